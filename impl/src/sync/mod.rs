@@ -1,0 +1,1 @@
+//! Pools across threads.

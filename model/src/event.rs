@@ -1,0 +1,59 @@
+//! What an operation did.
+
+use crate::{Held, Holder, Id, Verb};
+
+/// One thing that happened during an operation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Event {
+    /// A call was accepted. The number is the caller's balance for the object before it.
+    Call(Verb, Id, i64),
+    /// This object's destructor runs its action with this index. Its `Call` or `Fault` is next.
+    Action(Id, usize),
+    /// The drain of this pool began.
+    Drain(u32),
+    /// A holder took a reference.
+    Took(Holder, Held),
+    /// A holder released a reference.
+    LetGo(Holder, Held),
+    /// A pool entry for this object was dropped without a release.
+    Dropped(Id),
+    /// An autorelease of this object was lost.
+    Lost(Id),
+    /// This object's destruction began.
+    Destroyed(Id),
+    /// A call was refused, or an object was spared.
+    Fault(Fault),
+}
+
+/// A broken rule, and the object at risk: none for `pool.underflow`, the child for `tree.*`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Fault(pub FaultKind, pub Option<Id>);
+
+/// The rules that can be broken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum FaultKind {
+    /// `object.dead`
+    Dead,
+    /// `destroy.held`
+    Held,
+    /// `destroy.busy`
+    Busy,
+    /// `tree.reparent`
+    Reparent,
+    /// `tree.cycle`
+    Cycle,
+    /// `pool.underflow`
+    Underflow,
+    /// `count.overflow`
+    Overflow,
+}
+
+pub(crate) type Verdict = Result<(), Fault>;
+
+impl FaultKind {
+    pub(crate) fn unless(self, fine: bool, object: Id) -> Verdict {
+        if fine { Ok(()) } else { Err(Fault(self, Some(object))) }
+    }
+}

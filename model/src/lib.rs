@@ -1,0 +1,30 @@
+//! The rules of cocos2d-x memory management as plain code, to be read beside SPEC.md.
+//!
+//! Start with the vocabulary (`op`, `rules`, `event`) and the state (`ledger`, `state`). The rules
+//! follow in the order of SPEC.md: `count`, `pool`, `tree`, `container`, `destroy`. Each function
+//! names the rules that it implements.
+//!
+//! ```
+//! use poolproof_model::{Event, Id, Model, Op, RuleSet, Verb};
+//!
+//! let mut model = Model::new(RuleSet::V3_5.rules());
+//! model.apply(Op::Call(Verb::Create, Id(0)));
+//! assert!(model.apply(Op::Frame).contains(&Event::Destroyed(Id(0))));
+//! ```
+
+mod container;
+mod count;
+mod destroy;
+mod event;
+mod ledger;
+mod op;
+mod pool;
+mod rules;
+mod state;
+mod tree;
+
+pub use event::{Event, Fault, FaultKind};
+pub use ledger::{Held, Holder, Ledger};
+pub use op::{Id, Op, Verb};
+pub use rules::{Order, Reentry, RuleSet, Rules};
+pub use state::{Model, Object};
