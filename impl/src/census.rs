@@ -1,0 +1,80 @@
+//! What is alive, and who holds it.
+
+use crate::{Id, Runtime};
+
+/// Something that holds a reference and will release it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Holder {
+    /// The pool at this depth. The base pool is 0.
+    Pool(usize),
+    /// The object's parent.
+    Parent(Id),
+    /// A container.
+    Container(Id),
+    /// (2.2) The child list of a dead parent, which waits in the pool at this depth.
+    ChildList(usize),
+}
+
+/// One line of a [`census`](Runtime::census).
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Alive {
+    /// The object.
+    pub id: Id,
+    /// Its count. What the holders do not explain was taken by `alloc`, `retain` or a handle.
+    pub count: u32,
+    /// Its holders, once for each reference.
+    pub holders: Vec<Holder>,
+}
+
+impl<T> Runtime<T> {
+    /// Every live object with its data, in no particular order.
+    pub fn iter(&self) -> impl Iterator<Item = (Id, &T)> {
+        let slots = self.slab.slots.iter().zip(0..);
+        slots.filter_map(|(slot, index)| Some((self.slab.id(index), &slot.live.as_ref()?.data)))
+    }
+
+    /// How many pool entries, parents and containers hold the object, in O(1). 0 if it is dead.
+    #[inline]
+    pub fn holder_count(&self, id: Id) -> u32 {
+        self.slab.get(id).map_or(0, |live| live.holds)
+    }
+
+    /// Every live object with its holders, in no particular order. After
+    /// [`shutdown`](Self::shutdown), this is the list of leaks.
+    ///
+    /// ```
+    /// use poolproof_runtime::{Holder, Runtime};
+    ///
+    /// let mut game = Runtime::default();
+    /// let layer = game.create("layer");
+    /// game.insert(layer, layer)?;
+    /// game.shutdown()?;
+    /// assert_eq!(game.census()[0].holders, [Holder::Container(layer)]);
+    /// # Ok::<(), poolproof_runtime::Error>(())
+    /// ```
+    pub fn census(&self) -> Vec<Alive> {
+        let mut holders = vec![Vec::new(); self.slab.slots.len()];
+        let entries = self.entries.iter().enumerate().map(|(at, &index)| (at, index, false));
+        for (position, index, orphan) in entries.chain(self.legacy.references()) {
+            let pool = self.marks.partition_point(|&mark| mark <= position);
+            let holder = if orphan { Holder::ChildList(pool) } else { Holder::Pool(pool) };
+            holders[index as usize].push(holder);
+        }
+        for (id, _) in self.iter() {
+            for child in self.slab.forest.children(id.index()) {
+                holders[child as usize].push(Holder::Parent(id));
+            }
+            for item in self.items_of(id.index()) {
+                holders[item as usize].push(Holder::Container(id));
+            }
+        }
+        let line = |(id, _): (Id, _)| Alive {
+            id,
+            count: self.count(id),
+            holders: std::mem::take(&mut holders[id.index() as usize]),
+        };
+        self.iter().map(line).collect()
+    }
+}

@@ -1,0 +1,46 @@
+//! Retaining containers. Any object can be one.
+
+use crate::{Error, Id, Runtime};
+
+impl<T> Runtime<T> {
+    /// Appends `item` to `container`, which takes a reference to it. Duplicates are allowed.
+    ///
+    /// # Errors
+    /// `object.dead`, `count.overflow`
+    pub fn insert(&mut self, container: Id, item: Id) -> Result<(), Error> {
+        self.slab.find(container)?;
+        self.slab.find(item)?;
+        self.raise_count(item)?.add_hold();
+        let traits = &mut self.slab.slots[container.index() as usize].traits;
+        self.extras.claim(traits).items.push(item.index());
+        Ok(())
+    }
+
+    /// Removes and releases the first occurrence of `item`, if there is one, in amortized O(1).
+    ///
+    /// # Errors
+    /// `object.dead`; `destroy.held`, `destroy.busy` (2.2) or any other fault of the cascade.
+    pub fn erase(&mut self, container: Id, item: Id) -> Result<(), Error> {
+        self.slab.find(container)?;
+        self.slab.find(item)?;
+        let row = self.slab.slots[container.index() as usize].traits.extra();
+        if !row.is_some_and(|row| self.extras.row(row).items.erase(item.index())) {
+            return Ok(());
+        }
+        self.release_removed(item.index(), self.is_legacy().then_some(container.index()))
+    }
+
+    /// The container's items, in the order in which they were inserted.
+    ///
+    /// # Errors
+    /// `object.dead`
+    pub fn items(&self, container: Id) -> Result<impl Iterator<Item = Id>, Error> {
+        self.slab.find(container)?;
+        Ok(self.items_of(container.index()).map(|item| self.slab.id(item)))
+    }
+
+    pub(crate) fn items_of(&self, container: u32) -> impl Iterator<Item = u32> {
+        let extra = self.extras.of(self.slab.slots[container as usize].traits);
+        extra.into_iter().flat_map(|extra| extra.items.iter())
+    }
+}

@@ -1,0 +1,135 @@
+//! Making objects and counting references.
+
+use crate::slab::Live;
+use crate::{Error, FaultKind, Id, Runtime};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+impl<T> Runtime<T> {
+    /// Makes an object with count 1, which you must release: the engine's `new`.
+    #[inline]
+    #[must_use = "the object leaks unless it is released"]
+    pub fn alloc(&mut self, data: T) -> Id {
+        let id = self.slab.reserve();
+        self.slab.fill(id.index(), 0, data);
+        id
+    }
+
+    /// Makes an object whose one reference is the current pool's. It dies at that pool's next drain
+    /// unless something has retained it.
+    #[inline]
+    pub fn create(&mut self, data: T) -> Id {
+        let id = self.slab.reserve();
+        self.slab.fill(id.index(), 1, data);
+        self.enter(id.index());
+        id
+    }
+
+    /// The engine's factory: [`alloc`](Self::alloc), then `init`, then
+    /// [`autorelease`](Self::autorelease) if that succeeded and [`delete`](Self::delete) if it
+    /// failed or panicked.
+    ///
+    /// ```
+    /// use poolproof_runtime::Runtime;
+    ///
+    /// let mut game = Runtime::default();
+    /// let menu = game.create_with("menu", |game, menu| {
+    ///     let button = game.create("button");
+    ///     game.add_child(menu, button)?;
+    ///     Err::<(), Box<dyn std::error::Error>>("no such texture".into())
+    /// });
+    /// assert_eq!(menu.unwrap_err().to_string(), "no such texture");
+    /// game.frame()?;
+    /// assert_eq!(game.iter().count(), 0);
+    /// # Ok::<(), poolproof_runtime::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// The error of `init`. If `init` failed after it gave the object to a holder, the `delete` is
+    /// refused: the holder then keeps the object, and the error is that `destroy.held`.
+    pub fn create_with<E: From<Error>>(
+        &mut self,
+        data: T,
+        init: impl FnOnce(&mut Self, Id) -> Result<(), E>,
+    ) -> Result<Id, E> {
+        let id = self.alloc(data);
+        match catch_unwind(AssertUnwindSafe(|| init(self, id))) {
+            Ok(Ok(())) => self.autorelease(id).map(|()| id).map_err(E::from),
+            Ok(Err(failure)) => Err(self.abandon(id).map_or_else(E::from, |()| failure)),
+            Err(panic) => {
+                // The panic outranks any fault, as it does in every other operation.
+                let _ = self.abandon(id);
+                resume_unwind(panic)
+            }
+        }
+    }
+
+    fn abandon(&mut self, id: Id) -> Result<(), Error> {
+        match self.delete(id) {
+            Err(refusal) if refusal.was_refused() => self.release(id).and(Err(refusal)),
+            deleted => deleted,
+        }
+    }
+
+    /// The object's count, or 0 if it is not alive.
+    #[inline]
+    pub fn count(&self, id: Id) -> u32 {
+        self.slab.get(id).map_or(0, |live| live.count.get())
+    }
+
+    /// Takes a reference.
+    ///
+    /// # Errors
+    /// `object.dead`, `count.overflow`
+    #[inline]
+    pub fn retain(&mut self, id: Id) -> Result<(), Error> {
+        self.slab.find(id)?;
+        self.raise_count(id).map(drop)
+    }
+
+    /// Gives a reference up now. The last one destroys the object.
+    ///
+    /// # Errors
+    /// `object.dead`; `destroy.held`, if the reference was a holder's; any fault of the cascade.
+    #[inline]
+    pub fn release(&mut self, id: Id) -> Result<(), Error> {
+        self.slab.find(id)?;
+        self.release_fully(id.index(), 0);
+        self.finish()
+    }
+
+    /// Gives a reference to the current pool, whose next drain releases it.
+    ///
+    /// # Errors
+    /// `object.dead`
+    #[inline]
+    pub fn autorelease(&mut self, id: Id) -> Result<(), Error> {
+        let live = self.slab.find_mut(id)?;
+        if !self.losing {
+            live.add_hold();
+            self.enter(id.index());
+        }
+        Ok(())
+    }
+
+    /// Destroys the object now, whatever its count.
+    ///
+    /// # Errors
+    /// `object.dead`, `destroy.held`; any fault of the cascade.
+    pub fn delete(&mut self, id: Id) -> Result<(), Error> {
+        self.slab.find(id)?;
+        self.begin_destruction(id.index()).map_err(|kind| Error::refused(kind, Some(id)))?;
+        self.run_tasks();
+        self.finish()
+    }
+
+    /// `count.overflow`, for an id that is known to be alive.
+    #[inline]
+    pub(crate) fn raise_count(&mut self, id: Id) -> Result<&mut Live<T>, Error> {
+        let live = self.slab.live(id.index());
+        if live.count >= self.max_count {
+            return Err(Error::refused(FaultKind::Overflow, Some(id)));
+        }
+        live.count = live.count.saturating_add(1);
+        Ok(live)
+    }
+}

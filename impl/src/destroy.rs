@@ -1,0 +1,131 @@
+//! Destruction: depth first, on an explicit stack, so that no chain is too long for it.
+
+use crate::context::{Call, Context, Destructor};
+use crate::forest::Brood;
+use crate::{Error, Fault, FaultKind, Runtime};
+
+/// Something that the running operation has yet to do. The newest task is done first.
+pub(crate) enum Task<T> {
+    /// Runs on the innermost of `Runtime::dying`.
+    Destructor(Destructor<T>),
+    /// Drops the innermost of `Runtime::dying`.
+    DropData,
+    Call(Call<T>),
+    /// Releases this row's items, from the end.
+    Items(u32),
+    Children(Brood),
+}
+
+impl<T> Runtime<T> {
+    /// Releases one reference, which a holder had if `holds` is 1, and finishes the cascade.
+    #[inline]
+    pub(crate) fn release_fully(&mut self, index: u32, holds: u32) {
+        if !self.slab.release(index, holds, &mut self.unwind) {
+            self.destroy_fully(index);
+        }
+    }
+
+    /// Ends a removal: releases the removed object while `busy` may not die.
+    #[inline]
+    pub(crate) fn release_removed(&mut self, index: u32, busy: Option<u32>) -> Result<(), Error> {
+        if !self.slab.release(index, 1, &mut self.unwind) {
+            self.busy = busy;
+            self.destroy_fully(index);
+            self.busy = None;
+        }
+        self.finish()
+    }
+
+    pub(crate) fn destroy_fully(&mut self, index: u32) {
+        self.destroy_or_spare(index);
+        self.run_tasks();
+    }
+
+    /// `fault.spared`
+    pub(crate) fn destroy_or_spare(&mut self, index: u32) {
+        if let Err(kind) = self.begin_destruction(index) {
+            self.faults.push(Fault { kind, object: Some(self.slab.id(index)) });
+        }
+    }
+
+    /// Kills the object and schedules the rest of its destruction, or says why it may not die.
+    pub(crate) fn begin_destruction(&mut self, index: u32) -> Result<(), FaultKind> {
+        let holds = self.slab.live(index).holds;
+        if holds != 0 && !self.legacy.can_drop(index, holds, self.current_mark()) {
+            return Err(FaultKind::Held);
+        }
+        if self.busy == Some(index) {
+            return Err(FaultKind::Busy);
+        }
+        if holds != 0 {
+            self.legacy.drop_entries(index);
+        }
+        let (data, traits) = self.slab.remove(index);
+
+        // Scheduled in reverse: destructors, data, items, children.
+        let legacy = self.is_legacy();
+        if traits.had_child() {
+            let brood = self.slab.forest.take_children(index, legacy);
+            let brood = if legacy { self.orphan(index, brood) } else { brood };
+            self.tasks.extend(brood.map(Task::Children));
+        }
+        let Some(row) = traits.extra() else {
+            self.unwind.guard(|| drop(data));
+            return Ok(());
+        };
+        let extra = self.extras.row(row);
+        let items = extra.items.compact();
+        if !legacy {
+            items.reverse();
+        }
+        self.dying.push(data);
+        self.tasks.extend([Task::Items(row), Task::DropData]);
+        self.tasks.extend(extra.destructors.drain(..).rev().map(Task::Destructor));
+        Ok(())
+    }
+
+    pub(crate) fn run_tasks(&mut self) {
+        while let Some(task) = self.tasks.pop() {
+            match task {
+                Task::Destructor(destructor) => self.run_destructor(destructor),
+                Task::DropData => self.unwind.guard(|| drop(self.dying.pop())),
+                Task::Call(call) => self.carry_out(call),
+                Task::Items(row) => self.release_items(row),
+                Task::Children(brood) => self.release_children(brood),
+            }
+        }
+    }
+
+    fn run_destructor(&mut self, destructor: Destructor<T>) {
+        let waiting = self.tasks.len();
+        let data = self.dying.last_mut().expect("data is dropped after its destructors");
+        let mut context = Context { slab: &mut self.slab, tasks: &mut self.tasks };
+        self.unwind.guard(|| destructor(data, &mut context));
+        self.tasks[waiting..].reverse();
+    }
+
+    /// Stops at the first item whose death has a cascade, and resumes after that cascade.
+    fn release_items(&mut self, row: u32) {
+        let items = self.extras.row(row).items.compact();
+        while let Some(item) = items.pop() {
+            if !self.slab.release(item, 1, &mut self.unwind) {
+                self.tasks.push(Task::Items(row));
+                return self.destroy_or_spare(item);
+            }
+        }
+        self.extras.recycle(row);
+    }
+
+    /// The same for children.
+    fn release_children(&mut self, brood: Brood) {
+        let mut rest = Some(brood);
+        while let Some(brood) = rest {
+            let child;
+            (child, rest) = self.slab.forest.pop(brood);
+            if !self.slab.release(child, 1, &mut self.unwind) {
+                self.tasks.extend(rest.map(Task::Children));
+                return self.destroy_or_spare(child);
+            }
+        }
+    }
+}

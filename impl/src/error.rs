@@ -1,0 +1,127 @@
+//! Faults, as values.
+
+use crate::Id;
+use std::fmt;
+
+/// A rule of SPEC.md that can be broken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum FaultKind {
+    /// `object.dead`: the id is stale, is from another runtime, or its object is yet to be made.
+    Dead,
+    /// `destroy.held`: a pool, parent or container still holds the object.
+    Held,
+    /// `destroy.busy`: a child is being removed from the object, or (2.2) an item erased from it.
+    Busy,
+    /// `tree.reparent`: the child already has a parent.
+    Reparent,
+    /// `tree.cycle`: the child is the parent, or the parent's root.
+    Cycle,
+    /// `pool.underflow`: no nested pool is open.
+    Underflow,
+    /// `count.overflow`: the count is at its maximum.
+    Overflow,
+}
+
+impl FaultKind {
+    /// The rule's id in SPEC.md, such as `"destroy.held"`.
+    pub fn rule(self) -> &'static str {
+        self.wording().0
+    }
+
+    fn wording(self) -> (&'static str, &'static str) {
+        match self {
+            FaultKind::Dead => ("object.dead", "is not alive in this runtime"),
+            FaultKind::Held => ("destroy.held", "would be destroyed while something holds it"),
+            FaultKind::Busy => ("destroy.busy", "would be destroyed during a removal from it"),
+            FaultKind::Reparent => ("tree.reparent", "already has a parent"),
+            FaultKind::Cycle => ("tree.cycle", "would become its own ancestor"),
+            FaultKind::Underflow => ("pool.underflow", "no nested pool is open"),
+            FaultKind::Overflow => ("count.overflow", "is at the maximum count"),
+        }
+    }
+}
+
+/// One broken rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Fault {
+    /// Which rule.
+    pub kind: FaultKind,
+    /// The dead or endangered object, or the child. `None` for `pool.underflow`.
+    pub object: Option<Id>,
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (rule, sentence) = self.kind.wording();
+        match self.object {
+            Some(id) => write!(f, "{rule}: object {id} {sentence}"),
+            None => write!(f, "{rule}: {sentence}"),
+        }
+    }
+}
+
+/// Every fault of one operation. The runtime is intact and usable afterwards.
+///
+/// ```
+/// use poolproof_runtime::{RuleSet, Runtime};
+///
+/// let mut game = Runtime::new(RuleSet::V3_5);
+/// let sprite = game.create("sprite");
+/// let error = game.release(sprite).unwrap_err(); // the only reference is the pool's
+///
+/// assert_eq!(error.rule(), "destroy.held");
+/// assert_eq!(error.faults()[0].object, Some(sprite));
+/// assert!(!error.was_refused()); // the release happened, and the sprite was spared
+/// assert_eq!(game.count(sprite), 1);
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error(Box<Report>);
+
+/// Boxed, so that `Result<(), Error>` fits in a register.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Report {
+    /// Never empty.
+    faults: Vec<Fault>,
+    refused: bool,
+}
+
+impl Error {
+    /// The id in SPEC.md of the first rule that was broken.
+    pub fn rule(&self) -> &'static str {
+        self.0.faults[0].kind.rule()
+    }
+
+    /// The faults in the order in which they happened: at least one.
+    pub fn faults(&self) -> &[Fault] {
+        &self.0.faults
+    }
+
+    /// Whether the operation was refused and changed nothing. Otherwise it ran to its end, sparing
+    /// the objects that could not die and skipping the destructors' calls that were refused.
+    pub fn was_refused(&self) -> bool {
+        self.0.refused
+    }
+
+    #[cold]
+    pub(crate) fn refused(kind: FaultKind, object: Option<Id>) -> Error {
+        Error(Box::new(Report { faults: vec![Fault { kind, object }], refused: true }))
+    }
+
+    pub(crate) fn went_on(faults: Vec<Fault>) -> Error {
+        Error(Box::new(Report { faults, refused: false }))
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.0.faults[0])?;
+        if self.0.faults.len() > 1 {
+            write!(f, ", and {} more", self.0.faults.len() - 1)?;
+        }
+        f.write_str(if self.0.refused { " (refused)" } else { " (the operation went on)" })
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,48 @@
+//! The side table for what few objects have: container items and destructors.
+
+use crate::context::Destructor;
+use crate::items::Items;
+use crate::slab::Traits;
+
+pub(crate) struct Extra<T> {
+    pub(crate) items: Items,
+    pub(crate) destructors: Vec<Destructor<T>>,
+}
+
+pub(crate) struct Extras<T> {
+    table: Vec<Extra<T>>,
+    /// Empty rows. They keep their buffers, so that a steady frame allocates nothing.
+    free: Vec<u32>,
+}
+
+impl<T> Extras<T> {
+    pub(crate) fn new() -> Self {
+        Extras { table: Vec::new(), free: Vec::new() }
+    }
+
+    pub(crate) fn of(&self, traits: Traits) -> Option<&Extra<T>> {
+        traits.extra().map(|row| &self.table[row as usize])
+    }
+
+    pub(crate) fn row(&mut self, row: u32) -> &mut Extra<T> {
+        &mut self.table[row as usize]
+    }
+
+    /// The row of the object with these traits, which gets one if it has none.
+    pub(crate) fn claim(&mut self, traits: &mut Traits) -> &mut Extra<T> {
+        let row = traits.extra().unwrap_or_else(|| {
+            let row = self.free.pop().unwrap_or_else(|| {
+                assert!(self.table.len() < i32::MAX as usize, "too many objects for one runtime");
+                self.table.push(Extra { items: Items::default(), destructors: Vec::new() });
+                self.table.len() as u32 - 1
+            });
+            traits.note_extra(row);
+            row
+        });
+        self.row(row)
+    }
+
+    pub(crate) fn recycle(&mut self, row: u32) {
+        self.free.push(row);
+    }
+}

@@ -1,0 +1,104 @@
+//! A container's items: an ordered list with duplicates, whose `erase` is amortized O(1).
+//!
+//! A short list is searched. A long one erases lazily: erasing always takes the first occurrence,
+//! so it is enough to know how many occurrences of each item are gone.
+
+use std::collections::HashMap;
+
+/// Up to this length, a search is quicker than a hash.
+const SHORT: usize = 32;
+
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    listed: u32,
+    /// The first this many occurrences in `order` no longer count.
+    erased: u32,
+}
+
+#[derive(Default)]
+pub(crate) struct Items {
+    order: Vec<u32>,
+    /// Either empty, or a tally of all of `order`.
+    tallies: HashMap<u32, Tally>,
+    /// The sum of the tallies' `erased`.
+    erased: usize,
+}
+
+impl Items {
+    pub(crate) fn push(&mut self, item: u32) {
+        self.order.push(item);
+        if !self.tallies.is_empty() {
+            self.tallies.entry(item).or_default().listed += 1;
+        }
+    }
+
+    /// Removes the first occurrence of `item`, and says whether there was one.
+    pub(crate) fn erase(&mut self, item: u32) -> bool {
+        if self.tallies.is_empty() {
+            if self.order.len() <= SHORT {
+                let position = self.order.iter().position(|&listed| listed == item);
+                return position.map(|position| self.order.remove(position)).is_some();
+            }
+            for &listed in &self.order {
+                self.tallies.entry(listed).or_default().listed += 1;
+            }
+        }
+        match self.tallies.get_mut(&item) {
+            Some(tally) if tally.erased < tally.listed => tally.erased += 1,
+            _ => return false,
+        }
+        self.erased += 1;
+        if self.erased > self.order.len() / 2 {
+            self.compact();
+        }
+        true
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = u32> {
+        let mut passed = HashMap::new();
+        self.order.iter().copied().filter(move |item| match self.tallies.get(item) {
+            Some(tally) if tally.erased > 0 => {
+                let passed: &mut u32 = passed.entry(*item).or_default();
+                *passed += 1;
+                *passed > tally.erased
+            }
+            _ => true,
+        })
+    }
+
+    /// The plain list, with nothing erased in it.
+    pub(crate) fn compact(&mut self) -> &mut Vec<u32> {
+        if !self.tallies.is_empty() {
+            let length = self.order.len();
+            self.order.retain(|item| {
+                let tally = self.tallies.get_mut(item).expect("every item is tallied");
+                tally.erased.checked_sub(1).map(|left| tally.erased = left).is_none()
+            });
+            self.erased = 0;
+            self.tallies.clear();
+            // Clearing costs the table's capacity, which must not stay at its peak.
+            self.tallies.shrink_to(length.saturating_mul(2));
+        }
+        &mut self.order
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn erased_items_do_not_pile_up() {
+        let mut items = Items::default();
+        (0..100).for_each(|item| items.push(item));
+        let mut compactions = 0;
+        for item in 100..10_100 {
+            items.push(item);
+            assert!(items.erase(item - 100));
+            assert!(items.order.len() <= 202);
+            compactions += usize::from(items.tallies.is_empty());
+        }
+        assert!(items.iter().eq(10_000..10_100));
+        assert!(compactions <= 100, "a compaction is paid for by the erasures before it");
+    }
+}

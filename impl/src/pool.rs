@@ -1,0 +1,97 @@
+//! The pool stack: one array of entries, with a mark where each nested pool starts.
+
+use crate::{Error, FaultKind, RuleSet, Runtime};
+
+impl<T> Runtime<T> {
+    /// Opens a nested pool. [`scope`](Self::scope) opens one that closes itself.
+    pub fn push(&mut self) {
+        self.marks.push(if self.is_legacy() { self.legacy.len() } else { self.entries.len() });
+    }
+
+    /// How many nested pools are open.
+    pub fn nested_pools(&self) -> usize {
+        self.marks.len()
+    }
+
+    /// Releases the current pool's entries, and the references of dropped [`Handle`](crate::Handle)s.
+    ///
+    /// # Errors
+    /// `destroy.held`, for an object that was autoreleased too often; any fault of a cascade.
+    pub fn drain(&mut self) -> Result<(), Error> {
+        self.draining(|runtime| runtime.drain_current(runtime.rules == RuleSet::V3_0))
+    }
+
+    /// Drains the current pool and closes it.
+    ///
+    /// # Errors
+    /// `pool.underflow`, except under 2.2; those of [`drain`](Self::drain).
+    pub fn pop(&mut self) -> Result<(), Error> {
+        if self.marks.is_empty() && !self.is_legacy() {
+            return Err(Error::refused(FaultKind::Underflow, None));
+        }
+        self.draining(Self::close_current)
+    }
+
+    /// Ends a turn of the main loop: [`pop`](Self::pop) under 2.2, else [`drain`](Self::drain).
+    ///
+    /// # Errors
+    /// Those of [`drain`](Self::drain).
+    pub fn frame(&mut self) -> Result<(), Error> {
+        if self.is_legacy() { self.pop() } else { self.drain() }
+    }
+
+    /// Drains and closes every pool, leaving one fresh pool. What is alive afterwards has leaked.
+    ///
+    /// # Errors
+    /// Those of [`drain`](Self::drain).
+    pub fn shutdown(&mut self) -> Result<(), Error> {
+        self.draining(|runtime| {
+            if runtime.is_legacy() {
+                return runtime.shut_down_legacy();
+            }
+            for _ in 0..=runtime.marks.len() {
+                runtime.close_current();
+            }
+        })
+    }
+
+    /// Adds an entry to the current pool. The caller has counted the hold.
+    #[inline]
+    pub(crate) fn enter(&mut self, index: u32) {
+        if self.is_legacy() { self.legacy.enter(index) } else { self.entries.push(index) }
+    }
+
+    pub(crate) fn current_mark(&self) -> usize {
+        self.marks.last().copied().unwrap_or(0)
+    }
+
+    /// `handle.deferred`: dropped handles are released just before a drain and just after it.
+    pub(crate) fn draining(&mut self, drain: impl FnOnce(&mut Self)) -> Result<(), Error> {
+        self.faults.append(&mut self.unreported);
+        self.release_dropped_handles();
+        drain(self);
+        self.release_dropped_handles();
+        self.finish()
+    }
+
+    pub(crate) fn close_current(&mut self) {
+        self.drain_current(true);
+        self.marks.pop();
+    }
+
+    /// `lossy` says whether 3.x loses what destructors autorelease. 2.2 never does.
+    fn drain_current(&mut self, lossy: bool) {
+        if self.is_legacy() {
+            return self.drain_legacy();
+        }
+        let (start, end) = (self.current_mark(), self.entries.len());
+        self.losing = lossy;
+        let mut done = start;
+        while let Some(run) = self.slab.release_run(&self.entries[done..end], &mut self.unwind) {
+            self.destroy_fully(self.entries[done + run]);
+            done += run + 1;
+        }
+        self.losing = false;
+        self.entries.drain(start..end);
+    }
+}

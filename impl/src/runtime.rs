@@ -1,0 +1,141 @@
+//! The runtime's state, and how an operation ends.
+
+use crate::destroy::Task;
+use crate::extras::Extras;
+use crate::handle::Mailbox;
+use crate::legacy::Legacy;
+use crate::slab::{Slab, Unwind};
+use crate::{Error, Fault, Id};
+use std::fmt;
+use std::num::NonZeroU32;
+
+/// Which engine versions to behave like. SPEC.md has the table of differences.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum RuleSet {
+    /// cocos2d-x 2.2.
+    V2_2,
+    /// cocos2d-x 3.0 to 3.4.
+    V3_0,
+    /// cocos2d-x 3.5 to 3.17, 4.0 and Axmol.
+    #[default]
+    V3_5,
+}
+
+/// A set of counted objects that each carry a `T`, with their pools and their tree.
+///
+/// Dropping it drops every `T` that is left exactly once, cycles included, and runs no
+/// [`on_destroy`](Self::on_destroy) destructor. It cannot leave its thread:
+///
+/// ```compile_fail,E0277
+/// let game = poolproof_runtime::Runtime::<u8>::default();
+/// std::thread::spawn(move || drop(game));
+/// ```
+pub struct Runtime<T> {
+    pub(crate) rules: RuleSet,
+    pub(crate) max_count: NonZeroU32,
+    pub(crate) slab: Slab<T>,
+    pub(crate) extras: Extras<T>,
+    /// The entries of all pools, outermost first. Empty under 2.2.
+    pub(crate) entries: Vec<u32>,
+    /// 2.2's entries, which need more than an index each. Empty under 3.x.
+    pub(crate) legacy: Legacy,
+    /// Where the entries of each nested pool start.
+    pub(crate) marks: Vec<usize>,
+    pub(crate) mailbox: Mailbox,
+    /// The faults of dropped scopes, which the next drain reports.
+    pub(crate) unreported: Vec<Fault>,
+
+    // The rest is empty between operations.
+    pub(crate) tasks: Vec<Task<T>>,
+    /// The data of the objects whose destructors are running, innermost last.
+    pub(crate) dying: Vec<T>,
+    /// The object from which something is being removed.
+    pub(crate) busy: Option<u32>,
+    /// Whether an autorelease would be lost now.
+    pub(crate) losing: bool,
+    pub(crate) faults: Vec<Fault>,
+    pub(crate) unwind: Unwind,
+}
+
+impl<T> Runtime<T> {
+    /// No objects and one empty pool.
+    pub fn new(rules: RuleSet) -> Self {
+        Self::with_max_count(rules, NonZeroU32::MAX)
+    }
+
+    /// The same, but `count.overflow` strikes at `max_count`. A low one finds a runaway `retain`.
+    pub fn with_max_count(rules: RuleSet, max_count: NonZeroU32) -> Self {
+        Runtime {
+            rules,
+            max_count,
+            slab: Slab::new(),
+            extras: Extras::new(),
+            entries: Vec::new(),
+            legacy: Legacy::default(),
+            marks: Vec::new(),
+            mailbox: Mailbox::default(),
+            unreported: Vec::new(),
+            tasks: Vec::new(),
+            dying: Vec::new(),
+            busy: None,
+            losing: false,
+            faults: Vec::new(),
+            unwind: Unwind::default(),
+        }
+    }
+
+    /// The object's data.
+    ///
+    /// # Errors
+    /// `object.dead`
+    #[inline]
+    pub fn get(&self, id: Id) -> Result<&T, Error> {
+        Ok(&self.slab.find(id)?.data)
+    }
+
+    /// The object's data, to change.
+    ///
+    /// # Errors
+    /// `object.dead`
+    #[inline]
+    pub fn get_mut(&mut self, id: Id) -> Result<&mut T, Error> {
+        Ok(&mut self.slab.find_mut(id)?.data)
+    }
+
+    #[inline]
+    pub(crate) fn is_legacy(&self) -> bool {
+        self.rules == RuleSet::V2_2
+    }
+
+    /// Ends an operation that may have destroyed something.
+    #[inline]
+    pub(crate) fn finish(&mut self) -> Result<(), Error> {
+        if self.faults.is_empty() && self.unwind.0.is_none() { Ok(()) } else { Err(self.fail()) }
+    }
+
+    #[cold]
+    fn fail(&mut self) -> Error {
+        let faults = std::mem::take(&mut self.faults);
+        match self.unwind.0.take() {
+            Some(panic) => std::panic::resume_unwind(panic),
+            None => Error::went_on(faults),
+        }
+    }
+}
+
+impl<T> Default for Runtime<T> {
+    fn default() -> Self {
+        Self::new(RuleSet::default())
+    }
+}
+
+impl<T> fmt::Debug for Runtime<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Runtime")
+            .field("rules", &self.rules)
+            .field("alive", &self.iter().count())
+            .field("nested_pools", &self.nested_pools())
+            .finish_non_exhaustive()
+    }
+}

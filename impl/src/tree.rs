@@ -1,0 +1,119 @@
+//! The node tree. Any object can be a node.
+
+use crate::destroy::Task;
+use crate::{Error, FaultKind, Id, Runtime};
+
+impl<T> Runtime<T> {
+    /// Makes `child` the last child of `parent`, which takes a reference to it.
+    ///
+    /// The check for a cycle is O(1) for a childless node. Otherwise it costs the depth of `parent`
+    /// or the size of `child`'s tree, whichever is less.
+    ///
+    /// # Errors
+    /// `object.dead`, `tree.reparent`, `tree.cycle`, `count.overflow`
+    #[inline]
+    pub fn add_child(&mut self, parent: Id, child: Id) -> Result<(), Error> {
+        self.slab.find(parent)?;
+        self.slab.find(child)?;
+        if self.slab.forest.parent(child.index()).is_some() {
+            return Err(Error::refused(FaultKind::Reparent, Some(child)));
+        }
+        if self.slab.forest.is_root_of(child.index(), parent.index()) {
+            return Err(Error::refused(FaultKind::Cycle, Some(child)));
+        }
+        self.raise_count(child)?.add_hold();
+        let traits = &mut self.slab.slots[parent.index() as usize].traits;
+        if !traits.had_child() {
+            traits.note_child();
+            if self.is_legacy() {
+                self.legacy.enter_child_list(parent.index());
+            }
+        }
+        self.slab.forest.append(parent.index(), child.index());
+        Ok(())
+    }
+
+    /// Removes `child` from `parent` in O(1) and releases it. Does nothing to a non-child.
+    ///
+    /// # Errors
+    /// `object.dead`; `destroy.held`, `destroy.busy` or any other fault of the cascade.
+    #[inline]
+    pub fn remove_child(&mut self, parent: Id, child: Id) -> Result<(), Error> {
+        self.slab.find(parent)?;
+        self.slab.find(child)?;
+        if self.slab.forest.parent(child.index()) != Some(parent.index()) {
+            return Ok(());
+        }
+        self.detach(parent.index(), child.index())
+    }
+
+    /// Removes `child` from its parent, if it has one.
+    ///
+    /// # Errors
+    /// Those of [`remove_child`](Self::remove_child).
+    #[inline]
+    pub fn remove_from_parent(&mut self, child: Id) -> Result<(), Error> {
+        self.slab.find(child)?;
+        let parent = self.slab.forest.parent(child.index());
+        parent.map_or(Ok(()), |parent| self.detach(parent, child.index()))
+    }
+
+    /// Removes and releases every child of `parent`.
+    ///
+    /// # Errors
+    /// Those of [`remove_child`](Self::remove_child).
+    pub fn remove_children(&mut self, parent: Id) -> Result<(), Error> {
+        self.slab.find(parent)?;
+        let brood = self.slab.forest.take_children(parent.index(), self.is_legacy());
+        self.tasks.extend(brood.map(Task::Children));
+        self.busy = Some(parent.index());
+        self.run_tasks();
+        self.busy = None;
+        self.finish()
+    }
+
+    /// The node's parent, if it has one.
+    ///
+    /// # Errors
+    /// `object.dead`
+    #[inline]
+    pub fn parent(&self, node: Id) -> Result<Option<Id>, Error> {
+        self.slab.find(node)?;
+        Ok(self.slab.forest.parent(node.index()).map(|parent| self.slab.id(parent)))
+    }
+
+    /// The node's children, in the order in which they were added.
+    ///
+    /// # Errors
+    /// `object.dead`
+    #[inline]
+    pub fn children(&self, node: Id) -> Result<impl Iterator<Item = Id>, Error> {
+        self.slab.find(node)?;
+        Ok(self.slab.forest.children(node.index()).map(|child| self.slab.id(child)))
+    }
+
+    /// `root` and its descendants, each with its depth below `root`, parents before their children.
+    ///
+    /// ```
+    /// # let mut game = poolproof_runtime::Runtime::default();
+    /// let [scene, hero, sword, sky] = ["scene", "hero", "sword", "sky"].map(|n| game.create(n));
+    /// game.add_child(scene, hero)?;
+    /// game.add_child(hero, sword)?;
+    /// game.add_child(scene, sky)?;
+    /// assert!(game.walk(scene)?.eq([(0, scene), (1, hero), (2, sword), (1, sky)]));
+    /// # Ok::<(), poolproof_runtime::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// `object.dead`
+    pub fn walk(&self, root: Id) -> Result<impl Iterator<Item = (usize, Id)>, Error> {
+        self.slab.find(root)?;
+        Ok(self.slab.forest.walk(root.index()).map(|(depth, node)| (depth, self.slab.id(node))))
+    }
+
+    #[inline]
+    fn detach(&mut self, parent: u32, child: u32) -> Result<(), Error> {
+        self.slab.forest.unlink(child);
+        self.release_removed(child, Some(parent))
+    }
+}
