@@ -26,7 +26,7 @@ use loom::cell::Cell;
 use loom::sync::Mutex;
 use shipped::Fault::{Dead, Held, Overflow};
 use shipped::{Fault, PoolStack, Retained, Shared, SharedPool};
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 fn with_count<T>(count: u32, payload: T) -> Rc<Shared<T>> {
     let object = Shared::new(payload);
@@ -146,6 +146,24 @@ fn a_use_may_release_its_own_object() {
             x.with(|_| x.release().map(|()| log.note("use"))).unwrap().unwrap();
         };
         race(&x, release_inside, |x| x.release().unwrap());
+        log.read()
+    });
+}
+
+#[test]
+fn a_destructor_finds_its_own_object_dead() {
+    // The race decides whether it runs in the release or at the end of the use.
+    assert_outcomes(["object.dead object.dead"], || {
+        let log = Log::default();
+        let x = Rc::new_cyclic(|x: &Weak<Shared<Probe>>| {
+            let (x, log) = (x.clone(), log.clone());
+            Shared::new(Probe::new(move || {
+                let x = x.upgrade().unwrap();
+                log.note(x.retain().unwrap_err().rule());
+                log.note(x.with(|_| ()).unwrap_err().rule());
+            }))
+        });
+        race(&x, |x| x.with(|_| ()).ok(), |x| x.release().unwrap());
         log.read()
     });
 }

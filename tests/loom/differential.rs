@@ -8,9 +8,12 @@ use crate::oracle::allowed;
 use crate::primitives::{DEFECT, DETAIL, Defect, Detail};
 use crate::program::{Call, Outcome, Program, Seen};
 use crate::subject::execute;
+use std::cell::Cell;
 use std::collections::BTreeSet;
+use std::io::{self, Write};
 use std::ops::Range;
-use std::panic::catch_unwind;
+use std::panic;
+use std::sync::{Mutex, Once};
 
 fn found(program: &Program) -> Exploration<Outcome> {
     let program = program.clone();
@@ -33,22 +36,38 @@ fn chosen_seeds() -> Option<Range<u64>> {
     Some(text.split_once("..").and_then(range).expect("POOLPROOF_SEEDS should be like 7..8"))
 }
 
+/// Has this test's next panic print `context`. It goes straight to standard error, because loom
+/// can abort after a deadlock, and captured output would be lost.
+fn show_on_panic(context: Option<String>) {
+    thread_local!(static CONTEXT: Cell<Option<String>> = const { Cell::new(None) });
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let usual = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            if let Some(context) = CONTEXT.take() {
+                let _ = writeln!(io::stderr(), "{panic}\n{context}");
+            }
+            usual(panic);
+        }));
+    });
+    CONTEXT.set(context);
+}
+
 /// Checks `programs` programs, each with as many calls on each thread as `shape` says.
 fn check(detail: Detail, shape: &[usize], programs: u64) {
+    // Loom maps fresh stacks for each execution, so two searches at once are slower than in turn.
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = TURN.lock();
     DETAIL.set(detail);
+    let test = std::thread::current().name().unwrap_or_default().to_owned();
     let (mut executions, mut outcomes, mut racy, mut seen) = (0, 0, 0, BTreeSet::new());
     for seed in chosen_seeds().unwrap_or(0..programs) {
         let program = Program::generate(seed, shape);
-        let checked = catch_unwind(|| {
-            let found = found(&program);
-            compare(&found.outcomes, &allowed(&program));
-            found
-        });
-        let Ok(found) = checked else {
-            let test = std::thread::current().name().unwrap_or_default().to_owned();
-            let seeds = seed..seed + 1;
-            panic!("{program:?}\nreplay: POOLPROOF_SEEDS={seeds:?} cargo test --test loom {test}");
-        };
+        let replay = format!("POOLPROOF_SEEDS={:?} cargo test --test loom {test}", seed..seed + 1);
+        show_on_panic(Some(format!("{program:?}\nreplay: {replay}")));
+        let found = found(&program);
+        compare(&found.outcomes, &allowed(&program));
+        show_on_panic(None);
         executions += found.executions;
         outcomes += found.outcomes.len();
         racy += u64::from(found.outcomes.len() > 1);

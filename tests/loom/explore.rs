@@ -1,5 +1,6 @@
 //! Running a program in every interleaving, and watching its destructors.
 
+use crate::primitives::failed;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::fmt::Debug;
@@ -92,8 +93,7 @@ impl Probe {
 
 impl Drop for Probe {
     fn drop(&mut self) {
-        // Once loom has found a failure it is unwinding, and must not be called again.
-        if let Some(destructor) = self.0.take().filter(|_| !std::thread::panicking()) {
+        if let Some(destructor) = self.0.take().filter(|_| !failed()) {
             destructor();
         }
     }

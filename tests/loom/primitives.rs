@@ -1,9 +1,8 @@
 //! What takes the place of `impl/src/sync/primitives.rs` under loom.
 
 use loom::sync::atomic::{self, AtomicUsize};
-pub use loom::sync::{Mutex, MutexGuard};
-use std::cell::Cell;
-use std::ops::Deref;
+use std::cell::{Cell, RefCell, RefMut};
+use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
 use std::sync::atomic::Ordering::{self, AcqRel, Acquire, Relaxed, Release};
 
@@ -36,8 +35,45 @@ thread_local! {
     pub static DEFECT: Cell<Option<Defect>> = const { Cell::new(None) };
 }
 
+/// Whether a failure is unwinding. A drop that called loom then would panic again, and the abort
+/// would take the failure's message with it, so each primitive carries on without loom.
+pub fn failed() -> bool {
+    std::thread::panicking()
+}
+
+pub struct Mutex<T> {
+    lock: loom::sync::Mutex<()>,
+    data: RefCell<T>,
+}
+
+pub struct MutexGuard<'a, T> {
+    data: RefMut<'a, T>,
+    _lock: Option<loom::sync::MutexGuard<'a, ()>>,
+}
+
+impl<T> Mutex<T> {
+    pub fn new(data: T) -> Mutex<T> {
+        Mutex { lock: loom::sync::Mutex::new(()), data: RefCell::new(data) }
+    }
+}
+
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap()
+    let _lock = (!failed()).then(|| mutex.lock.lock().unwrap());
+    MutexGuard { data: mutex.data.borrow_mut(), _lock }
+}
+
+impl<T> Deref for MutexGuard<'_, T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.data
+    }
+}
+
+impl<T> DerefMut for MutexGuard<'_, T> {
+    fn deref_mut(&mut self) -> &mut T {
+        &mut self.data
+    }
 }
 
 pub struct AtomicU64 {
@@ -52,8 +88,8 @@ impl AtomicU64 {
 
     pub fn load(&self, order: Ordering) -> u64 {
         match DETAIL.get() {
-            Detail::Full => self.word.load(order),
-            Detail::Steps => self.latest.get(),
+            Detail::Full if !failed() => self.word.load(order),
+            _ => self.latest.get(),
         }
     }
 
@@ -66,6 +102,7 @@ impl AtomicU64 {
     ) -> Result<u64, u64> {
         let exchange = |success| self.word.compare_exchange_weak(guess, next, success, failure);
         match (DEFECT.get(), success) {
+            _ if failed() => Ok(guess),
             (Some(Defect::NoAcquire), AcqRel) => exchange(Release),
             (Some(Defect::NoRelease), AcqRel) => exchange(Acquire),
             (Some(Defect::BlindStore), _) => Ok(self.word.swap(next, success)),
@@ -95,8 +132,7 @@ impl<T> Arc<T> {
     }
 
     fn handles(&self) -> Option<&AtomicUsize> {
-        // Once loom has found a failure it is unwinding, and must not be called again.
-        (DETAIL.get() == Detail::Full && !std::thread::panicking()).then_some(&self.0.0)
+        (DETAIL.get() == Detail::Full && !failed()).then_some(&self.0.0)
     }
 }
 

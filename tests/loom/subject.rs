@@ -1,5 +1,6 @@
 //! Runs a generated program on the shipped source, under loom.
 
+use crate::primitives::failed;
 use crate::program::{Call, LANES, OBJECTS, Outcome, Program, Seen};
 use crate::shipped::{Fault, Lane, PoolStack, Retained, Shared, SharedPool};
 use loom::thread::{self, ThreadId};
@@ -31,7 +32,7 @@ struct Payload {
 impl Drop for Payload {
     fn drop(&mut self) {
         // No world is left once the outcome has been read.
-        if let Some(world) = self.world.upgrade() {
+        if let Some(world) = self.world.upgrade().filter(|_| !failed()) {
             world.this_thread().seen.borrow_mut().push(Seen::Destructor(self.object, self.uses));
             world.run(self.destructor.as_slice());
         }
