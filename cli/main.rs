@@ -1,2 +1,35 @@
-//! The command.
-fn main() {}
+//! The `poolproof` command: argument parsing and rendering over `poolproof-harness`.
+
+mod args;
+mod commands;
+mod console;
+mod input;
+mod render;
+mod spec;
+
+use args::{Args, Command};
+use clap::{CommandFactory, Parser};
+use console::{Console, Status};
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    let args = Args::parse();
+    let mut console = Console::new();
+    let result = match args.command {
+        Command::Check(args) => commands::check::run(&args, &mut console),
+        Command::Conform(args) => commands::conform::run(&args, &mut console),
+        Command::Explore(args) => commands::explore::run(&args, &mut console),
+        Command::Compare(args) => commands::compare::run(&args, &mut console),
+        Command::Explain { rule } => commands::explain::run(rule.as_deref(), &mut console),
+        Command::Timeline(args) => commands::timeline::run(&args, &mut console),
+        Command::Adapter { dir, force } => commands::adapter::run(&dir, force, &mut console),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Args::command(), "poolproof", &mut script);
+            console.say(String::from_utf8_lossy(&script).trim_end());
+            Ok(Status::Fine)
+        }
+    };
+    let status = result.unwrap_or_else(|unusable| console.complain(&unusable));
+    ExitCode::from(console.close(status) as u8)
+}

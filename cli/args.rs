@@ -1,0 +1,230 @@
+//! The command line.
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Parser, Subcommand, ValueEnum, value_parser};
+use poolproof_harness::conform::Shard;
+use poolproof_harness::explore::Alphabet;
+use poolproof_harness::{Engine, Keyword};
+use std::ffi::OsString;
+use std::num::{NonZeroU32, NonZeroUsize};
+use std::path::PathBuf;
+use std::time::Duration;
+
+/// An executable specification of cocos2d-x memory management.
+#[derive(Parser)]
+#[command(name = "poolproof", version, propagate_version = true)]
+#[command(after_help = "Example:\n  poolproof check examples/double_autorelease.pool\n\n\
+    Exit status:\n  0  all well, warnings included\n  1  a fault, a failed expectation or a \
+    divergence\n  2  unusable input, or a subject that cannot be started")]
+pub struct Args {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run scenarios on the model and the runtime in lockstep
+    #[command(after_help = "Examples:\n  poolproof check crash.pool --engine 2.2\n  \
+        poolproof check saved.pool -- ./adapter")]
+    Check(Check),
+    /// Hold the runtime, or a command, against the model on generated programs
+    #[command(after_help = "Examples:\n  poolproof conform --programs 100000 --seed 7\n  \
+        poolproof conform --save found.pool -- ./adapter")]
+    Conform(Conform),
+    /// Check SPEC.md's theorems in every state within bounds
+    #[command(
+        after_help = "Example:\n  poolproof explore --engine 3.17 --alphabet pools --objects 4"
+    )]
+    Explore(Explore),
+    /// Show a scenario under all rule sets, side by side
+    #[command(after_help = "Example:\n  poolproof compare examples/parent_cascade.pool")]
+    Compare(Pick),
+    /// Print a rule and its example, or list the rules
+    #[command(after_help = "Example:\n  poolproof explain pool.drain.order")]
+    Explain {
+        /// A rule id, such as destroy.held
+        rule: Option<String>,
+    },
+    /// Draw who holds each object, step by step
+    #[command(after_help = "Example:\n  poolproof timeline crash.pool -o crash.svg")]
+    Timeline(Timeline),
+    /// Write out the C++ adapter and its instructions
+    #[command(after_help = "Example:\n  poolproof adapter my-engine/tools/poolproof")]
+    Adapter {
+        /// The folder to write to; it is made if need be
+        dir: PathBuf,
+        /// Replace files that differ from the shipped ones
+        #[arg(long)]
+        force: bool,
+    },
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  source <(poolproof completions bash)")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct Check {
+    /// Scenario files, folders of .pool files, or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Run under these versions, whatever the files say [default: 3.17]
+    #[arg(long, value_name = "V", value_delimiter = ',')]
+    pub engine: Vec<Engine>,
+    /// How to print findings
+    #[arg(long, value_enum, default_value_t = Format::Human)]
+    pub format: Format,
+    /// Fail on any warning that its scenario does not expect
+    #[arg(long)]
+    pub deny_warnings: bool,
+    /// Print the warnings of files in folders too, and not only their number
+    #[arg(long)]
+    pub warnings: bool,
+    /// Print the faults and warnings that `expect` lines ask for too
+    #[arg(long)]
+    pub show_expected: bool,
+    /// Where Markdown links to the rules point
+    #[arg(long, value_name = "URL", default_value = "SPEC.md")]
+    pub spec_url: String,
+    #[command(flatten)]
+    pub subject: Subject,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    /// Annotated source
+    Human,
+    /// One object a line
+    Json,
+    /// For pasting into a review
+    Markdown,
+}
+
+#[derive(clap::Args)]
+pub struct Subject {
+    /// How long COMMAND may take for one answer
+    #[arg(long, value_name = "SECONDS", default_value = "5", value_parser = seconds)]
+    pub timeout: Duration,
+    /// A program to test in place of the runtime; docs/protocol.md says what it must answer
+    #[arg(last = true, value_name = "COMMAND")]
+    pub command: Vec<OsString>,
+}
+
+#[derive(clap::Args)]
+pub struct Conform {
+    /// The version whose rules apply [default: all for the runtime, detected for COMMAND]
+    #[arg(long, value_name = "V")]
+    pub engine: Option<Engine>,
+    /// How many programs to generate for a rule set [default: 10000, or 1000 for COMMAND]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    pub programs: Option<u64>,
+    /// Which sequence of programs to generate
+    #[arg(long, value_name = "S", default_value_t = 1)]
+    pub seed: u64,
+    /// Write the shortest divergence here, as a scenario
+    #[arg(long, value_name = "FILE")]
+    pub save: Option<PathBuf>,
+    /// Run only part I of N of the programs, with I from 1 to N
+    #[arg(long, value_name = "I/N")]
+    pub shard: Option<Shard>,
+    /// How many subjects to run at once [default: one for each core, or 1 for COMMAND]
+    #[arg(long, value_name = "N", value_parser = jobs)]
+    pub jobs: Option<NonZeroUsize>,
+    /// Operations to leave out, as in add-child,insert
+    #[arg(long, value_name = "OPERATION", value_delimiter = ',', value_parser = optional_keyword)]
+    pub without: Vec<Keyword>,
+    /// Also send COMMAND the fault-free programs on which real engines are known to fail
+    #[arg(long)]
+    pub include_known_failures: bool,
+    #[command(flatten)]
+    pub subject: Subject,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Bounds (each alphabet has its own defaults)")]
+pub struct Explore {
+    /// Search under this version only
+    #[arg(long, value_name = "V", help_heading = "Options")]
+    pub engine: Option<Engine>,
+    /// Search these alphabets only
+    #[arg(long, value_delimiter = ',', value_parser = alphabet(), help_heading = "Options")]
+    pub alphabet: Vec<Alphabet>,
+    /// Objects in a program
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=16))]
+    pub objects: Option<u32>,
+    /// Nested pools
+    #[arg(long, value_name = "N")]
+    pub pools: Option<u32>,
+    /// Entries in all pools together
+    #[arg(long, value_name = "N")]
+    pub entries: Option<u32>,
+    /// The maximum count
+    #[arg(long, value_name = "N")]
+    pub max_count: Option<NonZeroU32>,
+    /// Items in all containers together
+    #[arg(long, value_name = "N")]
+    pub items: Option<u32>,
+    /// Destructor actions that have yet to run
+    #[arg(long, value_name = "N")]
+    pub actions: Option<u32>,
+    /// Lost and spared references together
+    #[arg(long, value_name = "N")]
+    pub strays: Option<u32>,
+}
+
+#[derive(clap::Args)]
+pub struct Pick {
+    /// A scenario file, or - for standard input
+    pub file: PathBuf,
+    /// Take only the scenario with this title
+    #[arg(long, value_name = "TITLE")]
+    pub scenario: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub struct Timeline {
+    #[command(flatten)]
+    pub pick: Pick,
+    /// The file to write, or - for standard output
+    #[arg(short, long, value_name = "OUT.svg")]
+    pub output: PathBuf,
+    /// The version to run under [default: the scenario's first]
+    #[arg(long, value_name = "V")]
+    pub engine: Option<Engine>,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| (0.001..=86_400.0).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("write a number of seconds, from 0.001 to 86400")
+}
+
+fn jobs(text: &str) -> Result<NonZeroUsize, &'static str> {
+    let jobs = text.parse::<NonZeroUsize>().ok().filter(|jobs| jobs.get() <= 1024);
+    jobs.ok_or("write a number from 1 to 1024")
+}
+
+fn optional_keyword(text: &str) -> Result<Keyword, String> {
+    let optional = || Keyword::all().filter(|&keyword| keyword != Keyword::Shutdown);
+    Keyword::parse(text).filter(|keyword| optional().any(|known| known == *keyword)).ok_or_else(
+        || {
+            format!(
+                "write one of: {}",
+                optional().map(Keyword::spelling).collect::<Vec<_>>().join(", ")
+            )
+        },
+    )
+}
+
+fn alphabet() -> impl TypedValueParser<Value = Alphabet> {
+    PossibleValuesParser::new(Alphabet::ALL.iter().map(|alphabet| alphabet.name())).try_map(
+        |name| {
+            Alphabet::ALL
+                .iter()
+                .copied()
+                .find(|alphabet| alphabet.name() == name)
+                .ok_or("no such alphabet")
+        },
+    )
+}

@@ -1,0 +1,163 @@
+//! `poolproof check`
+
+use crate::args::{Check, Format};
+use crate::console::{Console, Status, Unusable, counted};
+use crate::input::{self, Document};
+use crate::render::{Origin, human, json, markdown};
+use poolproof_harness::check::{Finding, Level, Report, check};
+use poolproof_harness::{RuntimeSubject, Subject};
+
+/// Annotated source is printed for this many findings of one run. The other formats have them all.
+const MOST_SHOWN: usize = 30;
+
+pub fn run(args: &Check, console: &mut Console) -> Result<Status, Unusable> {
+    let mut session = Session { args, console, totals: Totals::default() };
+    match super::greet(&args.subject)? {
+        // A subject that failed its greeting fails again in a scenario, where it is a finding.
+        Some((command, _)) => session.paths(&mut command.subject()),
+        None => session.paths(&mut RuntimeSubject::default()),
+    }
+    let Session { totals, .. } = session;
+    let status = totals.status(args);
+    if args.format != Format::Json && totals.scenarios > 0 {
+        console.say(totals.summary(status));
+    }
+    Ok(status)
+}
+
+#[derive(Default)]
+struct Totals {
+    scenarios: u64,
+    operations: u64,
+    expectations: u64,
+    faults: u64,
+    failed_expectations: u64,
+    divergences: u64,
+    warnings: u64,
+    unprinted_warnings: bool,
+    unusable: u64,
+}
+
+impl Totals {
+    fn add(&mut self, report: &Report) {
+        self.operations += report.operations;
+        self.expectations += report.expectations;
+        for finding in report.findings.iter().filter(|finding| !finding.expected) {
+            *match finding.level {
+                Level::Fault => &mut self.faults,
+                Level::Warning => &mut self.warnings,
+                Level::Expectation => &mut self.failed_expectations,
+                _ => &mut self.divergences,
+            } += 1;
+        }
+    }
+
+    fn status(&self, args: &Check) -> Status {
+        let denied = if args.deny_warnings { self.warnings } else { 0 };
+        match self.faults + self.failed_expectations + self.divergences + denied {
+            _ if self.unusable > 0 => Status::Unusable,
+            0 => Status::Fine,
+            _ => Status::Failed,
+        }
+    }
+
+    fn summary(&self, status: Status) -> String {
+        let work = [
+            (self.scenarios, "scenario"),
+            (self.operations, "operation"),
+            (self.expectations, "expectation"),
+        ];
+        let trouble = [
+            (self.faults, "fault"),
+            (self.failed_expectations, "failed expectation"),
+            (self.divergences, "divergence"),
+            (self.unusable, "unusable input"),
+            (self.warnings, "warning"),
+        ];
+        let parts = work.into_iter().chain(trouble.into_iter().filter(|part| part.0 > 0));
+        let parts: Vec<_> = parts.map(|(number, noun)| counted(number, noun)).collect();
+        let verdict = if status == Status::Fine { "ok" } else { "FAILED" };
+        let hint = if self.unprinted_warnings { " (--warnings shows them)" } else { "" };
+        format!("{verdict}: {}{hint}", parts.join(", "))
+    }
+}
+
+struct Session<'a> {
+    args: &'a Check,
+    console: &'a mut Console,
+    totals: Totals,
+}
+
+impl Session<'_> {
+    fn paths(&mut self, subject: &mut impl Subject) {
+        for path in &self.args.paths {
+            let in_folder = !input::is_dash(path) && path.is_dir();
+            let files = if in_folder { input::files_in(path) } else { vec![Ok(path.clone())] };
+            for file in files {
+                match file.and_then(|file| input::read(&file)) {
+                    Ok(document) => self.document(&document, in_folder, subject),
+                    Err(unusable) => self.refuse(&unusable),
+                }
+            }
+        }
+    }
+
+    fn document(&mut self, document: &Document, in_folder: bool, subject: &mut impl Subject) {
+        for scenario in &document.scenarios {
+            self.totals.scenarios += 1;
+            let engines = if self.args.engine.is_empty() {
+                scenario.engines()
+            } else {
+                self.args.engine.clone()
+            };
+            for engine in &engines {
+                let report = check(scenario, engine, subject);
+                self.totals.add(&report);
+                self.print(&report, &Origin { document, scenario, engine }, in_folder);
+                if let Some((line, keyword)) = report.unsent {
+                    let message = format!(
+                        "{}:{line}: the subject lacks `{keyword}`, so the replay stops here",
+                        document.name
+                    );
+                    self.refuse(&Unusable::new(message));
+                }
+            }
+        }
+    }
+
+    fn print(&mut self, report: &Report, origin: &Origin, in_folder: bool) {
+        let Check { format, deny_warnings, warnings, show_expected, spec_url, .. } = self.args;
+        let mut shown: Vec<&Finding> =
+            report.findings.iter().filter(|f| *show_expected || !f.expected).collect();
+        let mut unshown = 0;
+        if *format == Format::Human {
+            if in_folder && !deny_warnings && !warnings {
+                let before = shown.len();
+                shown.retain(|finding| finding.level != Level::Warning || finding.expected);
+                self.totals.unprinted_warnings |= shown.len() < before;
+            }
+            // Failures go first, so that no number of warnings can push one out.
+            shown.sort_by_key(|finding| finding.expected || finding.level == Level::Warning);
+            unshown = shown.drain(MOST_SHOWN.min(shown.len())..).len() as u64;
+            shown.sort_by_key(|finding| finding.line);
+        }
+        for finding in shown {
+            self.console.say(match format {
+                Format::Human => human::finding(finding, origin, *deny_warnings),
+                Format::Json => json::finding(finding, origin),
+                Format::Markdown => markdown::finding(finding, origin, spec_url),
+            });
+        }
+        if unshown > 0 {
+            self.console.say(format!(
+                "... and {}; --format json lists them all\n",
+                counted(unshown, "more finding")
+            ));
+        }
+    }
+
+    fn refuse(&mut self, unusable: &Unusable) {
+        self.console.complain(unusable);
+        self.totals.unusable += 1;
+    }
+}

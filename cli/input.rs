@@ -1,0 +1,93 @@
+//! Finding and reading scenario files.
+
+use crate::args::Pick;
+use crate::console::{Unusable, printable};
+use crate::render::human;
+use poolproof_harness::near;
+use poolproof_harness::scenario::{MAX_FILE_BYTES, Scenario, Source, parse};
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use walkdir::{DirEntry, WalkDir};
+
+/// A file that has been read.
+pub struct Document {
+    /// Its path as given, or `<stdin>`.
+    pub name: String,
+    pub source: Source,
+    pub scenarios: Vec<Scenario>,
+}
+
+pub fn is_dash(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+pub fn read(path: &Path) -> Result<Document, Unusable> {
+    let bytes = bytes(path).map_err(|error| Unusable::io("read", path, &error))?;
+    let name = if is_dash(path) { "<stdin>".to_owned() } else { printable(path) };
+    let source = Source::decode(&bytes);
+    drop(bytes);
+    match parse(&source) {
+        Ok(scenarios) => Ok(Document { name, source, scenarios }),
+        Err(errors) => Err(Unusable(human::parse_errors(&name, &source, &errors))),
+    }
+}
+
+fn bytes(path: &Path) -> io::Result<Vec<u8>> {
+    let limit = MAX_FILE_BYTES as u64;
+    let too_large =
+        || io::Error::other(format!("it is larger than the limit of {} MiB", limit >> 20));
+    let reader: Box<dyn Read> = if is_dash(path) {
+        Box::new(io::stdin())
+    } else if path.metadata()?.len() > limit {
+        return Err(too_large());
+    } else {
+        Box::new(File::open(path)?)
+    };
+    let mut bytes = Vec::new();
+    if reader.take(limit + 1).read_to_end(&mut bytes)? > MAX_FILE_BYTES {
+        Err(too_large())
+    } else {
+        Ok(bytes)
+    }
+}
+
+/// The file, with only the scenario that `--scenario` names, if it names one.
+pub fn pick(pick: &Pick) -> Result<Document, Unusable> {
+    let mut document = read(&pick.file)?;
+    let Some(wanted) = pick.scenario.as_deref() else { return Ok(document) };
+    let titles = || document.scenarios.iter().filter_map(Scenario::title);
+    if !titles().any(|title| title == wanted) {
+        let hint = near(wanted, titles()).first().map(|title| format!("; did you mean `{title}`?"));
+        let message =
+            format!("{} has no scenario `{wanted}`{}", document.name, hint.unwrap_or_default());
+        return Err(Unusable::new(message));
+    }
+    document.scenarios.retain(|scenario| scenario.title() == Some(wanted));
+    Ok(document)
+}
+
+/// The `.pool` files below `folder`, by name. Hidden files and folders are skipped.
+pub fn files_in(folder: &Path) -> Vec<Result<PathBuf, Unusable>> {
+    let visible = |entry: &DirEntry| {
+        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+    };
+    let is_scenario = |entry: &DirEntry| {
+        let extension = entry.path().extension();
+        entry.file_type().is_file() && extension.is_some_and(|e| e.eq_ignore_ascii_case("pool"))
+    };
+    let entries = WalkDir::new(folder)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(visible);
+    let found: Vec<_> = entries
+        .filter(|entry| entry.as_ref().map_or(true, is_scenario))
+        .map(|entry| entry.map(DirEntry::into_path).map_err(Unusable::new))
+        .collect();
+    if found.is_empty() {
+        vec![Err(Unusable::new(format!("{} has no .pool file", printable(folder))))]
+    } else {
+        found
+    }
+}

@@ -1,0 +1,165 @@
+//! Single moves, each steered towards an operand on which it does something.
+
+use super::builder::Builder;
+use super::{KnownFailure, Temperament, motifs};
+use crate::operation::VERBS;
+use crate::{Held, Holder, Id, Op, Verb};
+
+/// A move gives up, with `None`, if the state offers it nothing to work on.
+pub(super) type Move = fn(&mut Builder) -> Option<()>;
+
+/// Each move with its weight. The first is in every menu.
+const MOVES: [(usize, Move); 26] = [
+    (6, make),
+    (3, retain),
+    (4, release),
+    (3, autorelease),
+    (1, touch),
+    (1, delete),
+    (4, add_child),
+    (2, remove_child),
+    (1, remove_children),
+    (3, insert),
+    (3, erase),
+    (2, push),
+    (2, pop),
+    (4, drain),
+    (1, shutdown),
+    (2, any_action),
+    (2, motifs::member),
+    (2, motifs::relay),
+    (2, motifs::siblings),
+    (2, motifs::duplicates),
+    (1, motifs::chain),
+    (1, motifs::nested_pools),
+    (1, motifs::repeated_entries),
+    (1, motifs::doomed_holder),
+    (1, motifs::long_container),
+    (1, motifs::full_pool),
+];
+
+/// The moves whose bits are set in `mask`, each as often as its weight.
+pub(super) fn menu(mask: u32) -> Vec<Move> {
+    let chosen = MOVES.iter().zip(0..).filter(|(_, bit)| (mask | 1) >> bit & 1 == 1);
+    let mut menu = Vec::with_capacity(64);
+    chosen.for_each(|(&(weight, play), _)| menu.extend(std::iter::repeat_n(play, weight)));
+    menu
+}
+
+pub(super) fn done(emitted: bool) -> Option<()> {
+    emitted.then_some(())
+}
+
+fn make(b: &mut Builder) -> Option<()> {
+    let verb = if b.once_in(3) { Verb::New } else { Verb::Create };
+    b.make(verb).map(drop)
+}
+
+fn retain(b: &mut Builder) -> Option<()> {
+    let id = b.any()?;
+    done(b.call(Verb::Retain, id))
+}
+
+/// Whether the object can die at once although the caller has no reference to it.
+fn expendable(b: &Builder, id: Id) -> bool {
+    let current = Holder::Pool(b.model.current_pool());
+    let droppable = |holder| holder == current && b.space.rule_set.rules().drops_entries;
+    !b.is_disciplined()
+        && b.spare(id) == b.model.objects()[id.0 as usize].balance
+        && b.model.ledger().holders(Held::Object(id)).all(|(holder, _)| droppable(holder))
+}
+
+fn release(b: &mut Builder) -> Option<()> {
+    let borrows = !b.is_disciplined() && b.once_in(4);
+    let id =
+        b.pick(|b, id| b.spare(id) > 0 || borrows && (b.model.count(id) > 1 || expendable(b, id)))?;
+    done(b.call(Verb::Release, id))
+}
+
+fn autorelease(b: &mut Builder) -> Option<()> {
+    let borrows = !b.is_disciplined() && b.once_in(4);
+    let id = b.pick(|b, id| b.spare(id) > 0 || borrows)?;
+    done(b.call(Verb::Autorelease, id))
+}
+
+fn touch(b: &mut Builder) -> Option<()> {
+    let id = b.any()?;
+    done(b.call(Verb::Use, id))
+}
+
+fn delete(b: &mut Builder) -> Option<()> {
+    let id = if b.is_disciplined() { b.make(Verb::New)? } else { b.pick(expendable)? };
+    done(b.emit(Op::Delete(id)))
+}
+
+fn add_child(b: &mut Builder) -> Option<()> {
+    let parent = b.any()?;
+    let root = std::iter::successors(Some(parent), |&id| b.parent(id)).last()?;
+    let closes_cycle = b.reckless() && b.once_in(2);
+    let child =
+        if closes_cycle { root } else { b.pick(|b, id| id != root && b.parent(id).is_none())? };
+    done(b.emit(Op::AddChild(parent, child)))
+}
+
+fn remove_child(b: &mut Builder) -> Option<()> {
+    b.repay_overdrafts();
+    let child = if b.once_in(6) { b.any()? } else { b.pick(|b, id| b.parent(id).is_some())? };
+    let op = match (b.below(5), b.parent(child)) {
+        (0..2, _) => Op::RemoveFromParent(child),
+        (2..4, Some(parent)) => Op::RemoveChild(parent, child),
+        _ => Op::RemoveChild(b.any()?, child),
+    };
+    done(b.emit(op))
+}
+
+fn remove_children(b: &mut Builder) -> Option<()> {
+    b.repay_overdrafts();
+    let parent = b.any()?;
+    done(b.emit(Op::RemoveChildren(b.parent(parent).unwrap_or(parent))))
+}
+
+fn insert(b: &mut Builder) -> Option<()> {
+    let container = b.any()?;
+    // An older object that holds a newer one seldom makes a cycle, which would never be torn down.
+    let anything = b.once_in(5);
+    let item = b.pick(|_, id| anything || id > container)?;
+    done(b.emit(Op::Insert(container, item)))
+}
+
+fn erase(b: &mut Builder) -> Option<()> {
+    b.repay_overdrafts();
+    let items = |b: &Builder, id| b.model.ledger().objects(Holder::Items(id)).collect::<Vec<_>>();
+    let container = b.pick(|b, id| b.model.ledger().objects(Holder::Items(id)).next().is_some())?;
+    let present = items(b, container);
+    let item = present.get(b.below(present.len() + 1)).copied().or_else(|| b.any())?;
+    done(b.emit(Op::Erase(container, item)))
+}
+
+fn push(b: &mut Builder) -> Option<()> {
+    done(b.emit(Op::Push))
+}
+
+pub(super) fn pop(b: &mut Builder) -> Option<()> {
+    let possible = b.model.current_pool() > 0 || b.space.rule_set.rules().base_pop_drains;
+    b.repay_overdrafts();
+    done((possible || b.reckless()) && b.emit(Op::Pop))
+}
+
+pub(super) fn drain(b: &mut Builder) -> Option<()> {
+    b.repay_overdrafts();
+    let op = if b.once_in(3) { Op::Drain } else { Op::Frame };
+    done(b.emit(op))
+}
+
+fn shutdown(b: &mut Builder) -> Option<()> {
+    b.repay_overdrafts();
+    done(!b.space.avoids(KnownFailure::AfterShutdown) && b.once_in(2) && b.emit(Op::Shutdown))
+}
+
+/// An action with no thought for whether it will be safe when its time comes.
+fn any_action(b: &mut Builder) -> Option<()> {
+    done(b.temperament == Temperament::Hostile || !b.is_disciplined() && b.once_in(4))?;
+    let (owner, verb) = (b.any()?, VERBS[b.below(VERBS.len())]);
+    let operand = if matches!(verb, Verb::New | Verb::Create) { b.fresh() } else { b.any()? };
+    done(b.emit(Op::OnDestroy(owner, verb, operand)))
+}

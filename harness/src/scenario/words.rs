@@ -1,0 +1,49 @@
+//! Splitting a line into words.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use unicode_normalization::UnicodeNormalization;
+
+pub(super) struct Word<'a> {
+    /// In Unicode's compatibility form, so that `é` is one name however it was typed, and
+    /// full-width letters and digits are the plain ones.
+    pub(super) text: Cow<'a, str>,
+    pub(super) span: Range<usize>,
+}
+
+/// Unicode's spaces, and the invisible ones that come with pasted text or joined files.
+pub(super) fn is_space(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}')
+}
+
+/// The part of a line before its comment.
+pub(super) fn code(line: &str) -> &str {
+    let starts_comment = |&(at, c): &(usize, char)| match c {
+        '/' => line[at..].starts_with("//"),
+        _ => matches!(c, '#' | '＃'),
+    };
+    line.char_indices().find(starts_comment).map_or(line, |(at, _)| &line[..at])
+}
+
+/// Spaces and commas separate words, and `=` is a word of its own.
+pub(super) fn split(code: &str) -> impl Iterator<Item = Word<'_>> {
+    let separates = |c| is_space(c) || matches!(c, ',' | '，');
+    let is_equals = |c| matches!(c, '=' | '＝');
+    let mut end = 0;
+    std::iter::from_fn(move || {
+        let start = end + code[end..].find(|c| !separates(c))?;
+        let rest = &code[start..];
+        let length = match rest.find(|c| separates(c) || is_equals(c)) {
+            Some(0) => rest.chars().next()?.len_utf8(),
+            found => found.unwrap_or(rest.len()),
+        };
+        end = start + length;
+        let raw = &code[start..end];
+        let text = if raw.is_ascii() { Cow::Borrowed(raw) } else { raw.nfkc().collect() };
+        Some(Word { text, span: start..end })
+    })
+}
+
+pub(super) fn is_name_char(c: char) -> bool {
+    unicode_ident::is_xid_continue(c)
+}
