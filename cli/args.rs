@@ -48,6 +48,14 @@ pub enum Command {
     /// Draw who holds each object, step by step
     #[command(after_help = "Example:\n  poolproof timeline crash.pool -o crash.svg")]
     Timeline(Timeline),
+    /// Turn an input of the differential fuzzer into a scenario, shrunk if it diverges
+    #[command(
+        after_help = "Example:\n  poolproof decode fuzz/artifacts/differential/crash-1f0c > found.pool"
+    )]
+    Decode {
+        /// A file from the fuzzer's artifacts or corpus
+        input: PathBuf,
+    },
     /// Write out the C++ adapter and its instructions
     #[command(after_help = "Example:\n  poolproof adapter my-engine/tools/poolproof")]
     Adapter {

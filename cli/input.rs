@@ -23,7 +23,7 @@ pub fn is_dash(path: &Path) -> bool {
 }
 
 pub fn read(path: &Path) -> Result<Document, Unusable> {
-    let bytes = bytes(path).map_err(|error| Unusable::io("read", path, &error))?;
+    let bytes = bytes(path)?;
     let name = if is_dash(path) { "<stdin>".to_owned() } else { printable(path) };
     let source = Source::decode(&bytes);
     drop(bytes);
@@ -33,7 +33,11 @@ pub fn read(path: &Path) -> Result<Document, Unusable> {
     }
 }
 
-fn bytes(path: &Path) -> io::Result<Vec<u8>> {
+pub fn bytes(path: &Path) -> Result<Vec<u8>, Unusable> {
+    bytes_within_limit(path).map_err(|error| Unusable::io("read", path, &error))
+}
+
+fn bytes_within_limit(path: &Path) -> io::Result<Vec<u8>> {
     let limit = MAX_FILE_BYTES as u64;
     let too_large =
         || io::Error::other(format!("it is larger than the limit of {} MiB", limit >> 20));

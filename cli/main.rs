@@ -22,6 +22,7 @@ fn main() -> ExitCode {
         Command::Compare(args) => commands::compare::run(&args, &mut console),
         Command::Explain { rule } => commands::explain::run(rule.as_deref(), &mut console),
         Command::Timeline(args) => commands::timeline::run(&args, &mut console),
+        Command::Decode { input } => commands::decode::run(&input, &mut console),
         Command::Adapter { dir, force } => commands::adapter::run(&dir, force, &mut console),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -4,6 +4,7 @@ pub mod adapter;
 pub mod check;
 pub mod compare;
 pub mod conform;
+pub mod decode;
 pub mod explain;
 pub mod explore;
 pub mod timeline;

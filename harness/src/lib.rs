@@ -13,6 +13,7 @@ mod coverage;
 mod engine;
 pub mod explore;
 pub mod external;
+pub mod fuzz;
 pub mod generate;
 mod lockstep;
 mod operation;

@@ -77,8 +77,16 @@ pub(super) fn siblings(b: &mut Builder) -> Option<()> {
     }
     if b.once_in(3) {
         done(b.emit(Op::RemoveChildren(parent)))?;
+        for child in several(b, 0, 2)? {
+            done(b.emit(Op::AddChild(parent, child)))?;
+        }
     }
-    tear_down(b, parent)
+    tear_down(b, parent)?;
+    // A child that has outlived its parent can be adopted.
+    let orphan =
+        children.into_iter().find(|&id| b.model.count(id) > 0 && b.parent(id).is_none())?;
+    let adopter = b.make(Verb::Create)?;
+    done(b.emit(Op::AddChild(adopter, orphan)))
 }
 
 /// A container with duplicates that loses items from its middle.

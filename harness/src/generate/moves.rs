@@ -89,15 +89,19 @@ fn touch(b: &mut Builder) -> Option<()> {
 
 fn delete(b: &mut Builder) -> Option<()> {
     let id = if b.is_disciplined() { b.make(Verb::New)? } else { b.pick(expendable)? };
+    done(!b.once_in(3) || b.call(Verb::Retain, id))?;
     done(b.emit(Op::Delete(id)))
 }
 
 fn add_child(b: &mut Builder) -> Option<()> {
     let parent = b.any()?;
-    let root = std::iter::successors(Some(parent), |&id| b.parent(id)).last()?;
-    let closes_cycle = b.reckless() && b.once_in(2);
-    let child =
-        if closes_cycle { root } else { b.pick(|b, id| id != root && b.parent(id).is_none())? };
+    let ancestors: Vec<Id> = std::iter::successors(Some(parent), |&id| b.parent(id)).collect();
+    let root = *ancestors.last()?;
+    let child = if b.reckless() {
+        ancestors[b.below(ancestors.len())]
+    } else {
+        b.pick(|b, id| id != root && b.parent(id).is_none())?
+    };
     done(b.emit(Op::AddChild(parent, child)))
 }
 

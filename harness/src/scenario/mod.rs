@@ -44,6 +44,8 @@ pub struct Scenario {
     statements: Vec<Statement>,
     /// The line of each statement.
     lines: Vec<u32>,
+    /// How many steps it has once expanded.
+    steps: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -66,7 +68,7 @@ pub(crate) enum Expectation {
 
 impl PartialEq for Scenario {
     fn eq(&self, other: &Self) -> bool {
-        let Scenario { title, engines, max_count, names, statements, lines: _ } = self;
+        let Scenario { title, engines, max_count, names, statements, lines: _, steps: _ } = self;
         (title, engines, max_count) == (&other.title, &other.engines, &other.max_count)
             && (names, statements) == (&other.names, &other.statements)
     }
@@ -88,6 +90,10 @@ impl Scenario {
         let mut cursor = Cursor::new(self);
         let ops = std::iter::from_fn(|| cursor.next_op()).map(|(_, op)| op).collect();
         Program { setup: self.setup(rule_set), ops }
+    }
+
+    pub(crate) fn steps(&self) -> u64 {
+        self.steps
     }
 
     pub(crate) fn setup(&self, rule_set: RuleSet) -> Setup {

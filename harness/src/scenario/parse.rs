@@ -195,6 +195,7 @@ impl Parser {
     fn count_passes(&mut self, passes: u64, span: &Range<usize>) -> Result<(), Problem> {
         let before = self.steps;
         self.steps = before.saturating_add(passes);
+        self.scenario.steps = self.scenario.steps.saturating_add(passes);
         if before <= MAX_STEPS && self.steps > MAX_STEPS {
             let message = format!(
                 "with `repeat` expanded, the file passes the limit of {MAX_STEPS} operations"

@@ -32,6 +32,7 @@ impl Scenario {
             max_count: Some(program.setup.max_count).filter(|&most| most != NonZeroU32::MAX),
             names: (0..objects).map(|id| short_name(Id(id))).collect(),
             lines: (1..).take(statements.len()).collect(),
+            steps: statements.len() as u64,
             statements,
         }
     }

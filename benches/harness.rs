@@ -1,0 +1,65 @@
+//! How fast `conform` and `check` run. docs/performance.md has the method.
+
+use poolproof_harness::check::check;
+use poolproof_harness::conform::Campaign;
+use poolproof_harness::generate::Space;
+use poolproof_harness::scenario::{Source, parse};
+use poolproof_harness::{Abilities, Engine, RuleSet, RuntimeSubject};
+use std::fmt::Write;
+use std::num::NonZeroUsize;
+use std::time::Instant;
+
+fn main() {
+    if !std::env::args().any(|arg| arg == "--bench") {
+        return;
+    }
+    for &rule_set in RuleSet::ALL {
+        let mut campaign = Campaign::new(Space::new(rule_set, Abilities::full()), 40_000);
+        campaign.jobs = NonZeroUsize::MIN;
+        let start = Instant::now();
+        let outcome = campaign.run(&RuntimeSubject::default, |_| {});
+        assert_eq!(outcome.counterexample, None);
+        let rate = outcome.tally.operations as f64 / start.elapsed().as_secs_f64() / 1e6;
+        println!(
+            "conform {:4}  {rate:.2} million operations a second on one core",
+            Engine::for_rules(rule_set)
+        );
+    }
+    for shape in ["wide", "deep"] {
+        for engine in [RuleSet::V2_2, RuleSet::V3_5].map(Engine::for_rules) {
+            let [small, large] =
+                [100_000, 1_000_000].map(|objects| time_check(shape, &engine, objects));
+            println!("ratio check-{shape}-{engine} ten-times-the-size {:.1}", large / small);
+        }
+    }
+}
+
+/// Ten operations for each object, written out line by line, with all objects alive at once.
+fn scene(shape: &str, objects: u32) -> String {
+    let mut text = "new n0\n".to_owned();
+    for n in 1..objects {
+        let parent = if shape == "wide" { 0 } else { n - 1 };
+        writeln!(text, "create n{n}\nadd-child n{parent} n{n}").unwrap();
+    }
+    for n in (0..objects).map(|n| u64::from(n) * 7919 % u64::from(objects)) {
+        writeln!(text, "retain n{n}\nautorelease n{n}\nuse n{n}\ninsert n0 n{n}\nretain n{n}\nerase n0 n{n}\nrelease n{n}\nframe").unwrap();
+    }
+    text + "release n0\nshutdown\nexpect live\n"
+}
+
+/// Seconds to decode, parse and check it.
+fn time_check(shape: &str, engine: &Engine, objects: u32) -> f64 {
+    let (text, mut operations) = (scene(shape, objects), 0);
+    let start = Instant::now();
+    let memory = allocation_counter::measure(|| {
+        let source = Source::decode(text.as_bytes());
+        let report = check(&parse(&source).unwrap()[0], engine, &mut RuntimeSubject::default());
+        assert!(report.findings.is_empty(), "{:?}", report.findings[0]);
+        operations = report.operations;
+    });
+    let (seconds, megabytes) = (start.elapsed().as_secs_f64(), memory.bytes_max / 1_000_000);
+    println!(
+        "check {shape} {engine:4}  {operations:8} operations  {objects:7} objects  {seconds:5.2} s  {megabytes:4} MB"
+    );
+    seconds
+}

@@ -1,0 +1,80 @@
+//! The `Rc` peer. It has no parent links and no checks, which is in its favour.
+
+use crate::workloads::{Payload, Side};
+use std::cell::RefCell;
+use std::rc::Rc;
+
+pub struct Node {
+    _payload: Payload,
+    children: RefCell<Vec<Rc<Node>>>,
+}
+
+#[inline]
+fn node(payload: Payload) -> Rc<Node> {
+    Rc::new(Node { _payload: payload, children: RefCell::default() })
+}
+
+#[derive(Default)]
+pub struct Pool(Vec<Rc<Node>>);
+
+impl Pool {
+    #[inline(always)]
+    fn autoreleased(&mut self, payload: Payload) -> Rc<Node> {
+        let node = node(payload);
+        self.0.push(Rc::clone(&node));
+        node
+    }
+}
+
+impl Side for Pool {
+    type Root = Rc<Node>;
+    /// An address to compare with, so that remembering a child costs no count.
+    type Child = *const Node;
+
+    #[inline]
+    fn create(&mut self, payload: Payload) {
+        self.0.push(node(payload));
+    }
+
+    fn new_root(&mut self, payload: Payload) -> Rc<Node> {
+        node(payload)
+    }
+
+    #[inline]
+    fn add_group(
+        &mut self,
+        root: &Rc<Node>,
+        group: Payload,
+        leaves: impl Iterator<Item = Payload>,
+    ) {
+        let group = self.autoreleased(group);
+        for leaf in leaves {
+            self.add(&group, leaf);
+        }
+        root.children.borrow_mut().push(group);
+    }
+
+    #[inline(always)]
+    fn add(&mut self, root: &Rc<Node>, payload: Payload) -> *const Node {
+        let child = self.autoreleased(payload);
+        let address = Rc::as_ptr(&child);
+        root.children.borrow_mut().push(child);
+        address
+    }
+
+    #[inline]
+    fn remove(&mut self, root: &Rc<Node>, child: *const Node) {
+        let mut children = root.children.borrow_mut();
+        if let Some(at) = children.iter().position(|listed| Rc::as_ptr(listed) == child) {
+            children.remove(at);
+        }
+    }
+
+    fn release(&mut self, root: Rc<Node>) {
+        drop(root);
+    }
+
+    fn frame(&mut self) {
+        self.0.clear();
+    }
+}

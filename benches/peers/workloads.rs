@@ -1,0 +1,123 @@
+//! The three workloads, written once for every Rust side. engine.cpp mirrors this file.
+
+use std::cell::Cell;
+use std::time::Instant;
+
+pub const WORKLOADS: [&str; 3] = ["churn", "scene", "bullets"];
+
+thread_local! {
+    static CHECKSUM: Cell<u64> = const { Cell::new(0) };
+}
+
+/// 32 bytes whose destructor enters them in a checksum that depends on the order of deaths.
+pub struct Payload([u64; 4]);
+
+impl Payload {
+    #[inline]
+    pub fn new(serial: u64) -> Payload {
+        Payload([serial, 1, 2, serial >> 1])
+    }
+}
+
+impl Drop for Payload {
+    #[inline]
+    fn drop(&mut self) {
+        CHECKSUM.set(CHECKSUM.get().rotate_left(7).wrapping_add(self.0[0] ^ self.0[3]));
+    }
+}
+
+/// What a workload needs of an implementation.
+pub trait Side: Default {
+    /// An object that the caller owns.
+    type Root;
+    /// A child, as the caller remembers it.
+    type Child;
+
+    fn create(&mut self, payload: Payload);
+    fn new_root(&mut self, payload: Payload) -> Self::Root;
+    /// Creates a group under `root`, and a leaf under it for each of `leaves`.
+    fn add_group(
+        &mut self,
+        root: &Self::Root,
+        group: Payload,
+        leaves: impl Iterator<Item = Payload>,
+    );
+    fn add(&mut self, root: &Self::Root, payload: Payload) -> Self::Child;
+    fn remove(&mut self, root: &Self::Root, child: Self::Child);
+    fn release(&mut self, root: Self::Root);
+    fn frame(&mut self);
+}
+
+/// Nanoseconds per object, and the checksum.
+fn measure<S: Side>(workload: &str) -> (f64, u64) {
+    let (mut side, mut serial) = (S::default(), 0);
+    let nanoseconds = match workload {
+        "churn" => time(400, 10_000, || churn(&mut side, &mut serial)),
+        "scene" => time(200, 10_101, || scene(&mut side, &mut serial)),
+        _ => {
+            let root = side.new_root(Payload::new(0));
+            let mut live: Vec<_> =
+                (1..=5000).map(|serial| side.add(&root, Payload::new(serial))).collect();
+            let (mut serial, mut random) = (5001, 1);
+            let nanoseconds =
+                time(2000, 100, || bullets(&mut side, &root, &mut live, &mut serial, &mut random));
+            side.release(root);
+            nanoseconds
+        }
+    };
+    (nanoseconds, CHECKSUM.take())
+}
+
+/// A tenth as many frames again come first, to warm up.
+pub fn time(frames: u32, objects: u32, mut frame: impl FnMut()) -> f64 {
+    (0..frames / 10).for_each(|_| frame());
+    let start = Instant::now();
+    (0..frames).for_each(|_| frame());
+    start.elapsed().as_secs_f64() * 1e9 / f64::from(frames) / f64::from(objects)
+}
+
+#[inline(never)]
+fn churn(side: &mut impl Side, serial: &mut u64) {
+    for serial in *serial..*serial + 10_000 {
+        side.create(Payload::new(serial));
+    }
+    *serial += 10_000;
+    side.frame();
+}
+
+#[inline(never)]
+fn scene(side: &mut impl Side, serial: &mut u64) {
+    let root = side.new_root(Payload::new(*serial));
+    for group in (*serial + 1..).step_by(101).take(100) {
+        side.add_group(&root, Payload::new(group), (group + 1..group + 101).map(Payload::new));
+    }
+    *serial += 10_101;
+    side.frame();
+    side.release(root);
+}
+
+#[inline(never)]
+fn bullets<S: Side>(
+    side: &mut S,
+    root: &S::Root,
+    live: &mut Vec<S::Child>,
+    serial: &mut u64,
+    random: &mut u64,
+) {
+    for serial in *serial..*serial + 100 {
+        live.push(side.add(root, Payload::new(serial)));
+    }
+    *serial += 100;
+    for _ in 0..100 {
+        *random = random.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        let victim = ((*random >> 32) * live.len() as u64) >> 32;
+        side.remove(root, live.swap_remove(victim as usize));
+    }
+    side.frame();
+}
+
+/// Runs one workload, and prints the result for `peers` to read.
+pub fn serve<S: Side>(workload: &str) {
+    let (nanoseconds, checksum) = measure::<S>(workload);
+    println!("{nanoseconds} {checksum}");
+}

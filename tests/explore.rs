@@ -1,0 +1,131 @@
+//! The exhaustive search at small bounds, and proof that it can fail.
+
+mod support;
+
+use poolproof_harness::explore::{Alphabet, Bounds, Broken, Snapshot, Theorem, explore};
+use poolproof_harness::*;
+use support::defect::Defect;
+use support::naive::Naive;
+
+fn small(alphabet: Alphabet) -> Bounds {
+    let mut bounds = alphabet.bounds();
+    (bounds.objects, bounds.pools, bounds.entries) = (2, 1, bounds.entries.min(2));
+    bounds
+}
+
+#[test]
+fn the_theorems_hold_and_the_runtime_agrees() {
+    for &rule_set in RuleSet::ALL {
+        for alphabet in
+            [Alphabet::Pools, Alphabet::Tree, Alphabet::Containers, Alphabet::Destructors]
+        {
+            let found = explore(rule_set, small(alphabet), Theorem::ALL, RuntimeSubject::default);
+            assert_eq!(found.refutation, None);
+            assert!(found.states > 50 && found.transitions > 10 * found.states, "{found:?}");
+        }
+    }
+}
+
+/// One object with count 1 and no room for an entry: not made, alive, or dead.
+#[test]
+fn the_smallest_search_has_the_states_that_one_can_count() {
+    let mut bounds = Alphabet::Pools.bounds();
+    (bounds.objects, bounds.pools, bounds.entries, bounds.strays) = (1, 0, 0, 0);
+    bounds.count = 1.try_into().unwrap();
+    let found = explore(RuleSet::V3_5, bounds, Theorem::ALL, RuntimeSubject::default);
+    // Five operations on pools, and two ways to make the object or five things to do with it.
+    assert_eq!((found.states, found.transitions), (3, 7 + 10 + 10));
+}
+
+fn refute(alphabet: Alphabet, holds: fn(&Snapshot) -> bool) -> Program {
+    let found = explore(
+        RuleSet::V3_5,
+        small(alphabet),
+        &[Theorem::new("false", holds)],
+        RuntimeSubject::default,
+    );
+    let (program, broken) = found.refutation.unwrap();
+    assert_eq!(broken, Broken::Theorem("false"));
+    program
+}
+
+#[test]
+fn a_false_theorem_is_refuted_with_a_scenario() {
+    // `theorem.leak` without its condition on lost references.
+    let program = refute(Alphabet::Destructors, |now| {
+        let live = || now.model.objects().iter().filter(|object| object.count > 0);
+        let settled = live().all(|object| (object.balance, object.spared) == (0, 0));
+        !(now.finished && now.op == Op::Shutdown && settled) || live().count() == 0
+    });
+    let findings = support::findings(&program.to_string());
+    assert!(findings.iter().any(|finding| finding.rule == Some(Rule::PoolLost)), "{program}");
+}
+
+#[test]
+fn a_theorem_that_is_false_only_in_mid_operation_is_refuted() {
+    let program = refute(Alphabet::Containers, |now| {
+        now.model
+            .ledger()
+            .all()
+            .all(|(holder, _)| !matches!(holder, Holder::Items(id) if now.model.count(id) == 0))
+    });
+    assert!(program.to_string().contains("expect destroyed"), "{program}");
+}
+
+/// Each shipped theorem must be able to fail, so each is shown states that no model would reach.
+#[test]
+fn the_theorems_about_history_reject_a_forged_one() {
+    let found = explore(
+        RuleSet::V3_5,
+        small(Alphabet::Pools),
+        &[Theorem::new("forged counter", |now| {
+            let mut forged = *now;
+            forged.pending = &[];
+            holds("theorem.pending", &forged)
+        })],
+        RuntimeSubject::default,
+    );
+    assert_eq!(found.refutation.unwrap().0.ops.len(), 1);
+
+    refute(Alphabet::Pools, |now| {
+        let mut backwards = *now;
+        (backwards.before, backwards.model) = (now.model, now.before);
+        holds("theorem.once", &backwards)
+    });
+    refute(Alphabet::Containers, |now| {
+        let mut early = *now;
+        early.finished = true;
+        holds("theorem.dangling", &early)
+    });
+    refute(Alphabet::Tree, |now| {
+        let mut early = *now;
+        early.finished = true;
+        holds("theorem.forest", &early)
+    });
+    refute(Alphabet::Pools, |now| {
+        let mut mislabelled = *now;
+        mislabelled.op = Op::Shutdown;
+        holds("theorem.leak", &mislabelled)
+    });
+}
+
+fn holds(id: &str, snapshot: &Snapshot) -> bool {
+    (Theorem::ALL.iter().find(|theorem| theorem.id == id).unwrap().holds)(snapshot)
+}
+
+/// `ReleaseIgnored` leads only to states of the model that the search has already seen.
+#[test]
+fn a_defective_subject_is_caught() {
+    for (defect, alphabet) in [
+        (Defect::ReleaseIgnored, Alphabet::Pools),
+        (Defect::ReentryLost, Alphabet::Destructors),
+        (Defect::ChildrenLeak, Alphabet::Tree),
+        (Defect::ItemsLeak, Alphabet::Containers),
+    ] {
+        let found =
+            explore(RuleSet::V3_5, small(alphabet), Theorem::ALL, move || Naive::with(defect));
+        let (program, broken) = found.refutation.unwrap_or_else(|| panic!("missed {defect:?}"));
+        assert!(matches!(broken, Broken::Subject(_)));
+        assert!(compare(&program, &mut Naive::with(defect)).is_err());
+    }
+}

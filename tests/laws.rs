@@ -1,0 +1,189 @@
+//! Laws, checked with quickcheck. The model supplies programs but no answers, so a law also catches
+//! a mistake that the model and the runtime share. Each is shown to fail on a planted defect.
+
+mod support;
+
+use poolproof_harness::generate::{AnyProgram, Space, Temperament};
+use poolproof_harness::*;
+use quickcheck::{Gen, QuickCheck, TestResult, Testable};
+use support::defect::{DEFECTS, Defect};
+use support::naive::Naive;
+
+/// A law's subject is a constant, because quickcheck takes plain functions.
+const RUNTIME: usize = usize::MAX;
+/// More objects than a generated program has.
+const OBJECTS: u32 = 128;
+
+/// What one operation did, and every count afterwards.
+type Step = (Observation, Vec<u32>);
+
+fn trace<const SUBJECT: usize>(setup: Setup, ops: &[Op]) -> Vec<Step> {
+    let mut subject: Box<dyn Subject> = match DEFECTS.get(SUBJECT) {
+        Some(&(defect, ..)) => Box::new(Naive::with(defect)),
+        None => Box::new(RuntimeSubject::default()),
+    };
+    subject.start(setup).unwrap();
+    let step = |&op: &Op| {
+        let mut seen = Observation::default();
+        subject.apply(op, &mut seen).unwrap();
+        (seen, (0..OBJECTS).map(|id| subject.count(Id(id))).collect())
+    };
+    ops.iter().map(step).collect()
+}
+
+/// Whether `extra`, put after the operation at `at`, does nothing then or later.
+fn changes_nothing<const SUBJECT: usize>(program: &Program, at: usize, extra: &[Op]) -> TestResult {
+    let longer = [&program.ops[..=at], extra, &program.ops[at + 1..]].concat();
+    let (plain, mut with) =
+        (trace::<SUBJECT>(program.setup, &program.ops), trace::<SUBJECT>(program.setup, &longer));
+    let added: Vec<Step> = with.drain(at + 1..=at + extra.len()).collect();
+    let quiet = added.iter().all(|step| step.0 == Observation::default());
+    TestResult::from_bool(quiet && added[extra.len() - 1].1 == plain[at].1 && with == plain)
+}
+
+fn retain_then_release_changes_nothing<const SUBJECT: usize>(
+    any: AnyProgram,
+    at: u8,
+    pick: u8,
+) -> TestResult {
+    let (program, at) = (&any.0, usize::from(at) % any.0.ops.len().max(1));
+    let Some((_, counts)) = trace::<SUBJECT>(program.setup, &program.ops).into_iter().nth(at)
+    else {
+        return TestResult::discard();
+    };
+    let eligible: Vec<u32> = (0..OBJECTS)
+        .filter(|&id| (1..program.setup.max_count.get()).contains(&counts[id as usize]))
+        .collect();
+    let Some(&id) = eligible.get(usize::from(pick) % eligible.len().max(1)) else {
+        return TestResult::discard();
+    };
+    changes_nothing::<SUBJECT>(
+        program,
+        at,
+        &[Op::Call(Verb::Retain, Id(id)), Op::Call(Verb::Release, Id(id))],
+    )
+}
+
+fn an_empty_pool_changes_nothing<const SUBJECT: usize>(
+    AnyProgram(program): AnyProgram,
+    at: u8,
+) -> TestResult {
+    let Some(at) = usize::from(at).checked_rem(program.ops.len()) else {
+        return TestResult::discard();
+    };
+    changes_nothing::<SUBJECT>(&program, at, &[Op::Push, Op::Pop])
+}
+
+fn create_is_new_then_autorelease<const SUBJECT: usize>(AnyProgram(program): AnyProgram) -> bool {
+    let split = |&op: &Op| match op {
+        Op::Call(Verb::Create, id) => {
+            vec![Op::Call(Verb::New, id), Op::Call(Verb::Autorelease, id)]
+        }
+        _ => vec![op],
+    };
+    let groups: Vec<Vec<Op>> = program.ops.iter().map(split).collect();
+    let mut long = trace::<SUBJECT>(program.setup, &groups.concat()).into_iter();
+    let after_each = groups.iter().map(|group| long.nth(group.len() - 1).unwrap());
+    after_each.eq(trace::<SUBJECT>(program.setup, &program.ops))
+}
+
+/// A witness waits in the outer pool while any program runs in a nested one, which it may not close.
+fn a_nested_pool_leaves_the_outer_alone<const SUBJECT: usize>(
+    AnyProgram(program): AnyProgram,
+) -> bool {
+    let (witness, mut depth) = (Id(OBJECTS - 1), 1);
+    let mut ops = vec![Op::Call(Verb::Create, witness), Op::Push];
+    for op in program.ops {
+        match op {
+            Op::Shutdown => continue,
+            Op::Frame if program.setup.rule_set == RuleSet::V2_2 => continue,
+            Op::Pop if depth == 1 => continue,
+            Op::Pop => depth -= 1,
+            Op::Push => depth += 1,
+            _ => {}
+        }
+        ops.push(op);
+    }
+    ops.extend(vec![Op::Pop; depth].into_iter().chain([Op::Drain]));
+    let mut steps = trace::<SUBJECT>(program.setup, &ops);
+    let (outer_drain, _) = steps.pop().unwrap();
+    steps.iter().all(|(_, counts)| counts[witness.0 as usize] == 1)
+        && outer_drain.destroyed == [witness]
+}
+
+fn renaming_changes_nothing<const SUBJECT: usize>(
+    AnyProgram(program): AnyProgram,
+    seed: u64,
+) -> bool {
+    let mut names: Vec<Id> = (0..OBJECTS).map(Id).collect();
+    fastrand::Rng::with_seed(seed).shuffle(&mut names);
+    let new = |Id(old): Id| names[old as usize];
+    let renamed: Vec<Op> = program.ops.iter().map(|&op| rename(op, new)).collect();
+    let same = |((seen, counts), (seen_renamed, counts_renamed)): (Step, Step)| {
+        seen.destroyed.into_iter().map(new).eq(seen_renamed.destroyed)
+            && seen
+                .faults
+                .into_iter()
+                .map(|Fault(kind, id)| Fault(kind, id.map(new)))
+                .eq(seen_renamed.faults)
+            && names.iter().map(|name| counts_renamed[name.0 as usize]).eq(counts)
+    };
+    trace::<SUBJECT>(program.setup, &program.ops)
+        .into_iter()
+        .zip(trace::<SUBJECT>(program.setup, &renamed))
+        .all(same)
+}
+
+fn all_versions_leave_the_same_survivors<const SUBJECT: usize>(
+    tape: Vec<u8>,
+    steering: u8,
+) -> TestResult {
+    let mut space = Space::new(
+        RuleSet::ALL[usize::from(steering) % 3],
+        Abilities::default().without([Keyword::OnDestroy]),
+    );
+    space.temperament = Some(Temperament::Disciplined);
+    let ops = space.generate(&tape).ops;
+    let traces: Vec<_> =
+        RuleSet::ALL.iter().map(|&rule_set| trace::<SUBJECT>(Setup::new(rule_set), &ops)).collect();
+    if traces.iter().flatten().any(|(seen, _)| !seen.faults.is_empty()) {
+        return TestResult::discard();
+    }
+    TestResult::from_bool(
+        traces.iter().all(|steps| steps.last().unwrap().1 == traces[0].last().unwrap().1),
+    )
+}
+
+const CASES: u64 = 300;
+
+fn run(law: impl Testable) -> Result<u64, TestResult> {
+    let random = Gen::from_size_and_seed(200, support::seed());
+    QuickCheck::new().rng(random).tests(CASES).max_tests(10 * CASES).quicktest(law)
+}
+
+macro_rules! laws {
+    ($($law:ident: $signature:ty, broken by $defect:ident;)*) => {$(
+        mod $law {
+            use super::*;
+
+            #[test]
+            fn holds_for_the_runtime() {
+                assert_eq!(run($law::<RUNTIME> as $signature).unwrap(), CASES, "too many were discarded");
+            }
+
+            #[test]
+            fn fails_on_a_planted_defect() {
+                assert!(run($law::<{ Defect::$defect as usize }> as $signature).is_err());
+            }
+        }
+    )*};
+}
+
+laws! {
+    retain_then_release_changes_nothing: fn(_, _, _) -> _, broken by ReleaseIgnored;
+    create_is_new_then_autorelease: fn(_) -> _, broken by CreateIntoBase;
+    an_empty_pool_changes_nothing: fn(_, _) -> _, broken by PushDrains;
+    a_nested_pool_leaves_the_outer_alone: fn(_) -> _, broken by PopDrainsOuter;
+    renaming_changes_nothing: fn(_, _) -> _, broken by DrainSortedByName;
+    all_versions_leave_the_same_survivors: fn(_, _) -> _, broken by ShutdownSkipsOuter;
+}

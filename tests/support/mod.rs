@@ -1,0 +1,33 @@
+//! What several test crates share.
+#![allow(dead_code, reason = "each test crate uses a part")]
+
+pub mod command;
+pub mod cpp;
+pub mod defect;
+pub mod naive;
+
+use poolproof_harness::check::{Finding, check};
+use poolproof_harness::scenario::{Scenario, Source, parse};
+use poolproof_harness::{Program, RuleSet, RuntimeSubject};
+
+/// The seed of every random test. `POOLPROOF_SEED` overrides it.
+pub fn seed() -> u64 {
+    let seed = std::env::var("POOLPROOF_SEED").map_or(1, |text| text.parse().unwrap());
+    println!("to replay a failure, run this test with POOLPROOF_SEED={seed}");
+    seed
+}
+
+/// Reads one scenario, in which `;` also ends a line.
+pub fn scenario(text: &str) -> Scenario {
+    parse(&Source::decode(text.replace(';', "\n").as_bytes())).unwrap().remove(0)
+}
+
+pub fn program(rule_set: RuleSet, text: &str) -> Program {
+    scenario(text).program(rule_set)
+}
+
+/// The findings of a scenario under its first engine.
+pub fn findings(text: &str) -> Vec<Finding> {
+    let scenario = scenario(text);
+    check(&scenario, &scenario.engines()[0], &mut RuntimeSubject::default()).findings
+}
