@@ -25,7 +25,7 @@ fn main() {
             Engine::for_rules(rule_set)
         );
     }
-    for shape in ["wide", "deep"] {
+    for shape in ["wide", "deep", "scattered"] {
         for engine in [RuleSet::V2_2, RuleSet::V3_5].map(Engine::for_rules) {
             let [small, large] =
                 [100_000, 1_000_000].map(|objects| time_check(shape, &engine, objects));
@@ -35,13 +35,15 @@ fn main() {
 }
 
 /// Ten operations for each object, written out line by line, with all objects alive at once.
+/// `scattered` is `wide` with its objects visited in an order that defeats the caches.
 fn scene(shape: &str, objects: u32) -> String {
     let mut text = "new n0\n".to_owned();
     for n in 1..objects {
-        let parent = if shape == "wide" { 0 } else { n - 1 };
+        let parent = if shape == "deep" { n - 1 } else { 0 };
         writeln!(text, "create n{n}\nadd-child n{parent} n{n}").unwrap();
     }
-    for n in (0..objects).map(|n| u64::from(n) * 7919 % u64::from(objects)) {
+    let stride = if shape == "scattered" { 7919 } else { 1 };
+    for n in (0..objects).map(|n| u64::from(n) * stride % u64::from(objects)) {
         writeln!(text, "retain n{n}\nautorelease n{n}\nuse n{n}\ninsert n0 n{n}\nretain n{n}\nerase n0 n{n}\nrelease n{n}\nframe").unwrap();
     }
     text + "release n0\nshutdown\nexpect live\n"
@@ -59,7 +61,7 @@ fn time_check(shape: &str, engine: &Engine, objects: u32) -> f64 {
     });
     let (seconds, megabytes) = (start.elapsed().as_secs_f64(), memory.bytes_max / 1_000_000);
     println!(
-        "check {shape} {engine:4}  {operations:8} operations  {objects:7} objects  {seconds:5.2} s  {megabytes:4} MB"
+        "check {shape:9} {engine:4}  {operations:8} operations  {objects:7} objects  {seconds:5.2} s  {megabytes:4} MB"
     );
     seconds
 }

@@ -91,7 +91,8 @@ fn every_defect_is_caught_as_the_docs_say() {
 
 #[test]
 fn another_versions_behaviour_is_named_as_such() {
-    let (_, found) = hunt(RuleSet::V3_5, 1, || Naive::with(Defect::ReentryLost)).unwrap();
+    let (_, found) =
+        hunt(RuleSet::V3_5, 1, || Naive::with(Defect::ReentryLost).fault_free_only()).unwrap();
     assert_eq!(found.explanations, [(Rule::PoolDrainReentry, RuleSet::V3_0)]);
     assert!(found.rules.contains(&Rule::PoolDrainReentry));
 

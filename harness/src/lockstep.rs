@@ -160,7 +160,7 @@ impl<'a, S: Subject> Lockstep<'a, S> {
     ) -> Result<(), Divergence> {
         self.model.apply_watched(op, watch);
         self.following &= self.abilities.missing(op).is_none()
-            && (self.abilities.reports_faults || faults(self.model.events()).next().is_none());
+            && self.model.events().iter().all(|event| self.abilities.bears(event));
         if !self.following {
             return Ok(());
         }

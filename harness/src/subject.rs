@@ -1,6 +1,6 @@
 //! What an implementation must offer to be held against the model.
 
-use crate::{Fault, Id, Keyword, Op, Setup};
+use crate::{Event, Fault, Id, Keyword, Op, Setup, Verb};
 use std::fmt;
 
 /// An implementation under test. One value runs many programs, one after another.
@@ -61,6 +61,8 @@ pub struct Observation {
 pub struct Abilities {
     /// Whether it reports faults and goes on, and obeys [`Setup::max_count`].
     pub reports_faults: bool,
+    /// Whether it can give away only references that the program owns, as `Rc` can.
+    pub needs_discipline: bool,
     /// The operations that it does not have.
     pub lacks: Vec<Keyword>,
 }
@@ -68,7 +70,21 @@ pub struct Abilities {
 impl Abilities {
     /// Every operation, in any program.
     pub fn full() -> Abilities {
-        Abilities { reports_faults: true, lacks: Vec::new() }
+        Abilities { reports_faults: true, ..Abilities::default() }
+    }
+
+    /// Every operation, in programs that neither fault nor overdraw.
+    pub fn disciplined() -> Abilities {
+        Abilities { needs_discipline: true, ..Abilities::default() }
+    }
+
+    /// Whether the subject can be sent an operation in which this happens.
+    pub(crate) fn bears(&self, event: &Event) -> bool {
+        match event {
+            Event::Fault(_) => self.reports_faults,
+            Event::Call(Verb::Release | Verb::Autorelease, _, ..=0) => !self.needs_discipline,
+            _ => true,
+        }
     }
 
     /// The same abilities less these operations.

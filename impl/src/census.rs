@@ -63,11 +63,11 @@ impl<T> Runtime<T> {
             holders[index as usize].push(holder);
         }
         for (id, _) in self.iter() {
-            for child in self.slab.forest.children(id.index()) {
-                holders[child as usize].push(Holder::Parent(id));
+            for child in self.children(id).into_iter().flatten() {
+                holders[child.index() as usize].push(Holder::Parent(id));
             }
-            for item in self.items_of(id.index()) {
-                holders[item as usize].push(Holder::Container(id));
+            for item in self.items(id).into_iter().flatten() {
+                holders[item.index() as usize].push(Holder::Container(id));
             }
         }
         let line = |(id, _): (Id, _)| Alive {

@@ -1,6 +1,6 @@
 //! Retaining containers. Any object can be one.
 
-use crate::{Error, Id, Runtime};
+use crate::{Error, Id, Items, Runtime};
 
 impl<T> Runtime<T> {
     /// Appends `item` to `container`, which takes a reference to it. Duplicates are allowed.
@@ -34,13 +34,9 @@ impl<T> Runtime<T> {
     ///
     /// # Errors
     /// `object.dead`
-    pub fn items(&self, container: Id) -> Result<impl Iterator<Item = Id>, Error> {
+    pub fn items(&self, container: Id) -> Result<Items<'_, T>, Error> {
         self.slab.find(container)?;
-        Ok(self.items_of(container.index()).map(|item| self.slab.id(item)))
-    }
-
-    pub(crate) fn items_of(&self, container: u32) -> impl Iterator<Item = u32> {
-        let extra = self.extras.of(self.slab.slots[container as usize].traits);
-        extra.into_iter().flat_map(|extra| extra.items.iter())
+        let extra = self.extras.of(self.slab.slots[container.index() as usize].traits);
+        Ok(Items { slab: &self.slab, cursor: extra.map(|extra| extra.items.iter()) })
     }
 }

@@ -1,6 +1,6 @@
 //! Making objects and counting references.
 
-use crate::slab::Live;
+use crate::slot::Live;
 use crate::{Error, FaultKind, Id, Runtime};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 

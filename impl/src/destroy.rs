@@ -65,7 +65,7 @@ impl<T> Runtime<T> {
         // Scheduled in reverse: destructors, data, items, children.
         let legacy = self.is_legacy();
         if traits.had_child() {
-            let brood = self.slab.forest.take_children(index, legacy);
+            let brood = self.slab.take_children(index, legacy);
             let brood = if legacy { self.orphan(index, brood) } else { brood };
             self.tasks.extend(brood.map(Task::Children));
         }
@@ -121,7 +121,7 @@ impl<T> Runtime<T> {
         let mut rest = Some(brood);
         while let Some(brood) = rest {
             let child;
-            (child, rest) = self.slab.forest.pop(brood);
+            (child, rest) = self.slab.pop_child(brood);
             if !self.slab.release(child, 1, &mut self.unwind) {
                 self.tasks.extend(rest.map(Task::Children));
                 return self.destroy_or_spare(child);

@@ -1,11 +1,11 @@
 //! The side table for what few objects have: container items and destructors.
 
 use crate::context::Destructor;
-use crate::items::Items;
-use crate::slab::Traits;
+use crate::items::ItemList;
+use crate::slot::Traits;
 
 pub(crate) struct Extra<T> {
-    pub(crate) items: Items,
+    pub(crate) items: ItemList,
     pub(crate) destructors: Vec<Destructor<T>>,
 }
 
@@ -33,7 +33,7 @@ impl<T> Extras<T> {
         let row = traits.extra().unwrap_or_else(|| {
             let row = self.free.pop().unwrap_or_else(|| {
                 assert!(self.table.len() < i32::MAX as usize, "too many objects for one runtime");
-                self.table.push(Extra { items: Items::default(), destructors: Vec::new() });
+                self.table.push(Extra { items: ItemList::default(), destructors: Vec::new() });
                 self.table.len() as u32 - 1
             });
             traits.note_extra(row);

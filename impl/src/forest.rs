@@ -1,11 +1,15 @@
 //! The links of the node tree. Children form a ring, so removal is O(1) and keeps their order.
 
+use crate::Id;
+use crate::slab::Slab;
+use crate::slot::Slot;
 use std::iter::successors;
+use std::num::NonZeroU32;
 
 const NONE: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
-struct Links {
+pub(crate) struct Links {
     parent: u32,
     first_child: u32,
     /// The ring of siblings. Meaningless without a parent.
@@ -13,9 +17,10 @@ struct Links {
     next: u32,
 }
 
-/// One `Links` for each slot of the slab.
-#[derive(Default)]
-pub(crate) struct Forest(Vec<Links>);
+impl Links {
+    pub(crate) const LONE: Links =
+        Links { parent: NONE, first_child: NONE, previous: NONE, next: NONE };
+}
 
 /// Former children that are yet to be released, from `at` round the ring to `last`.
 #[derive(Clone, Copy)]
@@ -30,51 +35,41 @@ fn link(index: u32) -> Option<u32> {
     (index != NONE).then_some(index)
 }
 
-impl Forest {
-    pub(crate) fn grow(&mut self) {
-        self.0.push(Links { parent: NONE, first_child: NONE, previous: NONE, next: NONE });
-    }
-
+impl<T> Slab<T> {
     #[inline]
     fn of(&mut self, node: u32) -> &mut Links {
-        &mut self.0[node as usize]
+        &mut self.slots[node as usize].links
     }
 
     #[inline]
     pub(crate) fn parent(&self, node: u32) -> Option<u32> {
-        link(self.0[node as usize].parent)
+        link(self.slots[node as usize].links.parent)
     }
 
     #[inline]
-    fn first_child(&self, node: u32) -> Option<u32> {
-        link(self.0[node as usize].first_child)
+    pub(crate) fn first_child(&self, node: u32) -> Option<u32> {
+        link(self.slots[node as usize].links.first_child)
     }
 
     #[inline]
-    fn next_sibling(&self, node: u32) -> Option<u32> {
-        let Links { parent, next, .. } = self.0[node as usize];
-        (next != self.0[parent as usize].first_child).then_some(next)
+    pub(crate) fn next_sibling(&self, node: u32) -> Option<u32> {
+        let Links { parent, next, .. } = self.slots[node as usize].links;
+        (next != self.slots[parent as usize].links.first_child).then_some(next)
     }
 
+    /// What follows `node` in a walk, parents first, from the node `depth` levels above it.
     #[inline]
-    pub(crate) fn children(&self, node: u32) -> impl Iterator<Item = u32> {
-        successors(self.first_child(node), |&child| self.next_sibling(child))
-    }
-
-    /// `root` and its descendants with their depths, parents first.
-    pub(crate) fn walk(&self, root: u32) -> impl Iterator<Item = (usize, u32)> {
-        successors(Some((0, root)), move |&(mut depth, mut node)| {
-            if let Some(child) = self.first_child(node) {
-                return Some((depth + 1, child));
+    pub(crate) fn after(&self, depth: usize, mut node: u32) -> Option<(usize, u32)> {
+        if let Some(child) = self.first_child(node) {
+            return Some((depth + 1, child));
+        }
+        for depth in (1..=depth).rev() {
+            match self.next_sibling(node) {
+                Some(sibling) => return Some((depth, sibling)),
+                None => node = self.parent(node)?,
             }
-            while node != root {
-                if let Some(sibling) = self.next_sibling(node) {
-                    return Some((depth, sibling));
-                }
-                (depth, node) = (depth - 1, self.0[node as usize].parent);
-            }
-            None
-        })
+        }
+        None
     }
 
     /// Whether `root`, which has no parent, is `node` or above it.
@@ -86,7 +81,7 @@ impl Forest {
     /// Gives up once the climb is longer than `root`'s tree is large. Joining two trees thus costs
     /// no more than the smaller of them, and building any tree O(n log n).
     fn climbs_to(&self, root: u32, mut node: u32) -> bool {
-        for _ in self.walk(root) {
+        for _ in successors(Some((0, root)), |&(depth, below)| self.after(depth, below)) {
             match self.parent(node) {
                 Some(parent) => node = parent,
                 None => return node == root,
@@ -112,6 +107,31 @@ impl Forest {
         (links.parent, links.previous, links.next) = (parent, previous, next);
     }
 
+    /// The usual `add_child`: a lone node joins a parent that has children, so there can be no cycle
+    /// and no first child. In any other case this returns `None`, and has changed nothing.
+    #[inline(always)]
+    pub(crate) fn append_leaf(
+        &mut self,
+        parent: Id,
+        child: Id,
+        max_count: NonZeroU32,
+    ) -> Option<()> {
+        self.get(parent)?;
+        self.get(child)?;
+        let (slots, parent, child) = (self.slots.as_mut_slice(), parent.index(), child.index());
+        let first = slots[parent as usize].links.first_child;
+        // A childless parent has `NONE`, which is no slot.
+        let last = slots.get(first as usize)?.links.previous;
+        let Slot { links, live, .. } = &mut slots[child as usize];
+        let is_lone = links.parent == NONE && links.first_child == NONE;
+        let live = live.as_mut().filter(|live| is_lone && live.count < max_count)?;
+        (live.holds, live.count) = (live.holds.checked_add(1)?, live.count.saturating_add(1));
+        (links.parent, links.previous, links.next) = (parent, last, first);
+        slots[first as usize].links.previous = child;
+        slots[last as usize].links.next = child;
+        Some(())
+    }
+
     #[inline]
     pub(crate) fn unlink(&mut self, child: u32) {
         let Links { parent, previous, next, .. } = *self.of(child);
@@ -124,7 +144,7 @@ impl Forest {
         }
     }
 
-    /// Leaves `parent` childless. Each child keeps its parent link until [`pop`](Self::pop) reaches
+    /// Leaves `parent` childless. Each child keeps its parent link until [`pop_child`](Self::pop_child) reaches
     /// it, which saves a pass; destructors cannot read the tree, so nobody can tell.
     #[inline]
     pub(crate) fn take_children(&mut self, parent: u32, backwards: bool) -> Option<Brood> {
@@ -136,7 +156,7 @@ impl Forest {
 
     /// The next child of `brood`, now without a parent, and the rest.
     #[inline]
-    pub(crate) fn pop(&mut self, brood: Brood) -> (u32, Option<Brood>) {
+    pub(crate) fn pop_child(&mut self, brood: Brood) -> (u32, Option<Brood>) {
         let links = self.of(brood.at);
         links.parent = NONE;
         let at = if brood.backwards { links.previous } else { links.next };

@@ -16,7 +16,7 @@ struct Tally {
 }
 
 #[derive(Default)]
-pub(crate) struct Items {
+pub(crate) struct ItemList {
     order: Vec<u32>,
     /// Either empty, or a tally of all of `order`.
     tallies: HashMap<u32, Tally>,
@@ -24,7 +24,7 @@ pub(crate) struct Items {
     erased: usize,
 }
 
-impl Items {
+impl ItemList {
     pub(crate) fn push(&mut self, item: u32) {
         self.order.push(item);
         if !self.tallies.is_empty() {
@@ -54,16 +54,8 @@ impl Items {
         true
     }
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = u32> {
-        let mut passed = HashMap::new();
-        self.order.iter().copied().filter(move |item| match self.tallies.get(item) {
-            Some(tally) if tally.erased > 0 => {
-                let passed: &mut u32 = passed.entry(*item).or_default();
-                *passed += 1;
-                *passed > tally.erased
-            }
-            _ => true,
-        })
+    pub(crate) fn iter(&self) -> Cursor<'_> {
+        Cursor { rest: self.order.iter(), tallies: &self.tallies, passed: HashMap::new() }
     }
 
     /// The plain list, with nothing erased in it.
@@ -83,13 +75,33 @@ impl Items {
     }
 }
 
+pub(crate) struct Cursor<'a> {
+    rest: std::slice::Iter<'a, u32>,
+    tallies: &'a HashMap<u32, Tally>,
+    /// How many occurrences have gone by, of each item that has erased ones.
+    passed: HashMap<u32, u32>,
+}
+
+impl Iterator for Cursor<'_> {
+    type Item = u32;
+
+    fn next(&mut self) -> Option<u32> {
+        self.rest.by_ref().copied().find(|item| {
+            let Some(tally) = self.tallies.get(item).filter(|tally| tally.erased != 0) else {
+                return true;
+            };
+            *self.passed.entry(*item).and_modify(|passed| *passed += 1).or_insert(1) > tally.erased
+        })
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn erased_items_do_not_pile_up() {
-        let mut items = Items::default();
+        let mut items = ItemList::default();
         (0..100).for_each(|item| items.push(item));
         let mut compactions = 0;
         for item in 100..10_100 {

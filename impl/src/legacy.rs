@@ -109,7 +109,7 @@ impl<T> Runtime<T> {
     pub(crate) fn orphan(&mut self, node: u32, mut brood: Option<Brood>) -> Option<Brood> {
         let Some(position) = self.legacy.pending(node).child_list.take() else { return brood };
         let children = std::iter::from_fn(|| {
-            let (child, rest) = self.slab.forest.pop(brood?);
+            let (child, rest) = self.slab.pop_child(brood?);
             brood = rest;
             Some(child)
         });

@@ -58,6 +58,16 @@ impl<T> Runtime<T> {
     /// Adds an entry to the current pool. The caller has counted the hold.
     #[inline]
     pub(crate) fn enter(&mut self, index: u32) {
+        // Under 2.2 `entries` never has room, so one check serves for both.
+        if self.entries.len() < self.entries.capacity() {
+            self.entries.push(index)
+        } else {
+            self.enter_slowly(index)
+        }
+    }
+
+    #[cold]
+    fn enter_slowly(&mut self, index: u32) {
         if self.is_legacy() { self.legacy.enter(index) } else { self.entries.push(index) }
     }
 
@@ -87,7 +97,8 @@ impl<T> Runtime<T> {
         let (start, end) = (self.current_mark(), self.entries.len());
         self.losing = lossy;
         let mut done = start;
-        while let Some(run) = self.slab.release_run(&self.entries[done..end], &mut self.unwind) {
+        while let Some(run) = self.slab.release_entries(&self.entries[done..end], &mut self.unwind)
+        {
             self.destroy_fully(self.entries[done + run]);
             done += run + 1;
         }

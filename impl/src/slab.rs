@@ -1,14 +1,10 @@
 //! Where objects live: a generational slab.
-//!
-//! A slot has what every operation reads (generation, count, holds) next to the data. Tree links
-//! are a second array, so that code without a tree never loads them.
 
-use crate::forest::Forest;
+use crate::forest::Links;
+use crate::slot::{Live, RETIRED, Slot, Traits, Unwind};
 use crate::{Error, FaultKind};
-use std::any::Any;
 use std::fmt;
 use std::num::NonZeroU32;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 /// The name of an object. It owns nothing, and it never reaches another object.
@@ -42,74 +38,10 @@ impl fmt::Display for Id {
 }
 
 const CAPACITY: usize = i32::MAX as usize;
-const RETIRED: u32 = u32::MAX;
-
-pub(crate) struct Slot<T> {
-    /// Rises when an object dies. No id has the generation `RETIRED`.
-    generation: u32,
-    pub(crate) traits: Traits,
-    /// `None` while the slot is free, or reserved for an object that a destructor will make.
-    pub(crate) live: Option<Live<T>>,
-}
-
-pub(crate) struct Live<T> {
-    pub(crate) count: NonZeroU32,
-    /// How many pool entries, child lists and containers refer to it. This replaces the scan.
-    pub(crate) holds: u32,
-    pub(crate) data: T,
-}
-
-impl<T> Live<T> {
-    #[inline]
-    pub(crate) fn add_hold(&mut self) {
-        self.holds = self.holds.checked_add(1).expect("too many holders for one object");
-    }
-}
-
-/// What an object has besides its data. All zero for a leaf, which dies on the fast path.
-///
-/// Bit 0 says that it has had a child. The other bits are its position in `Extras`, plus 1.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) struct Traits(u32);
-
-impl Traits {
-    #[inline]
-    pub(crate) fn had_child(self) -> bool {
-        self.0 & 1 == 1
-    }
-
-    #[inline]
-    pub(crate) fn note_child(&mut self) {
-        self.0 |= 1;
-    }
-
-    #[inline]
-    pub(crate) fn extra(self) -> Option<u32> {
-        (self.0 >> 1).checked_sub(1)
-    }
-
-    pub(crate) fn note_extra(&mut self, position: u32) {
-        self.0 += (position + 1) << 1;
-    }
-}
-
-/// The first panic of the running operation, kept until the runtime is consistent again.
-#[derive(Default)]
-pub(crate) struct Unwind(pub(crate) Option<Box<dyn Any + Send>>);
-
-impl Unwind {
-    #[inline(always)]
-    pub(crate) fn guard(&mut self, user_code: impl FnOnce()) {
-        if let Err(panic) = catch_unwind(AssertUnwindSafe(user_code)) {
-            self.0.get_or_insert(panic);
-        }
-    }
-}
 
 pub(crate) struct Slab<T> {
     runtime: u64,
     pub(crate) slots: Vec<Slot<T>>,
-    pub(crate) forest: Forest,
     /// A stack beside the slots, not a list through them: no allocation waits for the one before.
     free: Vec<u32>,
 }
@@ -119,7 +51,7 @@ impl<T> Slab<T> {
         static RUNTIMES: AtomicU64 = AtomicU64::new(0);
         // Relaxed: the number only has to be unique.
         let runtime = RUNTIMES.fetch_add(1, Ordering::Relaxed);
-        Slab { runtime, slots: Vec::new(), forest: Forest::default(), free: Vec::new() }
+        Slab { runtime, slots: Vec::new(), free: Vec::new() }
     }
 
     #[inline]
@@ -138,8 +70,12 @@ impl<T> Slab<T> {
     #[cold]
     fn grow(&mut self) -> u32 {
         assert!(self.slots.len() < CAPACITY, "too many objects for one runtime");
-        self.slots.push(Slot { generation: 0, traits: Traits::default(), live: None });
-        self.forest.grow();
+        self.slots.push(Slot {
+            generation: 0,
+            traits: Traits::default(),
+            links: Links::LONE,
+            live: None,
+        });
         self.slots.len() as u32 - 1
     }
 
@@ -179,58 +115,64 @@ impl<T> Slab<T> {
     /// still 1, if it was the last and the object's death concerns more than its own slot.
     #[inline(always)]
     pub(crate) fn release(&mut self, index: u32, holds: u32, unwind: &mut Unwind) -> bool {
-        release(&mut self.slots, &mut self.free, index, holds, unwind)
+        let slot = &mut self.slots[index as usize];
+        if slot.dies_alone(holds) {
+            slot.vacate(unwind);
+            self.free.push(index);
+        } else if !slot.release_unless_last(holds) {
+            self.live(index).holds -= holds;
+            return false;
+        }
+        true
     }
 
-    /// Releases pool entries in order, and returns the position of the first at which
-    /// [`release`](Self::release) would return false.
+    /// Releases pool entries in order, and returns the position of the first for which
+    /// [`release`](Self::release) returns false. Entries come in runs that die and runs that
+    /// survive, and each kind has a loop without calls.
     #[inline]
-    pub(crate) fn release_run(&mut self, entries: &[u32], unwind: &mut Unwind) -> Option<usize> {
-        let slots = self.slots.as_mut_slice();
-        entries.iter().position(|&index| !release(slots, &mut self.free, index, 1, unwind))
+    pub(crate) fn release_entries(
+        &mut self,
+        entries: &[u32],
+        unwind: &mut Unwind,
+    ) -> Option<usize> {
+        let mut done = 0;
+        loop {
+            let dead = vacate_run(&mut self.slots, &entries[done..], unwind);
+            self.free.extend_from_slice(&entries[done..done + dead]);
+            let slots = self.slots.as_mut_slice();
+            let is_last = |&index: &u32| !slots[index as usize].release_unless_last(1);
+            done += dead + entries[done + dead..].iter().position(is_last)?;
+            if !self.release(entries[done], 1, unwind) {
+                return Some(done);
+            }
+            done += 1;
+        }
     }
 
     /// Ends an object's life, and returns what has to be cleared up.
     pub(crate) fn remove(&mut self, index: u32) -> (T, Traits) {
         let slot = &mut self.slots[index as usize];
         let live = slot.live.take().expect("an object dies once");
-        slot.recycle(index, &mut self.free);
+        slot.generation += 1;
+        if slot.generation != RETIRED {
+            self.free.push(index);
+        }
         (live.data, std::mem::take(&mut slot.traits))
     }
 }
 
-impl<T> Slot<T> {
-    #[inline(always)]
-    fn recycle(&mut self, index: u32, free: &mut Vec<u32>) {
-        self.generation += 1;
-        if self.generation != RETIRED {
-            free.push(index);
+/// Ends the leading entries' objects for as long as each dies alone, and returns how many did.
+///
+/// Not inlined: as arguments, the slices are known not to alias whatever `Drop` touches.
+#[inline(never)]
+fn vacate_run<T>(slots: &mut [Slot<T>], entries: &[u32], unwind: &mut Unwind) -> usize {
+    for (dead, &index) in entries.iter().enumerate() {
+        match slots.get_mut(index as usize) {
+            Some(slot) if slot.dies_alone(1) => slot.vacate(unwind),
+            _ => return dead,
         }
     }
-}
-
-/// Takes the slots as a slice, so that a loop over it keeps their address in a register.
-#[inline(always)]
-fn release<T>(
-    slots: &mut [Slot<T>],
-    free: &mut Vec<u32>,
-    index: u32,
-    holds: u32,
-    unwind: &mut Unwind,
-) -> bool {
-    let slot = &mut slots[index as usize];
-    let live = slot.live.as_mut().expect("a held object is alive");
-    let still_held = live.holds - holds;
-    if let Some(count) = NonZeroU32::new(live.count.get() - 1) {
-        (live.count, live.holds) = (count, still_held);
-    } else if still_held == 0 && slot.traits == Traits::default() {
-        unwind.guard(|| slot.live = None);
-        slot.recycle(index, free);
-    } else {
-        live.holds = still_held;
-        return false;
-    }
-    true
+    entries.len()
 }
 
 #[cfg(test)]

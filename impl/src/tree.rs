@@ -1,7 +1,7 @@
 //! The node tree. Any object can be a node.
 
 use crate::destroy::Task;
-use crate::{Error, FaultKind, Id, Runtime};
+use crate::{Children, Error, FaultKind, Id, Runtime, Walk};
 
 impl<T> Runtime<T> {
     /// Makes `child` the last child of `parent`, which takes a reference to it.
@@ -11,14 +11,22 @@ impl<T> Runtime<T> {
     ///
     /// # Errors
     /// `object.dead`, `tree.reparent`, `tree.cycle`, `count.overflow`
-    #[inline]
+    #[inline(always)]
     pub fn add_child(&mut self, parent: Id, child: Id) -> Result<(), Error> {
+        match self.slab.append_leaf(parent, child, self.max_count) {
+            Some(()) => Ok(()),
+            None => self.add_any_child(parent, child),
+        }
+    }
+
+    #[inline(never)]
+    fn add_any_child(&mut self, parent: Id, child: Id) -> Result<(), Error> {
         self.slab.find(parent)?;
         self.slab.find(child)?;
-        if self.slab.forest.parent(child.index()).is_some() {
+        if self.slab.parent(child.index()).is_some() {
             return Err(Error::refused(FaultKind::Reparent, Some(child)));
         }
-        if self.slab.forest.is_root_of(child.index(), parent.index()) {
+        if self.slab.is_root_of(child.index(), parent.index()) {
             return Err(Error::refused(FaultKind::Cycle, Some(child)));
         }
         self.raise_count(child)?.add_hold();
@@ -29,7 +37,7 @@ impl<T> Runtime<T> {
                 self.legacy.enter_child_list(parent.index());
             }
         }
-        self.slab.forest.append(parent.index(), child.index());
+        self.slab.append(parent.index(), child.index());
         Ok(())
     }
 
@@ -41,7 +49,7 @@ impl<T> Runtime<T> {
     pub fn remove_child(&mut self, parent: Id, child: Id) -> Result<(), Error> {
         self.slab.find(parent)?;
         self.slab.find(child)?;
-        if self.slab.forest.parent(child.index()) != Some(parent.index()) {
+        if self.slab.parent(child.index()) != Some(parent.index()) {
             return Ok(());
         }
         self.detach(parent.index(), child.index())
@@ -54,7 +62,7 @@ impl<T> Runtime<T> {
     #[inline]
     pub fn remove_from_parent(&mut self, child: Id) -> Result<(), Error> {
         self.slab.find(child)?;
-        let parent = self.slab.forest.parent(child.index());
+        let parent = self.slab.parent(child.index());
         parent.map_or(Ok(()), |parent| self.detach(parent, child.index()))
     }
 
@@ -64,7 +72,7 @@ impl<T> Runtime<T> {
     /// Those of [`remove_child`](Self::remove_child).
     pub fn remove_children(&mut self, parent: Id) -> Result<(), Error> {
         self.slab.find(parent)?;
-        let brood = self.slab.forest.take_children(parent.index(), self.is_legacy());
+        let brood = self.slab.take_children(parent.index(), self.is_legacy());
         self.tasks.extend(brood.map(Task::Children));
         self.busy = Some(parent.index());
         self.run_tasks();
@@ -79,7 +87,7 @@ impl<T> Runtime<T> {
     #[inline]
     pub fn parent(&self, node: Id) -> Result<Option<Id>, Error> {
         self.slab.find(node)?;
-        Ok(self.slab.forest.parent(node.index()).map(|parent| self.slab.id(parent)))
+        Ok(self.slab.parent(node.index()).map(|parent| self.slab.id(parent)))
     }
 
     /// The node's children, in the order in which they were added.
@@ -87,9 +95,9 @@ impl<T> Runtime<T> {
     /// # Errors
     /// `object.dead`
     #[inline]
-    pub fn children(&self, node: Id) -> Result<impl Iterator<Item = Id>, Error> {
+    pub fn children(&self, node: Id) -> Result<Children<'_, T>, Error> {
         self.slab.find(node)?;
-        Ok(self.slab.forest.children(node.index()).map(|child| self.slab.id(child)))
+        Ok(Children { slab: &self.slab, next: self.slab.first_child(node.index()) })
     }
 
     /// `root` and its descendants, each with its depth below `root`, parents before their children.
@@ -106,14 +114,14 @@ impl<T> Runtime<T> {
     ///
     /// # Errors
     /// `object.dead`
-    pub fn walk(&self, root: Id) -> Result<impl Iterator<Item = (usize, Id)>, Error> {
+    pub fn walk(&self, root: Id) -> Result<Walk<'_, T>, Error> {
         self.slab.find(root)?;
-        Ok(self.slab.forest.walk(root.index()).map(|(depth, node)| (depth, self.slab.id(node))))
+        Ok(Walk { slab: &self.slab, next: Some((0, root.index())) })
     }
 
     #[inline]
     fn detach(&mut self, parent: u32, child: u32) -> Result<(), Error> {
-        self.slab.forest.unlink(child);
+        self.slab.unlink(child);
         self.release_removed(child, Some(parent))
     }
 }

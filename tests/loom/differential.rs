@@ -44,7 +44,8 @@ fn show_on_panic(context: Option<String>) {
     HOOK.call_once(|| {
         let usual = panic::take_hook();
         panic::set_hook(Box::new(move |panic| {
-            if let Some(context) = CONTEXT.take() {
+            // Loom ends its threads with a panic that has no message.
+            if let Some(context) = panic.payload_as_str().and_then(|_| CONTEXT.take()) {
                 let _ = writeln!(io::stderr(), "{panic}\n{context}");
             }
             usual(panic);

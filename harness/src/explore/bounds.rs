@@ -32,7 +32,7 @@ pub struct Bounds {
     pub objects: u32,
     /// Nested pools.
     pub pools: u32,
-    /// Entries in all pools together, not counting 2.2's child lists.
+    /// Entries in all pools together, 2.2's child lists included.
     pub entries: u32,
     /// The maximum count, at which `count.overflow` strikes.
     pub count: NonZeroU32,
@@ -64,8 +64,8 @@ impl Alphabet {
     pub fn bounds(self) -> Bounds {
         let (objects, pools, entries, items, actions, strays) = match self {
             Alphabet::Pools => (3, 2, 3, 0, 0, 1),
-            Alphabet::Tree => (3, 1, 1, 0, 0, 0),
-            Alphabet::Containers => (3, 0, 1, 2, 0, 0),
+            Alphabet::Tree => (3, 1, 2, 0, 0, 0),
+            Alphabet::Containers => (3, 0, 2, 3, 0, 0),
             Alphabet::Destructors => (3, 1, 2, 0, 1, 1),
             Alphabet::Mixed => (2, 1, 1, 1, 1, 1),
         };
@@ -118,8 +118,7 @@ impl Bounds {
             |which: fn((Holder, Held)) -> bool| model.ledger().all().filter(|&r| which(r)).count();
         let live = model.objects().iter().filter(|object| object.count > 0);
         model.current_pool() <= self.pools
-            && references(|r| matches!(r, (Holder::Pool(_), Held::Object(_))))
-                <= self.entries as usize
+            && references(|r| matches!(r, (Holder::Pool(_), _))) <= self.entries as usize
             && references(|r| matches!(r, (Holder::Items(_), _))) <= self.items as usize
             && live.map(|object| object.lost + object.spared).sum::<i64>() <= self.strays.into()
     }

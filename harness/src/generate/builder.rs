@@ -2,7 +2,7 @@
 
 use super::{KnownFailure, Space, Temperament};
 use crate::lockstep::all_ids;
-use crate::{Event, Id, Model, Op, Program, Setup, Verb};
+use crate::{Abilities, Event, Id, Model, Op, Program, Setup, Verb};
 use arbitrary::Unstructured;
 use std::num::NonZeroU32;
 
@@ -30,12 +30,12 @@ impl<'a> Builder<'a> {
     pub(super) fn new(space: &'a Space, tape: &'a [u8]) -> Builder<'a> {
         use Temperament::{Disciplined, Hostile, Odd};
         let mut tape = Unstructured::new(tape);
-        let mix = if space.abilities.reports_faults {
-            &[Disciplined, Odd, Hostile, Hostile][..]
-        } else {
-            &[Disciplined, Odd]
+        let mix = match space.abilities {
+            Abilities { needs_discipline: true, .. } => &[Disciplined][..],
+            Abilities { reports_faults: false, .. } => &[Disciplined, Odd],
+            _ => &[Disciplined, Odd, Hostile, Hostile],
         };
-        let drawn = *tape.choose(mix).unwrap_or(&Odd);
+        let drawn = *tape.choose(mix).unwrap_or(&Disciplined);
         let temperament = space.temperament.filter(|wanted| mix.contains(wanted)).unwrap_or(drawn);
         let mut setup = Setup::new(space.rule_set);
         if temperament == Hostile {

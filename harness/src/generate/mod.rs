@@ -18,7 +18,6 @@ mod moves;
 
 pub use drivers::AnyProgram;
 
-use crate::lockstep::faults;
 use crate::{Abilities, Event, Holder, Model, Op, Program, RuleSet, Setup};
 use builder::Builder;
 
@@ -114,8 +113,9 @@ impl Space {
             && !(early_shutdown && self.avoids(KnownFailure::AfterShutdown))
             && program.ops.iter().all(|&op| {
                 self.allows(op, &model) && {
-                    let fine = faults(model.apply(op)).next().is_none();
-                    (fine || self.abilities.reports_faults) && !self.overfills(model.events())
+                    let events = model.apply(op);
+                    events.iter().all(|event| self.abilities.bears(event))
+                        && !self.overfills(events)
                 }
             })
     }

@@ -1,0 +1,98 @@
+//! One object's storage: 32 bytes of bookkeeping beside its data.
+
+use crate::forest::Links;
+use std::any::Any;
+use std::num::NonZeroU32;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+/// A slot that reaches this generation is never used again, so no id has it.
+pub(crate) const RETIRED: u32 = u32::MAX;
+
+pub(crate) struct Slot<T> {
+    /// Rises when an object dies.
+    pub(crate) generation: u32,
+    pub(crate) traits: Traits,
+    pub(crate) links: Links,
+    /// `None` while the slot is free, or reserved for an object that a destructor will make.
+    pub(crate) live: Option<Live<T>>,
+}
+
+impl<T> Slot<T> {
+    /// Whether one release, by a holder if `holds` is 1, ends the object and concerns nothing else.
+    #[inline(always)]
+    pub(crate) fn dies_alone(&self, holds: u32) -> bool {
+        self.live.as_ref().is_some_and(|live| live.count.get() == 1 && live.holds == holds)
+            && self.traits == Traits::default()
+            && self.generation != RETIRED - 1
+    }
+
+    /// The death of an object that [`dies_alone`](Self::dies_alone).
+    #[inline(always)]
+    pub(crate) fn vacate(&mut self, unwind: &mut Unwind) {
+        unwind.guard(|| self.live = None);
+        self.generation += 1;
+    }
+
+    /// Releases one reference, which a holder had if `holds` is 1, unless it is the last.
+    #[inline(always)]
+    pub(crate) fn release_unless_last(&mut self, holds: u32) -> bool {
+        let Some(live) = &mut self.live else { return false };
+        let Some(count) = NonZeroU32::new(live.count.get() - 1) else { return false };
+        (live.count, live.holds) = (count, live.holds - holds);
+        true
+    }
+}
+
+pub(crate) struct Live<T> {
+    pub(crate) count: NonZeroU32,
+    /// How many pool entries, child lists and containers refer to it. This replaces the scan.
+    pub(crate) holds: u32,
+    pub(crate) data: T,
+}
+
+impl<T> Live<T> {
+    #[inline]
+    pub(crate) fn add_hold(&mut self) {
+        self.holds = self.holds.checked_add(1).expect("too many holders for one object");
+    }
+}
+
+/// What an object has besides its data. All zero for a leaf, which dies on the fast path.
+///
+/// Bit 0 says that it has had a child. The other bits are its position in `Extras`, plus 1.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Traits(u32);
+
+impl Traits {
+    #[inline]
+    pub(crate) fn had_child(self) -> bool {
+        self.0 & 1 == 1
+    }
+
+    #[inline]
+    pub(crate) fn note_child(&mut self) {
+        self.0 |= 1;
+    }
+
+    #[inline]
+    pub(crate) fn extra(self) -> Option<u32> {
+        (self.0 >> 1).checked_sub(1)
+    }
+
+    pub(crate) fn note_extra(&mut self, position: u32) {
+        self.0 += (position + 1) << 1;
+    }
+}
+
+/// The first panic of the running operation, kept until the runtime is consistent again.
+#[derive(Default)]
+pub(crate) struct Unwind(pub(crate) Option<Box<dyn Any + Send>>);
+
+impl Unwind {
+    #[inline(always)]
+    pub(crate) fn guard(&mut self, user_code: impl FnOnce()) {
+        if let Err(panic) = catch_unwind(AssertUnwindSafe(user_code)) {
+            self.0.get_or_insert(panic);
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! The scenario reader: files as people save them, and errors that name their cause.
+
+mod support;
+
+use poolproof_harness::scenario::{
+    MAX_ERRORS, MAX_NESTING, MAX_STEPS, ParseError, Scenario, Source, parse,
+};
+use poolproof_harness::{Engine, RuleSet, fuzz};
+
+const CLEAN: &str = "scenario two words\nengine 2.2 axmol\nmax-count 9\nnew 场景 # 注释\ncreate café\nrepeat 2\n  add-child 场景 café\n  remove-from-parent café\nend\non-destroy 场景 use café\nexpect live 场景=1 café=1\n";
+
+fn read(bytes: impl AsRef<[u8]>) -> Result<Vec<Scenario>, Vec<ParseError>> {
+    parse(&Source::decode(bytes.as_ref()))
+}
+
+fn errors(text: &str) -> Vec<String> {
+    read(text.replace(" | ", "\n")).unwrap_err().iter().map(ParseError::to_string).collect()
+}
+
+#[test]
+fn files_as_people_save_them_read_like_the_clean_one() {
+    let utf16 = |unit: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{CLEAN}").encode_utf16().flat_map(unit).collect()
+    };
+    let (before, after) = CLEAN.split_once("注释").unwrap();
+    let variants: [Vec<u8>; 15] = [
+        CLEAN.replace('\n', "\r\n").into(),
+        CLEAN.replace('\n', "\r").into(),
+        format!("\u{feff}{CLEAN}").into(),
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
+        CLEAN.trim_end().into(),
+        CLEAN.replace(' ', "\t").into(),
+        CLEAN.replace(' ', "\u{a0}").into(),
+        CLEAN.replace(' ', "\u{3000}").into(),
+        CLEAN.replace('=', "＝").replace('#', "＃").replace('9', "９").into(),
+        CLEAN.replace('#', "//").replace('\n', "  \n\n").into(),
+        CLEAN
+            .replace("add-child", "addChild")
+            .replace("on-destroy", "ON_DESTROY")
+            .replace("axmol", "Axmol")
+            .into(),
+        CLEAN.replace("expect live", "EXPECT Live").replace("max-count", "maxCount").into(),
+        CLEAN.replacen('é', "e\u{301}", 1).into(),
+        [before.as_bytes(), b"\xd7\xa2\xca\xcd\x81\x5c", after.as_bytes()].concat(),
+    ];
+    for variant in variants {
+        assert_eq!(
+            read(&variant),
+            Ok(read(CLEAN).unwrap()),
+            "{}",
+            String::from_utf8_lossy(&variant)
+        );
+    }
+    assert_ne!(read(CLEAN.replace("repeat 2", "repeat 3")), read(CLEAN));
+}
+
+#[test]
+fn undecodable_bytes_outside_a_comment_ask_for_utf_8() {
+    let unmarked_utf16: Vec<u8> = "new a".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [&b"new \xb3\xa1\xbe\xb0"[..], b"scenario caf\xe9", &unmarked_utf16] {
+        assert_eq!(read(bytes).unwrap_err()[0].help.as_deref(), Some("save the file as UTF-8"));
+    }
+}
+
+#[test]
+fn each_mistake_gets_one_error_with_its_line_and_cause() {
+    for (text, expected) in [
+        ("craete a | use a", "line 1: unknown statement `craete` (did you mean `create`?)"),
+        ("new a | add child a a", "line 2: unknown statement `add` (did you mean `add-child`?)"),
+        ("new sprite | use Sprite", "line 2: no object is named `Sprite` (did you mean `sprite`?)"),
+        ("use ghost", "line 1: no object is named `ghost` (make it on an earlier line"),
+        ("new a | scenario next | use a", "line 3: no object is named `a`"),
+        ("repeat 0 | new a | end | use a", "line 4: no object is named `a`"),
+        ("new a | add-child a", "line 2: a name is missing (the form is `add-child PARENT CHILD`)"),
+        ("frame 2", "line 1: expected nothing more, found `2` (the form is `frame`)"),
+        ("new my-node", "line 1: a name cannot contain `-`"),
+        ("new a | on-destroy a delete a", "line 2: a destructor cannot `delete`"),
+        ("repeat 2 | frame", "line 1: `repeat` has no `end`"),
+        ("frame | end", "line 2: `end` has no `repeat` to close"),
+        ("repeat -1 | frame | end", "line 1: expected a whole number, found `-1`"),
+        ("engine 3.18 | frame", "line 1: unknown engine version `3.18`"),
+        ("frame | max-count 2", "line 2: `max-count` comes after an operation"),
+        ("max-count 0 | frame", "line 1: expected a number from 1 to 4294967295"),
+        ("max-count 2 | scenario s | frame", "line 1: `max-count` is in no scenario"),
+        ("expect destroyed", "line 1: there is no operation above"),
+        (
+            "pop | expect fault destroy.hled",
+            "line 2: unknown fault `destroy.hled` (did you mean `destroy.held`?)",
+        ),
+        ("pop | expect warning object.dead", "line 2: unknown warning `object.dead`"),
+        ("new a | expect live a", "line 2: `=` and a count is missing"),
+        ("new a\u{1b}", "line 1: stray control character U+001B"),
+        ("# only a comment", "line 1: the file has no statement"),
+        ("", "line 1: the file has no statement"),
+    ] {
+        let found = errors(text);
+        assert!(found.len() == 1 && found[0].starts_with(expected), "{text}: {found:?}");
+    }
+}
+
+#[test]
+fn a_pasted_line_of_cpp_is_shown_its_statement() {
+    for (cpp, statement) in [
+        ("sprite->retain();", "retain sprite"),
+        ("  _bombs->autorelease(); // why?", "autorelease _bombs"),
+        ("auto hero = Sprite::create(\"a=b.png\");", "create hero"),
+        ("Node* node = new (std::nothrow) Node();", "new node"),
+        ("this->layer->addChild(hero, 10);", "add-child layer hero"),
+        ("addChild(hero);", "add-child this hero"),
+        ("hero->removeFromParentAndCleanup(true);", "remove-from-parent hero"),
+        ("_list.pushBack(hero);", "insert _list hero"),
+        ("CC_SAFE_RELEASE_NULL(_bombs);", "release _bombs"),
+        ("delete image;", "delete image"),
+        ("hero->setPosition(1, 2);", "use hero"),
+    ] {
+        assert_eq!(
+            errors(cpp),
+            [format!("line 1: this looks like C++, not a statement (write `{statement}`)")]
+        );
+    }
+}
+
+#[test]
+fn all_errors_are_reported_at_once_up_to_the_limit() {
+    assert_eq!(errors("nwe a | frame | use b | repeat 2").len(), 3);
+    assert_eq!(errors(&"bogus | ".repeat(1000)).len(), MAX_ERRORS);
+}
+
+#[test]
+fn limits_are_applied_without_expanding_anything() {
+    let nested = |depth, times| {
+        format!("{}frame | {}", format!("repeat {times} | ").repeat(depth), "end | ".repeat(depth))
+    };
+    assert!(read(nested(MAX_NESTING, 1).replace(" | ", "\n")).is_ok());
+    assert!(read(nested(1, MAX_STEPS).replace(" | ", "\n")).is_ok());
+    for text in [
+        nested(MAX_NESTING + 1, 1),
+        nested(1, MAX_STEPS + 1),
+        nested(50, u64::MAX),
+        "repeat 99999999999999999999999 | end | frame".to_owned(),
+        "repeat 99999999 | repeat 0 | frame | end | end".to_owned(),
+    ] {
+        let found = errors(&text);
+        assert!(found.len() == 1 && found[0].contains("limit"), "{found:?}");
+    }
+}
+
+#[test]
+fn engine_lines_hold_for_the_file_or_for_one_scenario() {
+    let scenarios =
+        read("engine 2.2\nscenario a\nscenario b\nengine 3.4, v3.5\nscenario c").unwrap();
+    let rule_sets =
+        |scenario: &Scenario| scenario.engines().iter().map(Engine::rule_set).collect::<Vec<_>>();
+    let expected = [vec![RuleSet::V2_2], vec![RuleSet::V3_0, RuleSet::V3_5], vec![RuleSet::V2_2]];
+    assert!(scenarios.iter().map(rule_sets).eq(expected));
+    assert!(
+        ["2.1", "3", "4.1", "3.17.2.1", "cocos"].iter().all(|name| name.parse::<Engine>().is_err())
+    );
+    assert_eq!("3.10".parse::<Engine>().unwrap().rule_set(), RuleSet::V3_5);
+}
+
+#[test]
+fn names_bind_like_variables() {
+    let ops = |text| support::program(RuleSet::V3_5, text).ops;
+    assert_eq!(ops("new a;on-destroy a create a;use a"), ops("new a;on-destroy a create b;use b"));
+    assert_eq!(ops("new a;repeat 2;use a;new a;end"), ops("new a;use a;new b;use b;new c"));
+}
+
+#[test]
+fn printing_and_reading_again_changes_nothing() {
+    for file in
+        ["tests/reports.pool", "tests/recorded/2.2.3.pool", "examples/two_startup_pools.pool"]
+    {
+        let bytes = std::fs::read(file).unwrap();
+        assert!(read(&bytes).is_ok());
+        fuzz::parser(&bytes);
+    }
+    assert_eq!(read(CLEAN).unwrap()[0].to_string(), CLEAN.replace(" # 注释", ""));
+}
