@@ -168,6 +168,15 @@ fn names_bind_like_variables() {
 }
 
 #[test]
+fn a_long_run_is_printed_as_a_repeat() {
+    let program =
+        support::program(RuleSet::V3_5, "new a;repeat 20;retain a;autorelease a;end;retain a");
+    let expected = "engine 3.17\nnew a\nrepeat 20\n  retain a\n  autorelease a\nend\nretain a\nexpect live a=22\n";
+    assert_eq!(program.to_string(), expected);
+    assert_eq!(Scenario::recording(&program), read(expected).unwrap()[0]);
+}
+
+#[test]
 fn printing_and_reading_again_changes_nothing() {
     for file in
         ["tests/reports.pool", "tests/recorded/2.2.3.pool", "examples/two_startup_pools.pool"]

@@ -29,7 +29,7 @@ pub fn near<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Vec<&'a
         return Vec::new();
     }
     let word = word.to_lowercase();
-    let allowed = word.chars().count().div_ceil(3);
+    let allowed = (word.chars().count() + 1) / 3;
     let distance = |candidate: &'a str| {
         let lower = candidate.to_lowercase();
         let edits = strsim::osa_distance(&word, &lower);

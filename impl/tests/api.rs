@@ -111,10 +111,10 @@ fn a_walk_stays_below_its_root() {
 fn a_long_container_lists_its_items_like_a_vector() {
     let mut game = Runtime::default();
     let list = game.alloc(());
-    let items: Vec<Id> = (0..7).map(|_| game.alloc(())).collect();
+    let items: Vec<Id> = (0..37).map(|_| game.alloc(())).collect();
     let mut expected = Vec::new();
     for step in 0..1200usize {
-        let item = items[step * step / 3 % items.len()];
+        let item = items[step * step / 7 % items.len()];
         if step % 300 < 100 || step % 5 == 0 {
             game.insert(list, item).unwrap();
             expected.push(item);
@@ -123,6 +123,10 @@ fn a_long_container_lists_its_items_like_a_vector() {
             expected.iter().position(|&listed| listed == item).map(|at| expected.remove(at));
         }
         assert!(game.items(list).unwrap().eq(expected.iter().copied()), "step {step}");
+        assert_eq!(
+            game.count(item) as usize,
+            1 + expected.iter().filter(|&&id| id == item).count()
+        );
     }
 }
 

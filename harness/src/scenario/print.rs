@@ -24,6 +24,7 @@ impl Scenario {
         }
         let live = all_ids(&model).map(|id| (id, model.count(id))).filter(|&(_, count)| count > 0);
         statements.push(expect(Expectation::Live(live.collect())));
+        let statements = folded(&statements);
         let objects =
             program.ops.iter().flat_map(|&op| operands(op)).max().map_or(0, |id| id.0 + 1);
         Scenario {
@@ -53,6 +54,29 @@ impl Scenario {
             Expectation::Warning(rule) => write!(f, "expect warning {rule}"),
         }
     }
+}
+
+/// Writes a long run of the same one or two statements as a `repeat`.
+fn folded(mut rest: &[Statement]) -> Vec<Statement> {
+    const LONG_RUN: usize = 8;
+    let mut statements = Vec::new();
+    while let Some(first) = rest.first() {
+        let mut runs = (1..=rest.len().min(2)).map(|length| {
+            (
+                &rest[..length],
+                rest.chunks(length).take_while(|&next| next == &rest[..length]).count(),
+            )
+        });
+        let (body, times) =
+            runs.find(|run| run.1 >= LONG_RUN).unwrap_or((std::slice::from_ref(first), 1));
+        statements.extend(
+            (times > 1).then(|| Statement::Repeat(times as u64, statements.len() + body.len() + 1)),
+        );
+        statements.extend_from_slice(body);
+        statements.extend((times > 1).then_some(Statement::End));
+        rest = &rest[body.len() * times..];
+    }
+    statements
 }
 
 /// The canonical text. A file's scenarios, printed one after another, read back as that file.
