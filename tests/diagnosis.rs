@@ -163,6 +163,13 @@ fn a_leak_names_its_root_and_a_cycle_its_path() {
 
     let found = findings("create a;create b;create c;insert c a;add-child a b;insert b c;shutdown");
     assert_eq!(found[0].message, "a cycle leaks: `a -> b -> c -> a`");
+    assert!(found[0].related.iter().map(|remark| remark.line).eq([5, 6, 4]));
+}
+
+#[test]
+fn an_open_pool_is_shown_with_its_push() {
+    let found = findings("push;push;push;pop;frame");
+    assert!(found[0].related.iter().map(|remark| remark.line).eq([2]));
 }
 
 #[test]

@@ -34,7 +34,7 @@ pub(crate) struct Moment {
     verb: Option<Verb>,
     /// The object whose destructor made the call.
     actor: Option<Id>,
-    took: Option<Holder>,
+    pub(crate) took: Option<Holder>,
     let_go: Option<Holder>,
     dropped: bool,
     spared: bool,

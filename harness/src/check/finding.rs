@@ -60,7 +60,8 @@ pub struct Finding {
     pub objects: Vec<String>,
     /// The line to blame.
     pub cause: Option<Remark>,
-    /// Other lines that played a part: the destructor action, and earlier overdrafts.
+    /// Other lines that played a part: a destructor action, earlier overdrafts, a `push`, or the
+    /// links of a cycle.
     pub related: Vec<Remark>,
     /// Who took and gave up each reference to the first object, shortened if long.
     pub history: Vec<HistoryLine>,

@@ -1,10 +1,11 @@
 //! The second pass: replays a scenario to put each incident into words, with its object's history.
 
 use super::advice::{self, Scene};
-use super::{Finding, HistoryLine, Remark, Tallied};
+use super::{Finding, HistoryLine, Incident, Remark, Tallied};
 use crate::lockstep::faults;
 use crate::scenario::{Cursor, Names, Scenario};
-use crate::trace::{ActionLines, Moment};
+use crate::text::LONG_LIST;
+use crate::trace::{ActionLines, Moment, holder_object};
 use crate::{Id, Rule, RuleSet};
 use std::collections::{BTreeMap, HashMap, VecDeque};
 
@@ -58,6 +59,30 @@ impl History {
     }
 }
 
+/// The lines that opened the pools of a `pool.open`, and that made the links of a `leak.cycle`.
+struct Origins {
+    pushes: Vec<u32>,
+    /// By holder and held object, for the links that will be shown.
+    links: HashMap<(Id, Id), Option<u32>>,
+}
+
+fn links_of(incident: &Incident) -> impl Iterator<Item = (Id, Id)> {
+    let path = incident.objects[..incident.path].iter().copied();
+    path.clone().zip(path.cycle().skip(1)).take(LONG_LIST)
+}
+
+impl Origins {
+    fn tell(&self, incident: &Incident, names: &Names) -> Vec<Remark> {
+        let push = self.pushes.last().filter(|_| incident.rule == Rule::PoolOpen);
+        let push = push.map(|&line| Remark { line, text: "the pool is opened here".to_owned() });
+        let link = |(holder, held)| {
+            let text = format!("`{}` holds `{}`", names.of(holder), names.of(held));
+            Some(Remark { line: self.links[&(holder, held)]?, text })
+        };
+        push.into_iter().chain(links_of(incident).filter_map(link)).collect()
+    }
+}
+
 pub(super) fn narrate(
     scenario: &Scenario,
     rule_set: RuleSet,
@@ -68,6 +93,9 @@ pub(super) fn narrate(
         subjects.map(|&id| (id, History::default())).collect();
     let (mut cursor, mut model) = (Cursor::new(scenario), scenario.setup(rule_set).model());
     let (mut actions, mut findings) = (ActionLines::default(), Vec::new());
+    let links = incidents.iter().flat_map(|tallied| links_of(&tallied.incident));
+    let mut origins =
+        Origins { pushes: Vec::new(), links: links.map(|link| (link, None)).collect() };
     let mut rest = incidents;
 
     for step in 1.. {
@@ -75,13 +103,13 @@ pub(super) fn narrate(
         let now;
         (now, rest) = rest.split_at(rest.iter().take_while(|t| t.incident.step == step).count());
         let names = &cursor.names;
-        let mut tell = |tallied: &Tallied, scene: &Scene, histories: &HashMap<Id, History>| {
+        let tell = |tallied: &Tallied, scene: &Scene, histories: &HashMap<Id, History>| {
             let mut finding = advice::finding(&tallied.incident, scene);
             (finding.count, finding.expected) = (tallied.count, tallied.expected);
             if let Some(object) = tallied.incident.objects.first() {
                 histories[object].tell(&mut finding, names);
             }
-            findings.push(finding);
+            finding
         };
 
         // A fault is told as things stood when it struck, and a warning after its operation.
@@ -92,20 +120,34 @@ pub(super) fn narrate(
             draining |= matches!(events, [crate::Event::Drain(_)]);
             if let Some(moment) = Moment::of(model, events, line, &actions) {
                 histories.entry(moment.object).and_modify(|history| history.add(moment));
+                if let Some(holder) = moment.took.and_then(holder_object) {
+                    origins
+                        .links
+                        .entry((holder, moment.object))
+                        .and_modify(|made| *made = Some(line));
+                }
             }
             for fault in faults(events) {
                 let struck = (Rule::of_fault(fault.0), fault.1);
                 let is_it =
                     |t: &&Tallied| (t.incident.rule, t.incident.objects.first().copied()) == struck;
                 if let Some(tallied) = due.next_if(is_it) {
-                    tell(tallied, &Scene { model, names, op, rule_set, draining }, &histories);
+                    findings.push(tell(
+                        tallied,
+                        &Scene { model, names, op, rule_set, draining },
+                        &histories,
+                    ));
                 }
             }
         });
         actions.record(op, line, model.events());
         for tallied in now.iter().filter(|tallied| !is_fault(tallied)) {
-            tell(tallied, &Scene { model: &model, names, op, rule_set, draining }, &histories);
+            let mut finding =
+                tell(tallied, &Scene { model: &model, names, op, rule_set, draining }, &histories);
+            finding.related.extend(origins.tell(&tallied.incident, names));
+            findings.push(finding);
         }
+        origins.pushes.resize(model.current_pool() as usize, line);
     }
     findings
 }
