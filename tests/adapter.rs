@@ -111,3 +111,10 @@ fn a_bare_ref_and_pool_can_be_tested() {
     ];
     poolproof(&masked).shows(0, &["not tested: erase"]);
 }
+
+#[test]
+fn rule_sets_that_cannot_be_told_apart_are_both_named() {
+    let run = poolproof(&["conform", "--programs", "20", "--without", "on-destroy", "--", &NEW]);
+    run.shows(0, &["cannot tell these rule sets apart", "(--engine 3.2) and of 3.5"]);
+    poolproof(&["conform", "--without", "new,create", "--", &NEW]).shows(2, &["no object to test"]);
+}

@@ -169,6 +169,10 @@ fn compare_names_the_rule_behind_each_difference() {
             "line 7, by destroy.order",
         ),
         ("new a;repeat 500;use a;end;autorelease a;release a", "line 6, by pool.entry.dropped"),
+        (
+            "create a;create b;frame;repeat 70;frame;end;pop",
+            "in a fault at line 7, by pool.pop.base",
+        ),
         ("create a;frame", "All rule sets agree on every step."),
     ] {
         with_input(&["compare", "-"], scenario.replace(';', "\n"))

@@ -98,6 +98,7 @@ fn another_versions_behaviour_is_named_as_such() {
 
     let (_, found) = hunt(RuleSet::V3_5, 1, || Naive::with(Defect::EraseLast)).unwrap();
     assert!(found.rules.contains(&Rule::ContainerEraseFirst), "{found}");
+    assert_eq!(found.explanations, [], "2.2's order fits this one program, and no other");
 }
 
 #[test]

@@ -109,6 +109,25 @@ fn every_fault_and_warning_comes_with_what_the_engine_would_do_and_a_fix() {
 }
 
 #[test]
+fn the_fix_suits_the_mistake() {
+    for (text, fix) in [
+        ("create a;frame;use a", "`retain a` while"),
+        ("new a;release a;release a", "remove this"),
+        ("new a;new b;on-destroy b release a;release a;release b", "remove this"),
+        ("new a;retain a;delete a;release a", "`release a` in place of the `delete`"),
+        ("new p;create c;add-child p c;on-destroy c use p;frame;release p", "do not touch `p`"),
+        ("create a;autorelease a;frame", "remove the release or autorelease on line 2"),
+        (
+            "create a;autorelease a;new p;add-child p a;add-child p a",
+            "`retain a`, `remove-from-parent a`",
+        ),
+    ] {
+        let found = findings(text).remove(0).fix;
+        assert!(found.starts_with(fix), "{text}: {found}");
+    }
+}
+
+#[test]
 fn the_latest_overdraft_is_the_cause_and_earlier_ones_are_shown() {
     let finding = findings("create x;autorelease x;retain x;release x;frame").remove(0);
     assert_eq!(finding.cause.unwrap().line, 4);
@@ -188,6 +207,7 @@ fn every_kind_of_expectation_can_fail() {
         ("new a;expect live", "new a;release a;expect live"),
         ("new a;new b;expect live a=1", "new a;new b;expect live b=1, a = 1"),
         ("new a;new b;expect live a=1 a=1", "new a;expect live a=1"),
+        ("new a;retain a;new a;expect live a=1 a=2", "new a;retain a;new a;expect live a=2 a=1"),
         ("new a;new a;expect live a=1", "create a;new a;frame;expect live a=1"),
         (
             "create a;create b;frame;expect destroyed b a",

@@ -103,3 +103,29 @@ fn no_process_outlives_a_timeout_or_ctrl_c() {
         wait_until("the subject and its child have ended", || all_have_ended(pids.path()));
     }
 }
+
+#[test]
+fn check_is_not_green_for_a_subject_that_ran_nothing() {
+    let faults_at_once = "pop\nexpect fault pool.underflow\nframe";
+    let check = |script: &str| {
+        support::command::with_input(&["check", "-", "--", "sh", "-c", script], faults_at_once)
+    };
+    check("exit 1").shows(1, &["at start-up, the subject exited with status 1"]);
+    check(&on_first_object("exit")).shows(0, &["2 operations not sent to the subject"]);
+}
+
+#[test]
+fn a_failure_after_the_last_line_is_placed_and_a_bad_exit_is_noted() {
+    let check = |script: &str| {
+        support::command::with_input(&["check", "-", "--", "sh", "-c", script], "create hero")
+    };
+    let keeps_it = "while read op name; do case $op in create) kept=$name:1;; esac; echo \"ok destroyed= counts=$kept\"; done";
+    check(keeps_it)
+        .shows(1, &["in the `shutdown` that is sent after this line, the model destroys hero"]);
+    check(&on_first_object("echo \"bad $name\" >&2; exit"))
+        .shows(1, &["bad a", "other names: a=hero"]);
+
+    let script = format!("{}; echo leaked >&2; exit 23", on_first_object("exit"));
+    let run = support::command::with_input(&["check", "-", "--", "sh", "-c", &script], "frame");
+    run.shows(0, &["after its input had ended, the subject exited with status 23\nleaked"]);
+}

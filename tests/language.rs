@@ -135,6 +135,10 @@ fn limits_are_applied_without_expanding_anything() {
     assert!(read(nested(MAX_NESTING, 1).replace(" | ", "\n")).is_ok());
     assert!(read(nested(1, MAX_STEPS).replace(" | ", "\n")).is_ok());
     for text in [
+        format!(
+            "engine {} | frame",
+            (0..33).map(|patch| format!("2.2.{patch} ")).collect::<String>()
+        ),
         nested(MAX_NESTING + 1, 1),
         nested(1, MAX_STEPS + 1),
         nested(50, u64::MAX),
@@ -149,7 +153,7 @@ fn limits_are_applied_without_expanding_anything() {
 #[test]
 fn engine_lines_hold_for_the_file_or_for_one_scenario() {
     let scenarios =
-        read("engine 2.2\nscenario a\nscenario b\nengine 3.4, v3.5\nscenario c").unwrap();
+        read("engine 2.2 2.2\nscenario a\nscenario b\nengine 3.4, v3.5\nscenario c").unwrap();
     let rule_sets =
         |scenario: &Scenario| scenario.engines().iter().map(Engine::rule_set).collect::<Vec<_>>();
     let expected = [vec![RuleSet::V2_2], vec![RuleSet::V3_0, RuleSet::V3_5], vec![RuleSet::V2_2]];

@@ -12,7 +12,7 @@ use support::naive::Naive;
 /// A law's subject is a constant, because quickcheck takes plain functions.
 const RUNTIME: usize = usize::MAX;
 /// More objects than a generated program has.
-const OBJECTS: u32 = 128;
+const OBJECTS: u32 = 400;
 
 /// What one operation did, and every count afterwards.
 type Step = (Observation, Vec<u32>);

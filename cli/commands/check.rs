@@ -13,8 +13,16 @@ const MOST_SHOWN: usize = 30;
 pub fn run(args: &Check, console: &mut Console) -> Result<Status, Unusable> {
     let mut session = Session { args, console, totals: Totals::default() };
     match super::greet(&args.subject)? {
-        // A subject that failed its greeting fails again in a scenario, where it is a finding.
-        Some((command, _)) => session.paths(&mut command.subject()),
+        Some((command, failure)) => {
+            if let Some(failure) = failure {
+                session
+                    .console
+                    .aside(format!("error: at start-up, {failure}\n{}", failure.last_words));
+                session.totals.divergences += 1;
+            }
+            session.paths(&mut command.subject());
+            super::note_bad_exit(&command, session.console);
+        }
         None => session.paths(&mut RuntimeSubject::default()),
     }
     let Session { totals, .. } = session;
@@ -29,6 +37,7 @@ pub fn run(args: &Check, console: &mut Console) -> Result<Status, Unusable> {
 struct Totals {
     scenarios: u64,
     operations: u64,
+    withheld: u64,
     expectations: u64,
     faults: u64,
     failed_expectations: u64,
@@ -41,6 +50,7 @@ struct Totals {
 impl Totals {
     fn add(&mut self, report: &Report) {
         self.operations += report.operations;
+        self.withheld += report.withheld;
         self.expectations += report.expectations;
         for finding in report.findings.iter().filter(|finding| !finding.expected) {
             *match finding.level {
@@ -78,7 +88,14 @@ impl Totals {
         let parts: Vec<_> = parts.map(|(number, noun)| counted(number, noun)).collect();
         let verdict = if status == Status::Fine { "ok" } else { "FAILED" };
         let hint = if self.unprinted_warnings { " (--warnings shows them)" } else { "" };
-        format!("{verdict}: {}{hint}", parts.join(", "))
+        let withheld = match self.withheld {
+            0 => String::new(),
+            some => format!(
+                "; {} not sent to the subject, which stops at a scenario's first fault",
+                counted(some, "operation")
+            ),
+        };
+        format!("{verdict}: {}{hint}{withheld}", parts.join(", "))
     }
 }
 

@@ -61,8 +61,9 @@ fn verdict(comparison: &Comparison) -> String {
     let sentence = |parting: &Parting| {
         let rules: Vec<_> = parting.rules.iter().map(|rule| rule.id()).collect();
         let (older, newer) = (versions_of(parting.between.0), versions_of(parting.between.1));
+        let how = if parting.only_faults { "first differ in a fault" } else { "first part" };
         format!(
-            "[{older}] and [{newer}] first part at line {}, by {}",
+            "[{older}] and [{newer}] {how} at line {}, by {}",
             parting.line,
             rules.join(" and ")
         )

@@ -10,7 +10,7 @@ pub mod explore;
 pub mod timeline;
 
 use crate::args;
-use crate::console::{Unusable, printable};
+use crate::console::{Console, Unusable, printable};
 use poolproof_harness::Failure;
 use poolproof_harness::external::{Command, kill_all};
 use std::path::Path;
@@ -33,6 +33,15 @@ fn greet(args: &args::Subject) -> Result<Option<(Command, Option<Failure>)>, Unu
         ))
     })?;
     Ok(Some((command, failure.err())))
+}
+
+fn note_bad_exit(command: &Command, console: &Console) {
+    if let Some(failure) = command.bad_exit() {
+        console.aside(
+            format!("note: after its input had ended, {failure}\n{}", failure.last_words)
+                .trim_end(),
+        );
+    }
 }
 
 fn write(path: &Path, text: &str) -> Result<(), Unusable> {

@@ -216,6 +216,9 @@ fn label(cell: &Cell) -> Vec<(String, &'static str)> {
             Owner::Pool(0) => ("pool".to_owned(), POOL),
             Owner::Pool(depth) => (format!("pool {depth}"), POOL),
             Owner::Parent(name) => (format!("under {}", shorten(name, LONGEST_NAME)), "#1a7f37"),
+            Owner::ChildList(name) => {
+                (format!("list of {}", shorten(name, LONGEST_NAME)), "#1a7f37")
+            }
             Owner::Container(name) => (format!("in {}", shorten(name, LONGEST_NAME)), "#8250df"),
             _ => ("nobody".to_owned(), FAULT.0),
         };

@@ -70,8 +70,10 @@ pub enum Owner {
     Caller,
     /// The pool at this depth.
     Pool(u32),
-    /// The parent of this name, or in 2.2 its child list.
+    /// The parent of this name.
     Parent(String),
+    /// (2.2) The child list of the dead node of this name.
+    ChildList(String),
     /// The container of this name.
     Container(String),
     /// Nobody: the reference was lost, or spared the object.
@@ -181,6 +183,9 @@ fn cell(model: &Model, names: &Names, id: Id) -> Cell {
         .for_each(|(holder, _)| *holders.entry(holder).or_default() += 1);
     let owner = |holder| match holder {
         Holder::Pool(depth) => Owner::Pool(depth),
+        Holder::Children(node) if model.count(node) == 0 => {
+            Owner::ChildList(names.of(node).to_owned())
+        }
         Holder::Children(parent) => Owner::Parent(names.of(parent).to_owned()),
         Holder::Items(container) => Owner::Container(names.of(container).to_owned()),
     };

@@ -45,6 +45,8 @@ pub struct Step {
 pub struct Parting {
     /// The two, the older first.
     pub between: (RuleSet, RuleSet),
+    /// Whether this is the first difference in faults, after an earlier one of another kind.
+    pub only_faults: bool,
     /// The step's position, counted from 0.
     pub position: usize,
     /// Its line.
@@ -125,9 +127,22 @@ pub fn side_by_side(scenario: &Scenario) -> Comparison {
     let mut partings = Vec::new();
     for (at, &older) in RuleSet::ALL.iter().enumerate() {
         for &newer in &RuleSet::ALL[at + 1..] {
-            if let Some(position) = first_difference(&ops, rules(older), rules(newer)) {
-                let rules = rules_behind(&ops[..=position], rules(older), rules(newer));
-                partings.push(Parting { between: (older, newer), position, line: 0, rules });
+            let mut latest = None;
+            for only_faults in [false, true] {
+                let position = first_difference(&ops, rules(older), rules(newer), only_faults);
+                if let Some(position) =
+                    position.filter(|&position| latest.replace(position) != Some(position))
+                {
+                    let rules =
+                        rules_behind(&ops[..=position], rules(older), rules(newer), only_faults);
+                    partings.push(Parting {
+                        between: (older, newer),
+                        only_faults,
+                        position,
+                        line: 0,
+                        rules,
+                    });
+                }
             }
         }
     }
@@ -157,19 +172,24 @@ pub fn side_by_side(scenario: &Scenario) -> Comparison {
     Comparison { length: ops.len(), steps, partings }
 }
 
-fn first_difference(ops: &[Op], one: Rules, other: Rules) -> Option<usize> {
+fn first_difference(ops: &[Op], one: Rules, other: Rules, only_faults: bool) -> Option<usize> {
     let (mut one, mut other) = (Runner::new(one), Runner::new(other));
-    ops.iter().position(|&op| one.apply(op) != other.apply(op))
+    ops.iter().position(|&op| {
+        let (one, other) = (one.apply(op), other.apply(op));
+        if only_faults { one.faults != other.faults } else { one != other }
+    })
 }
 
 /// The rows that alone turn one result into the other or, failing that, those that change either.
-fn rules_behind(ops: &[Op], one: Rules, other: Rules) -> Vec<Rule> {
+fn rules_behind(ops: &[Op], one: Rules, other: Rules, only_faults: bool) -> Vec<Rule> {
     let (mut decisive, mut contributing) = (Vec::new(), Vec::new());
     for (base, target) in [(one, other), (other, one)] {
         for (rule, mixed) in rows::one_row_from(base, target) {
-            if first_difference(ops, base, mixed).is_some() {
+            if first_difference(ops, base, mixed, only_faults).is_some() {
                 contributing.push(rule);
-                decisive.extend(first_difference(ops, mixed, target).is_none().then_some(rule));
+                decisive.extend(
+                    first_difference(ops, mixed, target, only_faults).is_none().then_some(rule),
+                );
             }
         }
     }

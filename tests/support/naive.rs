@@ -158,7 +158,7 @@ impl Naive {
         let most =
             self.setup.unwrap().max_count.get().saturating_add(self.has(OverflowLate).into());
         refuse_if(self.count(id) == most, FaultKind::Overflow, id)?;
-        self.at(id).count += 1;
+        self.at(id).count += u32::from(!(self.has(CountSaturates) && self.count(id) == 255));
         Ok(())
     }
 
@@ -350,6 +350,9 @@ impl Naive {
     fn drain(&mut self, pool: usize, lossy: bool) {
         (self.draining, self.losing) = (true, lossy);
         self.pools[pool].iter_mut().for_each(|entry| entry.claimed = true);
+        if self.has(DrainCapped) {
+            self.pools[pool].truncate(150);
+        }
         if self.has(DrainSortedByName) {
             self.pools[pool].sort_by_key(|entry| entry.id);
         }

@@ -6,7 +6,7 @@ use crate::operation::operands;
 use crate::scenario::Names;
 use crate::text::LONG_LIST;
 use crate::trace::{holder_name, holder_object};
-use crate::{Held, Holder, Id, Model, Op, Rule, RuleSet};
+use crate::{Event, Held, Holder, Id, Model, Op, Rule, RuleSet, Verb};
 
 /// How things stood when an incident happened.
 pub(super) struct Scene<'a> {
@@ -16,6 +16,9 @@ pub(super) struct Scene<'a> {
     pub(super) rule_set: RuleSet,
     pub(super) draining: bool,
 }
+
+const CURED_BY_A_REFERENCE: [Rule; 4] =
+    [Rule::ObjectDead, Rule::DestroyHeld, Rule::DestroyBusy, Rule::OwnerOverdrawn];
 
 struct Advice {
     message: String,
@@ -40,7 +43,7 @@ pub(super) fn finding(incident: &Incident, scene: &Scene) -> Finding {
     finding.objects = concerned.map(|&id| scene.names.of(id).to_owned()).collect();
     (finding.label, finding.engine_would) = (advice.label.into(), advice.engine_would.into());
     finding.fix = match incident.cause {
-        Some((Blame::Overdrew, line)) => format!(
+        Some((Blame::Overdrew, line)) if CURED_BY_A_REFERENCE.contains(&incident.rule) => format!(
             "remove the release or autorelease on line {line}, or `retain {name}` before it"
         ),
         _ => advice.fix,
@@ -79,9 +82,7 @@ fn fault(incident: &Incident, object: Id, scene: &Scene) -> Advice {
             message: format!("`{name}` is used after it was destroyed"),
             label: "used here",
             engine_would: "use freed or half-destroyed memory, with no check; it may crash now, later or never",
-            fix: format!(
-                "`retain {name}` while it is alive and `release {name}` after its last use"
-            ),
+            fix: fix_for_dead(object, scene),
             other: None,
         },
         Rule::DestroyHeld => held(object, scene),
@@ -121,6 +122,9 @@ fn fault(incident: &Incident, object: Id, scene: &Scene) -> Advice {
                 ),
                 label: "this closes the cycle",
                 engine_would: match rule_set {
+                    RuleSet::V3_0 | RuleSet::V3_5 if parent != object => {
+                        "assert, leak the cycle or overflow its stack; we have not run this case"
+                    }
                     RuleSet::V3_0 => {
                         "hang (3.1) or overflow its stack (3.2) on a node added to itself"
                     }
@@ -150,12 +154,43 @@ fn fault(incident: &Incident, object: Id, scene: &Scene) -> Advice {
     }
 }
 
+fn fix_for_dead(object: Id, &Scene { model, names, op, .. }: &Scene) -> String {
+    let (name, events) = (names.of(object), model.events());
+    let (verb, in_action) = match (events, op) {
+        (&[.., Event::Action(owner, index), _], _) => {
+            (Some(model.objects()[owner.0 as usize].actions[index].0), true)
+        }
+        (_, Op::Call(verb, _)) => (Some(verb), false),
+        _ => (None, false),
+    };
+    // Only `delete` can kill an object to which the caller still has a reference.
+    if model.objects()[object.0 as usize].balance > 0 {
+        format!("`release {name}` in place of the `delete`, once its last user is done with it")
+    } else if matches!(verb, Some(Verb::Release | Verb::Autorelease)) || op == Op::Delete(object) {
+        format!("remove this: the caller has no reference to `{name}` left to give up")
+    } else if in_action && events.contains(&Event::Destroyed(object)) {
+        format!(
+            "do not touch `{name}` from this destructor, which runs after its destruction has begun"
+        )
+    } else {
+        format!("`retain {name}` while it is alive and `release {name}` after its last use")
+    }
+}
+
 fn held(object: Id, scene: &Scene) -> Advice {
     let Scene { model, names, op, rule_set, draining } = *scene;
     let name = names.of(object);
     let holder =
         model.ledger().holders(Held::Object(object)).next().map_or(Holder::Pool(0), |h| h.0);
-    let (deleted, holder_text) = (op == Op::Delete(object), holder_name(holder, names));
+    let (deleted, holder_text) = (
+        op == Op::Delete(object),
+        match holder {
+            Holder::Children(node) if model.count(node) == 0 => {
+                format!("the child list of the dead `{}`", names.of(node))
+            }
+            _ => holder_name(holder, names),
+        },
+    );
     Advice {
         message: format!("`{name}` would be destroyed while {holder_text} still holds it"),
         label: if deleted { "deleted here" } else { "its count reaches 0 here" },

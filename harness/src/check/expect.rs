@@ -5,7 +5,7 @@ use crate::lockstep::{all_ids, destroyed, faults};
 use crate::scenario::{Expectation, Names};
 use crate::text::{LONG_LIST, list};
 use crate::{Id, Model, Rule};
-use std::collections::HashMap;
+use std::collections::HashSet;
 
 pub(super) struct State<'a> {
     pub(super) model: &'a Model,
@@ -21,21 +21,17 @@ impl State<'_> {
         match expectation {
             Expectation::Count(name, count) => model.count(names.object(*name)) == *count,
             Expectation::Live(listed) => {
-                let mut times = Times::default();
-                listed.len() == alive
-                    && listed.iter().all(|&(name, count)| {
-                        times.add(name) == 1 && model.count(names.object(name)) == count
-                    })
+                let objects = names.listed(listed.iter().map(|&(name, _)| name));
+                let counts =
+                    objects.into_iter().map(|object| object.map_or(0, |id| model.count(id)));
+                listed.len() == alive && counts.eq(listed.iter().map(|&(_, count)| count))
             }
             Expectation::Destroyed(listed) => {
-                // A name that is listed k times stands for the latest k objects that had it.
-                let mut times = Times::default();
-                listed.iter().for_each(|&name| _ = times.add(name));
-                let mut actual = destroyed(model.events()).map(|object| names.origin(object));
-                let mut next_is = |name| {
-                    actual.next().is_some_and(|(its, age)| its == name && age < times.0[&name])
-                };
-                listed.iter().all(|&name| next_is(name)) && actual.next().is_none()
+                // Objects of one name cannot be told apart in the list, so their order is free.
+                let wanted: HashSet<_> = names.listed(listed.iter().copied()).into_iter().collect();
+                let actual = || destroyed(model.events());
+                actual().map(|object| names.origin(object)).eq(listed.iter().copied())
+                    && actual().all(|object| wanted.contains(&Some(object)))
             }
             Expectation::Fault(rule) => self.first_fault() == Some(*rule),
             // This one is about the whole scenario, and is settled at its end.
@@ -97,15 +93,5 @@ impl State<'_> {
 
     fn first_fault(&self) -> Option<Rule> {
         faults(self.model.events()).next().map(|fault| Rule::of_fault(fault.0))
-    }
-}
-
-/// How often each name is listed.
-#[derive(Default)]
-struct Times(HashMap<Id, u32>);
-
-impl Times {
-    fn add(&mut self, name: Id) -> u32 {
-        *self.0.entry(name).and_modify(|times| *times += 1).or_insert(1)
     }
 }

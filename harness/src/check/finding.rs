@@ -10,6 +10,8 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// How many operations ran.
     pub operations: u64,
+    /// How many of them the subject was not sent, from the first that is beyond its abilities.
+    pub withheld: u64,
     /// How many `expect` lines were evaluated.
     pub expectations: u64,
     /// The line at which the replay on the subject stopped, because it lacks this operation.

@@ -25,7 +25,9 @@ pub use finding::{Finding, HistoryLine, Level, Remark, Report};
 pub(crate) use watcher::{Incident, Watcher};
 
 use crate::lockstep::{Lockstep, destroyed, faults};
+use crate::operation::short_name;
 use crate::scenario::{Cursor, Expectation, Names, Scenario};
+use crate::text::list;
 use crate::{Divergence, Engine, Event, Id, Op, Rule, Subject, Verb};
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -41,9 +43,17 @@ pub fn check(scenario: &Scenario, engine: &Engine, subject: &mut impl Subject) -
         line: 1,
     };
     let finished = run.statements(scenario, engine, subject).unwrap_or_else(|divergence| {
-        let message = divergence.mismatch.describe(|id| run.cursor.names.numbered(id));
+        let names = &run.cursor.names;
+        let when = match divergence.op {
+            _ if divergence.sent == 0 => "at start-up, ",
+            Some(_) if divergence.sent as u64 <= run.report.operations => "",
+            Some(_) => "in the `shutdown` that is sent after this line, ",
+            None => "after this line, ",
+        };
+        let message = when.to_owned() + &divergence.mismatch.describe(|id| names.numbered(id));
         let mut finding = Finding::new(Level::Divergence, None, run.line, message);
         divergence.mismatch.last_words().clone_into(&mut finding.last_words);
+        finding.last_words += &aliases(names, &finding.last_words);
         run.log.others.push(finding);
         false
     });
@@ -61,6 +71,18 @@ pub fn check(scenario: &Scenario, engine: &Engine, subject: &mut impl Subject) -
     report.findings.extend(log.others);
     report.findings.sort_by_key(|finding| finding.line);
     report
+}
+
+/// A subject's own words use the names that it was sent.
+fn aliases(names: &Names, last_words: &str) -> String {
+    let pairs = (0..names.objects() as u32).map(|id| (short_name(Id(id)), names.numbered(Id(id))));
+    match list(
+        pairs.filter(|(sent, own)| sent != own).map(|(sent, own)| format!("{sent}={own}")),
+        "",
+    ) {
+        pairs if pairs.is_empty() || last_words.is_empty() => String::new(),
+        pairs => format!("\n(the subject knows the objects by other names: {pairs})"),
+    }
 }
 
 /// An incident, with how often it happened on the same lines to objects of the same name.
@@ -84,7 +106,7 @@ struct Log {
 
 impl Log {
     fn add(&mut self, incident: Incident, expected: bool, names: &Names) {
-        let name = incident.objects.first().map(|&object| names.origin(object).0);
+        let name = incident.objects.first().map(|&object| names.origin(object));
         let origin = incident.cause.map(|cause| cause.1).or(incident.action_line);
         match self.positions.entry((incident.rule, incident.line, origin, name, expected)) {
             Entry::Occupied(seen) => self.incidents[*seen.get()].count += 1,
@@ -134,7 +156,9 @@ impl Run<'_> {
             if let Some(keyword) = abilities.missing(op).filter(|_| lockstep.following) {
                 self.report.unsent = Some((line, keyword));
             }
+            self.report.operations += 1;
             lockstep.step(op)?;
+            self.report.withheld += u64::from(!lockstep.following);
             going = self.observe(op, &lockstep.model);
         }
         if going {
@@ -157,7 +181,6 @@ impl Run<'_> {
         let is_birth = |event: &&Event| matches!(event, Event::Call(Verb::New | Verb::Create, ..));
         self.alive += events.iter().filter(is_birth).count();
         self.alive -= destroyed(events).count();
-        self.report.operations += 1;
 
         let expected = faults(events).next().is_none_or(|fault| {
             let wanted = Expectation::Fault(Rule::of_fault(fault.0));

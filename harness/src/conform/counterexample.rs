@@ -2,7 +2,7 @@
 
 use crate::generate::Space;
 use crate::lockstep::Lockstep;
-use crate::{Coverage, Divergence, Mismatch, Model, Program, Rule, RuleSet, Subject};
+use crate::{Coverage, Divergence, Mismatch, Model, Program, Rule, RuleSet, Rules, Subject};
 use crate::{Failure, Op, Setup, compare, rows, shrink, versions_of};
 use std::fmt;
 
@@ -61,7 +61,7 @@ impl Counterexample {
 
         let explanations = match divergence.mismatch {
             Mismatch::Failure(_) => Vec::new(),
-            _ => explanations(&program, &mut subject),
+            _ => explanations(space, &program, &mut subject),
         };
         program.ops.truncate(divergence.sent);
         let coverage = Coverage::of(&program);
@@ -71,15 +71,24 @@ impl Counterexample {
     }
 }
 
-/// Tries the program again with one row of the table at a time taken from another version.
-fn explanations(program: &Program, subject: &mut impl Subject) -> Vec<(Rule, RuleSet)> {
+/// Tries the program again with one row of the table at a time taken from another version. One small
+/// program can agree by chance, so the subject must follow that mixture on others too.
+fn explanations(
+    space: &Space,
+    program: &Program,
+    subject: &mut impl Subject,
+) -> Vec<(Rule, RuleSet)> {
+    const OTHER_PROGRAMS: u64 = 40;
+    // `None` if it diverges, and otherwise whether the subject could be sent all of it.
+    let mut follows = |mut rules: Rules, program: &Program| {
+        rules.max_count = program.setup.max_count.get();
+        let mut lockstep = Lockstep::resume(program.setup, &[], Model::new(rules), subject).ok()?;
+        program.ops.iter().try_for_each(|&op| lockstep.step(op)).ok()?;
+        lockstep.finish().ok().map(|()| lockstep.following)
+    };
     let mut agrees = |rules| {
-        let Ok(mut lockstep) = Lockstep::resume(program.setup, &[], Model::new(rules), subject)
-        else {
-            return false;
-        };
-        program.ops.iter().all(|&op| lockstep.step(op).is_ok() && lockstep.following)
-            && lockstep.finish().is_ok()
+        follows(rules, program) == Some(true)
+            && (0..OTHER_PROGRAMS).all(|index| follows(rules, &space.seeded(0, index)).is_some())
     };
     let mixtures = RuleSet::ALL.iter().flat_map(|&other| {
         let mixed = rows::one_row_from(program.setup.rules(), other.rules());
@@ -99,7 +108,7 @@ impl fmt::Display for Counterexample {
             notes.push(format!("It would pass if `{rule}` were as in {}.", versions_of(*other)));
         }
         if !self.reproducible {
-            notes.push("A fresh subject did not fail again, so this is not shrunk.".to_owned());
+            notes.push("A fresh subject did not fail again, so this is not shrunk. Does state survive `reset`?".to_owned());
         }
         let last_words = self.divergence.mismatch.last_words();
         if !last_words.is_empty() {

@@ -14,6 +14,7 @@ use process::{Process, Silence};
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::io;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 /// How to start a subject, and how long to wait for it.
@@ -28,6 +29,7 @@ pub struct Command {
     pub timeout: Duration,
     /// The operations that it is not sent.
     pub lacks: Vec<Keyword>,
+    bad_exit: Arc<OnceLock<Failure>>,
 }
 
 impl Command {
@@ -37,7 +39,19 @@ impl Command {
         arguments: impl IntoIterator<Item = OsString>,
     ) -> Command {
         let (program, arguments) = (program.into(), arguments.into_iter().collect());
-        Command { program, arguments, timeout: Duration::from_secs(5), lacks: Vec::new() }
+        Command {
+            program,
+            arguments,
+            timeout: Duration::from_secs(5),
+            lacks: Vec::new(),
+            bad_exit: Arc::default(),
+        }
+    }
+
+    /// The first failure of one of its processes to exit cleanly once its input had ended. That is
+    /// outside the protocol, and so no divergence.
+    pub fn bad_exit(&self) -> Option<&Failure> {
+        self.bad_exit.get()
     }
 
     /// Runs the program once, and adds to `lacks` what it declares. The inner error is the failure
@@ -65,6 +79,7 @@ impl Command {
             objects: 0,
             counts,
             slowest,
+            has_answered: false,
             has_hung: false,
         }
     }
@@ -80,7 +95,9 @@ pub struct External {
     /// How many objects the program has introduced.
     objects: u32,
     counts: HashMap<Id, u32>,
-    slowest: Duration,
+    /// The slowest first answer of a process, which includes its start-up, and the slowest other.
+    slowest: [Duration; 2],
+    has_answered: bool,
     has_hung: bool,
 }
 
@@ -88,8 +105,13 @@ impl External {
     /// Shrinking meets a hang again and again, so after the first it waits only many times as long
     /// as any answer has taken. A fresh subject, with the full timeout, confirms the result.
     fn patience(&self) -> Duration {
-        let ample = (self.slowest * 10).max(Duration::from_millis(200));
-        if self.has_hung { ample.min(self.command.timeout) } else { self.command.timeout }
+        let ample =
+            (self.slowest[usize::from(self.has_answered)] * 10).max(Duration::from_millis(200));
+        if self.has_hung && !self.slowest[0].is_zero() {
+            ample.min(self.command.timeout)
+        } else {
+            self.command.timeout
+        }
     }
 
     fn ask(&mut self, request: &str) -> Result<Answer, Failure> {
@@ -98,7 +120,8 @@ impl External {
         let what = match process.exchange(request, patience, self.objects) {
             Ok(line) => match Answer::parse(&line, self.objects) {
                 Ok(answer) => {
-                    self.slowest = self.slowest.max(asked.elapsed());
+                    let slowest = &mut self.slowest[usize::from(self.has_answered)];
+                    (*slowest, self.has_answered) = (asked.elapsed().max(*slowest), true);
                     return Ok(answer);
                 }
                 Err(flaw) => format!("answered `{}`, {flaw}", excerpt(line.trim_end(), 200)),
@@ -133,7 +156,7 @@ impl Subject for External {
         self.objects = 0;
         self.counts.clear();
         if !std::mem::replace(&mut self.clean, false) || self.process.is_none() {
-            self.process = None;
+            (self.process, self.has_answered) = (None, false);
             let started = Process::start(&self.command);
             self.process = Some(
                 started.map_err(|error| Failure::new(format!("could not be started: {error}")))?,
@@ -166,8 +189,8 @@ impl Subject for External {
 
 impl Drop for External {
     fn drop(&mut self) {
-        if let Some(process) = self.process.take().filter(|_| self.clean) {
-            process.close();
+        if let Some(failure) = self.process.take().filter(|_| self.clean).and_then(Process::close) {
+            self.command.bad_exit.get_or_init(|| failure);
         }
     }
 }

@@ -5,6 +5,7 @@
 
 use super::Command;
 use super::last_words::LastWords;
+use crate::Failure;
 use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdin, ChildStdout, ExitStatus, Stdio};
@@ -139,10 +140,11 @@ impl Process {
         }
     }
 
-    /// Ends its input, and gives it a moment to exit by itself.
-    pub(super) fn close(mut self) {
+    /// Ends its input, and gives it a moment to exit by itself. Says so if it then fails.
+    pub(super) fn close(mut self) -> Option<Failure> {
         self.requests = None;
-        self.status(GRACE);
+        self.status(GRACE).filter(|status| !status.success())?;
+        Some(Failure { what: self.fate(GRACE), last_words: self.kill() })
     }
 
     /// Kills it, and returns its last words.

@@ -190,3 +190,28 @@ pub(super) fn full_pool(b: &mut Builder) -> Option<()> {
     }
     done(b.emit(Op::Drain))
 }
+
+/// Over 300 entries, children, items or references: past a byte, and past a pool's second growth.
+pub(super) fn crowd(b: &mut Builder) -> Option<()> {
+    done(b.once_in(32))?;
+    let (holder, kind) = (b.make(Verb::New)?, b.below(4));
+    let mut members = vec![holder];
+    for _ in 0..=2 * FULL_POOL {
+        if kind < 2 {
+            done(b.call(Verb::Retain, holder))?;
+        } else {
+            members.push(b.make(Verb::Create)?);
+        }
+    }
+    for &member in &members[1..] {
+        done(b.emit(if kind == 2 {
+            Op::AddChild(holder, member)
+        } else {
+            Op::Insert(holder, member)
+        }))?;
+    }
+    for _ in 1..b.spare(holder) {
+        done(b.call(Verb::Autorelease, holder))?;
+    }
+    drain(b)
+}

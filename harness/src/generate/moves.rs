@@ -9,7 +9,7 @@ use crate::{Held, Holder, Id, Op, Verb};
 pub(super) type Move = fn(&mut Builder) -> Option<()>;
 
 /// Each move with its weight. The first is in every menu.
-const MOVES: [(usize, Move); 26] = [
+const MOVES: [(usize, Move); 27] = [
     (6, make),
     (3, retain),
     (4, release),
@@ -36,6 +36,7 @@ const MOVES: [(usize, Move); 26] = [
     (1, motifs::doomed_holder),
     (1, motifs::long_container),
     (1, motifs::full_pool),
+    (1, motifs::crowd),
 ];
 
 /// The moves whose bits are set in `mask`, each as often as its weight.

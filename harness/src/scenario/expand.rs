@@ -3,6 +3,7 @@
 use super::{Expectation, Scenario, Statement};
 use crate::operation::{introduced, rename, spell};
 use crate::{Id, Op};
+use std::collections::HashMap;
 
 /// Which object each name stands for, and what each object is called.
 pub(crate) struct Names<'a> {
@@ -11,6 +12,8 @@ pub(crate) struct Names<'a> {
     bindings: Vec<(Id, u32)>,
     /// For each object: its name, and how many objects had had it, this one included.
     objects: Vec<(Id, u32)>,
+    /// For each object but the first of its name: the one that had the name before.
+    earlier: Vec<Id>,
 }
 
 impl<'a> Names<'a> {
@@ -22,10 +25,26 @@ impl<'a> Names<'a> {
         self.bindings[name.0 as usize].0
     }
 
-    /// The name that `object` was made with, and how often that name has been bound since.
-    pub(crate) fn origin(&self, object: Id) -> (Id, u32) {
-        let (name, ordinal) = self.objects[object.0 as usize];
-        (name, self.bindings[name.0 as usize].1 - ordinal)
+    /// The name that `object` was made with.
+    pub(crate) fn origin(&self, object: Id) -> Id {
+        self.objects[object.0 as usize].0
+    }
+
+    /// The objects that a list of names stands for. A name that is listed k times stands for the
+    /// latest k objects that had it, oldest first, and for `None` if there were fewer.
+    pub(crate) fn listed(&self, names: impl DoubleEndedIterator<Item = Id>) -> Vec<Option<Id>> {
+        let mut next: HashMap<Id, Option<Id>> = HashMap::new();
+        let take = |name| {
+            let next = next.entry(name).or_insert(Some(self.object(name)));
+            let has_earlier = |object: &Id| self.objects[object.0 as usize].1 > 1;
+            std::mem::replace(
+                next,
+                next.filter(has_earlier).map(|object| self.earlier[object.0 as usize]),
+            )
+        };
+        let mut objects: Vec<_> = names.rev().map(take).collect();
+        objects.reverse();
+        objects
     }
 
     /// A subject may speak of an object that does not exist.
@@ -61,6 +80,7 @@ impl<'a> Names<'a> {
             _ => rename(op, |_| fresh),
         };
         let binding = &mut self.bindings[name.0 as usize];
+        self.earlier.push(binding.0);
         *binding = (fresh, binding.1 + 1);
         self.objects.push((name, binding.1));
         resolved
@@ -113,7 +133,8 @@ pub(crate) struct Cursor<'a> {
 impl<'a> Cursor<'a> {
     pub(crate) fn new(scenario: &'a Scenario) -> Cursor<'a> {
         let bindings = vec![(Id(0), 0); scenario.names.len()];
-        let names = Names { words: &scenario.names, bindings, objects: Vec::new() };
+        let names =
+            Names { words: &scenario.names, bindings, objects: Vec::new(), earlier: Vec::new() };
         Cursor { position: Position { scenario, next: 0, loops: Vec::new() }, names }
     }
 

@@ -30,6 +30,8 @@ pub const MAX_NESTING: usize = 100;
 /// The most steps in one file once `repeat` is expanded. A step is an operation, an `expect` line
 /// or a name in one.
 pub const MAX_STEPS: u64 = 25_000_000;
+/// The most versions that one scenario runs under.
+const MAX_ENGINES: usize = 32;
 /// How many errors of one file are reported.
 pub const MAX_ERRORS: usize = 20;
 

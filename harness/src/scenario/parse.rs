@@ -1,7 +1,9 @@
 //! Reading a file: scenarios, `repeat` blocks and limits.
 
 use super::statement::{Bindings, Line, Problem, Reader, directive};
-use super::{Expectation, MAX_ERRORS, MAX_NESTING, MAX_STEPS, Scenario, Source, Statement};
+use super::{
+    Expectation, MAX_ENGINES, MAX_ERRORS, MAX_NESTING, MAX_STEPS, Scenario, Source, Statement,
+};
 use super::{cpp, words};
 use crate::Engine;
 use crate::text::excerpt;
@@ -109,7 +111,16 @@ impl Parser {
             Line::Engine(engines) => {
                 let titled = self.scenario.title.is_some();
                 let list = if titled { &mut self.scenario.engines } else { &mut self.file_engines };
-                list.extend(engines);
+                for engine in engines {
+                    list.extend((!list.contains(&engine)).then_some(engine));
+                    if list.len() > MAX_ENGINES {
+                        list.clear();
+                        return Err(Problem::new(
+                            &span,
+                            format!("this passes the limit of {MAX_ENGINES} versions"),
+                        ));
+                    }
+                }
             }
             Line::MaxCount(_) if self.has_operation => {
                 return Err(Problem::new(&span, "`max-count` comes after an operation")

@@ -296,5 +296,9 @@ impl<'a, W: Iterator<Item = Word<'a>>> Reader<'_, W> {
 fn valid_name(word: Word) -> Result<Word, Problem> {
     let Some(odd) = word.text.chars().find(|&c| !is_name_char(c)) else { return Ok(word) };
     let message = format!("a name cannot contain `{odd}` (U+{:04X})", u32::from(odd));
-    Err(Problem::new(&word.span, message).help("a name is made of letters, digits and `_`"))
+    let help = match odd {
+        ';' => "write one statement a line, with no `;`",
+        _ => "a name is made of letters, digits and `_`",
+    };
+    Err(Problem::new(&word.span, message).help(help))
 }
