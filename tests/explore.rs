@@ -72,9 +72,10 @@ fn a_theorem_that_is_false_only_in_mid_operation_is_refuted() {
     assert!(program.to_string().contains("expect destroyed"), "{program}");
 }
 
-/// Each shipped theorem must be able to fail, so each is shown states that no model would reach.
+/// A shipped theorem must be able to fail, so each is shown snapshots that no model would give.
+/// `theorem.count` reads the model alone, which cannot be forged; mutants of the model break it.
 #[test]
-fn the_theorems_about_history_reject_a_forged_one() {
+fn the_theorems_reject_forged_snapshots() {
     let found = explore(
         RuleSet::V3_5,
         small(Alphabet::Pools),

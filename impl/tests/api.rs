@@ -185,3 +185,23 @@ fn a_fault_in_the_clean_up_of_a_failed_init_is_reported() {
     });
     assert_eq!(kinds(failed.map(drop)), (vec![FaultKind::Held], false));
 }
+
+#[test]
+fn a_second_child_overflows_like_a_first() {
+    let mut game = Runtime::with_max_count(RuleSet::V3_5, 2.try_into().unwrap());
+    let [parent, first, full] = [(); 3].map(|()| game.alloc(()));
+    game.add_child(parent, first).unwrap();
+    game.retain(full).unwrap();
+    assert_eq!(kinds(game.add_child(parent, full)), (vec![FaultKind::Overflow], true));
+    assert!(game.children(parent).unwrap().eq([first]));
+}
+
+#[test]
+fn a_long_container_erases_an_item_no_more_often_than_it_has_it() {
+    let mut game = Runtime::default();
+    let [list, item] = [game.alloc(()), game.alloc(())];
+    (0..100).for_each(|_| game.insert(list, list).unwrap());
+    game.insert(list, item).unwrap();
+    (0..2).for_each(|_| game.erase(list, item).unwrap());
+    assert_eq!((game.count(item), game.items(list).unwrap().count()), (1, 100));
+}

@@ -63,6 +63,8 @@ pub(super) fn relay(b: &mut Builder) -> Option<()> {
 pub(super) fn siblings(b: &mut Builder) -> Option<()> {
     let parent = b.make(Verb::New)?;
     let mut children = several(b, 3, 7)?;
+    // Under a low maximum count, this makes a later child overflow.
+    done(!b.reckless() || b.call(Verb::Retain, children[2]))?;
     children.iter().try_for_each(|&child| done(b.emit(Op::AddChild(parent, child))))?;
     if !b.once_in(5) {
         drain(b)?;
