@@ -62,9 +62,12 @@ enum Action {
 /// The payload of a planned panic. `resume_unwind` skips the hook by which a fuzzer aborts.
 struct Planned;
 
-/// By serial number: each object's id, and how often its data was dropped.
+/// An object's id, and how often its data was dropped.
+type Record = (Option<Id>, u32);
+
+/// The records, by serial number.
 #[derive(Clone, Default)]
-struct Registry(Rc<RefCell<Vec<(Option<Id>, u32)>>>);
+struct Registry(Rc<RefCell<Vec<Record>>>);
 
 struct Data {
     serial: usize,

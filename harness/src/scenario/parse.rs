@@ -279,6 +279,8 @@ fn readable(code: &str) -> Result<(), Problem> {
         '\u{fffd}' | '\0' => {
             Problem::new(&span, "this is not UTF-8 text").help("save the file as UTF-8")
         }
+        '\u{1b}' => Problem::new(&span, "stray control character U+001B")
+            .help("remove the terminal's colour codes"),
         _ => Problem::new(&span, format!("stray control character U+{:04X}", u32::from(c))),
     })
 }
