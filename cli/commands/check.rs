@@ -11,21 +11,21 @@ use poolproof_harness::{RuntimeSubject, Subject};
 const MOST_SHOWN: usize = 30;
 
 pub fn run(args: &Check, console: &mut Console) -> Result<Status, Unusable> {
-    let mut session = Session { args, console, totals: Totals::default() };
+    let mut checker = Checker { args, console, totals: Totals::default() };
     match super::greet(&args.subject)? {
         Some((command, failure)) => {
             if let Some(failure) = failure {
-                session
+                checker
                     .console
                     .aside(format!("error: at start-up, {failure}\n{}", failure.last_words));
-                session.totals.divergences += 1;
+                checker.totals.divergences += 1;
             }
-            session.paths(&mut command.subject());
-            super::note_bad_exit(&command, session.console);
+            checker.paths(&mut command.subject());
+            super::note_bad_exit(&command, checker.console);
         }
-        None => session.paths(&mut RuntimeSubject::default()),
+        None => checker.paths(&mut RuntimeSubject::default()),
     }
-    let Session { totals, .. } = session;
+    let Checker { totals, .. } = checker;
     let status = totals.status(args);
     if args.format != Format::Json && totals.scenarios > 0 {
         console.say(totals.summary(status));
@@ -99,13 +99,13 @@ impl Totals {
     }
 }
 
-struct Session<'a> {
+struct Checker<'a> {
     args: &'a Check,
     console: &'a mut Console,
     totals: Totals,
 }
 
-impl Session<'_> {
+impl Checker<'_> {
     fn paths(&mut self, subject: &mut impl Subject) {
         for path in &self.args.paths {
             let in_folder = !input::is_dash(path) && path.is_dir();
