@@ -18,10 +18,9 @@ impl<T> Runtime<T> {
     /// unless something has retained it.
     #[inline]
     pub fn create(&mut self, data: T) -> Id {
-        let id = self.slab.reserve();
-        self.slab.fill(id.index(), 1, data);
-        self.enter(id.index());
-        id
+        let index = self.slab.roll.enter_free_slot().unwrap_or_else(|| self.enter_any_slot());
+        self.slab.fill(index, 1, data);
+        self.slab.id(index)
     }
 
     /// The engine's factory: [`alloc`](Self::alloc), then `init`, then
@@ -73,7 +72,7 @@ impl<T> Runtime<T> {
     /// The object's count, or 0 if it is not alive.
     #[inline]
     pub fn count(&self, id: Id) -> u32 {
-        self.slab.get(id).map_or(0, |live| live.count.get())
+        self.slab.get(id).map_or(0, |live| live.tally.count())
     }
 
     /// Takes a reference.
@@ -126,10 +125,8 @@ impl<T> Runtime<T> {
     #[inline]
     pub(crate) fn raise_count(&mut self, id: Id) -> Result<&mut Live<T>, Error> {
         let live = self.slab.live(id.index());
-        if live.count >= self.max_count {
-            return Err(Error::refused(FaultKind::Overflow, Some(id)));
-        }
-        live.count = live.count.saturating_add(1);
+        let overflow = || Error::refused(FaultKind::Overflow, Some(id));
+        live.tally = live.tally.retained(self.max_count).ok_or_else(overflow)?;
         Ok(live)
     }
 }

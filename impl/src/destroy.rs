@@ -50,7 +50,7 @@ impl<T> Runtime<T> {
 
     /// Kills the object and schedules the rest of its destruction, or says why it may not die.
     pub(crate) fn begin_destruction(&mut self, index: u32) -> Result<(), FaultKind> {
-        let holds = self.slab.live(index).holds;
+        let holds = self.slab.live(index).tally.holds();
         if holds != 0 && !self.legacy.can_drop(index, holds, self.current_mark()) {
             return Err(FaultKind::Held);
         }
@@ -119,7 +119,9 @@ impl<T> Runtime<T> {
     /// The same for children.
     fn release_children(&mut self, brood: Brood) {
         let mut rest = Some(brood);
-        while let Some(brood) = rest {
+        while let Some(brood) =
+            rest.and_then(|brood| self.slab.vacate_brood(brood, &mut self.unwind))
+        {
             let child;
             (child, rest) = self.slab.pop_child(brood);
             if !self.slab.release(child, 1, &mut self.unwind) {

@@ -2,7 +2,7 @@
 
 use crate::Id;
 use crate::slab::Slab;
-use crate::slot::Slot;
+use crate::slot::{Slot, Unwind};
 use std::iter::successors;
 use std::num::NonZeroU32;
 
@@ -107,7 +107,7 @@ impl<T> Slab<T> {
         (links.parent, links.previous, links.next) = (parent, previous, next);
     }
 
-    /// The usual `add_child`: a lone node joins a parent that has children, so there can be no cycle
+    /// The usual `add_child`: a new node joins a parent that has children, so there can be no cycle
     /// and no first child. In any other case this returns `None`, and has changed nothing.
     #[inline(always)]
     pub(crate) fn append_leaf(
@@ -116,16 +116,16 @@ impl<T> Slab<T> {
         child: Id,
         max_count: NonZeroU32,
     ) -> Option<()> {
-        self.get(parent)?;
-        self.get(child)?;
+        self.current(parent)?;
+        self.current(child)?;
         let (slots, parent, child) = (self.slots.as_mut_slice(), parent.index(), child.index());
         let first = slots[parent as usize].links.first_child;
-        // A childless parent has `NONE`, which is no slot.
+        // A parent that is childless, or yet to be made, has `NONE`, which is no slot.
         let last = slots.get(first as usize)?.links.previous;
         let Slot { links, live, .. } = &mut slots[child as usize];
-        let is_lone = links.parent == NONE && links.first_child == NONE;
-        let live = live.as_mut().filter(|live| is_lone && live.count < max_count)?;
-        (live.holds, live.count) = (live.holds.checked_add(1)?, live.count.saturating_add(1));
+        let is_lone = links.parent & links.first_child == NONE;
+        let live = live.as_mut().filter(|_| is_lone && max_count != NonZeroU32::MIN)?;
+        live.tally = live.tally.joined_while_new()?;
         (links.parent, links.previous, links.next) = (parent, last, first);
         slots[first as usize].links.previous = child;
         slots[last as usize].links.next = child;
@@ -152,6 +152,25 @@ impl<T> Slab<T> {
         let last = self.of(first).previous;
         let (at, last) = if backwards { (last, first) } else { (first, last) };
         Some(Brood { at, last, backwards })
+    }
+
+    /// Ends the leading children of `brood` for as long as each dies alone, and returns the rest.
+    /// 2.2's backward broods are left to the general path, which keeps this loop short.
+    #[inline(never)]
+    pub(crate) fn vacate_brood(&mut self, brood: Brood, unwind: &mut Unwind) -> Option<Brood> {
+        let Brood { mut at, last, backwards: false } = brood else { return Some(brood) };
+        let slots = self.slots.as_mut_slice();
+        loop {
+            let slot = &mut slots[at as usize];
+            if !slot.dies_alone(1) {
+                return Some(Brood { at, ..brood });
+            }
+            let next = slot.links.next;
+            slot.links.parent = NONE;
+            slot.vacate(unwind);
+            self.roll.free(at);
+            at = (at != last).then_some(next)?;
+        }
     }
 
     /// The next child of `brood`, now without a parent, and the rest.

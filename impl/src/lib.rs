@@ -68,11 +68,13 @@ mod items;
 mod iter;
 mod legacy;
 mod pool;
+mod roll;
 mod runtime;
 mod scope;
 mod slab;
 mod slot;
 pub mod sync;
+mod tally;
 mod tree;
 
 pub use census::{Alive, Holder};

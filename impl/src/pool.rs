@@ -5,7 +5,11 @@ use crate::{Error, FaultKind, RuleSet, Runtime};
 impl<T> Runtime<T> {
     /// Opens a nested pool. [`scope`](Self::scope) opens one that closes itself.
     pub fn push(&mut self) {
-        self.marks.push(if self.is_legacy() { self.legacy.len() } else { self.entries.len() });
+        self.marks.push(if self.is_legacy() {
+            self.legacy.len()
+        } else {
+            self.slab.roll.entries().len()
+        });
     }
 
     /// How many nested pools are open.
@@ -58,17 +62,15 @@ impl<T> Runtime<T> {
     /// Adds an entry to the current pool. The caller has counted the hold.
     #[inline]
     pub(crate) fn enter(&mut self, index: u32) {
-        // Under 2.2 `entries` never has room, so one check serves for both.
-        if self.entries.len() < self.entries.capacity() {
-            self.entries.push(index)
-        } else {
-            self.enter_slowly(index)
-        }
+        if self.is_legacy() { self.legacy.enter(index) } else { self.slab.roll.enter(index) }
     }
 
+    /// Reserves a slot and enters it, under 2.2 or when no slot is free.
     #[cold]
-    fn enter_slowly(&mut self, index: u32) {
-        if self.is_legacy() { self.legacy.enter(index) } else { self.entries.push(index) }
+    pub(crate) fn enter_any_slot(&mut self) -> u32 {
+        let index = self.slab.reserve().index();
+        self.enter(index);
+        index
     }
 
     pub(crate) fn current_mark(&self) -> usize {
@@ -94,15 +96,14 @@ impl<T> Runtime<T> {
         if self.is_legacy() {
             return self.drain_legacy();
         }
-        let (start, end) = (self.current_mark(), self.entries.len());
+        let (start, end) = (self.current_mark(), self.slab.roll.entries().len());
         self.losing = lossy;
         let mut done = start;
-        while let Some(run) = self.slab.release_entries(&self.entries[done..end], &mut self.unwind)
-        {
-            self.destroy_fully(self.entries[done + run]);
-            done += run + 1;
+        while let Some(at) = self.slab.release_entries(done..end, &mut self.unwind) {
+            self.destroy_fully(self.slab.roll.entries()[at]);
+            done = at + 1;
         }
         self.losing = false;
-        self.entries.drain(start..end);
+        self.slab.roll.remove_entries(start..end);
     }
 }

@@ -4,6 +4,7 @@ use crate::destroy::Task;
 use crate::extras::Extras;
 use crate::handle::Mailbox;
 use crate::legacy::Legacy;
+use crate::roll::Roll;
 use crate::slab::Slab;
 use crate::slot::Unwind;
 use crate::{Error, Fault, Id};
@@ -37,8 +38,6 @@ pub struct Runtime<T> {
     pub(crate) max_count: NonZeroU32,
     pub(crate) slab: Slab<T>,
     pub(crate) extras: Extras<T>,
-    /// The entries of all pools, outermost first. Empty under 2.2.
-    pub(crate) entries: Vec<u32>,
     /// 2.2's entries, which need more than an index each. Empty under 3.x.
     pub(crate) legacy: Legacy,
     /// Where the entries of each nested pool start.
@@ -70,9 +69,8 @@ impl<T> Runtime<T> {
         Runtime {
             rules,
             max_count,
-            slab: Slab::new(),
+            slab: Slab::new(Roll::new(rules != RuleSet::V2_2)),
             extras: Extras::new(),
-            entries: Vec::new(),
             legacy: Legacy::default(),
             marks: Vec::new(),
             mailbox: Mailbox::default(),

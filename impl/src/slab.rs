@@ -1,10 +1,12 @@
 //! Where objects live: a generational slab.
 
 use crate::forest::Links;
+use crate::roll::Roll;
 use crate::slot::{Live, RETIRED, Slot, Traits, Unwind};
+use crate::tally::Tally;
 use crate::{Error, FaultKind};
 use std::fmt;
-use std::num::NonZeroU32;
+use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 /// The name of an object. It owns nothing, and it never reaches another object.
@@ -42,16 +44,16 @@ const CAPACITY: usize = i32::MAX as usize;
 pub(crate) struct Slab<T> {
     runtime: u64,
     pub(crate) slots: Vec<Slot<T>>,
-    /// A stack beside the slots, not a list through them: no allocation waits for the one before.
-    free: Vec<u32>,
+    /// Free slots are listed beside the slots, not through them: no allocation waits for the last.
+    pub(crate) roll: Roll,
 }
 
 impl<T> Slab<T> {
-    pub(crate) fn new() -> Self {
+    pub(crate) fn new(roll: Roll) -> Self {
         static RUNTIMES: AtomicU64 = AtomicU64::new(0);
         // Relaxed: the number only has to be unique.
         let runtime = RUNTIMES.fetch_add(1, Ordering::Relaxed);
-        Slab { runtime, slots: Vec::new(), free: Vec::new() }
+        Slab { runtime, slots: Vec::new(), roll }
     }
 
     #[inline]
@@ -63,7 +65,7 @@ impl<T> Slab<T> {
     /// Sets a slot aside. Its id is dead until [`fill`](Self::fill).
     #[inline]
     pub(crate) fn reserve(&mut self) -> Id {
-        let index = self.free.pop().unwrap_or_else(|| self.grow());
+        let index = self.roll.take_free_slot().unwrap_or_else(|| self.grow());
         self.id(index)
     }
 
@@ -81,16 +83,21 @@ impl<T> Slab<T> {
 
     #[inline]
     pub(crate) fn fill(&mut self, index: u32, holds: u32, data: T) {
-        let live = Live { count: NonZeroU32::MIN, holds, data };
+        let live = Live { tally: Tally::single(holds), data };
         // The old value is `None`. Forgetting it spares the check that a drop would make.
         std::mem::forget(self.slots[index as usize].live.replace(live));
     }
 
+    /// The slot that `id` names, whose object is alive or yet to be made.
+    #[inline]
+    pub(crate) fn current(&self, id: Id) -> Option<&Slot<T>> {
+        let slot = self.slots.get(id.index() as usize)?;
+        (slot.generation == id.generation() && id.runtime == self.runtime).then_some(slot)
+    }
+
     #[inline]
     pub(crate) fn get(&self, id: Id) -> Option<&Live<T>> {
-        let slot = self.slots.get(id.index() as usize)?;
-        let current = slot.generation == id.generation() && id.runtime == self.runtime;
-        slot.live.as_ref().filter(|_| current)
+        self.current(id)?.live.as_ref()
     }
 
     /// `object.dead`
@@ -118,9 +125,10 @@ impl<T> Slab<T> {
         let slot = &mut self.slots[index as usize];
         if slot.dies_alone(holds) {
             slot.vacate(unwind);
-            self.free.push(index);
+            self.roll.free(index);
         } else if !slot.release_unless_last(holds) {
-            self.live(index).holds -= holds;
+            let live = self.live(index);
+            live.tally = Tally::single(live.tally.holds() - holds);
             return false;
         }
         true
@@ -132,17 +140,16 @@ impl<T> Slab<T> {
     #[inline]
     pub(crate) fn release_entries(
         &mut self,
-        entries: &[u32],
+        Range { start: mut done, end }: Range<usize>,
         unwind: &mut Unwind,
     ) -> Option<usize> {
-        let mut done = 0;
         loop {
-            let dead = vacate_run(&mut self.slots, &entries[done..], unwind);
-            self.free.extend_from_slice(&entries[done..done + dead]);
-            let slots = self.slots.as_mut_slice();
+            let dead = vacate_run(&mut self.slots, &self.roll.entries()[done..end], unwind);
+            self.roll.free_entries(done..done + dead);
+            let (slots, entries) = (self.slots.as_mut_slice(), &self.roll.entries()[..end]);
             let is_last = |&index: &u32| !slots[index as usize].release_unless_last(1);
             done += dead + entries[done + dead..].iter().position(is_last)?;
-            if !self.release(entries[done], 1, unwind) {
+            if !self.release(self.roll.entries()[done], 1, unwind) {
                 return Some(done);
             }
             done += 1;
@@ -155,7 +162,7 @@ impl<T> Slab<T> {
         let live = slot.live.take().expect("an object dies once");
         slot.generation += 1;
         if slot.generation != RETIRED {
-            self.free.push(index);
+            self.roll.free(index);
         }
         (live.data, std::mem::take(&mut slot.traits))
     }
@@ -166,13 +173,15 @@ impl<T> Slab<T> {
 /// Not inlined: as arguments, the slices are known not to alias whatever `Drop` touches.
 #[inline(never)]
 fn vacate_run<T>(slots: &mut [Slot<T>], entries: &[u32], unwind: &mut Unwind) -> usize {
-    for (dead, &index) in entries.iter().enumerate() {
-        match slots.get_mut(index as usize) {
-            Some(slot) if slot.dies_alone(1) => slot.vacate(unwind),
-            _ => return dead,
-        }
+    let mut dead = 0;
+    while let Some(&index) = entries.get(dead)
+        && let Some(slot) = slots.get_mut(index as usize)
+        && slot.dies_alone(1)
+    {
+        slot.vacate(unwind);
+        dead += 1;
     }
-    entries.len()
+    dead
 }
 
 #[cfg(test)]

@@ -1,8 +1,8 @@
 //! One object's storage: 32 bytes of bookkeeping beside its data.
 
 use crate::forest::Links;
+use crate::tally::Tally;
 use std::any::Any;
-use std::num::NonZeroU32;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// A slot that reaches this generation is never used again, so no id has it.
@@ -21,7 +21,7 @@ impl<T> Slot<T> {
     /// Whether one release, by a holder if `holds` is 1, ends the object and concerns nothing else.
     #[inline(always)]
     pub(crate) fn dies_alone(&self, holds: u32) -> bool {
-        self.live.as_ref().is_some_and(|live| live.count.get() == 1 && live.holds == holds)
+        self.live.as_ref().is_some_and(|live| live.tally == Tally::single(holds))
             && self.traits == Traits::default()
             && self.generation != RETIRED - 1
     }
@@ -37,23 +37,21 @@ impl<T> Slot<T> {
     #[inline(always)]
     pub(crate) fn release_unless_last(&mut self, holds: u32) -> bool {
         let Some(live) = &mut self.live else { return false };
-        let Some(count) = NonZeroU32::new(live.count.get() - 1) else { return false };
-        (live.count, live.holds) = (count, live.holds - holds);
+        let Some(tally) = live.tally.released(holds) else { return false };
+        live.tally = tally;
         true
     }
 }
 
 pub(crate) struct Live<T> {
-    pub(crate) count: NonZeroU32,
-    /// How many pool entries, child lists and containers refer to it. This replaces the scan.
-    pub(crate) holds: u32,
+    pub(crate) tally: Tally,
     pub(crate) data: T,
 }
 
 impl<T> Live<T> {
     #[inline]
     pub(crate) fn add_hold(&mut self) {
-        self.holds = self.holds.checked_add(1).expect("too many holders for one object");
+        self.tally = self.tally.held().expect("too many holders for one object");
     }
 }
 

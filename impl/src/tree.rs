@@ -15,7 +15,10 @@ impl<T> Runtime<T> {
     pub fn add_child(&mut self, parent: Id, child: Id) -> Result<(), Error> {
         match self.slab.append_leaf(parent, child, self.max_count) {
             Some(()) => Ok(()),
-            None => self.add_any_child(parent, child),
+            None => {
+                std::hint::cold_path();
+                self.add_any_child(parent, child)
+            }
         }
     }
 
