@@ -1,4 +1,4 @@
-//! The limits of the state word, which take billions of calls to reach through the public API.
+//! The state word alone: its limits take billions of calls to reach through the public API.
 
 use super::Fault;
 use super::state::{Duty, State};
@@ -28,4 +28,11 @@ fn a_use_leaves_full_fields_alone() {
     assert_eq!(entered, Ok(()));
     let expected = State::new(u32::MAX - 1, MOST_HOLDERS - 1);
     assert_eq!(in_use.let_go().0.leave(), (expected, Ok(Duty::Nothing)));
+}
+
+#[test]
+fn the_last_release_during_a_use_leaves_the_destructor_to_its_end() {
+    let (released, duty) = State::new(1, 0).enter().0.release();
+    assert_eq!(duty, Ok(Duty::Nothing));
+    assert_eq!(released.leave().1, Ok(Duty::RunDestructor));
 }
