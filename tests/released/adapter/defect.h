@@ -1,0 +1,47 @@
+// The planted defect, if any, that the environment variable STANDIN_DEFECT selects.
+#pragma once
+
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+namespace standin {
+
+enum class Defect {
+    None,
+    DrainOrder,
+    MergedEntry,
+    SiblingSwap,
+    EraseLast,
+    ChildrenLeak,
+    AbortOnErase
+};
+
+inline Defect defectNamed(const char* name) {
+    static const struct {
+        const char* name;
+        Defect defect;
+    } defects[] = {
+        {"", Defect::None},
+        {"drain-order", Defect::DrainOrder},
+        {"merged-entry", Defect::MergedEntry},
+        {"sibling-swap", Defect::SiblingSwap},
+        {"erase-last", Defect::EraseLast},
+        {"children-leak", Defect::ChildrenLeak},
+        {"abort-on-erase", Defect::AbortOnErase},
+    };
+    for (const auto& entry : defects) {
+        if (std::strcmp(name, entry.name) == 0) return entry.defect;
+    }
+    // A misspelt name must not pass for a healthy engine.
+    std::fprintf(stderr, "stand-in: unknown STANDIN_DEFECT '%s'\n", name);
+    std::exit(2);
+}
+
+inline bool planted(Defect defect) {
+    static const char* const name = std::getenv("STANDIN_DEFECT");
+    static const Defect selected = defectNamed(name ? name : "");
+    return defect == selected;
+}
+
+}  // namespace standin
