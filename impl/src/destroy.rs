@@ -66,7 +66,8 @@ impl<T> Runtime<T> {
         let legacy = self.is_legacy();
         if traits.had_child() {
             let brood = self.slab.take_children(index, legacy);
-            let brood = if legacy { self.orphan(index, brood) } else { brood };
+            let brood =
+                if legacy { self.legacy.orphan(&mut self.slab, index, brood) } else { brood };
             self.tasks.extend(brood.map(Task::Children));
         }
         let Some(row) = traits.extra() else {

@@ -1,35 +1,35 @@
 //! The side table for what few objects have: container items and destructors.
 
-use crate::context::Destructor;
 use crate::items::ItemList;
 use crate::slot::Traits;
 
-pub(crate) struct Extra<T> {
+pub(crate) struct Extra<D> {
     pub(crate) items: ItemList,
-    pub(crate) destructors: Vec<Destructor<T>>,
+    pub(crate) destructors: Vec<D>,
 }
 
-pub(crate) struct Extras<T> {
-    table: Vec<Extra<T>>,
+/// `D` is a destructor, which the table only keeps.
+pub(crate) struct Extras<D> {
+    table: Vec<Extra<D>>,
     /// Empty rows. They keep their buffers, so that a steady frame allocates nothing.
     free: Vec<u32>,
 }
 
-impl<T> Extras<T> {
+impl<D> Extras<D> {
     pub(crate) fn new() -> Self {
         Extras { table: Vec::new(), free: Vec::new() }
     }
 
-    pub(crate) fn of(&self, traits: Traits) -> Option<&Extra<T>> {
+    pub(crate) fn of(&self, traits: Traits) -> Option<&Extra<D>> {
         traits.extra().map(|row| &self.table[row as usize])
     }
 
-    pub(crate) fn row(&mut self, row: u32) -> &mut Extra<T> {
+    pub(crate) fn row(&mut self, row: u32) -> &mut Extra<D> {
         &mut self.table[row as usize]
     }
 
     /// The row of the object with these traits, which gets one if it has none.
-    pub(crate) fn claim(&mut self, traits: &mut Traits) -> &mut Extra<T> {
+    pub(crate) fn claim(&mut self, traits: &mut Traits) -> &mut Extra<D> {
         let row = traits.extra().unwrap_or_else(|| {
             let row = self.free.pop().unwrap_or_else(|| {
                 assert!(self.table.len() < i32::MAX as usize, "too many objects for one runtime");

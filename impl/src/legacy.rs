@@ -5,9 +5,10 @@
 
 use crate::Runtime;
 use crate::forest::Brood;
+use crate::slab::Slab;
 use std::mem::replace;
 
-enum Entry {
+pub(crate) enum Entry {
     Object {
         index: u32,
         previous: u32,
@@ -90,6 +91,77 @@ impl Legacy {
         }
     }
 
+    /// `tree.list.pooled`: leaves a dying node's children to its list's entry, if that is still in
+    /// a pool. Returns the children that are to be released now.
+    pub(crate) fn orphan<T>(
+        &mut self,
+        slab: &mut Slab<T>,
+        node: u32,
+        mut brood: Option<Brood>,
+    ) -> Option<Brood> {
+        let Some(position) = self.pending(node).child_list.take() else { return brood };
+        let children = std::iter::from_fn(|| {
+            let (child, rest) = slab.pop_child(brood?);
+            brood = rest;
+            Some(child)
+        });
+        self.stack[position as usize] = Entry::Orphans(children.collect());
+        None
+    }
+
+    pub(crate) fn forget_child_list(&mut self, node: u32) {
+        self.pending(node).child_list = None;
+    }
+
+    /// Claims the present entries for a drain, so that none of them can be dropped.
+    pub(crate) fn begin_drain(&mut self) {
+        self.claimed = self.len();
+    }
+
+    pub(crate) fn end_drain(&mut self) {
+        self.claimed = 0;
+    }
+
+    /// Removes the newest entry of the pool that starts at `mark`.
+    pub(crate) fn pop(&mut self, mark: usize) -> Option<Entry> {
+        if self.len() <= mark {
+            return None;
+        }
+        let entry = self.stack.pop()?;
+        self.claimed = self.claimed.min(self.len());
+        if let Entry::Object { index, previous } = entry {
+            let pending = &mut self.pending[index as usize];
+            pending.entries -= 1;
+            pending.newest = previous;
+        }
+        Some(entry)
+    }
+
+    /// Leaves a blank in place of an entry that is in no chain.
+    pub(crate) fn take(&mut self, position: usize) -> Entry {
+        replace(&mut self.stack[position], Entry::Blank)
+    }
+
+    /// For a stack in which only blanks are left.
+    pub(crate) fn clear(&mut self) {
+        self.stack.clear();
+    }
+
+    /// A chain shrinks only from its newest end, and `shutdown` starts at the other. The outer
+    /// entries can never be dropped now, so they leave their chains and count as plain holds.
+    pub(crate) fn unchain_below(&mut self, mark: usize) {
+        for entry in &self.stack {
+            if let Entry::Object { index, .. } = *entry {
+                self.pending[index as usize].entries = 0;
+            }
+        }
+        for position in mark..self.len() {
+            if let Entry::Object { index, .. } = self.stack[position] {
+                self.stack[position] = self.chain(index, position as u32);
+            }
+        }
+    }
+
     /// Each reference in the stack: its position, its object, and whether a child list has it.
     pub(crate) fn references(&self) -> impl Iterator<Item = (usize, u32, bool)> {
         self.stack.iter().enumerate().flat_map(|(position, entry)| {
@@ -104,72 +176,37 @@ impl Legacy {
 }
 
 impl<T> Runtime<T> {
-    /// `tree.list.pooled`: leaves a dying node's children to its list's entry, if that is still in
-    /// a pool. Returns the children that are to be released now.
-    pub(crate) fn orphan(&mut self, node: u32, mut brood: Option<Brood>) -> Option<Brood> {
-        let Some(position) = self.legacy.pending(node).child_list.take() else { return brood };
-        let children = std::iter::from_fn(|| {
-            let (child, rest) = self.slab.pop_child(brood?);
-            brood = rest;
-            Some(child)
-        });
-        self.legacy.stack[position as usize] = Entry::Orphans(children.collect());
-        None
-    }
-
     pub(crate) fn drain_legacy(&mut self) {
         let mark = self.current_mark();
-        self.legacy.claimed = self.legacy.len();
-        while self.legacy.len() > mark {
-            let entry = self.legacy.stack.pop().unwrap_or(Entry::Blank);
-            self.legacy.claimed = self.legacy.claimed.min(self.legacy.len());
-            if let Entry::Object { index, previous } = entry {
-                let pending = &mut self.legacy.pending[index as usize];
-                (pending.entries, pending.newest) = (pending.entries - 1, previous);
-            }
+        self.legacy.begin_drain();
+        while let Some(entry) = self.legacy.pop(mark) {
             self.release_entry(entry);
         }
-        self.legacy.claimed = 0;
+        self.legacy.end_drain();
     }
 
     /// `shutdown.order`
     pub(crate) fn shut_down_legacy(&mut self) {
         let innermost = self.current_mark();
-        self.unchain_below(innermost);
+        self.legacy.unchain_below(innermost);
         let mut start = 0;
         for pool in 0..self.marks.len() {
             let end = self.marks[pool];
             for position in (start..end).rev() {
-                let entry = replace(&mut self.legacy.stack[position], Entry::Blank);
+                let entry = self.legacy.take(position);
                 self.release_entry(entry);
             }
             start = end;
         }
         self.drain_legacy();
-        self.legacy.stack.clear();
+        self.legacy.clear();
         self.marks.clear();
-    }
-
-    /// A chain shrinks only from its newest end, and `shutdown` starts at the other. The outer
-    /// entries can never be dropped now, so they leave their chains and count as plain holds.
-    fn unchain_below(&mut self, mark: usize) {
-        let legacy = &mut self.legacy;
-        for entry in &legacy.stack {
-            if let Entry::Object { index, .. } = *entry {
-                legacy.pending[index as usize].entries = 0;
-            }
-        }
-        for position in mark..legacy.len() {
-            if let Entry::Object { index, .. } = legacy.stack[position] {
-                legacy.stack[position] = legacy.chain(index, position as u32);
-            }
-        }
     }
 
     fn release_entry(&mut self, entry: Entry) {
         match entry {
             Entry::Object { index, .. } => self.release_fully(index, 1),
-            Entry::ChildList(node) => self.legacy.pending(node).child_list = None,
+            Entry::ChildList(node) => self.legacy.forget_child_list(node),
             Entry::Orphans(children) => children.iter().for_each(|&c| self.release_fully(c, 1)),
             Entry::Blank => {}
         }

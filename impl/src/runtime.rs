@@ -1,5 +1,6 @@
 //! The runtime's state, and how an operation ends.
 
+use crate::context::Destructor;
 use crate::destroy::Task;
 use crate::extras::Extras;
 use crate::handle::Mailbox;
@@ -37,7 +38,7 @@ pub struct Runtime<T> {
     pub(crate) rules: RuleSet,
     pub(crate) max_count: NonZeroU32,
     pub(crate) slab: Slab<T>,
-    pub(crate) extras: Extras<T>,
+    pub(crate) extras: Extras<Destructor<T>>,
     /// 2.2's entries, which need more than an index each. Empty under 3.x.
     pub(crate) legacy: Legacy,
     /// Where the entries of each nested pool start.
