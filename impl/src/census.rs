@@ -1,6 +1,7 @@
 //! What is alive, and who holds it.
 
-use crate::{Id, Runtime};
+use crate::runtime::Runtime;
+use crate::store::Id;
 
 /// Something that holds a reference and will release it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,6 +1,9 @@
 //! Retaining containers. Any object can be one.
 
-use crate::{Error, Id, Items, Runtime};
+use crate::error::Error;
+use crate::iter::Items;
+use crate::runtime::Runtime;
+use crate::store::Id;
 
 impl<T> Runtime<T> {
     /// Appends `item` to `container`, which takes a reference to it. Duplicates are allowed.

@@ -1,11 +1,24 @@
-//! Destructors that reach other objects.
+//! What a destructor is given, and the tasks that it adds to.
+//!
+//! A task can hold a destructor, whose context holds the tasks, so these types share a file.
 
-use crate::destroy::Task;
-use crate::slab::Slab;
-use crate::{Error, Id, Runtime};
+use crate::error::Error;
+use crate::store::{Brood, Id, Slab};
 use std::fmt;
 
 pub(crate) type Destructor<T> = Box<dyn FnOnce(&mut T, &mut Context<'_, T>)>;
+
+/// Something that the running operation has yet to do. The newest task is done first.
+pub(crate) enum Task<T> {
+    /// Runs on the innermost of `Runtime::dying`.
+    Destructor(Destructor<T>),
+    /// Drops the innermost of `Runtime::dying`.
+    DropData,
+    Call(Call<T>),
+    /// Releases this row's items, from the end.
+    Items(u32),
+    Children(Brood),
+}
 
 /// A call that a destructor has asked for.
 pub(crate) enum Call<T> {
@@ -29,7 +42,7 @@ pub struct Context<'a, T> {
 }
 
 impl<T> Context<'_, T> {
-    /// See [`Runtime::get`].
+    /// See [`Runtime::get`](crate::Runtime::get).
     ///
     /// # Errors
     /// `object.dead`
@@ -37,7 +50,7 @@ impl<T> Context<'_, T> {
         Ok(&self.slab.find(id)?.data)
     }
 
-    /// See [`Runtime::get_mut`].
+    /// See [`Runtime::get_mut`](crate::Runtime::get_mut).
     ///
     /// # Errors
     /// `object.dead`
@@ -45,7 +58,8 @@ impl<T> Context<'_, T> {
         Ok(&mut self.slab.find_mut(id)?.data)
     }
 
-    /// See [`Runtime::alloc`]. The id can be used in the calls that follow.
+    /// See [`Runtime::alloc`](crate::Runtime::alloc).
+    /// The id can be used in the calls that follow.
     #[must_use = "the object leaks unless it is released"]
     pub fn alloc(&mut self, data: T) -> Id {
         let id = self.slab.reserve();
@@ -53,25 +67,26 @@ impl<T> Context<'_, T> {
         id
     }
 
-    /// See [`Runtime::create`]. The id can be used in the calls that follow.
+    /// See [`Runtime::create`](crate::Runtime::create).
+    /// The id can be used in the calls that follow.
     pub fn create(&mut self, data: T) -> Id {
         let id = self.alloc(data);
         self.autorelease(id);
         id
     }
 
-    /// See [`Runtime::retain`].
+    /// See [`Runtime::retain`](crate::Runtime::retain).
     pub fn retain(&mut self, id: Id) {
         self.ask(Call::Retain(id));
     }
 
-    /// See [`Runtime::release`].
+    /// See [`Runtime::release`](crate::Runtime::release).
     pub fn release(&mut self, id: Id) {
         self.ask(Call::Release(id));
     }
 
-    /// See [`Runtime::autorelease`]. During a drain, 3.x may lose the reference: see
-    /// `pool.drain.reentry` and `pool.pop.reentry` in SPEC.md.
+    /// See [`Runtime::autorelease`](crate::Runtime::autorelease). During a drain, 3.x may lose the
+    /// reference: see `pool.drain.reentry` and `pool.pop.reentry` in SPEC.md.
     pub fn autorelease(&mut self, id: Id) {
         self.ask(Call::Autorelease(id));
     }
@@ -81,7 +96,7 @@ impl<T> Context<'_, T> {
         self.ask(Call::Touch(id));
     }
 
-    /// See [`Runtime::on_destroy`].
+    /// See [`Runtime::on_destroy`](crate::Runtime::on_destroy).
     pub fn on_destroy(
         &mut self,
         id: Id,
@@ -98,67 +113,5 @@ impl<T> Context<'_, T> {
 impl<T> fmt::Debug for Context<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Context").finish_non_exhaustive()
-    }
-}
-
-impl<T> Runtime<T> {
-    /// Adds a destructor. When the object dies, its destructors run in the order in which they were
-    /// added, its data is dropped, and its items and then its children are released.
-    ///
-    /// ```
-    /// # let mut game = poolproof_runtime::Runtime::default();
-    /// let texture = game.alloc("texture");
-    /// let sprite = game.create("sprite");
-    /// game.on_destroy(sprite, move |_sprite, context| context.release(texture))?;
-    /// game.frame()?;
-    /// assert_eq!(game.count(texture), 0);
-    /// # Ok::<(), poolproof_runtime::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// `object.dead`
-    pub fn on_destroy(
-        &mut self,
-        id: Id,
-        destructor: impl FnOnce(&mut T, &mut Context<'_, T>) + 'static,
-    ) -> Result<(), Error> {
-        self.slab.find(id)?;
-        self.add_destructor(id.index(), Box::new(destructor));
-        Ok(())
-    }
-
-    fn add_destructor(&mut self, index: u32, destructor: Destructor<T>) {
-        self.extras.claim(&mut self.slab.slots[index as usize].traits).destructors.push(destructor);
-    }
-
-    /// Makes the call, and leaves any cascade on the task stack.
-    pub(crate) fn carry_out(&mut self, call: Call<T>) {
-        if let Err(refusal) = self.attempt(call) {
-            self.faults.extend(refusal.faults());
-        }
-    }
-
-    fn attempt(&mut self, call: Call<T>) -> Result<(), Error> {
-        match call {
-            Call::Fill(index, data) => self.slab.fill(index, 0, data),
-            Call::Retain(id) => self.retain(id)?,
-            Call::Autorelease(id) => self.autorelease(id)?,
-            Call::Touch(id) => drop(self.slab.find(id)?),
-            Call::Release(id) => {
-                self.slab.find(id)?;
-                if !self.slab.release(id.index(), 0, &mut self.unwind) {
-                    self.destroy_or_spare(id.index());
-                }
-            }
-            Call::OnDestroy(id, destructor) => {
-                if let Err(refusal) = self.slab.find(id) {
-                    // What the closure captured may panic when dropped.
-                    self.unwind.guard(|| drop(destructor));
-                    return Err(refusal);
-                }
-                self.add_destructor(id.index(), destructor);
-            }
-        }
-        Ok(())
     }
 }

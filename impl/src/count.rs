@@ -1,7 +1,8 @@
 //! Making objects and counting references.
 
-use crate::slot::Live;
-use crate::{Error, FaultKind, Id, Runtime};
+use crate::error::{Error, FaultKind};
+use crate::runtime::Runtime;
+use crate::store::{Id, Live};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 impl<T> Runtime<T> {

@@ -1,20 +1,9 @@
 //! Destruction: depth first, on an explicit stack, so that no chain is too long for it.
 
-use crate::context::{Call, Context, Destructor};
-use crate::forest::Brood;
-use crate::{Error, Fault, FaultKind, Runtime};
-
-/// Something that the running operation has yet to do. The newest task is done first.
-pub(crate) enum Task<T> {
-    /// Runs on the innermost of `Runtime::dying`.
-    Destructor(Destructor<T>),
-    /// Drops the innermost of `Runtime::dying`.
-    DropData,
-    Call(Call<T>),
-    /// Releases this row's items, from the end.
-    Items(u32),
-    Children(Brood),
-}
+use crate::context::{Context, Destructor, Task};
+use crate::error::{Error, Fault, FaultKind};
+use crate::runtime::Runtime;
+use crate::store::Brood;
 
 impl<T> Runtime<T> {
     /// Releases one reference, which a holder had if `holds` is 1, and finishes the cascade.

@@ -1,6 +1,6 @@
 //! Faults, as values.
 
-use crate::Id;
+use crate::store::Id;
 use std::fmt;
 
 /// A rule of SPEC.md that can be broken.

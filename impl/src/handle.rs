@@ -1,14 +1,11 @@
 //! An owning reference.
 
 use crate::context::Call;
-use crate::{Error, Id, Runtime};
-use std::cell::RefCell;
-use std::collections::VecDeque;
+use crate::error::Error;
+use crate::runtime::{Mailbox, Runtime};
+use crate::store::Id;
 use std::fmt;
 use std::rc::Rc;
-
-/// The ids of dropped handles, oldest first. `Drop` cannot borrow the runtime, so it posts here.
-pub(crate) type Mailbox = Rc<RefCell<VecDeque<Id>>>;
 
 /// One reference to an object, given back when the handle is dropped: the engine's `RefPtr`.
 ///

@@ -3,9 +3,7 @@
 //! They are named types and not `impl Iterator`, whose borrow would outlast a `collect` in the head
 //! of a `for` loop. That is the usual way to change a tree while going through it.
 
-use crate::Id;
-use crate::items::Cursor;
-use crate::slab::Slab;
+use crate::store::{Cursor, Id, Slab};
 
 /// See [`Runtime::children`](crate::Runtime::children).
 pub struct Children<'a, T> {

@@ -1,6 +1,7 @@
 //! The pool stack: one array of entries, with a mark where each nested pool starts.
 
-use crate::{Error, FaultKind, RuleSet, Runtime};
+use crate::error::{Error, FaultKind};
+use crate::runtime::{RuleSet, Runtime};
 
 impl<T> Runtime<T> {
     /// Opens a nested pool. [`scope`](Self::scope) opens one that closes itself.

@@ -1,16 +1,16 @@
 //! The runtime's state, and how an operation ends.
 
-use crate::context::Destructor;
-use crate::destroy::Task;
-use crate::extras::Extras;
-use crate::handle::Mailbox;
-use crate::legacy::Legacy;
-use crate::roll::Roll;
-use crate::slab::Slab;
-use crate::slot::Unwind;
-use crate::{Error, Fault, Id};
+use crate::context::{Destructor, Task};
+use crate::error::{Error, Fault};
+use crate::store::{Extras, Id, Legacy, Roll, Slab, Unwind};
+use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::fmt;
 use std::num::NonZeroU32;
+use std::rc::Rc;
+
+/// The ids of dropped handles, oldest first. `Drop` cannot borrow the runtime, so it posts here.
+pub(crate) type Mailbox = Rc<RefCell<VecDeque<Id>>>;
 
 /// Which engine versions to behave like. SPEC.md has the table of differences.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -1,7 +1,10 @@
 //! The node tree. Any object can be a node.
 
-use crate::destroy::Task;
-use crate::{Children, Error, FaultKind, Id, Runtime, Walk};
+use crate::context::Task;
+use crate::error::{Error, FaultKind};
+use crate::iter::{Children, Walk};
+use crate::runtime::Runtime;
+use crate::store::Id;
 
 impl<T> Runtime<T> {
     /// Makes `child` the last child of `parent`, which takes a reference to it.

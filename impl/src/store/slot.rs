@@ -1,9 +1,8 @@
 //! One object's storage: 32 bytes of bookkeeping beside its data.
 
-use crate::forest::Links;
-use crate::tally::Tally;
-use std::any::Any;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use super::links::Links;
+use super::tally::Tally;
+use super::unwind::Unwind;
 
 /// A slot that reaches this generation is never used again, so no id has it.
 pub(crate) const RETIRED: u32 = u32::MAX;
@@ -79,18 +78,5 @@ impl Traits {
 
     pub(crate) fn note_extra(&mut self, position: u32) {
         self.0 += (position + 1) << 1;
-    }
-}
-
-/// The first panic of the running operation, kept until the runtime is consistent again.
-#[derive(Default)]
-pub(crate) struct Unwind(pub(crate) Option<Box<dyn Any + Send>>);
-
-impl Unwind {
-    #[inline(always)]
-    pub(crate) fn guard(&mut self, user_code: impl FnOnce()) {
-        if let Err(panic) = catch_unwind(AssertUnwindSafe(user_code)) {
-            self.0.get_or_insert(panic);
-        }
     }
 }

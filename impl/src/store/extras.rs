@@ -1,7 +1,7 @@
 //! The side table for what few objects have: container items and destructors.
 
-use crate::items::ItemList;
-use crate::slot::Traits;
+use super::items::ItemList;
+use super::slot::Traits;
 
 pub(crate) struct Extra<D> {
     pub(crate) items: ItemList,

@@ -1,26 +1,14 @@
-//! The links of the node tree. Children form a ring, so removal is O(1) and keeps their order.
+//! The node tree, as links between slots.
+//!
+//! Children form a ring, so removal is O(1) and keeps their order.
 
-use crate::Id;
-use crate::slab::Slab;
-use crate::slot::{Slot, Unwind};
+use super::id::Id;
+use super::links::{Links, NONE};
+use super::slab::Slab;
+use super::slot::Slot;
+use super::unwind::Unwind;
 use std::iter::successors;
 use std::num::NonZeroU32;
-
-const NONE: u32 = u32::MAX;
-
-#[derive(Clone, Copy)]
-pub(crate) struct Links {
-    parent: u32,
-    first_child: u32,
-    /// The ring of siblings. Meaningless without a parent.
-    previous: u32,
-    next: u32,
-}
-
-impl Links {
-    pub(crate) const LONE: Links =
-        Links { parent: NONE, first_child: NONE, previous: NONE, next: NONE };
-}
 
 /// Former children that are yet to be released, from `at` round the ring to `last`.
 #[derive(Clone, Copy)]

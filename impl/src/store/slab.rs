@@ -1,43 +1,13 @@
 //! Where objects live: a generational slab.
 
-use crate::forest::Links;
-use crate::roll::Roll;
-use crate::slot::{Live, RETIRED, Slot, Traits, Unwind};
-use crate::tally::Tally;
-use crate::{Error, FaultKind};
-use std::fmt;
+use super::id::Id;
+use super::links::Links;
+use super::roll::Roll;
+use super::slot::{Live, RETIRED, Slot, Traits};
+use super::tally::Tally;
+use super::unwind::Unwind;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
-
-/// The name of an object. It owns nothing, and it never reaches another object.
-///
-/// It stops working when its object is destroyed, and other runtimes refuse it. A slot that has
-/// held 2³² − 1 objects is retired, so generations do not wrap. The one bound is that a process
-/// makes fewer than 2⁶⁴ runtimes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Id {
-    /// The generation above the index. One word, so that an id travels in two registers.
-    key: u64,
-    runtime: u64,
-}
-
-impl Id {
-    #[inline]
-    pub(crate) fn index(self) -> u32 {
-        self.key as u32
-    }
-
-    #[inline]
-    fn generation(self) -> u32 {
-        (self.key >> 32) as u32
-    }
-}
-
-impl fmt::Display for Id {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}v{}", self.index(), self.generation())
-    }
-}
 
 const CAPACITY: usize = i32::MAX as usize;
 
@@ -98,18 +68,6 @@ impl<T> Slab<T> {
     #[inline]
     pub(crate) fn get(&self, id: Id) -> Option<&Live<T>> {
         self.current(id)?.live.as_ref()
-    }
-
-    /// `object.dead`
-    #[inline]
-    pub(crate) fn find(&self, id: Id) -> Result<&Live<T>, Error> {
-        self.get(id).ok_or_else(|| Error::refused(FaultKind::Dead, Some(id)))
-    }
-
-    #[inline]
-    pub(crate) fn find_mut(&mut self, id: Id) -> Result<&mut Live<T>, Error> {
-        self.find(id)?;
-        Ok(self.live(id.index()))
     }
 
     /// For an index that was just checked, or that a holder keeps alive.
@@ -187,7 +145,7 @@ fn vacate_run<T>(slots: &mut [Slot<T>], entries: &[u32], unwind: &mut Unwind) ->
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{RuleSet, Runtime};
+    use crate::runtime::{RuleSet, Runtime};
 
     #[test]
     fn a_slot_retires_before_its_generation_wraps() {

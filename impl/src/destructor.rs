@@ -1,0 +1,68 @@
+//! Adding destructors, and carrying out the calls that they ask for.
+
+use crate::context::{Call, Context, Destructor};
+use crate::error::Error;
+use crate::runtime::Runtime;
+use crate::store::Id;
+
+impl<T> Runtime<T> {
+    /// Adds a destructor. When the object dies, its destructors run in the order in which they were
+    /// added, its data is dropped, and its items and then its children are released.
+    ///
+    /// ```
+    /// # let mut game = poolproof_runtime::Runtime::default();
+    /// let texture = game.alloc("texture");
+    /// let sprite = game.create("sprite");
+    /// game.on_destroy(sprite, move |_sprite, context| context.release(texture))?;
+    /// game.frame()?;
+    /// assert_eq!(game.count(texture), 0);
+    /// # Ok::<(), poolproof_runtime::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// `object.dead`
+    pub fn on_destroy(
+        &mut self,
+        id: Id,
+        destructor: impl FnOnce(&mut T, &mut Context<'_, T>) + 'static,
+    ) -> Result<(), Error> {
+        self.slab.find(id)?;
+        self.add_destructor(id.index(), Box::new(destructor));
+        Ok(())
+    }
+
+    fn add_destructor(&mut self, index: u32, destructor: Destructor<T>) {
+        self.extras.claim(&mut self.slab.slots[index as usize].traits).destructors.push(destructor);
+    }
+
+    /// Makes the call, and leaves any cascade on the task stack.
+    pub(crate) fn carry_out(&mut self, call: Call<T>) {
+        if let Err(refusal) = self.attempt(call) {
+            self.faults.extend(refusal.faults());
+        }
+    }
+
+    fn attempt(&mut self, call: Call<T>) -> Result<(), Error> {
+        match call {
+            Call::Fill(index, data) => self.slab.fill(index, 0, data),
+            Call::Retain(id) => self.retain(id)?,
+            Call::Autorelease(id) => self.autorelease(id)?,
+            Call::Touch(id) => drop(self.slab.find(id)?),
+            Call::Release(id) => {
+                self.slab.find(id)?;
+                if !self.slab.release(id.index(), 0, &mut self.unwind) {
+                    self.destroy_or_spare(id.index());
+                }
+            }
+            Call::OnDestroy(id, destructor) => {
+                if let Err(refusal) = self.slab.find(id) {
+                    // What the closure captured may panic when dropped.
+                    self.unwind.guard(|| drop(destructor));
+                    return Err(refusal);
+                }
+                self.add_destructor(id.index(), destructor);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,33 @@
+//! How users name objects.
+
+use std::fmt;
+
+/// The name of an object. It owns nothing, and it never reaches another object.
+///
+/// It stops working when its object is destroyed, and other runtimes refuse it. A slot that has
+/// held 2³² − 1 objects is retired, so generations do not wrap. The one bound is that a process
+/// makes fewer than 2⁶⁴ runtimes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Id {
+    /// The generation above the index. One word, so that an id travels in two registers.
+    pub(super) key: u64,
+    pub(super) runtime: u64,
+}
+
+impl Id {
+    #[inline]
+    pub(crate) fn index(self) -> u32 {
+        self.key as u32
+    }
+
+    #[inline]
+    pub(super) fn generation(self) -> u32 {
+        (self.key >> 32) as u32
+    }
+}
+
+impl fmt::Display for Id {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}v{}", self.index(), self.generation())
+    }
+}

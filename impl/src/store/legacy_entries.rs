@@ -1,0 +1,175 @@
+//! The entries of 2.2's pools, which forget a dying object and hold child lists.
+//!
+//! An object's entries are chained, so dropping them costs one step each. They stay in the stack as
+//! blanks that the drain skips.
+
+use super::forest::Brood;
+use super::slab::Slab;
+use std::mem::replace;
+
+pub(crate) enum Entry {
+    Object {
+        index: u32,
+        previous: u32,
+    },
+    /// The child list of a node that is alive.
+    ChildList(u32),
+    /// The child list of a node that has died, in the order of release.
+    Orphans(Box<[u32]>),
+    Blank,
+}
+
+/// Positions in the stack, for one slot of the slab.
+#[derive(Clone, Copy, Default)]
+struct Pending {
+    /// The length of the chain. `oldest` and `newest` mean nothing while it is 0.
+    entries: u32,
+    oldest: u32,
+    newest: u32,
+    child_list: Option<u32>,
+}
+
+#[derive(Default)]
+pub(crate) struct Legacy {
+    stack: Vec<Entry>,
+    pending: Vec<Pending>,
+    /// The entries below this position were there when the running drain began. Else 0.
+    claimed: usize,
+}
+
+impl Legacy {
+    pub(crate) fn len(&self) -> usize {
+        self.stack.len()
+    }
+
+    fn top(&self) -> u32 {
+        u32::try_from(self.stack.len()).expect("too many pool entries")
+    }
+
+    fn pending(&mut self, index: u32) -> &mut Pending {
+        self.pending.resize(self.pending.len().max(index as usize + 1), Pending::default());
+        &mut self.pending[index as usize]
+    }
+
+    fn chain(&mut self, index: u32, position: u32) -> Entry {
+        let pending = self.pending(index);
+        if pending.entries == 0 {
+            pending.oldest = position;
+        }
+        pending.entries += 1;
+        Entry::Object { index, previous: replace(&mut pending.newest, position) }
+    }
+
+    #[inline(never)]
+    pub(crate) fn enter(&mut self, index: u32) {
+        let entry = self.chain(index, self.top());
+        self.stack.push(entry);
+    }
+
+    #[inline(never)]
+    pub(crate) fn enter_child_list(&mut self, node: u32) {
+        self.pending(node).child_list = Some(self.top());
+        self.stack.push(Entry::ChildList(node));
+    }
+
+    /// `pool.entry.dropped`: whether all of the object's holds are entries that may be dropped.
+    pub(crate) fn can_drop(&self, index: u32, holds: u32, mark: usize) -> bool {
+        self.pending.get(index as usize).is_some_and(|pending| {
+            pending.entries == holds && pending.oldest as usize >= mark.max(self.claimed)
+        })
+    }
+
+    pub(crate) fn drop_entries(&mut self, index: u32) {
+        let pending = self.pending(index);
+        let (entries, mut position) = (replace(&mut pending.entries, 0), pending.newest);
+        for _ in 0..entries {
+            let entry = replace(&mut self.stack[position as usize], Entry::Blank);
+            if let Entry::Object { previous, .. } = entry {
+                position = previous;
+            }
+        }
+    }
+
+    /// `tree.list.pooled`: leaves a dying node's children to its list's entry, if that is still in
+    /// a pool. Returns the children that are to be released now.
+    pub(crate) fn orphan<T>(
+        &mut self,
+        slab: &mut Slab<T>,
+        node: u32,
+        mut brood: Option<Brood>,
+    ) -> Option<Brood> {
+        let Some(position) = self.pending(node).child_list.take() else { return brood };
+        let children = std::iter::from_fn(|| {
+            let (child, rest) = slab.pop_child(brood?);
+            brood = rest;
+            Some(child)
+        });
+        self.stack[position as usize] = Entry::Orphans(children.collect());
+        None
+    }
+
+    pub(crate) fn forget_child_list(&mut self, node: u32) {
+        self.pending(node).child_list = None;
+    }
+
+    /// Claims the present entries for a drain, so that none of them can be dropped.
+    pub(crate) fn begin_drain(&mut self) {
+        self.claimed = self.len();
+    }
+
+    pub(crate) fn end_drain(&mut self) {
+        self.claimed = 0;
+    }
+
+    /// Removes the newest entry of the pool that starts at `mark`.
+    pub(crate) fn pop(&mut self, mark: usize) -> Option<Entry> {
+        if self.len() <= mark {
+            return None;
+        }
+        let entry = self.stack.pop()?;
+        self.claimed = self.claimed.min(self.len());
+        if let Entry::Object { index, previous } = entry {
+            let pending = &mut self.pending[index as usize];
+            pending.entries -= 1;
+            pending.newest = previous;
+        }
+        Some(entry)
+    }
+
+    /// Leaves a blank in place of an entry that is in no chain.
+    pub(crate) fn take(&mut self, position: usize) -> Entry {
+        replace(&mut self.stack[position], Entry::Blank)
+    }
+
+    /// For a stack in which only blanks are left.
+    pub(crate) fn clear(&mut self) {
+        self.stack.clear();
+    }
+
+    /// A chain shrinks only from its newest end, and `shutdown` starts at the other. The outer
+    /// entries can never be dropped now, so they leave their chains and count as plain holds.
+    pub(crate) fn unchain_below(&mut self, mark: usize) {
+        for entry in &self.stack {
+            if let Entry::Object { index, .. } = *entry {
+                self.pending[index as usize].entries = 0;
+            }
+        }
+        for position in mark..self.len() {
+            if let Entry::Object { index, .. } = self.stack[position] {
+                self.stack[position] = self.chain(index, position as u32);
+            }
+        }
+    }
+
+    /// Each reference in the stack: its position, its object, and whether a child list has it.
+    pub(crate) fn references(&self) -> impl Iterator<Item = (usize, u32, bool)> {
+        self.stack.iter().enumerate().flat_map(|(position, entry)| {
+            let (indices, orphan) = match entry {
+                Entry::Object { index, .. } => (std::slice::from_ref(index), false),
+                Entry::Orphans(children) => (&children[..], true),
+                Entry::ChildList(_) | Entry::Blank => (&[][..], false),
+            };
+            indices.iter().map(move |&index| (position, index, orphan))
+        })
+    }
+}
