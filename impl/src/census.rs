@@ -39,7 +39,7 @@ impl<T> Runtime<T> {
     /// How many pool entries, parents and containers hold the object, in O(1). 0 if it is dead.
     #[inline]
     pub fn holder_count(&self, id: Id) -> u32 {
-        self.slab.get(id).map_or(0, |live| live.tally.holds())
+        self.slab.get(id).map_or(0, |live| live.counts.holds())
     }
 
     /// Every live object with its holders, in no particular order. After
@@ -58,7 +58,7 @@ impl<T> Runtime<T> {
     pub fn census(&self) -> Vec<Alive> {
         let mut holders = vec![Vec::new(); self.slab.slots.len()];
         let entries =
-            self.slab.roll.entries().iter().enumerate().map(|(at, &index)| (at, index, false));
+            self.slab.lists.entries().iter().enumerate().map(|(at, &index)| (at, index, false));
         for (position, index, orphan) in entries.chain(self.legacy.references()) {
             let pool = self.marks.partition_point(|&mark| mark <= position);
             let holder = if orphan { Holder::ChildList(pool) } else { Holder::Pool(pool) };

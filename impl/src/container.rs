@@ -14,8 +14,8 @@ impl<T> Runtime<T> {
         self.slab.find(container)?;
         self.slab.find(item)?;
         self.raise_count(item)?.add_hold();
-        let traits = &mut self.slab.slots[container.index() as usize].traits;
-        self.extras.claim(traits).items.push(item.index());
+        let attachments = &mut self.slab.slots[container.index() as usize].attachments;
+        self.extras.claim(attachments).items.push(item.index());
         Ok(())
     }
 
@@ -26,7 +26,7 @@ impl<T> Runtime<T> {
     pub fn erase(&mut self, container: Id, item: Id) -> Result<(), Error> {
         self.slab.find(container)?;
         self.slab.find(item)?;
-        let row = self.slab.slots[container.index() as usize].traits.extra();
+        let row = self.slab.slots[container.index() as usize].attachments.extra();
         if !row.is_some_and(|row| self.extras.row(row).items.erase(item.index())) {
             return Ok(());
         }
@@ -39,7 +39,7 @@ impl<T> Runtime<T> {
     /// `object.dead`
     pub fn items(&self, container: Id) -> Result<Items<'_, T>, Error> {
         self.slab.find(container)?;
-        let extra = self.extras.of(self.slab.slots[container.index() as usize].traits);
+        let extra = self.extras.of(self.slab.slots[container.index() as usize].attachments);
         Ok(Items { slab: &self.slab, cursor: extra.map(|extra| extra.items.iter()) })
     }
 }

@@ -3,7 +3,7 @@
 //! A task can hold a destructor, whose context holds the tasks, so these types share a file.
 
 use crate::error::Error;
-use crate::store::{Brood, Id, Slab};
+use crate::store::{Id, Siblings, Slab};
 use std::fmt;
 
 pub(crate) type Destructor<T> = Box<dyn FnOnce(&mut T, &mut Context<'_, T>)>;
@@ -17,7 +17,7 @@ pub(crate) enum Task<T> {
     Call(Call<T>),
     /// Releases this row's items, from the end.
     Items(u32),
-    Children(Brood),
+    Children(Siblings),
 }
 
 /// A call that a destructor has asked for.

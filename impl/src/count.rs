@@ -19,7 +19,7 @@ impl<T> Runtime<T> {
     /// unless something has retained it.
     #[inline]
     pub fn create(&mut self, data: T) -> Id {
-        let index = self.slab.roll.enter_free_slot().unwrap_or_else(|| self.enter_any_slot());
+        let index = self.slab.lists.enter_free_slot().unwrap_or_else(|| self.enter_any_slot());
         self.slab.fill(index, 1, data);
         self.slab.id(index)
     }
@@ -73,7 +73,7 @@ impl<T> Runtime<T> {
     /// The object's count, or 0 if it is not alive.
     #[inline]
     pub fn count(&self, id: Id) -> u32 {
-        self.slab.get(id).map_or(0, |live| live.tally.count())
+        self.slab.get(id).map_or(0, |live| live.counts.count())
     }
 
     /// Takes a reference.
@@ -127,7 +127,7 @@ impl<T> Runtime<T> {
     pub(crate) fn raise_count(&mut self, id: Id) -> Result<&mut Live<T>, Error> {
         let live = self.slab.live(id.index());
         let overflow = || Error::refused(FaultKind::Overflow, Some(id));
-        live.tally = live.tally.retained(self.max_count).ok_or_else(overflow)?;
+        live.counts = live.counts.retained(self.max_count).ok_or_else(overflow)?;
         Ok(live)
     }
 }

@@ -3,7 +3,7 @@
 use crate::context::{Context, Destructor, Task};
 use crate::error::{Error, Fault, FaultKind};
 use crate::runtime::Runtime;
-use crate::store::Brood;
+use crate::store::Siblings;
 
 impl<T> Runtime<T> {
     /// Releases one reference, which a holder had if `holds` is 1, and finishes the cascade.
@@ -39,7 +39,7 @@ impl<T> Runtime<T> {
 
     /// Kills the object and schedules the rest of its destruction, or says why it may not die.
     pub(crate) fn begin_destruction(&mut self, index: u32) -> Result<(), FaultKind> {
-        let holds = self.slab.live(index).tally.holds();
+        let holds = self.slab.live(index).counts.holds();
         if holds != 0 && !self.legacy.can_drop(index, holds, self.current_mark()) {
             return Err(FaultKind::Held);
         }
@@ -49,17 +49,17 @@ impl<T> Runtime<T> {
         if holds != 0 {
             self.legacy.drop_entries(index);
         }
-        let (data, traits) = self.slab.remove(index);
+        let (data, attachments) = self.slab.remove(index);
 
         // Scheduled in reverse: destructors, data, items, children.
         let legacy = self.is_legacy();
-        if traits.had_child() {
-            let brood = self.slab.take_children(index, legacy);
-            let brood =
-                if legacy { self.legacy.orphan(&mut self.slab, index, brood) } else { brood };
-            self.tasks.extend(brood.map(Task::Children));
+        if attachments.had_child() {
+            let siblings = self.slab.take_children(index, legacy);
+            let siblings =
+                if legacy { self.legacy.orphan(&mut self.slab, index, siblings) } else { siblings };
+            self.tasks.extend(siblings.map(Task::Children));
         }
-        let Some(row) = traits.extra() else {
+        let Some(row) = attachments.extra() else {
             self.unwind.guard(|| drop(data));
             return Ok(());
         };
@@ -81,7 +81,7 @@ impl<T> Runtime<T> {
                 Task::DropData => self.unwind.guard(|| drop(self.dying.pop())),
                 Task::Call(call) => self.carry_out(call),
                 Task::Items(row) => self.release_items(row),
-                Task::Children(brood) => self.release_children(brood),
+                Task::Children(siblings) => self.release_children(siblings),
             }
         }
     }
@@ -107,13 +107,13 @@ impl<T> Runtime<T> {
     }
 
     /// The same for children.
-    fn release_children(&mut self, brood: Brood) {
-        let mut rest = Some(brood);
-        while let Some(brood) =
-            rest.and_then(|brood| self.slab.vacate_brood(brood, &mut self.unwind))
+    fn release_children(&mut self, siblings: Siblings) {
+        let mut rest = Some(siblings);
+        while let Some(siblings) =
+            rest.and_then(|siblings| self.slab.vacate_siblings(siblings, &mut self.unwind))
         {
             let child;
-            (child, rest) = self.slab.pop_child(brood);
+            (child, rest) = self.slab.pop_child(siblings);
             if !self.slab.release(child, 1, &mut self.unwind) {
                 self.tasks.extend(rest.map(Task::Children));
                 return self.destroy_or_spare(child);

@@ -32,7 +32,10 @@ impl<T> Runtime<T> {
     }
 
     fn add_destructor(&mut self, index: u32, destructor: Destructor<T>) {
-        self.extras.claim(&mut self.slab.slots[index as usize].traits).destructors.push(destructor);
+        self.extras
+            .claim(&mut self.slab.slots[index as usize].attachments)
+            .destructors
+            .push(destructor);
     }
 
     /// Makes the call, and leaves any cascade on the task stack.

@@ -1,7 +1,7 @@
 //! How 2.2 drains its pools: newest entry first, and outermost pool first at shutdown.
 
 use crate::runtime::Runtime;
-use crate::store::Entry;
+use crate::store::LegacyEntry;
 
 impl<T> Runtime<T> {
     pub(crate) fn drain_legacy(&mut self) {
@@ -31,12 +31,14 @@ impl<T> Runtime<T> {
         self.marks.clear();
     }
 
-    fn release_entry(&mut self, entry: Entry) {
+    fn release_entry(&mut self, entry: LegacyEntry) {
         match entry {
-            Entry::Object { index, .. } => self.release_fully(index, 1),
-            Entry::ChildList(node) => self.legacy.forget_child_list(node),
-            Entry::Orphans(children) => children.iter().for_each(|&c| self.release_fully(c, 1)),
-            Entry::Blank => {}
+            LegacyEntry::Object { index, .. } => self.release_fully(index, 1),
+            LegacyEntry::ChildList(node) => self.legacy.forget_child_list(node),
+            LegacyEntry::Orphans(children) => {
+                children.iter().for_each(|&c| self.release_fully(c, 1))
+            }
+            LegacyEntry::Blank => {}
         }
     }
 }

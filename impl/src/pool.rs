@@ -9,7 +9,7 @@ impl<T> Runtime<T> {
         self.marks.push(if self.is_legacy() {
             self.legacy.len()
         } else {
-            self.slab.roll.entries().len()
+            self.slab.lists.entries().len()
         });
     }
 
@@ -63,7 +63,7 @@ impl<T> Runtime<T> {
     /// Adds an entry to the current pool. The caller has counted the hold.
     #[inline]
     pub(crate) fn enter(&mut self, index: u32) {
-        if self.is_legacy() { self.legacy.enter(index) } else { self.slab.roll.enter(index) }
+        if self.is_legacy() { self.legacy.enter(index) } else { self.slab.lists.enter(index) }
     }
 
     /// Reserves a slot and enters it, under 2.2 or when no slot is free.
@@ -97,14 +97,14 @@ impl<T> Runtime<T> {
         if self.is_legacy() {
             return self.drain_legacy();
         }
-        let (start, end) = (self.current_mark(), self.slab.roll.entries().len());
+        let (start, end) = (self.current_mark(), self.slab.lists.entries().len());
         self.losing = lossy;
         let mut done = start;
         while let Some(at) = self.slab.release_entries(done..end, &mut self.unwind) {
-            self.destroy_fully(self.slab.roll.entries()[at]);
+            self.destroy_fully(self.slab.lists.entries()[at]);
             done = at + 1;
         }
         self.losing = false;
-        self.slab.roll.remove_entries(start..end);
+        self.slab.lists.remove_entries(start..end);
     }
 }

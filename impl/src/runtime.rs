@@ -2,7 +2,7 @@
 
 use crate::context::{Destructor, Task};
 use crate::error::{Error, Fault};
-use crate::store::{Extras, Id, Legacy, Roll, Slab, Unwind};
+use crate::store::{Extras, Id, LegacyEntries, Slab, SlotLists, Unwind};
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::fmt;
@@ -40,7 +40,7 @@ pub struct Runtime<T> {
     pub(crate) slab: Slab<T>,
     pub(crate) extras: Extras<Destructor<T>>,
     /// 2.2's entries, which need more than an index each. Empty under 3.x.
-    pub(crate) legacy: Legacy,
+    pub(crate) legacy: LegacyEntries,
     /// Where the entries of each nested pool start.
     pub(crate) marks: Vec<usize>,
     pub(crate) mailbox: Mailbox,
@@ -70,9 +70,9 @@ impl<T> Runtime<T> {
         Runtime {
             rules,
             max_count,
-            slab: Slab::new(Roll::new(rules != RuleSet::V2_2)),
+            slab: Slab::new(SlotLists::new(rules != RuleSet::V2_2)),
             extras: Extras::new(),
-            legacy: Legacy::default(),
+            legacy: LegacyEntries::default(),
             marks: Vec::new(),
             mailbox: Mailbox::default(),
             unreported: Vec::new(),

@@ -36,9 +36,9 @@ impl<T> Runtime<T> {
             return Err(Error::refused(FaultKind::Cycle, Some(child)));
         }
         self.raise_count(child)?.add_hold();
-        let traits = &mut self.slab.slots[parent.index() as usize].traits;
-        if !traits.had_child() {
-            traits.note_child();
+        let attachments = &mut self.slab.slots[parent.index() as usize].attachments;
+        if !attachments.had_child() {
+            attachments.note_child();
             if self.is_legacy() {
                 self.legacy.enter_child_list(parent.index());
             }
@@ -78,8 +78,8 @@ impl<T> Runtime<T> {
     /// Those of [`remove_child`](Self::remove_child).
     pub fn remove_children(&mut self, parent: Id) -> Result<(), Error> {
         self.slab.find(parent)?;
-        let brood = self.slab.take_children(parent.index(), self.is_legacy());
-        self.tasks.extend(brood.map(Task::Children));
+        let siblings = self.slab.take_children(parent.index(), self.is_legacy());
+        self.tasks.extend(siblings.map(Task::Children));
         self.busy = Some(parent.index());
         self.run_tasks();
         self.busy = None;

@@ -1,7 +1,7 @@
 //! The side table for what few objects have: container items and destructors.
 
 use super::items::ItemList;
-use super::slot::Traits;
+use super::slot::Attachments;
 
 pub(crate) struct Extra<D> {
     pub(crate) items: ItemList,
@@ -20,23 +20,23 @@ impl<D> Extras<D> {
         Extras { table: Vec::new(), free: Vec::new() }
     }
 
-    pub(crate) fn of(&self, traits: Traits) -> Option<&Extra<D>> {
-        traits.extra().map(|row| &self.table[row as usize])
+    pub(crate) fn of(&self, attachments: Attachments) -> Option<&Extra<D>> {
+        attachments.extra().map(|row| &self.table[row as usize])
     }
 
     pub(crate) fn row(&mut self, row: u32) -> &mut Extra<D> {
         &mut self.table[row as usize]
     }
 
-    /// The row of the object with these traits, which gets one if it has none.
-    pub(crate) fn claim(&mut self, traits: &mut Traits) -> &mut Extra<D> {
-        let row = traits.extra().unwrap_or_else(|| {
+    /// The row of the object with these attachments, which gets one if it has none.
+    pub(crate) fn claim(&mut self, attachments: &mut Attachments) -> &mut Extra<D> {
+        let row = attachments.extra().unwrap_or_else(|| {
             let row = self.free.pop().unwrap_or_else(|| {
                 assert!(self.table.len() < i32::MAX as usize, "too many objects for one runtime");
                 self.table.push(Extra { items: ItemList::default(), destructors: Vec::new() });
                 self.table.len() as u32 - 1
             });
-            traits.note_extra(row);
+            attachments.note_extra(row);
             row
         });
         self.row(row)

@@ -12,7 +12,7 @@ use std::num::NonZeroU32;
 
 /// Former children that are yet to be released, from `at` round the ring to `last`.
 #[derive(Clone, Copy)]
-pub(crate) struct Brood {
+pub(crate) struct Siblings {
     at: u32,
     last: u32,
     backwards: bool,
@@ -113,7 +113,7 @@ impl<T> Slab<T> {
         let Slot { links, live, .. } = &mut slots[child as usize];
         let is_lone = links.parent & links.first_child == NONE;
         let live = live.as_mut().filter(|_| is_lone && max_count != NonZeroU32::MIN)?;
-        live.tally = live.tally.joined_while_new()?;
+        live.counts = live.counts.joined_while_new()?;
         (links.parent, links.previous, links.next) = (parent, last, first);
         slots[first as usize].links.previous = child;
         slots[last as usize].links.next = child;
@@ -135,38 +135,42 @@ impl<T> Slab<T> {
     /// Leaves `parent` childless. Each child keeps its parent link until [`pop_child`](Self::pop_child) reaches
     /// it, which saves a pass; destructors cannot read the tree, so nobody can tell.
     #[inline]
-    pub(crate) fn take_children(&mut self, parent: u32, backwards: bool) -> Option<Brood> {
+    pub(crate) fn take_children(&mut self, parent: u32, backwards: bool) -> Option<Siblings> {
         let first = link(std::mem::replace(&mut self.of(parent).first_child, NONE))?;
         let last = self.of(first).previous;
         let (at, last) = if backwards { (last, first) } else { (first, last) };
-        Some(Brood { at, last, backwards })
+        Some(Siblings { at, last, backwards })
     }
 
-    /// Ends the leading children of `brood` for as long as each dies alone, and returns the rest.
-    /// 2.2's backward broods are left to the general path, which keeps this loop short.
+    /// Ends the leading `siblings` for as long as each dies alone, and returns the rest.
+    /// 2.2's backward order is left to the general path, which keeps this loop short.
     #[inline(never)]
-    pub(crate) fn vacate_brood(&mut self, brood: Brood, unwind: &mut Unwind) -> Option<Brood> {
-        let Brood { mut at, last, backwards: false } = brood else { return Some(brood) };
+    pub(crate) fn vacate_siblings(
+        &mut self,
+        siblings: Siblings,
+        unwind: &mut Unwind,
+    ) -> Option<Siblings> {
+        let Siblings { mut at, last, backwards: false } = siblings else { return Some(siblings) };
         let slots = self.slots.as_mut_slice();
         loop {
             let slot = &mut slots[at as usize];
             if !slot.dies_alone(1) {
-                return Some(Brood { at, ..brood });
+                return Some(Siblings { at, ..siblings });
             }
             let next = slot.links.next;
             slot.links.parent = NONE;
             slot.vacate(unwind);
-            self.roll.free(at);
+            self.lists.free(at);
             at = (at != last).then_some(next)?;
         }
     }
 
-    /// The next child of `brood`, now without a parent, and the rest.
+    /// The next of `siblings`, now without a parent, and the rest.
     #[inline]
-    pub(crate) fn pop_child(&mut self, brood: Brood) -> (u32, Option<Brood>) {
-        let links = self.of(brood.at);
+    pub(crate) fn pop_child(&mut self, siblings: Siblings) -> (u32, Option<Siblings>) {
+        let links = self.of(siblings.at);
         links.parent = NONE;
-        let at = if brood.backwards { links.previous } else { links.next };
-        (brood.at, (brood.at != brood.last).then_some(Brood { at, ..brood }))
+        let at = if siblings.backwards { links.previous } else { links.next };
+        (siblings.at, (siblings.at != siblings.last).then_some(Siblings { at, ..siblings }))
     }
 }

@@ -9,7 +9,7 @@ use std::collections::HashMap;
 const SHORT: usize = 32;
 
 #[derive(Clone, Copy, Default)]
-struct Tally {
+struct Occurrences {
     listed: u32,
     /// The first this many occurrences in `order` no longer count.
     erased: u32,
@@ -18,33 +18,33 @@ struct Tally {
 #[derive(Default)]
 pub(crate) struct ItemList {
     order: Vec<u32>,
-    /// Either empty, or a tally of all of `order`.
-    tallies: HashMap<u32, Tally>,
-    /// The sum of the tallies' `erased`.
+    /// Either empty, or a count of every item in `order`.
+    occurrences: HashMap<u32, Occurrences>,
+    /// The sum of every item's `erased`.
     erased: usize,
 }
 
 impl ItemList {
     pub(crate) fn push(&mut self, item: u32) {
         self.order.push(item);
-        if !self.tallies.is_empty() {
-            self.tallies.entry(item).or_default().listed += 1;
+        if !self.occurrences.is_empty() {
+            self.occurrences.entry(item).or_default().listed += 1;
         }
     }
 
     /// Removes the first occurrence of `item`, and says whether there was one.
     pub(crate) fn erase(&mut self, item: u32) -> bool {
-        if self.tallies.is_empty() {
+        if self.occurrences.is_empty() {
             if self.order.len() <= SHORT {
                 let position = self.order.iter().position(|&listed| listed == item);
                 return position.map(|position| self.order.remove(position)).is_some();
             }
             for &listed in &self.order {
-                self.tallies.entry(listed).or_default().listed += 1;
+                self.occurrences.entry(listed).or_default().listed += 1;
             }
         }
-        match self.tallies.get_mut(&item) {
-            Some(tally) if tally.erased < tally.listed => tally.erased += 1,
+        match self.occurrences.get_mut(&item) {
+            Some(of_item) if of_item.erased < of_item.listed => of_item.erased += 1,
             _ => return false,
         }
         self.erased += 1;
@@ -55,21 +55,21 @@ impl ItemList {
     }
 
     pub(crate) fn iter(&self) -> Cursor<'_> {
-        Cursor { rest: self.order.iter(), tallies: &self.tallies, passed: HashMap::new() }
+        Cursor { rest: self.order.iter(), occurrences: &self.occurrences, passed: HashMap::new() }
     }
 
     /// The plain list, with nothing erased in it.
     pub(crate) fn compact(&mut self) -> &mut Vec<u32> {
-        if !self.tallies.is_empty() {
+        if !self.occurrences.is_empty() {
             let length = self.order.len();
             self.order.retain(|item| {
-                let tally = self.tallies.get_mut(item).expect("every item is tallied");
-                tally.erased.checked_sub(1).map(|left| tally.erased = left).is_none()
+                let of_item = self.occurrences.get_mut(item).expect("every item is counted");
+                of_item.erased.checked_sub(1).map(|left| of_item.erased = left).is_none()
             });
             self.erased = 0;
-            self.tallies.clear();
+            self.occurrences.clear();
             // Clearing costs the table's capacity, which must not stay at its peak.
-            self.tallies.shrink_to(length.saturating_mul(2));
+            self.occurrences.shrink_to(length.saturating_mul(2));
         }
         &mut self.order
     }
@@ -77,7 +77,7 @@ impl ItemList {
 
 pub(crate) struct Cursor<'a> {
     rest: std::slice::Iter<'a, u32>,
-    tallies: &'a HashMap<u32, Tally>,
+    occurrences: &'a HashMap<u32, Occurrences>,
     /// How many occurrences have gone by, of each item that has erased ones.
     passed: HashMap<u32, u32>,
 }
@@ -87,10 +87,12 @@ impl Iterator for Cursor<'_> {
 
     fn next(&mut self) -> Option<u32> {
         self.rest.by_ref().copied().find(|item| {
-            let Some(tally) = self.tallies.get(item).filter(|tally| tally.erased != 0) else {
+            let Some(of_item) = self.occurrences.get(item).filter(|of_item| of_item.erased != 0)
+            else {
                 return true;
             };
-            *self.passed.entry(*item).and_modify(|passed| *passed += 1).or_insert(1) > tally.erased
+            *self.passed.entry(*item).and_modify(|passed| *passed += 1).or_insert(1)
+                > of_item.erased
         })
     }
 }
@@ -108,7 +110,7 @@ mod tests {
             items.push(item);
             assert!(items.erase(item - 100));
             assert!(items.order.len() <= 202);
-            compactions += usize::from(items.tallies.is_empty());
+            compactions += usize::from(items.occurrences.is_empty());
         }
         assert!(items.iter().eq(10_000..10_100));
         assert!(compactions <= 100, "a compaction is paid for by the erasures before it");

@@ -3,11 +3,11 @@
 //! An object's entries are chained, so dropping them costs one step each. They stay in the stack as
 //! blanks that the drain skips.
 
-use super::forest::Brood;
+use super::forest::Siblings;
 use super::slab::Slab;
 use std::mem::replace;
 
-pub(crate) enum Entry {
+pub(crate) enum LegacyEntry {
     Object {
         index: u32,
         previous: u32,
@@ -30,14 +30,14 @@ struct Pending {
 }
 
 #[derive(Default)]
-pub(crate) struct Legacy {
-    stack: Vec<Entry>,
+pub(crate) struct LegacyEntries {
+    stack: Vec<LegacyEntry>,
     pending: Vec<Pending>,
     /// The entries below this position were there when the running drain began. Else 0.
     claimed: usize,
 }
 
-impl Legacy {
+impl LegacyEntries {
     pub(crate) fn len(&self) -> usize {
         self.stack.len()
     }
@@ -51,13 +51,13 @@ impl Legacy {
         &mut self.pending[index as usize]
     }
 
-    fn chain(&mut self, index: u32, position: u32) -> Entry {
+    fn chain(&mut self, index: u32, position: u32) -> LegacyEntry {
         let pending = self.pending(index);
         if pending.entries == 0 {
             pending.oldest = position;
         }
         pending.entries += 1;
-        Entry::Object { index, previous: replace(&mut pending.newest, position) }
+        LegacyEntry::Object { index, previous: replace(&mut pending.newest, position) }
     }
 
     #[inline(never)]
@@ -69,7 +69,7 @@ impl Legacy {
     #[inline(never)]
     pub(crate) fn enter_child_list(&mut self, node: u32) {
         self.pending(node).child_list = Some(self.top());
-        self.stack.push(Entry::ChildList(node));
+        self.stack.push(LegacyEntry::ChildList(node));
     }
 
     /// `pool.entry.dropped`: whether all of the object's holds are entries that may be dropped.
@@ -83,8 +83,8 @@ impl Legacy {
         let pending = self.pending(index);
         let (entries, mut position) = (replace(&mut pending.entries, 0), pending.newest);
         for _ in 0..entries {
-            let entry = replace(&mut self.stack[position as usize], Entry::Blank);
-            if let Entry::Object { previous, .. } = entry {
+            let entry = replace(&mut self.stack[position as usize], LegacyEntry::Blank);
+            if let LegacyEntry::Object { previous, .. } = entry {
                 position = previous;
             }
         }
@@ -96,15 +96,15 @@ impl Legacy {
         &mut self,
         slab: &mut Slab<T>,
         node: u32,
-        mut brood: Option<Brood>,
-    ) -> Option<Brood> {
-        let Some(position) = self.pending(node).child_list.take() else { return brood };
+        mut siblings: Option<Siblings>,
+    ) -> Option<Siblings> {
+        let Some(position) = self.pending(node).child_list.take() else { return siblings };
         let children = std::iter::from_fn(|| {
-            let (child, rest) = slab.pop_child(brood?);
-            brood = rest;
+            let (child, rest) = slab.pop_child(siblings?);
+            siblings = rest;
             Some(child)
         });
-        self.stack[position as usize] = Entry::Orphans(children.collect());
+        self.stack[position as usize] = LegacyEntry::Orphans(children.collect());
         None
     }
 
@@ -122,13 +122,13 @@ impl Legacy {
     }
 
     /// Removes the newest entry of the pool that starts at `mark`.
-    pub(crate) fn pop(&mut self, mark: usize) -> Option<Entry> {
+    pub(crate) fn pop(&mut self, mark: usize) -> Option<LegacyEntry> {
         if self.len() <= mark {
             return None;
         }
         let entry = self.stack.pop()?;
         self.claimed = self.claimed.min(self.len());
-        if let Entry::Object { index, previous } = entry {
+        if let LegacyEntry::Object { index, previous } = entry {
             let pending = &mut self.pending[index as usize];
             pending.entries -= 1;
             pending.newest = previous;
@@ -137,8 +137,8 @@ impl Legacy {
     }
 
     /// Leaves a blank in place of an entry that is in no chain.
-    pub(crate) fn take(&mut self, position: usize) -> Entry {
-        replace(&mut self.stack[position], Entry::Blank)
+    pub(crate) fn take(&mut self, position: usize) -> LegacyEntry {
+        replace(&mut self.stack[position], LegacyEntry::Blank)
     }
 
     /// For a stack in which only blanks are left.
@@ -150,12 +150,12 @@ impl Legacy {
     /// entries can never be dropped now, so they leave their chains and count as plain holds.
     pub(crate) fn unchain_below(&mut self, mark: usize) {
         for entry in &self.stack {
-            if let Entry::Object { index, .. } = *entry {
+            if let LegacyEntry::Object { index, .. } = *entry {
                 self.pending[index as usize].entries = 0;
             }
         }
         for position in mark..self.len() {
-            if let Entry::Object { index, .. } = self.stack[position] {
+            if let LegacyEntry::Object { index, .. } = self.stack[position] {
                 self.stack[position] = self.chain(index, position as u32);
             }
         }
@@ -165,9 +165,9 @@ impl Legacy {
     pub(crate) fn references(&self) -> impl Iterator<Item = (usize, u32, bool)> {
         self.stack.iter().enumerate().flat_map(|(position, entry)| {
             let (indices, orphan) = match entry {
-                Entry::Object { index, .. } => (std::slice::from_ref(index), false),
-                Entry::Orphans(children) => (&children[..], true),
-                Entry::ChildList(_) | Entry::Blank => (&[][..], false),
+                LegacyEntry::Object { index, .. } => (std::slice::from_ref(index), false),
+                LegacyEntry::Orphans(children) => (&children[..], true),
+                LegacyEntry::ChildList(_) | LegacyEntry::Blank => (&[][..], false),
             };
             indices.iter().map(move |&index| (position, index, orphan))
         })

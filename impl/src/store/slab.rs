@@ -1,10 +1,10 @@
 //! Where objects live: a generational slab.
 
+use super::counts::Counts;
 use super::id::Id;
 use super::links::Links;
-use super::roll::Roll;
-use super::slot::{Live, RETIRED, Slot, Traits};
-use super::tally::Tally;
+use super::slot::{Attachments, Live, RETIRED, Slot};
+use super::slot_lists::SlotLists;
 use super::unwind::Unwind;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -15,15 +15,15 @@ pub(crate) struct Slab<T> {
     runtime: u64,
     pub(crate) slots: Vec<Slot<T>>,
     /// Free slots are listed beside the slots, not through them: no allocation waits for the last.
-    pub(crate) roll: Roll,
+    pub(crate) lists: SlotLists,
 }
 
 impl<T> Slab<T> {
-    pub(crate) fn new(roll: Roll) -> Self {
+    pub(crate) fn new(lists: SlotLists) -> Self {
         static RUNTIMES: AtomicU64 = AtomicU64::new(0);
         // Relaxed: the number only has to be unique.
         let runtime = RUNTIMES.fetch_add(1, Ordering::Relaxed);
-        Slab { runtime, slots: Vec::new(), roll }
+        Slab { runtime, slots: Vec::new(), lists }
     }
 
     #[inline]
@@ -35,7 +35,7 @@ impl<T> Slab<T> {
     /// Sets a slot aside. Its id is dead until [`fill`](Self::fill).
     #[inline]
     pub(crate) fn reserve(&mut self) -> Id {
-        let index = self.roll.take_free_slot().unwrap_or_else(|| self.grow());
+        let index = self.lists.take_free_slot().unwrap_or_else(|| self.grow());
         self.id(index)
     }
 
@@ -44,7 +44,7 @@ impl<T> Slab<T> {
         assert!(self.slots.len() < CAPACITY, "too many objects for one runtime");
         self.slots.push(Slot {
             generation: 0,
-            traits: Traits::default(),
+            attachments: Attachments::default(),
             links: Links::LONE,
             live: None,
         });
@@ -53,7 +53,7 @@ impl<T> Slab<T> {
 
     #[inline]
     pub(crate) fn fill(&mut self, index: u32, holds: u32, data: T) {
-        let live = Live { tally: Tally::single(holds), data };
+        let live = Live { counts: Counts::single(holds), data };
         // The old value is `None`. Forgetting it spares the check that a drop would make.
         std::mem::forget(self.slots[index as usize].live.replace(live));
     }
@@ -83,10 +83,10 @@ impl<T> Slab<T> {
         let slot = &mut self.slots[index as usize];
         if slot.dies_alone(holds) {
             slot.vacate(unwind);
-            self.roll.free(index);
+            self.lists.free(index);
         } else if !slot.release_unless_last(holds) {
             let live = self.live(index);
-            live.tally = Tally::single(live.tally.holds() - holds);
+            live.counts = Counts::single(live.counts.holds() - holds);
             return false;
         }
         true
@@ -102,12 +102,12 @@ impl<T> Slab<T> {
         unwind: &mut Unwind,
     ) -> Option<usize> {
         loop {
-            let dead = vacate_run(&mut self.slots, &self.roll.entries()[done..end], unwind);
-            self.roll.free_entries(done..done + dead);
-            let (slots, entries) = (self.slots.as_mut_slice(), &self.roll.entries()[..end]);
+            let dead = vacate_run(&mut self.slots, &self.lists.entries()[done..end], unwind);
+            self.lists.free_entries(done..done + dead);
+            let (slots, entries) = (self.slots.as_mut_slice(), &self.lists.entries()[..end]);
             let is_last = |&index: &u32| !slots[index as usize].release_unless_last(1);
             done += dead + entries[done + dead..].iter().position(is_last)?;
-            if !self.release(self.roll.entries()[done], 1, unwind) {
+            if !self.release(self.lists.entries()[done], 1, unwind) {
                 return Some(done);
             }
             done += 1;
@@ -115,14 +115,14 @@ impl<T> Slab<T> {
     }
 
     /// Ends an object's life, and returns what has to be cleared up.
-    pub(crate) fn remove(&mut self, index: u32) -> (T, Traits) {
+    pub(crate) fn remove(&mut self, index: u32) -> (T, Attachments) {
         let slot = &mut self.slots[index as usize];
         let live = slot.live.take().expect("an object dies once");
         slot.generation += 1;
         if slot.generation != RETIRED {
-            self.roll.free(index);
+            self.lists.free(index);
         }
-        (live.data, std::mem::take(&mut slot.traits))
+        (live.data, std::mem::take(&mut slot.attachments))
     }
 }
 

@@ -1,7 +1,7 @@
 //! One object's storage: 32 bytes of bookkeeping beside its data.
 
+use super::counts::Counts;
 use super::links::Links;
-use super::tally::Tally;
 use super::unwind::Unwind;
 
 /// A slot that reaches this generation is never used again, so no id has it.
@@ -10,7 +10,7 @@ pub(crate) const RETIRED: u32 = u32::MAX;
 pub(crate) struct Slot<T> {
     /// Rises when an object dies.
     pub(crate) generation: u32,
-    pub(crate) traits: Traits,
+    pub(crate) attachments: Attachments,
     pub(crate) links: Links,
     /// `None` while the slot is free, or reserved for an object that a destructor will make.
     pub(crate) live: Option<Live<T>>,
@@ -20,8 +20,8 @@ impl<T> Slot<T> {
     /// Whether one release, by a holder if `holds` is 1, ends the object and concerns nothing else.
     #[inline(always)]
     pub(crate) fn dies_alone(&self, holds: u32) -> bool {
-        self.live.as_ref().is_some_and(|live| live.tally == Tally::single(holds))
-            && self.traits == Traits::default()
+        self.live.as_ref().is_some_and(|live| live.counts == Counts::single(holds))
+            && self.attachments == Attachments::default()
             && self.generation != RETIRED - 1
     }
 
@@ -36,21 +36,21 @@ impl<T> Slot<T> {
     #[inline(always)]
     pub(crate) fn release_unless_last(&mut self, holds: u32) -> bool {
         let Some(live) = &mut self.live else { return false };
-        let Some(tally) = live.tally.released(holds) else { return false };
-        live.tally = tally;
+        let Some(counts) = live.counts.released(holds) else { return false };
+        live.counts = counts;
         true
     }
 }
 
 pub(crate) struct Live<T> {
-    pub(crate) tally: Tally,
+    pub(crate) counts: Counts,
     pub(crate) data: T,
 }
 
 impl<T> Live<T> {
     #[inline]
     pub(crate) fn add_hold(&mut self) {
-        self.tally = self.tally.held().expect("too many holders for one object");
+        self.counts = self.counts.held().expect("too many holders for one object");
     }
 }
 
@@ -58,9 +58,9 @@ impl<T> Live<T> {
 ///
 /// Bit 0 says that it has had a child. The other bits are its position in `Extras`, plus 1.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) struct Traits(u32);
+pub(crate) struct Attachments(u32);
 
-impl Traits {
+impl Attachments {
     #[inline]
     pub(crate) fn had_child(self) -> bool {
         self.0 & 1 == 1

@@ -1,21 +1,21 @@
-//! The pool entries of 3.x and the free slots, in one array.
+//! Two lists of slots in one array: the pool entries of 3.x, and the free slots.
 //!
 //! Entries come first and free slots after them, so `create` turns a free slot into an entry by
 //! moving the border.
 
 use std::ops::Range;
 
-/// The border of a roll that takes no entries, because 2.2 keeps its own.
+/// The border when there is no list of entries, because 2.2 keeps its own.
 const CLOSED: usize = usize::MAX;
 
-pub(crate) struct Roll {
+pub(crate) struct SlotLists {
     indices: Vec<u32>,
     border: usize,
 }
 
-impl Roll {
-    pub(crate) fn new(takes_entries: bool) -> Roll {
-        Roll { indices: Vec::new(), border: if takes_entries { 0 } else { CLOSED } }
+impl SlotLists {
+    pub(crate) fn new(takes_entries: bool) -> SlotLists {
+        SlotLists { indices: Vec::new(), border: if takes_entries { 0 } else { CLOSED } }
     }
 
     /// The entries of all pools, outermost first.
@@ -71,8 +71,8 @@ impl Roll {
 mod tests {
     use super::*;
 
-    fn free_slots(mut roll: Roll) -> Vec<u32> {
-        let mut slots: Vec<u32> = std::iter::from_fn(|| roll.take_free_slot()).collect();
+    fn free_slots(mut lists: SlotLists) -> Vec<u32> {
+        let mut slots: Vec<u32> = std::iter::from_fn(|| lists.take_free_slot()).collect();
         slots.sort_unstable();
         slots
     }
@@ -81,20 +81,20 @@ mod tests {
     fn removing_entries_keeps_the_others_in_order_and_every_free_slot() {
         for (entries, free) in (0..6).flat_map(|entries| (0..6).map(move |free| (entries, free))) {
             for (start, end) in (0..=entries).flat_map(|end| (0..=end).map(move |at| (at, end))) {
-                let mut roll = Roll::new(true);
-                (100..100 + free).for_each(|index| roll.free(index));
-                (0..entries).for_each(|index| roll.enter(index));
-                roll.remove_entries(start as usize..end as usize);
+                let mut lists = SlotLists::new(true);
+                (100..100 + free).for_each(|index| lists.free(index));
+                (0..entries).for_each(|index| lists.enter(index));
+                lists.remove_entries(start as usize..end as usize);
 
-                assert_eq!(roll.entries(), Vec::from_iter((0..start).chain(end..entries)));
-                assert_eq!(free_slots(roll), Vec::from_iter(100..100 + free));
+                assert_eq!(lists.entries(), Vec::from_iter((0..start).chain(end..entries)));
+                assert_eq!(free_slots(lists), Vec::from_iter(100..100 + free));
             }
         }
     }
 
     #[test]
-    fn a_free_slot_becomes_an_entry_unless_the_roll_is_closed() {
-        let (mut open, mut closed) = (Roll::new(true), Roll::new(false));
+    fn a_free_slot_becomes_an_entry_unless_entries_are_kept_elsewhere() {
+        let (mut open, mut closed) = (SlotLists::new(true), SlotLists::new(false));
         open.free(7);
         closed.free(7);
         assert_eq!((open.enter_free_slot(), open.entries()), (Some(7), &[7][..]));

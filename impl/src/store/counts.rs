@@ -7,13 +7,13 @@ const ONE: u64 = 1 << 32;
 /// The count, which is at least 1, above the holds: how many pool entries, child lists and
 /// containers refer to the object. The holds replace the engine's scan.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Tally(NonZeroU64);
+pub(crate) struct Counts(NonZeroU64);
 
-impl Tally {
+impl Counts {
     /// A count of 1.
     #[inline(always)]
-    pub(crate) fn single(holds: u32) -> Tally {
-        Tally(const { NonZeroU64::new(ONE).unwrap() }.saturating_add(holds.into()))
+    pub(crate) fn single(holds: u32) -> Counts {
+        Counts(const { NonZeroU64::new(ONE).unwrap() }.saturating_add(holds.into()))
     }
 
     #[inline(always)]
@@ -28,33 +28,33 @@ impl Tally {
 
     /// Adds to the count and to the holds. The caller has checked that both have room.
     #[inline(always)]
-    fn plus(self, count: u32, holds: u32) -> Option<Tally> {
-        NonZeroU64::new(self.0.get() + u64::from(count) * ONE + u64::from(holds)).map(Tally)
+    fn plus(self, count: u32, holds: u32) -> Option<Counts> {
+        NonZeroU64::new(self.0.get() + u64::from(count) * ONE + u64::from(holds)).map(Counts)
     }
 
     /// One more reference, unless the count is at `max_count`.
     #[inline(always)]
-    pub(crate) fn retained(self, max_count: NonZeroU32) -> Option<Tally> {
+    pub(crate) fn retained(self, max_count: NonZeroU32) -> Option<Counts> {
         if self.count() < max_count.get() { self.plus(1, 0) } else { None }
     }
 
     /// One more holder, if there is room to count it.
     #[inline(always)]
-    pub(crate) fn held(self) -> Option<Tally> {
+    pub(crate) fn held(self) -> Option<Counts> {
         if self.holds() < u32::MAX { self.plus(0, 1) } else { None }
     }
 
     /// One more reference and one more holder, for an object as `alloc` or `create` left it.
     #[inline(always)]
-    pub(crate) fn joined_while_new(self) -> Option<Tally> {
+    pub(crate) fn joined_while_new(self) -> Option<Counts> {
         if self.0.get().wrapping_sub(ONE) <= 1 { self.plus(1, 1) } else { None }
     }
 
     /// One reference fewer, which a holder had if `holds` is 1, unless it is the last.
     #[inline(always)]
-    pub(crate) fn released(self, holds: u32) -> Option<Tally> {
+    pub(crate) fn released(self, holds: u32) -> Option<Counts> {
         let rest = (self.0.get() >= 2 * ONE).then(|| self.0.get() - ONE - u64::from(holds));
-        rest.and_then(NonZeroU64::new).map(Tally)
+        rest.and_then(NonZeroU64::new).map(Counts)
     }
 }
 
@@ -62,27 +62,27 @@ impl Tally {
 mod tests {
     use super::*;
 
-    fn parts(tally: Option<Tally>) -> Option<(u32, u32)> {
-        tally.map(|tally| (tally.count(), tally.holds()))
+    fn parts(counts: Option<Counts>) -> Option<(u32, u32)> {
+        counts.map(|counts| (counts.count(), counts.holds()))
     }
 
     #[test]
     fn a_full_half_is_refused_and_never_carries() {
-        let most_holds = Tally::single(u32::MAX - 1).held();
+        let most_holds = Counts::single(u32::MAX - 1).held();
         assert_eq!(parts(most_holds), Some((1, u32::MAX)));
-        assert_eq!(parts(most_holds.and_then(Tally::held)), None);
-        assert_eq!(parts(most_holds.and_then(Tally::joined_while_new)), None);
+        assert_eq!(parts(most_holds.and_then(Counts::held)), None);
+        assert_eq!(parts(most_holds.and_then(Counts::joined_while_new)), None);
 
-        let retained = |tally: Tally| tally.retained(NonZeroU32::MAX);
-        let highest = Tally::single(3).plus(u32::MAX - 2, 0).and_then(retained);
+        let retained = |counts: Counts| counts.retained(NonZeroU32::MAX);
+        let highest = Counts::single(3).plus(u32::MAX - 2, 0).and_then(retained);
         assert_eq!(parts(highest), Some((u32::MAX, 3)));
         assert_eq!(parts(highest.and_then(retained)), None);
     }
 
     #[test]
     fn only_a_new_object_joins_by_the_short_path() {
-        let joined = [0, 1, 2].map(|holds| parts(Tally::single(holds).joined_while_new()));
+        let joined = [0, 1, 2].map(|holds| parts(Counts::single(holds).joined_while_new()));
         assert_eq!(joined, [Some((2, 1)), Some((2, 2)), None]);
-        assert_eq!(parts(Tally::single(0).plus(1, 0).and_then(Tally::joined_while_new)), None);
+        assert_eq!(parts(Counts::single(0).plus(1, 0).and_then(Counts::joined_while_new)), None);
     }
 }
