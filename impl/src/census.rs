@@ -1,7 +1,7 @@
 //! What is alive, and who holds it.
 
 use crate::runtime::Runtime;
-use crate::store::Id;
+use crate::store::{Id, LegacyEntry};
 
 /// Something that holds a reference and will release it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -57,12 +57,23 @@ impl<T> Runtime<T> {
     /// ```
     pub fn census(&self) -> Vec<Alive> {
         let mut holders = vec![Vec::new(); self.slab.slots.len()];
-        let entries =
-            self.slab.lists.entries().iter().enumerate().map(|(at, &index)| (at, index, false));
-        for (position, index, orphan) in entries.chain(self.legacy.references()) {
-            let pool = self.marks.partition_point(|&mark| mark <= position);
-            let holder = if orphan { Holder::ChildList(pool) } else { Holder::Pool(pool) };
-            holders[index as usize].push(holder);
+        let pool_at = |position| self.marks.partition_point(|&mark| mark <= position);
+        for (position, &index) in self.slab.lists.entries().iter().enumerate() {
+            holders[index as usize].push(Holder::Pool(pool_at(position)));
+        }
+        for (position, entry) in self.legacy.entries().iter().enumerate() {
+            let pool = pool_at(position);
+            match entry {
+                LegacyEntry::Object { index, .. } => {
+                    holders[*index as usize].push(Holder::Pool(pool))
+                }
+                LegacyEntry::Orphans(children) => {
+                    for &child in children {
+                        holders[child as usize].push(Holder::ChildList(pool));
+                    }
+                }
+                LegacyEntry::ChildList(_) | LegacyEntry::Blank => {}
+            }
         }
         for (id, _) in self.iter() {
             for child in self.children(id).into_iter().flatten() {
@@ -72,11 +83,11 @@ impl<T> Runtime<T> {
                 holders[item.index() as usize].push(Holder::Container(id));
             }
         }
-        let line = |(id, _): (Id, _)| Alive {
-            id,
-            count: self.count(id),
-            holders: std::mem::take(&mut holders[id.index() as usize]),
-        };
-        self.iter().map(line).collect()
+        let mut census = Vec::new();
+        for (id, _) in self.iter() {
+            let holders = std::mem::take(&mut holders[id.index() as usize]);
+            census.push(Alive { id, count: self.count(id), holders });
+        }
+        census
     }
 }

@@ -26,11 +26,15 @@ impl<T> Runtime<T> {
     pub fn erase(&mut self, container: Id, item: Id) -> Result<(), Error> {
         self.slab.find(container)?;
         self.slab.find(item)?;
-        let row = self.slab.slots[container.index() as usize].attachments.extra();
-        if !row.is_some_and(|row| self.extras.row(row).items.erase(item.index())) {
+        let Some(row) = self.slab.slots[container.index() as usize].attachments.extra() else {
+            return Ok(());
+        };
+        let was_listed = self.extras.row(row).items.erase(item.index());
+        if !was_listed {
             return Ok(());
         }
-        self.release_removed(item.index(), self.is_legacy().then_some(container.index()))
+        let busy = self.is_legacy().then_some(container.index());
+        self.release_removed(item.index(), busy)
     }
 
     /// The container's items, in the order in which they were inserted.

@@ -22,6 +22,7 @@ pub(crate) enum Task<T> {
 
 /// A call that a destructor has asked for.
 pub(crate) enum Call<T> {
+    /// Makes the object for which this slot is reserved.
     Fill(u32, T),
     Retain(Id),
     Release(Id),

@@ -2,7 +2,7 @@
 
 use crate::error::{Error, FaultKind};
 use crate::runtime::Runtime;
-use crate::store::{Id, Live};
+use crate::store::{Id, Live, Owner};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 impl<T> Runtime<T> {
@@ -11,7 +11,7 @@ impl<T> Runtime<T> {
     #[must_use = "the object leaks unless it is released"]
     pub fn alloc(&mut self, data: T) -> Id {
         let id = self.slab.reserve();
-        self.slab.fill(id.index(), 0, data);
+        self.slab.fill(id.index(), Owner::Caller, data);
         id
     }
 
@@ -20,7 +20,7 @@ impl<T> Runtime<T> {
     #[inline]
     pub fn create(&mut self, data: T) -> Id {
         let index = self.slab.lists.enter_free_slot().unwrap_or_else(|| self.enter_any_slot());
-        self.slab.fill(index, 1, data);
+        self.slab.fill(index, Owner::Holder, data);
         self.slab.id(index)
     }
 
@@ -53,8 +53,14 @@ impl<T> Runtime<T> {
     ) -> Result<Id, E> {
         let id = self.alloc(data);
         match catch_unwind(AssertUnwindSafe(|| init(self, id))) {
-            Ok(Ok(())) => self.autorelease(id).map(|()| id).map_err(E::from),
-            Ok(Err(failure)) => Err(self.abandon(id).map_or_else(E::from, |()| failure)),
+            Ok(Ok(())) => {
+                self.autorelease(id)?;
+                Ok(id)
+            }
+            Ok(Err(failure)) => {
+                self.abandon(id)?;
+                Err(failure)
+            }
             Err(panic) => {
                 // The panic outranks any fault, as it does in every other operation.
                 let _ = self.abandon(id);
@@ -65,7 +71,10 @@ impl<T> Runtime<T> {
 
     fn abandon(&mut self, id: Id) -> Result<(), Error> {
         match self.delete(id) {
-            Err(refusal) if refusal.was_refused() => self.release(id).and(Err(refusal)),
+            Err(refusal) if refusal.was_refused() => {
+                self.release(id)?;
+                Err(refusal)
+            }
             deleted => deleted,
         }
     }
@@ -83,7 +92,8 @@ impl<T> Runtime<T> {
     #[inline]
     pub fn retain(&mut self, id: Id) -> Result<(), Error> {
         self.slab.find(id)?;
-        self.raise_count(id).map(drop)
+        self.raise_count(id)?;
+        Ok(())
     }
 
     /// Gives a reference up now. The last one destroys the object.
@@ -93,7 +103,7 @@ impl<T> Runtime<T> {
     #[inline]
     pub fn release(&mut self, id: Id) -> Result<(), Error> {
         self.slab.find(id)?;
-        self.release_fully(id.index(), 0);
+        self.release_fully(id.index(), Owner::Caller);
         self.finish()
     }
 

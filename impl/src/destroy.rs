@@ -3,13 +3,19 @@
 use crate::context::{Context, Destructor, Task};
 use crate::error::{Error, Fault, FaultKind};
 use crate::runtime::Runtime;
-use crate::store::Siblings;
+use crate::store::{Order, Owner, Release, Siblings};
 
 impl<T> Runtime<T> {
-    /// Releases one reference, which a holder had if `holds` is 1, and finishes the cascade.
+    /// Releases one of `owner`'s references, and leaves any cascade to the caller.
+    #[inline(always)]
+    pub(crate) fn release_one(&mut self, index: u32, owner: Owner) -> Release {
+        self.slab.release(index, owner, &mut self.unwind)
+    }
+
+    /// Releases one of `owner`'s references, and finishes the cascade.
     #[inline]
-    pub(crate) fn release_fully(&mut self, index: u32, holds: u32) {
-        if !self.slab.release(index, holds, &mut self.unwind) {
+    pub(crate) fn release_fully(&mut self, index: u32, owner: Owner) {
+        if self.release_one(index, owner) == Release::MustDestroy {
             self.destroy_fully(index);
         }
     }
@@ -17,7 +23,7 @@ impl<T> Runtime<T> {
     /// Ends a removal: releases the removed object while `busy` may not die.
     #[inline]
     pub(crate) fn release_removed(&mut self, index: u32, busy: Option<u32>) -> Result<(), Error> {
-        if !self.slab.release(index, 1, &mut self.unwind) {
+        if self.release_one(index, Owner::Holder) == Release::MustDestroy {
             self.busy = busy;
             self.destroy_fully(index);
             self.busy = None;
@@ -54,10 +60,11 @@ impl<T> Runtime<T> {
         // Scheduled in reverse: destructors, data, items, children.
         let legacy = self.is_legacy();
         if attachments.had_child() {
-            let siblings = self.slab.take_children(index, legacy);
-            let siblings =
-                if legacy { self.legacy.orphan(&mut self.slab, index, siblings) } else { siblings };
-            self.tasks.extend(siblings.map(Task::Children));
+            let mut children = self.take_children(index);
+            if legacy {
+                children = self.legacy.orphan(&mut self.slab, index, children);
+            }
+            self.schedule_children(children);
         }
         let Some(row) = attachments.extra() else {
             self.unwind.guard(|| drop(data));
@@ -72,6 +79,20 @@ impl<T> Runtime<T> {
         self.tasks.extend([Task::Items(row), Task::DropData]);
         self.tasks.extend(extra.destructors.drain(..).rev().map(Task::Destructor));
         Ok(())
+    }
+
+    /// Leaves `parent` childless, and returns its children in the rule set's order of release.
+    #[inline]
+    pub(crate) fn take_children(&mut self, parent: u32) -> Option<Siblings> {
+        let order = if self.is_legacy() { Order::LastToFirst } else { Order::FirstToLast };
+        self.slab.take_children(parent, order)
+    }
+
+    #[inline]
+    pub(crate) fn schedule_children(&mut self, children: Option<Siblings>) {
+        if let Some(children) = children {
+            self.tasks.push(Task::Children(children));
+        }
     }
 
     pub(crate) fn run_tasks(&mut self) {
@@ -98,7 +119,7 @@ impl<T> Runtime<T> {
     fn release_items(&mut self, row: u32) {
         let items = self.extras.row(row).items.compact();
         while let Some(item) = items.pop() {
-            if !self.slab.release(item, 1, &mut self.unwind) {
+            if self.slab.release(item, Owner::Holder, &mut self.unwind) == Release::MustDestroy {
                 self.tasks.push(Task::Items(row));
                 return self.destroy_or_spare(item);
             }
@@ -107,17 +128,15 @@ impl<T> Runtime<T> {
     }
 
     /// The same for children.
-    fn release_children(&mut self, siblings: Siblings) {
-        let mut rest = Some(siblings);
-        while let Some(siblings) =
-            rest.and_then(|siblings| self.slab.vacate_siblings(siblings, &mut self.unwind))
-        {
-            let child;
-            (child, rest) = self.slab.pop_child(siblings);
-            if !self.slab.release(child, 1, &mut self.unwind) {
-                self.tasks.extend(rest.map(Task::Children));
+    fn release_children(&mut self, mut children: Siblings) {
+        while let Some(waiting) = self.slab.vacate_siblings(children, &mut self.unwind) {
+            let (child, rest) = self.slab.pop_child(waiting);
+            if self.release_one(child, Owner::Holder) == Release::MustDestroy {
+                self.schedule_children(rest);
                 return self.destroy_or_spare(child);
             }
+            let Some(rest) = rest else { return };
+            children = rest;
         }
     }
 }

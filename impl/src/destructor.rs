@@ -3,7 +3,7 @@
 use crate::context::{Call, Context, Destructor};
 use crate::error::Error;
 use crate::runtime::Runtime;
-use crate::store::Id;
+use crate::store::{Id, Owner, Release};
 
 impl<T> Runtime<T> {
     /// Adds a destructor. When the object dies, its destructors run in the order in which they were
@@ -32,10 +32,8 @@ impl<T> Runtime<T> {
     }
 
     fn add_destructor(&mut self, index: u32, destructor: Destructor<T>) {
-        self.extras
-            .claim(&mut self.slab.slots[index as usize].attachments)
-            .destructors
-            .push(destructor);
+        let attachments = &mut self.slab.slots[index as usize].attachments;
+        self.extras.claim(attachments).destructors.push(destructor);
     }
 
     /// Makes the call, and leaves any cascade on the task stack.
@@ -47,13 +45,13 @@ impl<T> Runtime<T> {
 
     fn attempt(&mut self, call: Call<T>) -> Result<(), Error> {
         match call {
-            Call::Fill(index, data) => self.slab.fill(index, 0, data),
+            Call::Fill(index, data) => self.slab.fill(index, Owner::Caller, data),
             Call::Retain(id) => self.retain(id)?,
             Call::Autorelease(id) => self.autorelease(id)?,
             Call::Touch(id) => drop(self.slab.find(id)?),
             Call::Release(id) => {
                 self.slab.find(id)?;
-                if !self.slab.release(id.index(), 0, &mut self.unwind) {
+                if self.release_one(id.index(), Owner::Caller) == Release::MustDestroy {
                     self.destroy_or_spare(id.index());
                 }
             }

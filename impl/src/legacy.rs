@@ -1,7 +1,7 @@
 //! How 2.2 drains its pools: newest entry first, and outermost pool first at shutdown.
 
 use crate::runtime::Runtime;
-use crate::store::LegacyEntry;
+use crate::store::{LegacyEntry, Owner};
 
 impl<T> Runtime<T> {
     pub(crate) fn drain_legacy(&mut self) {
@@ -33,10 +33,12 @@ impl<T> Runtime<T> {
 
     fn release_entry(&mut self, entry: LegacyEntry) {
         match entry {
-            LegacyEntry::Object { index, .. } => self.release_fully(index, 1),
+            LegacyEntry::Object { index, .. } => self.release_fully(index, Owner::Holder),
             LegacyEntry::ChildList(node) => self.legacy.forget_child_list(node),
             LegacyEntry::Orphans(children) => {
-                children.iter().for_each(|&c| self.release_fully(c, 1))
+                for child in children {
+                    self.release_fully(child, Owner::Holder);
+                }
             }
             LegacyEntry::Blank => {}
         }

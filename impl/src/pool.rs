@@ -3,14 +3,19 @@
 use crate::error::{Error, FaultKind};
 use crate::runtime::{RuleSet, Runtime};
 
+/// What 3.x does with a reference that a destructor autoreleases during a drain. 2.2 loses none.
+#[derive(Clone, Copy, PartialEq)]
+enum Reentry {
+    Kept,
+    Lost,
+}
+
 impl<T> Runtime<T> {
     /// Opens a nested pool. [`scope`](Self::scope) opens one that closes itself.
     pub fn push(&mut self) {
-        self.marks.push(if self.is_legacy() {
-            self.legacy.len()
-        } else {
-            self.slab.lists.entries().len()
-        });
+        let mark =
+            if self.is_legacy() { self.legacy.len() } else { self.slab.lists.entries().len() };
+        self.marks.push(mark);
     }
 
     /// How many nested pools are open.
@@ -23,7 +28,13 @@ impl<T> Runtime<T> {
     /// # Errors
     /// `destroy.held`, for an object that was autoreleased too often; any fault of a cascade.
     pub fn drain(&mut self) -> Result<(), Error> {
-        self.draining(|runtime| runtime.drain_current(runtime.rules == RuleSet::V3_0))
+        self.draining(|runtime| {
+            let reentry = match runtime.rules {
+                RuleSet::V3_0 => Reentry::Lost,
+                RuleSet::V2_2 | RuleSet::V3_5 => Reentry::Kept,
+            };
+            runtime.drain_current(reentry);
+        })
     }
 
     /// Drains the current pool and closes it.
@@ -88,17 +99,17 @@ impl<T> Runtime<T> {
     }
 
     pub(crate) fn close_current(&mut self) {
-        self.drain_current(true);
+        self.drain_current(Reentry::Lost);
         self.marks.pop();
     }
 
-    /// `lossy` says whether 3.x loses what destructors autorelease. 2.2 never does.
-    fn drain_current(&mut self, lossy: bool) {
+    fn drain_current(&mut self, reentry: Reentry) {
         if self.is_legacy() {
             return self.drain_legacy();
         }
-        let (start, end) = (self.current_mark(), self.slab.lists.entries().len());
-        self.losing = lossy;
+        let start = self.current_mark();
+        let end = self.slab.lists.entries().len();
+        self.losing = reentry == Reentry::Lost;
         let mut done = start;
         while let Some(at) = self.slab.release_entries(done..end, &mut self.unwind) {
             self.destroy_fully(self.slab.lists.entries()[at]);

@@ -67,10 +67,14 @@ impl<T> Runtime<T> {
 
     /// The same, but `count.overflow` strikes at `max_count`. A low one finds a runaway `retain`.
     pub fn with_max_count(rules: RuleSet, max_count: NonZeroU32) -> Self {
+        let lists = match rules {
+            RuleSet::V2_2 => SlotLists::without_entries(),
+            RuleSet::V3_0 | RuleSet::V3_5 => SlotLists::with_entries(),
+        };
         Runtime {
             rules,
             max_count,
-            slab: Slab::new(SlotLists::new(rules != RuleSet::V2_2)),
+            slab: Slab::new(lists),
             extras: Extras::new(),
             legacy: LegacyEntries::default(),
             marks: Vec::new(),

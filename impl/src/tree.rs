@@ -1,6 +1,5 @@
 //! The node tree. Any object can be a node.
 
-use crate::context::Task;
 use crate::error::{Error, FaultKind};
 use crate::iter::{Children, Walk};
 use crate::runtime::Runtime;
@@ -68,8 +67,8 @@ impl<T> Runtime<T> {
     #[inline]
     pub fn remove_from_parent(&mut self, child: Id) -> Result<(), Error> {
         self.slab.find(child)?;
-        let parent = self.slab.parent(child.index());
-        parent.map_or(Ok(()), |parent| self.detach(parent, child.index()))
+        let Some(parent) = self.slab.parent(child.index()) else { return Ok(()) };
+        self.detach(parent, child.index())
     }
 
     /// Removes and releases every child of `parent`.
@@ -78,8 +77,8 @@ impl<T> Runtime<T> {
     /// Those of [`remove_child`](Self::remove_child).
     pub fn remove_children(&mut self, parent: Id) -> Result<(), Error> {
         self.slab.find(parent)?;
-        let siblings = self.slab.take_children(parent.index(), self.is_legacy());
-        self.tasks.extend(siblings.map(Task::Children));
+        let children = self.take_children(parent.index());
+        self.schedule_children(children);
         self.busy = Some(parent.index());
         self.run_tasks();
         self.busy = None;

@@ -4,6 +4,26 @@ use std::num::{NonZeroU32, NonZeroU64};
 
 const ONE: u64 = 1 << 32;
 
+/// Whose reference is being made or released.
+#[derive(Clone, Copy)]
+pub(crate) enum Owner {
+    /// The program's, from `alloc`, `retain` or a handle.
+    Caller,
+    /// A pool entry's, a parent's or a container's, which counts as a hold too.
+    Holder,
+}
+
+impl Owner {
+    /// What the reference adds to the holds.
+    #[inline(always)]
+    pub(super) fn holds(self) -> u32 {
+        match self {
+            Owner::Caller => 0,
+            Owner::Holder => 1,
+        }
+    }
+}
+
 /// The count, which is at least 1, above the holds: how many pool entries, child lists and
 /// containers refer to the object. The holds replace the engine's scan.
 #[derive(Clone, Copy, PartialEq)]
@@ -47,14 +67,19 @@ impl Counts {
     /// One more reference and one more holder, for an object as `alloc` or `create` left it.
     #[inline(always)]
     pub(crate) fn joined_while_new(self) -> Option<Counts> {
-        if self.0.get().wrapping_sub(ONE) <= 1 { self.plus(1, 1) } else { None }
+        // One comparison for a count of 1 with at most one hold.
+        let is_new = self.0.get().wrapping_sub(ONE) <= 1;
+        if is_new { self.plus(1, 1) } else { None }
     }
 
-    /// One reference fewer, which a holder had if `holds` is 1, unless it is the last.
+    /// Without one of `owner`'s references, unless it is the last.
     #[inline(always)]
-    pub(crate) fn released(self, holds: u32) -> Option<Counts> {
-        let rest = (self.0.get() >= 2 * ONE).then(|| self.0.get() - ONE - u64::from(holds));
-        rest.and_then(NonZeroU64::new).map(Counts)
+    pub(crate) fn released(self, owner: Owner) -> Option<Counts> {
+        let is_last = self.0.get() < 2 * ONE;
+        if is_last {
+            return None;
+        }
+        NonZeroU64::new(self.0.get() - ONE - u64::from(owner.holds())).map(Counts)
     }
 }
 

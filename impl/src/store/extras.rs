@@ -30,16 +30,18 @@ impl<D> Extras<D> {
 
     /// The row of the object with these attachments, which gets one if it has none.
     pub(crate) fn claim(&mut self, attachments: &mut Attachments) -> &mut Extra<D> {
-        let row = attachments.extra().unwrap_or_else(|| {
-            let row = self.free.pop().unwrap_or_else(|| {
-                assert!(self.table.len() < i32::MAX as usize, "too many objects for one runtime");
-                self.table.push(Extra { items: ItemList::default(), destructors: Vec::new() });
-                self.table.len() as u32 - 1
-            });
-            attachments.note_extra(row);
-            row
-        });
+        if let Some(row) = attachments.extra() {
+            return self.row(row);
+        }
+        let row = self.free.pop().unwrap_or_else(|| self.grow());
+        attachments.note_extra(row);
         self.row(row)
+    }
+
+    fn grow(&mut self) -> u32 {
+        assert!(self.table.len() < i32::MAX as usize, "too many objects for one runtime");
+        self.table.push(Extra { items: ItemList::default(), destructors: Vec::new() });
+        self.table.len() as u32 - 1
     }
 
     pub(crate) fn recycle(&mut self, row: u32) {

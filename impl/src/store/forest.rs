@@ -2,6 +2,7 @@
 //!
 //! Children form a ring, so removal is O(1) and keeps their order.
 
+use super::counts::Owner;
 use super::id::Id;
 use super::links::{Links, NONE};
 use super::slab::Slab;
@@ -15,7 +16,14 @@ use std::num::NonZeroU32;
 pub(crate) struct Siblings {
     at: u32,
     last: u32,
-    backwards: bool,
+    order: Order,
+}
+
+/// The order in which children are released.
+#[derive(Clone, Copy)]
+pub(crate) enum Order {
+    FirstToLast,
+    LastToFirst,
 }
 
 #[inline]
@@ -25,7 +33,7 @@ fn link(index: u32) -> Option<u32> {
 
 impl<T> Slab<T> {
     #[inline]
-    fn of(&mut self, node: u32) -> &mut Links {
+    fn links(&mut self, node: u32) -> &mut Links {
         &mut self.slots[node as usize].links
     }
 
@@ -82,17 +90,16 @@ impl<T> Slab<T> {
     pub(crate) fn append(&mut self, parent: u32, child: u32) {
         let (previous, next) = match self.first_child(parent) {
             Some(first) => {
-                let last = std::mem::replace(&mut self.of(first).previous, child);
-                self.of(last).next = child;
+                let last = std::mem::replace(&mut self.links(first).previous, child);
+                self.links(last).next = child;
                 (last, first)
             }
             None => {
-                self.of(parent).first_child = child;
+                self.links(parent).first_child = child;
                 (child, child)
             }
         };
-        let links = self.of(child);
-        (links.parent, links.previous, links.next) = (parent, previous, next);
+        self.links(child).join(parent, previous, next);
     }
 
     /// The usual `add_child`: a new node joins a parent that has children, so there can be no cycle
@@ -106,15 +113,20 @@ impl<T> Slab<T> {
     ) -> Option<()> {
         self.current(parent)?;
         self.current(child)?;
-        let (slots, parent, child) = (self.slots.as_mut_slice(), parent.index(), child.index());
+        let slots = self.slots.as_mut_slice();
+        let parent = parent.index();
+        let child = child.index();
         let first = slots[parent as usize].links.first_child;
         // A parent that is childless, or yet to be made, has `NONE`, which is no slot.
         let last = slots.get(first as usize)?.links.previous;
         let Slot { links, live, .. } = &mut slots[child as usize];
-        let is_lone = links.parent & links.first_child == NONE;
-        let live = live.as_mut().filter(|_| is_lone && max_count != NonZeroU32::MIN)?;
+        let live = live.as_mut()?;
+        let may_have_two_references = max_count != NonZeroU32::MIN;
+        if !links.is_lone() || !may_have_two_references {
+            return None;
+        }
         live.counts = live.counts.joined_while_new()?;
-        (links.parent, links.previous, links.next) = (parent, last, first);
+        links.join(parent, last, first);
         slots[first as usize].links.previous = child;
         slots[last as usize].links.next = child;
         Some(())
@@ -122,24 +134,27 @@ impl<T> Slab<T> {
 
     #[inline]
     pub(crate) fn unlink(&mut self, child: u32) {
-        let Links { parent, previous, next, .. } = *self.of(child);
-        self.of(child).parent = NONE;
-        self.of(previous).next = next;
-        self.of(next).previous = previous;
-        let first = &mut self.of(parent).first_child;
+        let Links { parent, previous, next, .. } = *self.links(child);
+        self.links(child).parent = NONE;
+        self.links(previous).next = next;
+        self.links(next).previous = previous;
+        let first = &mut self.links(parent).first_child;
         if *first == child {
             *first = if next == child { NONE } else { next };
         }
     }
 
-    /// Leaves `parent` childless. Each child keeps its parent link until [`pop_child`](Self::pop_child) reaches
-    /// it, which saves a pass; destructors cannot read the tree, so nobody can tell.
+    /// Leaves `parent` childless. Each child keeps its parent link until
+    /// [`pop_child`](Self::pop_child) reaches it, which saves a pass; destructors cannot read the
+    /// tree, so nobody can tell.
     #[inline]
-    pub(crate) fn take_children(&mut self, parent: u32, backwards: bool) -> Option<Siblings> {
-        let first = link(std::mem::replace(&mut self.of(parent).first_child, NONE))?;
-        let last = self.of(first).previous;
-        let (at, last) = if backwards { (last, first) } else { (first, last) };
-        Some(Siblings { at, last, backwards })
+    pub(crate) fn take_children(&mut self, parent: u32, order: Order) -> Option<Siblings> {
+        let first = link(std::mem::replace(&mut self.links(parent).first_child, NONE))?;
+        let last = self.links(first).previous;
+        Some(match order {
+            Order::FirstToLast => Siblings { at: first, last, order },
+            Order::LastToFirst => Siblings { at: last, last: first, order },
+        })
     }
 
     /// Ends the leading `siblings` for as long as each dies alone, and returns the rest.
@@ -150,27 +165,37 @@ impl<T> Slab<T> {
         siblings: Siblings,
         unwind: &mut Unwind,
     ) -> Option<Siblings> {
-        let Siblings { mut at, last, backwards: false } = siblings else { return Some(siblings) };
+        let Siblings { mut at, last, order: Order::FirstToLast } = siblings else {
+            return Some(siblings);
+        };
         let slots = self.slots.as_mut_slice();
         loop {
             let slot = &mut slots[at as usize];
-            if !slot.dies_alone(1) {
+            if !slot.dies_alone(Owner::Holder) {
                 return Some(Siblings { at, ..siblings });
             }
             let next = slot.links.next;
             slot.links.parent = NONE;
             slot.vacate(unwind);
             self.lists.free(at);
-            at = (at != last).then_some(next)?;
+            if at == last {
+                return None;
+            }
+            at = next;
         }
     }
 
     /// The next of `siblings`, now without a parent, and the rest.
     #[inline]
     pub(crate) fn pop_child(&mut self, siblings: Siblings) -> (u32, Option<Siblings>) {
-        let links = self.of(siblings.at);
+        let child = siblings.at;
+        let links = self.links(child);
         links.parent = NONE;
-        let at = if siblings.backwards { links.previous } else { links.next };
-        (siblings.at, (siblings.at != siblings.last).then_some(Siblings { at, ..siblings }))
+        let at = match siblings.order {
+            Order::FirstToLast => links.next,
+            Order::LastToFirst => links.previous,
+        };
+        let rest = (child != siblings.last).then_some(Siblings { at, ..siblings });
+        (child, rest)
     }
 }

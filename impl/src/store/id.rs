@@ -10,11 +10,16 @@ use std::fmt;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Id {
     /// The generation above the index. One word, so that an id travels in two registers.
-    pub(super) key: u64,
+    key: u64,
     pub(super) runtime: u64,
 }
 
 impl Id {
+    #[inline]
+    pub(super) fn new(runtime: u64, index: u32, generation: u32) -> Id {
+        Id { key: u64::from(generation) * (1 << 32) + u64::from(index), runtime }
+    }
+
     #[inline]
     pub(crate) fn index(self) -> u32 {
         self.key as u32

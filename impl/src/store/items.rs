@@ -36,8 +36,11 @@ impl ItemList {
     pub(crate) fn erase(&mut self, item: u32) -> bool {
         if self.occurrences.is_empty() {
             if self.order.len() <= SHORT {
-                let position = self.order.iter().position(|&listed| listed == item);
-                return position.map(|position| self.order.remove(position)).is_some();
+                let Some(position) = self.order.iter().position(|&listed| listed == item) else {
+                    return false;
+                };
+                self.order.remove(position);
+                return true;
             }
             for &listed in &self.order {
                 self.occurrences.entry(listed).or_default().listed += 1;
@@ -64,7 +67,11 @@ impl ItemList {
             let length = self.order.len();
             self.order.retain(|item| {
                 let of_item = self.occurrences.get_mut(item).expect("every item is counted");
-                of_item.erased.checked_sub(1).map(|left| of_item.erased = left).is_none()
+                let is_erased = of_item.erased > 0;
+                if is_erased {
+                    of_item.erased -= 1;
+                }
+                !is_erased
             });
             self.erased = 0;
             self.occurrences.clear();
@@ -86,14 +93,18 @@ impl Iterator for Cursor<'_> {
     type Item = u32;
 
     fn next(&mut self) -> Option<u32> {
-        self.rest.by_ref().copied().find(|item| {
-            let Some(of_item) = self.occurrences.get(item).filter(|of_item| of_item.erased != 0)
-            else {
-                return true;
-            };
-            *self.passed.entry(*item).and_modify(|passed| *passed += 1).or_insert(1)
-                > of_item.erased
-        })
+        for &item in &mut self.rest {
+            let erased = self.occurrences.get(&item).map_or(0, |of_item| of_item.erased);
+            if erased == 0 {
+                return Some(item);
+            }
+            let passed = self.passed.entry(item).or_default();
+            *passed += 1;
+            if *passed > erased {
+                return Some(item);
+            }
+        }
+        None
     }
 }
 

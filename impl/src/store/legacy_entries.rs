@@ -81,7 +81,8 @@ impl LegacyEntries {
 
     pub(crate) fn drop_entries(&mut self, index: u32) {
         let pending = self.pending(index);
-        let (entries, mut position) = (replace(&mut pending.entries, 0), pending.newest);
+        let entries = replace(&mut pending.entries, 0);
+        let mut position = pending.newest;
         for _ in 0..entries {
             let entry = replace(&mut self.stack[position as usize], LegacyEntry::Blank);
             if let LegacyEntry::Object { previous, .. } = entry {
@@ -99,12 +100,13 @@ impl LegacyEntries {
         mut siblings: Option<Siblings>,
     ) -> Option<Siblings> {
         let Some(position) = self.pending(node).child_list.take() else { return siblings };
-        let children = std::iter::from_fn(|| {
-            let (child, rest) = slab.pop_child(siblings?);
+        let mut children = Vec::new();
+        while let Some(waiting) = siblings {
+            let (child, rest) = slab.pop_child(waiting);
+            children.push(child);
             siblings = rest;
-            Some(child)
-        });
-        self.stack[position as usize] = LegacyEntry::Orphans(children.collect());
+        }
+        self.stack[position as usize] = LegacyEntry::Orphans(children.into());
         None
     }
 
@@ -161,15 +163,8 @@ impl LegacyEntries {
         }
     }
 
-    /// Each reference in the stack: its position, its object, and whether a child list has it.
-    pub(crate) fn references(&self) -> impl Iterator<Item = (usize, u32, bool)> {
-        self.stack.iter().enumerate().flat_map(|(position, entry)| {
-            let (indices, orphan) = match entry {
-                LegacyEntry::Object { index, .. } => (std::slice::from_ref(index), false),
-                LegacyEntry::Orphans(children) => (&children[..], true),
-                LegacyEntry::ChildList(_) | LegacyEntry::Blank => (&[][..], false),
-            };
-            indices.iter().map(move |&index| (position, index, orphan))
-        })
+    /// The entries of all pools, outermost first.
+    pub(crate) fn entries(&self) -> &[LegacyEntry] {
+        &self.stack
     }
 }

@@ -1,5 +1,6 @@
 //! A node's place in the tree.
 
+/// No node. It is past the end of every slab.
 pub(super) const NONE: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
@@ -14,4 +15,18 @@ pub(crate) struct Links {
 impl Links {
     pub(crate) const LONE: Links =
         Links { parent: NONE, first_child: NONE, previous: NONE, next: NONE };
+
+    /// Whether the node has neither a parent nor a child.
+    #[inline(always)]
+    pub(super) fn is_lone(&self) -> bool {
+        self.parent == NONE && self.first_child == NONE
+    }
+
+    /// Gives the node a parent, and a place between two siblings.
+    #[inline(always)]
+    pub(super) fn join(&mut self, parent: u32, previous: u32, next: u32) {
+        self.parent = parent;
+        self.previous = previous;
+        self.next = next;
+    }
 }

@@ -14,12 +14,13 @@ mod slot;
 mod slot_lists;
 mod unwind;
 
+pub(crate) use counts::Owner;
 pub(crate) use extras::Extras;
-pub(crate) use forest::Siblings;
+pub(crate) use forest::{Order, Siblings};
 pub use id::Id;
 pub(crate) use items::Cursor;
 pub(crate) use legacy_entries::{LegacyEntries, LegacyEntry};
-pub(crate) use slab::Slab;
+pub(crate) use slab::{Release, Slab};
 pub(crate) use slot::Live;
 pub(crate) use slot_lists::SlotLists;
 pub(crate) use unwind::Unwind;

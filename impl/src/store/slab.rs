@@ -1,6 +1,6 @@
 //! Where objects live: a generational slab.
 
-use super::counts::Counts;
+use super::counts::{Counts, Owner};
 use super::id::Id;
 use super::links::Links;
 use super::slot::{Attachments, Live, RETIRED, Slot};
@@ -10,6 +10,17 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 const CAPACITY: usize = i32::MAX as usize;
+
+/// What a release leaves to its caller.
+#[derive(Clone, Copy, PartialEq)]
+#[must_use]
+pub(crate) enum Release {
+    /// Nothing: the object lives on, or it died alone.
+    Done,
+    /// The reference was the last, and the object's death concerns more than its own slot. Its
+    /// count is still 1.
+    MustDestroy,
+}
 
 pub(crate) struct Slab<T> {
     runtime: u64,
@@ -28,8 +39,7 @@ impl<T> Slab<T> {
 
     #[inline]
     pub(crate) fn id(&self, index: u32) -> Id {
-        let generation = self.slots[index as usize].generation;
-        Id { key: u64::from(generation) * (1 << 32) + u64::from(index), runtime: self.runtime }
+        Id::new(self.runtime, index, self.slots[index as usize].generation)
     }
 
     /// Sets a slot aside. Its id is dead until [`fill`](Self::fill).
@@ -52,8 +62,8 @@ impl<T> Slab<T> {
     }
 
     #[inline]
-    pub(crate) fn fill(&mut self, index: u32, holds: u32, data: T) {
-        let live = Live { counts: Counts::single(holds), data };
+    pub(crate) fn fill(&mut self, index: u32, owner: Owner, data: T) {
+        let live = Live { counts: Counts::single(owner.holds()), data };
         // The old value is `None`. Forgetting it spares the check that a drop would make.
         std::mem::forget(self.slots[index as usize].live.replace(live));
     }
@@ -76,25 +86,24 @@ impl<T> Slab<T> {
         self.slots[index as usize].live.as_mut().expect("a held object is alive")
     }
 
-    /// Releases one reference, which a holder had if `holds` is 1. Returns false, with the count
-    /// still 1, if it was the last and the object's death concerns more than its own slot.
+    /// Releases one of `owner`'s references.
     #[inline(always)]
-    pub(crate) fn release(&mut self, index: u32, holds: u32, unwind: &mut Unwind) -> bool {
+    pub(crate) fn release(&mut self, index: u32, owner: Owner, unwind: &mut Unwind) -> Release {
         let slot = &mut self.slots[index as usize];
-        if slot.dies_alone(holds) {
+        if slot.dies_alone(owner) {
             slot.vacate(unwind);
             self.lists.free(index);
-        } else if !slot.release_unless_last(holds) {
+        } else if !slot.release_unless_last(owner) {
             let live = self.live(index);
-            live.counts = Counts::single(live.counts.holds() - holds);
-            return false;
+            live.counts = Counts::single(live.counts.holds() - owner.holds());
+            return Release::MustDestroy;
         }
-        true
+        Release::Done
     }
 
-    /// Releases pool entries in order, and returns the position of the first for which
-    /// [`release`](Self::release) returns false. Entries come in runs that die and runs that
-    /// survive, and each kind has a loop without calls.
+    /// Releases pool entries in order, and returns the position of the first that ends in
+    /// [`Release::MustDestroy`]. Entries come in runs that die and runs that survive, and each kind
+    /// has a loop without calls.
     #[inline]
     pub(crate) fn release_entries(
         &mut self,
@@ -104,10 +113,10 @@ impl<T> Slab<T> {
         loop {
             let dead = vacate_run(&mut self.slots, &self.lists.entries()[done..end], unwind);
             self.lists.free_entries(done..done + dead);
-            let (slots, entries) = (self.slots.as_mut_slice(), &self.lists.entries()[..end]);
-            let is_last = |&index: &u32| !slots[index as usize].release_unless_last(1);
-            done += dead + entries[done + dead..].iter().position(is_last)?;
-            if !self.release(self.lists.entries()[done], 1, unwind) {
+            done += dead;
+            done += release_survivors(&mut self.slots, &self.lists.entries()[..end][done..])?;
+            let index = self.lists.entries()[done];
+            if self.release(index, Owner::Holder, unwind) == Release::MustDestroy {
                 return Some(done);
             }
             done += 1;
@@ -134,12 +143,24 @@ fn vacate_run<T>(slots: &mut [Slot<T>], entries: &[u32], unwind: &mut Unwind) ->
     let mut dead = 0;
     while let Some(&index) = entries.get(dead)
         && let Some(slot) = slots.get_mut(index as usize)
-        && slot.dies_alone(1)
+        && slot.dies_alone(Owner::Holder)
     {
         slot.vacate(unwind);
         dead += 1;
     }
     dead
+}
+
+/// Releases the leading entries for as long as their objects survive. Returns the position of the
+/// first entry that is its object's last reference, if there is one.
+#[inline(always)]
+fn release_survivors<T>(slots: &mut [Slot<T>], entries: &[u32]) -> Option<usize> {
+    for (position, &index) in entries.iter().enumerate() {
+        if !slots[index as usize].release_unless_last(Owner::Holder) {
+            return Some(position);
+        }
+    }
+    None
 }
 
 #[cfg(test)]

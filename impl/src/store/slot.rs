@@ -1,6 +1,6 @@
 //! One object's storage: 32 bytes of bookkeeping beside its data.
 
-use super::counts::Counts;
+use super::counts::{Counts, Owner};
 use super::links::Links;
 use super::unwind::Unwind;
 
@@ -17,10 +17,10 @@ pub(crate) struct Slot<T> {
 }
 
 impl<T> Slot<T> {
-    /// Whether one release, by a holder if `holds` is 1, ends the object and concerns nothing else.
+    /// Whether one release by `owner` ends the object and concerns nothing else.
     #[inline(always)]
-    pub(crate) fn dies_alone(&self, holds: u32) -> bool {
-        self.live.as_ref().is_some_and(|live| live.counts == Counts::single(holds))
+    pub(crate) fn dies_alone(&self, owner: Owner) -> bool {
+        self.live.as_ref().is_some_and(|live| live.counts == Counts::single(owner.holds()))
             && self.attachments == Attachments::default()
             && self.generation != RETIRED - 1
     }
@@ -32,11 +32,11 @@ impl<T> Slot<T> {
         self.generation += 1;
     }
 
-    /// Releases one reference, which a holder had if `holds` is 1, unless it is the last.
+    /// Releases one of `owner`'s references unless it is the last, and says whether it did.
     #[inline(always)]
-    pub(crate) fn release_unless_last(&mut self, holds: u32) -> bool {
+    pub(crate) fn release_unless_last(&mut self, owner: Owner) -> bool {
         let Some(live) = &mut self.live else { return false };
-        let Some(counts) = live.counts.released(holds) else { return false };
+        let Some(counts) = live.counts.released(owner) else { return false };
         live.counts = counts;
         true
     }

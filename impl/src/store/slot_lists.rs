@@ -14,8 +14,12 @@ pub(crate) struct SlotLists {
 }
 
 impl SlotLists {
-    pub(crate) fn new(takes_entries: bool) -> SlotLists {
-        SlotLists { indices: Vec::new(), border: if takes_entries { 0 } else { CLOSED } }
+    pub(crate) fn with_entries() -> SlotLists {
+        SlotLists { indices: Vec::new(), border: 0 }
+    }
+
+    pub(crate) fn without_entries() -> SlotLists {
+        SlotLists { indices: Vec::new(), border: CLOSED }
     }
 
     /// The entries of all pools, outermost first.
@@ -43,7 +47,8 @@ impl SlotLists {
 
     /// Later entries move down, and the slots that were freed last fill the gap behind them.
     pub(crate) fn remove_entries(&mut self, entries: Range<usize>) {
-        let (gap, end) = (entries.len(), self.indices.len());
+        let gap = entries.len();
+        let end = self.indices.len();
         self.indices.copy_within(entries.end..self.border, entries.start);
         self.indices.copy_within(self.border.max(end - gap).., self.border - gap);
         self.indices.truncate(end - gap);
@@ -81,7 +86,7 @@ mod tests {
     fn removing_entries_keeps_the_others_in_order_and_every_free_slot() {
         for (entries, free) in (0..6).flat_map(|entries| (0..6).map(move |free| (entries, free))) {
             for (start, end) in (0..=entries).flat_map(|end| (0..=end).map(move |at| (at, end))) {
-                let mut lists = SlotLists::new(true);
+                let mut lists = SlotLists::with_entries();
                 (100..100 + free).for_each(|index| lists.free(index));
                 (0..entries).for_each(|index| lists.enter(index));
                 lists.remove_entries(start as usize..end as usize);
@@ -94,7 +99,7 @@ mod tests {
 
     #[test]
     fn a_free_slot_becomes_an_entry_unless_entries_are_kept_elsewhere() {
-        let (mut open, mut closed) = (SlotLists::new(true), SlotLists::new(false));
+        let (mut open, mut closed) = (SlotLists::with_entries(), SlotLists::without_entries());
         open.free(7);
         closed.free(7);
         assert_eq!((open.enter_free_slot(), open.entries()), (Some(7), &[7][..]));
