@@ -24,9 +24,9 @@ impl<T> Runtime<T> {
     #[inline]
     pub(crate) fn release_removed(&mut self, index: u32, busy: Option<u32>) -> Result<(), Error> {
         if self.release_one(index, Owner::Holder) == Release::MustDestroy {
-            self.busy = busy;
+            let outer = std::mem::replace(&mut self.busy, busy);
             self.destroy_fully(index);
-            self.busy = None;
+            self.busy = outer;
         }
         self.finish()
     }

@@ -109,13 +109,13 @@ impl<T> Runtime<T> {
         }
         let start = self.current_mark();
         let end = self.slab.lists.entries().len();
-        self.losing = reentry == Reentry::Lost;
+        let was_losing = std::mem::replace(&mut self.losing, reentry == Reentry::Lost);
         let mut done = start;
         while let Some(at) = self.slab.release_entries(done..end, &mut self.unwind) {
             self.destroy_fully(self.slab.lists.entries()[at]);
             done = at + 1;
         }
-        self.losing = false;
+        self.losing = was_losing;
         self.slab.lists.remove_entries(start..end);
     }
 }

@@ -79,9 +79,9 @@ impl<T> Runtime<T> {
         self.slab.find(parent)?;
         let children = self.take_children(parent.index());
         self.schedule_children(children);
-        self.busy = Some(parent.index());
+        let outer = self.busy.replace(parent.index());
         self.run_tasks();
-        self.busy = None;
+        self.busy = outer;
         self.finish()
     }
 
