@@ -55,6 +55,8 @@
 //! faults of that operation are not reported. Like `Vec`, a runtime panics when it outgrows its
 //! capacity, which is 2³¹ − 1 objects and 2³² − 1 pool entries or items.
 
+#![warn(clippy::wildcard_enum_match_arm)]
+
 mod census;
 mod container;
 mod context;
