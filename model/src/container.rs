@@ -1,23 +1,31 @@
 //! Retaining containers.
 
 use crate::event::Verdict;
-use crate::{Held, Holder, Id, Model};
+use crate::ledger::{Held, Holder};
+use crate::op::Id;
+use crate::state::Model;
 
 impl Model {
     /// `container.insert`, `container.duplicate`
     pub(crate) fn insert(&mut self, container: Id, item: Id) -> Verdict {
-        self.alive(&[container, item])?;
+        self.require_alive(&[container, item])?;
         self.retain(item)?;
         self.take(Holder::Items(container), Held::Object(item));
         Ok(())
     }
 
-    /// `container.erase`, `container.erase.first`, `container.erase.absent`, `container.erase.busy`
+    /// `container.erase`, `container.erase.first`
     pub(crate) fn erase(&mut self, container: Id, item: Id) -> Verdict {
-        self.alive(&[container, item])?;
-        let (items, held) = (Holder::Items(container), Held::Object(item));
-        let Some(time) = self.ledger.first(items, held) else { return Ok(()) };
-        self.busy = self.rules.erase_is_busy.then_some(container);
-        self.let_go(items, time, held)
+        self.require_alive(&[container, item])?;
+        let items = Holder::Items(container);
+        let Some(time) = self.ledger.first(items, Held::Object(item)) else {
+            // `container.erase.absent`
+            return Ok(());
+        };
+        // `container.erase.busy`
+        if self.rules.erase_is_busy {
+            self.keep_busy(container);
+        }
+        self.let_go(items, time, Held::Object(item))
     }
 }

@@ -1,47 +1,75 @@
 //! Destruction and its order.
 
-use crate::event::Verdict;
-use crate::ledger::Time;
-use crate::state::Step;
-use crate::{Event, FaultKind, Held, Holder, Id, Model, Order, Verb};
+use crate::event::{Event, Fault, FaultKind, Verdict};
+use crate::ledger::{Held, Holder, Time};
+use crate::op::{Id, Verb};
+use crate::rules::Order;
+use crate::state::{Model, Step};
 
 impl Model {
     /// `object.delete`
     pub(crate) fn delete(&mut self, id: Id) -> Verdict {
-        self.alive(&[id])?;
+        self.require_alive(&[id])?;
         self.destroy(id)
     }
 
-    /// `destroy.held`, `destroy.busy`, `pool.entry.dropped`, `destroy.depth`, `destroy.items`
+    /// The four parts of a destruction. Scheduling them first is `destroy.depth`.
     pub(crate) fn destroy(&mut self, id: Id) -> Verdict {
-        let held = Held::Object(id);
-        let free = self.ledger.holders(held).all(|(holder, time)| self.droppable(holder, time));
-        FaultKind::Held.unless(free, id)?;
-        FaultKind::Busy.unless(self.busy != Some(id), id)?;
-        for (holder, time) in self.ledger.holders(held).collect::<Vec<_>>() {
-            self.ledger.remove(holder, time, held);
-            self.events.push(Event::Dropped(id));
-        }
-        self.object(id).count = 0;
-        self.events.push(Event::Destroyed(id));
-        let actions = (0..self.object(id).actions.len()).map(|index| Step::Action(id, index));
-        self.next(actions.chain([Step::ReleaseNext(Holder::Items(id)), Step::DisownChildren(id)]));
+        self.require_not_held(id)?;
+        self.require_not_busy(id)?;
+        self.drop_entries(id);
+        self.object_mut(id).count = 0;
+        self.record(Event::Destroyed(id));
+        self.schedule([
+            Step::RunDestructor(id),
+            // `destroy.items`
+            Step::ReleaseNext(Holder::Items(id)),
+            Step::DisownChildren(id),
+        ]);
         Ok(())
     }
 
-    /// `destroy.actions`, `object.dead`
-    pub(crate) fn on_destroy(&mut self, owner: Id, verb: Verb, operand: Id) -> Verdict {
-        if self.object(owner).made {
-            self.alive(&[owner])?;
+    /// `destroy.held`
+    fn require_not_held(&self, id: Id) -> Verdict {
+        let mut references = self.ledger.holders(Held::Object(id));
+        if references.any(|(holder, time)| !self.is_droppable(holder, time)) {
+            return Err(Fault::on(id, FaultKind::Held));
         }
-        self.object(owner).actions.push((verb, operand));
+        Ok(())
+    }
+
+    /// `destroy.busy`
+    fn require_not_busy(&self, id: Id) -> Verdict {
+        if self.busy == Some(id) {
+            return Err(Fault::on(id, FaultKind::Busy));
+        }
+        Ok(())
+    }
+
+    /// `destroy.busy`: the object may not die until the operation is over.
+    pub(crate) fn keep_busy(&mut self, id: Id) {
+        self.busy = Some(id);
+    }
+
+    /// `destroy.actions`. An owner that is yet to be made is the exception to `object.dead`.
+    pub(crate) fn on_destroy(&mut self, owner: Id, verb: Verb, operand: Id) -> Verdict {
+        if self.is_made(owner) {
+            self.require_alive(&[owner])?;
+        }
+        self.introduce(owner);
+        self.object_mut(owner).actions.push((verb, operand));
         Ok(())
     }
 
     /// `destroy.actions`
-    pub(crate) fn run_action(&mut self, owner: Id, index: usize) -> Verdict {
+    pub(crate) fn run_destructor(&mut self, owner: Id) {
+        let lines = 0..self.object(owner).actions.len();
+        self.schedule(lines.map(|index| Step::RunLine(owner, index)));
+    }
+
+    pub(crate) fn run_line(&mut self, owner: Id, index: usize) -> Verdict {
         let (verb, operand) = self.object(owner).actions[index];
-        self.events.push(Event::Action(owner, index));
+        self.record(Event::Action(owner, index));
         self.call(verb, operand)
     }
 
@@ -56,7 +84,7 @@ impl Model {
             Order::NewestFirst => self.ledger.before(holder, horizon).next_back(),
         };
         let Some((time, held)) = next else { return Ok(()) };
-        self.next([Step::ReleaseNext(holder)]);
+        self.schedule([Step::ReleaseNext(holder)]);
         self.let_go(holder, time, held)
     }
 }

@@ -1,6 +1,7 @@
 //! What an operation did.
 
-use crate::{Held, Holder, Id, Verb};
+use crate::ledger::{Held, Holder};
+use crate::op::{Id, Verb};
 
 /// One thing that happened during an operation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,8 +53,8 @@ pub enum FaultKind {
 
 pub(crate) type Verdict = Result<(), Fault>;
 
-impl FaultKind {
-    pub(crate) fn unless(self, fine: bool, object: Id) -> Verdict {
-        if fine { Ok(()) } else { Err(Fault(self, Some(object))) }
+impl Fault {
+    pub(crate) fn on(object: Id, kind: FaultKind) -> Fault {
+        Fault(kind, Some(object))
     }
 }

@@ -1,6 +1,6 @@
 //! Who holds each reference.
 
-use crate::Id;
+use crate::op::Id;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Something that holds references, in order, and owes each a release.
@@ -29,7 +29,7 @@ pub(crate) type Time = u64;
 /// One relation of (holder, time, held), sorted both ways.
 #[derive(Clone, Debug, Default)]
 pub struct Ledger {
-    pub(crate) now: Time,
+    now: Time,
     by_holder: BTreeMap<(Holder, Time), Held>,
     by_held: BTreeSet<(Held, Holder, Time)>,
 }
@@ -53,17 +53,29 @@ impl Ledger {
         self.starting_at(held, Holder::Children(Id(0)))
     }
 
+    /// The time that the next reference will have.
+    pub(crate) fn now(&self) -> Time {
+        self.now
+    }
+
+    /// When `holder` took the oldest of its references to `held`.
     pub(crate) fn first(&self, holder: Holder, held: Held) -> Option<Time> {
-        self.starting_at(held, holder).next().filter(|found| found.0 == holder).map(|found| found.1)
+        let (found, time) = self.starting_at(held, holder).next()?;
+        (found == holder).then_some(time)
     }
 
     fn starting_at(&self, held: Held, holder: Holder) -> impl Iterator<Item = (Holder, Time)> {
-        let rows = self.by_held.range((held, holder, 0)..).take_while(move |row| row.0 == held);
-        rows.map(|&(_, holder, time)| (holder, time))
+        let rows = self.by_held.range((held, holder, 0)..);
+        rows.take_while(move |&&(of, ..)| of == held).map(|&(_, holder, time)| (holder, time))
     }
 
-    pub(crate) fn before(&self, by: Holder, end: Time) -> impl DoubleEndedIterator<Item = Row> {
-        self.by_holder.range((by, 0)..(by, end)).map(|(&(_, time), &held)| (time, held))
+    /// The references that `holder` took before `end`, oldest first.
+    pub(crate) fn before(
+        &self,
+        holder: Holder,
+        end: Time,
+    ) -> impl DoubleEndedIterator<Item = (Time, Held)> {
+        self.by_holder.range((holder, 0)..(holder, end)).map(|(&(_, time), &held)| (time, held))
     }
 
     pub(crate) fn add(&mut self, holder: Holder, held: Held) {
@@ -77,5 +89,3 @@ impl Ledger {
         self.by_held.remove(&(held, holder, time));
     }
 }
-
-type Row = (Time, Held);

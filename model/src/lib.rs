@@ -1,8 +1,8 @@
 //! The rules of cocos2d-x memory management as plain code, to be read beside SPEC.md.
 //!
-//! Start with the vocabulary (`op`, `rules`, `event`) and the state (`ledger`, `state`). The rules
-//! follow in the order of SPEC.md: `count`, `pool`, `tree`, `container`, `destroy`. Each function
-//! names the rules that it implements.
+//! Start with the vocabulary (`op`, `rules`, `event`), the state (`ledger`, `state`) and the loop
+//! (`step`). The rules follow in the order of SPEC.md: `count`, `pool`, `tree`, `container`,
+//! `destroy`. Each function or arm names the rules that it implements.
 //!
 //! ```
 //! use poolproof_model::{Event, Id, Model, Op, RuleSet, Verb};
@@ -12,6 +12,9 @@
 //! assert!(model.apply(Op::Frame).contains(&Event::Destroyed(Id(0))));
 //! ```
 
+#![warn(clippy::wildcard_enum_match_arm)]
+
+mod ancestry;
 mod container;
 mod count;
 mod destroy;
@@ -21,6 +24,7 @@ mod op;
 mod pool;
 mod rules;
 mod state;
+mod step;
 mod tree;
 
 pub use event::{Event, Fault, FaultKind};

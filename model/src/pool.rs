@@ -1,26 +1,55 @@
 //! Autorelease, the pool stack, the frame and shutdown.
 
-use crate::event::Verdict;
-use crate::ledger::Time;
-use crate::state::Step;
-use crate::{Event, Fault, FaultKind, Held, Holder, Id, Model, Order, Reentry};
-
-/// The drain that is running. Drains never nest, because a destructor cannot start one.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Drain {
-    pool: u32,
-    began: Time,
-    reentry: Reentry,
-}
+use crate::event::{Event, Fault, FaultKind, Verdict};
+use crate::ledger::{Held, Holder, Time};
+use crate::op::Id;
+use crate::rules::{Order, Reentry};
+use crate::state::{Drain, Model, Step};
 
 impl Model {
     /// `pool.autorelease`, `pool.entry.repeat`, `pool.drain.reentry`, `pool.pop.reentry`
     pub(crate) fn autorelease(&mut self, id: Id) {
         if self.drain.is_some_and(|drain| drain.reentry == Reentry::Lost) {
-            self.object(id).lost += 1;
-            self.events.push(Event::Lost(id));
+            self.object_mut(id).lost += 1;
+            self.record(Event::Lost(id));
         } else {
             self.take(Holder::Pool(self.pool), Held::Object(id));
+        }
+    }
+
+    /// `pool.entry.dropped`: whether this reference goes with its object, and so does not hold it.
+    pub(crate) fn is_droppable(&self, holder: Holder, time: Time) -> bool {
+        let claims_it = |drain: &Drain| holder == Holder::Pool(drain.pool) && time < drain.began;
+        self.rules.drops_entries
+            && holder == Holder::Pool(self.pool)
+            && !self.drain.iter().any(claims_it)
+    }
+
+    /// `pool.entry.dropped`
+    pub(crate) fn drop_entries(&mut self, id: Id) {
+        let entries: Vec<_> = self.ledger.holders(Held::Object(id)).collect();
+        for (pool, time) in entries {
+            self.ledger.remove(pool, time, Held::Object(id));
+            self.record(Event::Dropped(id));
+        }
+    }
+
+    /// `pool.drain`
+    pub(crate) fn drain(&mut self) {
+        self.schedule([Step::BeginDrain(self.pool, self.rules.drain_reentry)]);
+    }
+
+    pub(crate) fn begin_drain(&mut self, pool: u32, reentry: Reentry) {
+        self.drain = Some(Drain { pool, began: self.ledger.now(), reentry });
+        self.record(Event::Drain(pool));
+        self.schedule([Step::ReleaseNext(Holder::Pool(pool))]);
+    }
+
+    /// `pool.drain.reentry`: the running drain leaves alone the entries made from this time on.
+    pub(crate) fn drain_horizon(&self) -> Time {
+        match self.drain {
+            Some(drain) if drain.reentry == Reentry::Kept => drain.began,
+            Some(_) | None => Time::MAX,
         }
     }
 
@@ -29,18 +58,19 @@ impl Model {
         self.pool += 1;
     }
 
-    /// `pool.drain`
-    pub(crate) fn drain(&mut self) {
-        self.next([Step::BeginDrain(self.pool, self.rules.drain_reentry)]);
-    }
-
     /// `pool.pop`, `pool.pop.base`, `pool.underflow`
     pub(crate) fn pop(&mut self) -> Verdict {
         if self.pool == 0 && !self.rules.base_pop_drains {
             return Err(Fault(FaultKind::Underflow, None));
         }
-        self.next([self.last_drain(self.pool), Step::MakeCurrent(self.pool.saturating_sub(1))]);
+        let below = self.pool.saturating_sub(1);
+        self.schedule([self.last_drain(self.pool), Step::MakeCurrent(below)]);
         Ok(())
+    }
+
+    /// `pool.pop.reentry`
+    fn last_drain(&self, pool: u32) -> Step {
+        Step::BeginDrain(pool, if self.rules.pop_loses { Reentry::Lost } else { Reentry::Released })
     }
 
     /// `frame.end`
@@ -54,33 +84,15 @@ impl Model {
 
     /// `shutdown.drain`, `shutdown.order`
     pub(crate) fn shutdown(&mut self) {
-        let innermost_first = |pool| [Step::MakeCurrent(pool), self.last_drain(pool)];
-        let steps: Vec<Step> = match self.rules.shutdown_order {
-            Order::OldestFirst => (0..=self.pool).map(|pool| self.last_drain(pool)).collect(),
-            Order::NewestFirst => (0..=self.pool).rev().flat_map(innermost_first).collect(),
+        let pools = 0..=self.pool;
+        let mut steps: Vec<Step> = match self.rules.shutdown_order {
+            Order::OldestFirst => pools.map(|pool| self.last_drain(pool)).collect(),
+            Order::NewestFirst => {
+                let close = |pool| [Step::MakeCurrent(pool), self.last_drain(pool)];
+                pools.rev().flat_map(close).collect()
+            }
         };
-        self.next(steps.into_iter().chain([Step::MakeCurrent(0)]));
-    }
-
-    /// `pool.pop.reentry`
-    fn last_drain(&self, pool: u32) -> Step {
-        Step::BeginDrain(pool, if self.rules.pop_loses { Reentry::Lost } else { Reentry::Released })
-    }
-
-    pub(crate) fn begin_drain(&mut self, pool: u32, reentry: Reentry) {
-        self.drain = Some(Drain { pool, began: self.ledger.now, reentry });
-        self.events.push(Event::Drain(pool));
-        self.next([Step::ReleaseNext(Holder::Pool(pool))]);
-    }
-
-    /// `pool.drain.reentry`: the running drain leaves alone the entries made from this time on.
-    pub(crate) fn drain_horizon(&self) -> Time {
-        self.drain.filter(|drain| drain.reentry == Reentry::Kept).map_or(Time::MAX, |d| d.began)
-    }
-
-    /// `pool.entry.dropped`
-    pub(crate) fn droppable(&self, holder: Holder, time: Time) -> bool {
-        let claimed = self.drain.is_some_and(|drain| drain.pool == self.pool && time < drain.began);
-        self.rules.drops_entries && holder == Holder::Pool(self.pool) && !claimed
+        steps.push(Step::MakeCurrent(0));
+        self.schedule(steps);
     }
 }

@@ -66,23 +66,40 @@ impl RuleSet {
 
     /// This rule set's column of the table.
     pub fn rules(self) -> Rules {
-        let v2 = self == RuleSet::V2_2;
-        Rules {
-            drain_order: if v2 { Order::NewestFirst } else { Order::OldestFirst },
-            drain_reentry: match self {
-                RuleSet::V2_2 => Reentry::Released,
-                RuleSet::V3_0 => Reentry::Lost,
-                RuleSet::V3_5 => Reentry::Kept,
-            },
-            pop_loses: !v2,
-            frame_pops: v2,
-            base_pop_drains: v2,
-            shutdown_order: if v2 { Order::OldestFirst } else { Order::NewestFirst },
-            drops_entries: v2,
-            release_order: if v2 { Order::NewestFirst } else { Order::OldestFirst },
-            pools_child_list: v2,
-            erase_is_busy: v2,
-            max_count: u32::MAX,
+        match self {
+            RuleSet::V2_2 => V2_2,
+            RuleSet::V3_0 => V3_0,
+            RuleSet::V3_5 => V3_5,
         }
     }
 }
+
+const V2_2: Rules = Rules {
+    drain_order: Order::NewestFirst,
+    drain_reentry: Reentry::Released,
+    pop_loses: false,
+    frame_pops: true,
+    base_pop_drains: true,
+    shutdown_order: Order::OldestFirst,
+    drops_entries: true,
+    release_order: Order::NewestFirst,
+    pools_child_list: true,
+    erase_is_busy: true,
+    max_count: u32::MAX,
+};
+
+const V3_0: Rules = Rules {
+    drain_order: Order::OldestFirst,
+    drain_reentry: Reentry::Lost,
+    pop_loses: true,
+    frame_pops: false,
+    base_pop_drains: false,
+    shutdown_order: Order::NewestFirst,
+    drops_entries: false,
+    release_order: Order::OldestFirst,
+    pools_child_list: false,
+    erase_is_busy: false,
+    max_count: u32::MAX,
+};
+
+const V3_5: Rules = Rules { drain_reentry: Reentry::Kept, ..V3_0 };

@@ -1,8 +1,9 @@
-//! The state, and the loop that carries out an operation one step at a time.
+//! The state of a program.
 
-use crate::event::Verdict;
-use crate::pool::Drain;
-use crate::{Event, Holder, Id, Ledger, Op, Reentry, Rules, Verb};
+use crate::event::Event;
+use crate::ledger::{Holder, Ledger, Time};
+use crate::op::{Id, Op, Verb};
+use crate::rules::{Reentry, Rules};
 
 /// What the model knows of one object, before, during and after its life.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -30,11 +31,20 @@ pub struct Object {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Step {
     Op(Op),
-    Action(Id, usize),
+    RunDestructor(Id),
+    RunLine(Id, usize),
     BeginDrain(u32, Reentry),
     ReleaseNext(Holder),
     DisownChildren(Id),
     MakeCurrent(u32),
+}
+
+/// A drain that is running.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Drain {
+    pub(crate) pool: u32,
+    pub(crate) began: Time,
+    pub(crate) reentry: Reentry,
 }
 
 /// The state of a program.
@@ -54,28 +64,16 @@ pub struct Model {
 impl Model {
     /// No objects and one empty pool.
     pub fn new(rules: Rules) -> Model {
-        let (objects, ledger, agenda, events) = Default::default();
-        Model { rules, objects, ledger, pool: 0, agenda, drain: None, busy: None, events }
-    }
-
-    /// Carries out `op` and returns what happened.
-    pub fn apply(&mut self, op: Op) -> &[Event] {
-        self.apply_watched(op, |_, _| {});
-        &self.events
-    }
-
-    /// Carries out `op`, showing `watch` the state after each step and that step's events.
-    pub fn apply_watched(&mut self, op: Op, mut watch: impl FnMut(&Model, &[Event])) {
-        self.events.clear();
-        self.agenda.push(Step::Op(op));
-        while let Some(step) = self.agenda.pop() {
-            let seen = self.events.len();
-            if let Err(fault) = self.step(step) {
-                self.events.push(Event::Fault(fault));
-            }
-            watch(self, &self.events[seen..]);
+        Model {
+            rules,
+            objects: Vec::new(),
+            ledger: Ledger::default(),
+            pool: 0,
+            agenda: Vec::new(),
+            drain: None,
+            busy: None,
+            events: Vec::new(),
         }
-        (self.drain, self.busy) = (None, None);
     }
 
     /// What happened during the latest operation.
@@ -103,41 +101,37 @@ impl Model {
         self.pool
     }
 
-    /// `fault.refused`: every rule makes its checks before it changes anything.
-    fn step(&mut self, step: Step) -> Verdict {
-        match step {
-            Step::Op(Op::Call(verb, id)) => self.call(verb, id)?,
-            Step::Op(Op::Delete(id)) => self.delete(id)?,
-            Step::Op(Op::AddChild(parent, child)) => self.add_child(parent, child)?,
-            Step::Op(Op::RemoveChild(parent, child)) => self.remove_child(parent, child)?,
-            Step::Op(Op::RemoveChildren(parent)) => self.remove_children(parent)?,
-            Step::Op(Op::RemoveFromParent(child)) => self.remove_from_parent(child)?,
-            Step::Op(Op::Insert(container, item)) => self.insert(container, item)?,
-            Step::Op(Op::Erase(container, item)) => self.erase(container, item)?,
-            Step::Op(Op::Push) => self.push(),
-            Step::Op(Op::Pop) => self.pop()?,
-            Step::Op(Op::Drain) => self.drain(),
-            Step::Op(Op::Frame) => self.frame()?,
-            Step::Op(Op::Shutdown) => self.shutdown(),
-            Step::Op(Op::OnDestroy(owner, verb, id)) => self.on_destroy(owner, verb, id)?,
-            Step::Action(owner, index) => self.run_action(owner, index)?,
-            Step::BeginDrain(pool, reentry) => self.begin_drain(pool, reentry),
-            Step::ReleaseNext(holder) => self.release_next(holder)?,
-            Step::DisownChildren(parent) => self.disown_children(parent),
-            Step::MakeCurrent(pool) => self.pool = pool,
+    pub(crate) fn is_alive(&self, id: Id) -> bool {
+        self.count(id) > 0
+    }
+
+    pub(crate) fn is_made(&self, id: Id) -> bool {
+        self.objects.get(id.0 as usize).is_some_and(|object| object.made)
+    }
+
+    /// Makes room for an object that has not been named before.
+    pub(crate) fn introduce(&mut self, Id(id): Id) {
+        if id as usize >= self.objects.len() {
+            self.objects.resize_with(id as usize + 1, Object::default);
         }
-        Ok(())
+    }
+
+    pub(crate) fn object(&self, Id(id): Id) -> &Object {
+        &self.objects[id as usize]
+    }
+
+    pub(crate) fn object_mut(&mut self, Id(id): Id) -> &mut Object {
+        &mut self.objects[id as usize]
+    }
+
+    pub(crate) fn record(&mut self, event: Event) {
+        self.events.push(event);
     }
 
     /// Does `steps`, in order, before anything that was already waiting.
-    pub(crate) fn next(&mut self, steps: impl IntoIterator<Item = Step>) {
+    pub(crate) fn schedule(&mut self, steps: impl IntoIterator<Item = Step>) {
         let waiting = self.agenda.len();
         self.agenda.extend(steps);
         self.agenda[waiting..].reverse();
-    }
-
-    pub(crate) fn object(&mut self, Id(id): Id) -> &mut Object {
-        self.objects.resize_with(self.objects.len().max(id as usize + 1), Object::default);
-        &mut self.objects[id as usize]
     }
 }

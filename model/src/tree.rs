@@ -1,80 +1,83 @@
 //! The node tree.
 
-use crate::event::Verdict;
-use crate::state::Step;
-use crate::{FaultKind, Held, Holder, Id, Model};
-use std::iter::{from_fn, successors};
+use crate::event::{Fault, FaultKind, Verdict};
+use crate::ledger::{Held, Holder};
+use crate::op::Id;
+use crate::state::{Model, Step};
 
 impl Model {
-    /// `tree.add`, `tree.reparent`, `tree.cycle`, `tree.list.pooled`
+    /// `tree.add`
     pub(crate) fn add_child(&mut self, parent: Id, child: Id) -> Verdict {
-        self.alive(&[parent, child])?;
-        FaultKind::Reparent.unless(self.object(child).parent.is_none(), child)?;
-        FaultKind::Cycle.unless(!self.descends_from(parent, child), child)?;
+        self.require_alive(&[parent, child])?;
+        // `tree.reparent`
+        if self.object(child).parent.is_some() {
+            return Err(Fault::on(child, FaultKind::Reparent));
+        }
+        // `tree.cycle`
+        if child == parent || self.is_ancestor(child, parent) {
+            return Err(Fault::on(child, FaultKind::Cycle));
+        }
         self.retain(child)?;
+        // `tree.list.pooled`
         if self.rules.pools_child_list && !self.object(parent).had_child {
             self.take(Holder::Pool(self.pool), Held::ChildList(parent));
         }
-        (self.object(parent).had_child, self.object(child).parent) = (true, Some(parent));
+        self.object_mut(parent).had_child = true;
+        self.object_mut(child).parent = Some(parent);
         self.take(Holder::Children(parent), Held::Object(child));
         Ok(())
     }
 
-    /// A path up to `root` is no longer than `root`'s tree is large, so the walk can stop there.
-    fn descends_from(&self, node: Id, root: Id) -> bool {
-        let ancestors = successors(Some(node), |id| self.objects[id.0 as usize].parent);
-        let mut open = vec![self.ledger.objects(Holder::Children(root))];
-        let below_root = from_fn(|| {
-            while let Some(siblings) = open.last_mut() {
-                let Some(id) = siblings.next() else {
-                    open.pop();
-                    continue;
-                };
-                open.push(self.ledger.objects(Holder::Children(id)));
-                return Some(id);
-            }
-            None
-        });
-        ancestors.zip([root].into_iter().chain(below_root)).any(|(ancestor, _)| ancestor == root)
-    }
-
-    /// `tree.remove`, `tree.remove.absent`, `tree.remove.order`
+    /// `tree.remove`, `tree.remove.order`
     pub(crate) fn remove_child(&mut self, parent: Id, child: Id) -> Verdict {
-        self.alive(&[parent, child])?;
-        let (list, held) = (Holder::Children(parent), Held::Object(child));
-        let Some(time) = self.ledger.first(list, held) else { return Ok(()) };
-        (self.busy, self.object(child).parent) = (Some(parent), None);
-        self.let_go(list, time, held)
+        self.require_alive(&[parent, child])?;
+        let children = Holder::Children(parent);
+        let Some(time) = self.ledger.first(children, Held::Object(child)) else {
+            // `tree.remove.absent`
+            return Ok(());
+        };
+        self.keep_busy(parent);
+        self.object_mut(child).parent = None;
+        self.let_go(children, time, Held::Object(child))
     }
 
     /// `tree.detach`
     pub(crate) fn remove_from_parent(&mut self, child: Id) -> Verdict {
-        self.alive(&[child])?;
-        self.object(child).parent.map_or(Ok(()), |parent| self.remove_child(parent, child))
+        self.require_alive(&[child])?;
+        match self.object(child).parent {
+            Some(parent) => self.remove_child(parent, child),
+            None => Ok(()),
+        }
     }
 
     /// `tree.clear`
     pub(crate) fn remove_children(&mut self, parent: Id) -> Verdict {
-        self.alive(&[parent])?;
-        self.busy = Some(parent);
-        self.disown_children(parent);
+        self.require_alive(&[parent])?;
+        self.keep_busy(parent);
+        self.clear_parent_links(parent);
+        self.schedule([Step::ReleaseNext(Holder::Children(parent))]);
         Ok(())
     }
 
-    /// `tree.clear`, `destroy.children`, `tree.list.pooled`
+    /// `destroy.children`, and `tree.list.pooled` if a pool still has the dying node's list.
     pub(crate) fn disown_children(&mut self, parent: Id) {
-        for child in self.ledger.objects(Holder::Children(parent)) {
-            self.objects[child.0 as usize].parent = None;
-        }
-        if self.count(parent) > 0 || self.ledger.holders(Held::ChildList(parent)).count() == 0 {
-            self.next([Step::ReleaseNext(Holder::Children(parent))]);
+        self.clear_parent_links(parent);
+        let list_is_pooled = self.ledger.holders(Held::ChildList(parent)).next().is_some();
+        if !list_is_pooled {
+            self.schedule([Step::ReleaseNext(Holder::Children(parent))]);
         }
     }
 
-    /// `tree.list.pooled`
+    /// `tree.list.pooled`: a list that has outlived its node lets the children go.
     pub(crate) fn release_child_list(&mut self, node: Id) {
-        if self.count(node) == 0 {
-            self.next([Step::ReleaseNext(Holder::Children(node))]);
+        if !self.is_alive(node) {
+            self.schedule([Step::ReleaseNext(Holder::Children(node))]);
+        }
+    }
+
+    fn clear_parent_links(&mut self, parent: Id) {
+        for Id(child) in self.ledger.objects(Holder::Children(parent)) {
+            self.objects[child as usize].parent = None;
         }
     }
 }
