@@ -85,6 +85,7 @@ impl Model {
             self.object_mut(id).count -= 1;
         } else if let Err(fault) = self.destroy(id) {
             self.object_mut(id).spared += 1;
+            self.journal.push(Event::Spared(id));
             return Err(fault);
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! Destruction and its order.
 
-use crate::event::{Event, Fault, FaultKind, Verdict};
+use crate::event::{Activity, Event, Fault, FaultKind, Verdict};
 use crate::ledger::{Held, Holder, Time};
 use crate::op::{Id, Verb};
 use crate::rules::Order;
@@ -20,6 +20,7 @@ impl Model {
         self.drop_entries(id);
         self.object_mut(id).count = 0;
         self.record(Event::Destroyed(id));
+        self.begin(Activity::Destruction(id));
         self.schedule([
             Step::RunDestructor(id),
             // `destroy.items`
@@ -40,15 +41,16 @@ impl Model {
 
     /// `destroy.busy`
     fn require_not_busy(&self, id: Id) -> Verdict {
-        if self.busy == Some(id) {
+        if self.busy.contains(&id) {
             return Err(Fault::on(id, FaultKind::Busy));
         }
         Ok(())
     }
 
-    /// `destroy.busy`: the object may not die until the operation is over.
+    /// `destroy.busy`: the object may not die until all that is scheduled after this call is done.
     pub(crate) fn keep_busy(&mut self, id: Id) {
-        self.busy = Some(id);
+        self.busy.push(id);
+        self.schedule([Step::EndBusy]);
     }
 
     /// `destroy.actions`. An owner that is yet to be made is the exception to `object.dead`.
@@ -64,7 +66,10 @@ impl Model {
     /// `destroy.actions`
     pub(crate) fn run_destructor(&mut self, owner: Id) {
         let lines = 0..self.object(owner).actions.len();
-        self.schedule(lines.map(|index| Step::RunLine(owner, index)));
+        if !lines.is_empty() {
+            self.begin(Activity::Callback(owner));
+            self.schedule(lines.map(|index| Step::RunLine(owner, index)));
+        }
     }
 
     pub(crate) fn run_line(&mut self, owner: Id, index: usize) -> Verdict {

@@ -9,7 +9,7 @@ use crate::op::{Id, Verb};
 pub enum Event {
     /// A call was accepted. The number is the caller's balance for the object before it.
     Call(Verb, Id, i64),
-    /// This object's destructor runs its action with this index. Its `Call` or `Fault` is next.
+    /// This object's destructor runs its line with this index. Its `Call` or `Fault` is next.
     Action(Id, usize),
     /// The drain of this pool began.
     Drain(u32),
@@ -25,6 +25,25 @@ pub enum Event {
     Destroyed(Id),
     /// A call was refused, or an object was spared.
     Fault(Fault),
+    /// An activity began. Only the [journal](crate::Model::journal) has this.
+    Began(Activity),
+    /// The innermost activity ended. Only the journal has this.
+    Ended(Activity),
+    /// The `Fault` that is next spared this object, and refused nothing. Only the journal has this.
+    Spared(Id),
+}
+
+/// A part of an operation that causes events of its own. Activities nest, and the innermost is the
+/// cause of whatever happens.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Activity {
+    /// The drain of the pool at this depth.
+    Drain(u32),
+    /// This object's destruction, from its death until the last of its children is released.
+    Destruction(Id),
+    /// The lines of this object's destructor, if it has any.
+    Callback(Id),
 }
 
 /// A broken rule, and the object at risk: none for `pool.underflow`, the child for `tree.*`.

@@ -27,7 +27,7 @@ mod state;
 mod step;
 mod tree;
 
-pub use event::{Event, Fault, FaultKind};
+pub use event::{Activity, Event, Fault, FaultKind};
 pub use ledger::{Held, Holder, Ledger};
 pub use op::{Id, Op, Verb};
 pub use rules::{Order, Reentry, RuleSet, Rules};

@@ -1,6 +1,6 @@
 //! Autorelease, the pool stack, the frame and shutdown.
 
-use crate::event::{Event, Fault, FaultKind, Verdict};
+use crate::event::{Activity, Event, Fault, FaultKind, Verdict};
 use crate::ledger::{Held, Holder, Time};
 use crate::op::Id;
 use crate::rules::{Order, Reentry};
@@ -9,7 +9,7 @@ use crate::state::{Drain, Model, Step};
 impl Model {
     /// `pool.autorelease`, `pool.entry.repeat`, `pool.drain.reentry`, `pool.pop.reentry`
     pub(crate) fn autorelease(&mut self, id: Id) {
-        if self.drain.is_some_and(|drain| drain.reentry == Reentry::Lost) {
+        if self.drains.last().is_some_and(|drain| drain.reentry == Reentry::Lost) {
             self.object_mut(id).lost += 1;
             self.record(Event::Lost(id));
         } else {
@@ -22,7 +22,7 @@ impl Model {
         let claims_it = |drain: &Drain| holder == Holder::Pool(drain.pool) && time < drain.began;
         self.rules.drops_entries
             && holder == Holder::Pool(self.pool)
-            && !self.drain.iter().any(claims_it)
+            && !self.drains.iter().any(claims_it)
     }
 
     /// `pool.entry.dropped`
@@ -40,14 +40,15 @@ impl Model {
     }
 
     pub(crate) fn begin_drain(&mut self, pool: u32, reentry: Reentry) {
-        self.drain = Some(Drain { pool, began: self.ledger.now(), reentry });
+        self.drains.push(Drain { pool, began: self.ledger.now(), reentry });
         self.record(Event::Drain(pool));
-        self.schedule([Step::ReleaseNext(Holder::Pool(pool))]);
+        self.begin(Activity::Drain(pool));
+        self.schedule([Step::ReleaseNext(Holder::Pool(pool)), Step::EndDrain]);
     }
 
     /// `pool.drain.reentry`: the running drain leaves alone the entries made from this time on.
     pub(crate) fn drain_horizon(&self) -> Time {
-        match self.drain {
+        match self.drains.last() {
             Some(drain) if drain.reentry == Reentry::Kept => drain.began,
             Some(_) | None => Time::MAX,
         }

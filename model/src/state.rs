@@ -1,6 +1,6 @@
 //! The state of a program.
 
-use crate::event::Event;
+use crate::event::{Activity, Event};
 use crate::ledger::{Holder, Ledger, Time};
 use crate::op::{Id, Op, Verb};
 use crate::rules::{Reentry, Rules};
@@ -37,6 +37,9 @@ pub(crate) enum Step {
     ReleaseNext(Holder),
     DisownChildren(Id),
     MakeCurrent(u32),
+    EndDrain,
+    EndBusy,
+    End(Activity),
 }
 
 /// A drain that is running.
@@ -56,9 +59,12 @@ pub struct Model {
     pub(crate) pool: u32,
     // The rest lasts for one operation. The agenda is a stack, which makes destruction depth first.
     pub(crate) agenda: Vec<Step>,
-    pub(crate) drain: Option<Drain>,
-    pub(crate) busy: Option<Id>,
+    /// The drains that are running, innermost last.
+    pub(crate) drains: Vec<Drain>,
+    /// The objects from which something is being removed, innermost last.
+    pub(crate) busy: Vec<Id>,
     pub(crate) events: Vec<Event>,
+    pub(crate) journal: Vec<Event>,
 }
 
 impl Model {
@@ -70,15 +76,22 @@ impl Model {
             ledger: Ledger::default(),
             pool: 0,
             agenda: Vec::new(),
-            drain: None,
-            busy: None,
+            drains: Vec::new(),
+            busy: Vec::new(),
             events: Vec::new(),
+            journal: Vec::new(),
         }
     }
 
     /// What happened during the latest operation.
     pub fn events(&self) -> &[Event] {
         &self.events
+    }
+
+    /// The same [events](Self::events), with the beginning and the end of each [`Activity`] among
+    /// them, so that every event has a known cause.
+    pub fn journal(&self) -> &[Event] {
+        &self.journal
     }
 
     /// The objects, indexed by id.
@@ -126,6 +139,13 @@ impl Model {
 
     pub(crate) fn record(&mut self, event: Event) {
         self.events.push(event);
+        self.journal.push(event);
+    }
+
+    /// Begins an activity, which ends when all that is scheduled after this call has been done.
+    pub(crate) fn begin(&mut self, activity: Activity) {
+        self.journal.push(Event::Began(activity));
+        self.schedule([Step::End(activity)]);
     }
 
     /// Does `steps`, in order, before anything that was already waiting.

@@ -14,6 +14,7 @@ impl Model {
     /// Carries out `op`, showing `watch` the state after each step and that step's events.
     pub fn apply_watched(&mut self, op: Op, mut watch: impl FnMut(&Model, &[Event])) {
         self.events.clear();
+        self.journal.clear();
         self.agenda.push(Step::Op(op));
         while let Some(step) = self.agenda.pop() {
             let seen = self.events.len();
@@ -22,8 +23,6 @@ impl Model {
             }
             watch(self, &self.events[seen..]);
         }
-        self.drain = None;
-        self.busy = None;
     }
 
     fn step(&mut self, step: Step) -> Verdict {
@@ -35,6 +34,9 @@ impl Model {
             Step::ReleaseNext(holder) => self.release_next(holder)?,
             Step::DisownChildren(parent) => self.disown_children(parent),
             Step::MakeCurrent(pool) => self.pool = pool,
+            Step::EndDrain => _ = self.drains.pop(),
+            Step::EndBusy => _ = self.busy.pop(),
+            Step::End(activity) => self.journal.push(Event::Ended(activity)),
         }
         Ok(())
     }
@@ -58,5 +60,59 @@ impl Model {
             Op::OnDestroy(owner, verb, id) => self.on_destroy(owner, verb, id)?,
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::event::{Fault, FaultKind};
+    use crate::op::{Id, Verb};
+    use crate::rules::RuleSet;
+
+    /// No destructor line can start a removal or a drain, so this slips `inner` into the agenda at
+    /// the first death of `outer`.
+    fn nest(model: &mut Model, outer: Op, inner: Op) -> Vec<Event> {
+        let mut inner = Some(Step::Op(inner));
+        model.events.clear();
+        model.agenda.push(Step::Op(outer));
+        while let Some(step) = model.agenda.pop() {
+            if let Err(fault) = model.step(step) {
+                model.record(Event::Fault(fault));
+            }
+            if matches!(model.events.last(), Some(Event::Destroyed(_))) {
+                model.agenda.extend(inner.take());
+            }
+        }
+        model.events.clone()
+    }
+
+    #[test]
+    fn an_inner_removal_leaves_the_outer_parent_busy() {
+        let [parent, child, other] = [Id(0), Id(1), Id(2)];
+        let mut model = Model::new(RuleSet::V3_5.rules());
+        for id in [parent, child, other] {
+            model.apply(Op::Call(Verb::New, id));
+        }
+        model.apply(Op::AddChild(parent, child));
+        model.apply(Op::Call(Verb::Release, child));
+        model.apply(Op::OnDestroy(child, Verb::Release, other));
+        model.apply(Op::OnDestroy(child, Verb::Release, parent));
+
+        let events = nest(&mut model, Op::RemoveChild(parent, child), Op::RemoveChildren(other));
+        assert!(events.contains(&Event::Destroyed(other)));
+        assert!(events.contains(&Event::Fault(Fault(FaultKind::Busy, Some(parent)))));
+    }
+
+    #[test]
+    fn an_inner_drain_leaves_the_outer_drains_rule_in_force() {
+        let [owner, late] = [Id(0), Id(1)];
+        let mut model = Model::new(RuleSet::V3_5.rules());
+        model.apply(Op::Push);
+        model.apply(Op::Call(Verb::Create, owner));
+        model.apply(Op::OnDestroy(owner, Verb::Create, late));
+
+        // `drain` would keep what `pop` loses.
+        assert!(nest(&mut model, Op::Pop, Op::Drain).contains(&Event::Lost(late)));
     }
 }
