@@ -53,6 +53,12 @@ impl Ledger {
         self.starting_at(held, Holder::Children(Id(0)))
     }
 
+    /// All that tells one ledger from another. A new field must find a place here.
+    pub(crate) fn in_order(&self) -> Vec<(Holder, Held)> {
+        let Ledger { now: _, by_holder: _, by_held: _ } = self;
+        self.all().collect()
+    }
+
     /// The time that the next reference will have.
     pub(crate) fn now(&self) -> Time {
         self.now

@@ -19,6 +19,7 @@ mod container;
 mod count;
 mod destroy;
 mod event;
+mod identity;
 mod ledger;
 mod op;
 mod pool;

@@ -13,7 +13,7 @@ pub enum RuleSet {
 }
 
 /// The end from which a sequence is worked through.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Order {
     /// From the first that was added.
     OldestFirst,
@@ -22,7 +22,7 @@ pub enum Order {
 }
 
 /// The fate of a reference that a destructor autoreleases during a drain.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Reentry {
     /// The same drain releases it.
     Released,
@@ -33,7 +33,7 @@ pub enum Reentry {
 }
 
 /// One column of the table. The rows are independent, so any mixture of columns has a meaning.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Rules {
     /// `pool.drain.order`
