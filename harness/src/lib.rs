@@ -7,37 +7,23 @@
 //!
 //! The features `proptest` and `quickcheck` add drivers for those crates.
 
-pub mod check;
-pub mod conform;
-mod coverage;
-mod engine;
-pub mod explore;
-pub mod external;
-pub mod fuzz;
-pub mod generate;
-mod lockstep;
-mod operation;
+// Each of these uses only those above it.
 mod program;
-mod rows;
-mod rule;
-mod runtime_subject;
-pub mod scenario;
-mod shrink;
-mod subject;
-mod text;
-pub mod timeline;
-mod trace;
-pub mod versions;
 
-pub use coverage::Coverage;
-pub use engine::{Engine, UnknownEngine, versions_of};
+mod source;
+
+mod subject;
+
+mod lockstep;
+
+mod diagnose;
+
+mod drive;
+
+pub use drive::{Coverage, check, conform, explore, fuzz, timeline, versions};
 pub use lockstep::{Divergence, Mismatch, compare};
-pub use operation::{Keyword, rename};
-pub use poolproof_model::{
-    Event, Fault, FaultKind, Held, Holder, Id, Model, Op, RuleSet, Rules, Verb,
-};
-pub use program::{Program, Setup};
-pub use rule::Rule;
-pub use runtime_subject::RuntimeSubject;
-pub use subject::{Abilities, Failure, Observation, Subject};
-pub use text::near;
+pub use program::{Abilities, Engine, Keyword, Program, Rule, Setup, UnknownEngine};
+pub use program::{Activity, Event, Fault, FaultKind, Held, Holder, Id, Model, Op};
+pub use program::{RuleSet, Rules, Verb, near, rename, versions_of};
+pub use source::{generate, scenario};
+pub use subject::{Failure, Observation, RuntimeSubject, Subject, external};

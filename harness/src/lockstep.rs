@@ -1,8 +1,10 @@
 //! The one comparison. Every driver, the explorer, `check` and `conform` go through it.
 
-use crate::operation::{operands, short_name, spell};
-use crate::{Abilities, Failure, Fault, Observation, Program, Rule, Setup, Subject};
-use crate::{Event, Held, Id, Model, Op};
+use crate::program::{
+    Abilities, Event, Fault, Held, Id, Model, Op, Program, Rule, Setup, all_ids, destroyed, faults,
+    involved, list, operands, short_name, spell,
+};
+use crate::subject::{Failure, Observation, Subject};
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -40,13 +42,13 @@ pub enum Mismatch {
 impl Mismatch {
     /// "the model ..., but the subject ...", with objects called by `name`.
     pub(crate) fn describe(&self, name: impl Fn(Id) -> String) -> String {
-        let destroyed = |ids: &[Id]| crate::text::list(ids.iter().map(|&id| name(id)), "nothing");
+        let destroyed = |ids: &[Id]| list(ids.iter().map(|&id| name(id)), "nothing");
         let faults = |faults: &[Fault]| {
             let each = faults.iter().map(|&Fault(kind, object)| match object {
                 Some(id) => format!("{} on {}", Rule::of_fault(kind), name(id)),
                 None => Rule::of_fault(kind).to_string(),
             });
-            crate::text::list(each, "no fault")
+            list(each, "no fault")
         };
         let (model, subject) = match self {
             Mismatch::Faults(model, subject) => {
@@ -232,31 +234,4 @@ impl<'a, S: Subject> Lockstep<'a, S> {
         });
         answer.map_err(|mismatch| Divergence { sent: self.sent, op, mismatch })
     }
-}
-
-pub(crate) fn all_ids(model: &Model) -> impl Iterator<Item = Id> + Clone + use<> {
-    (0..model.objects().len() as u32).map(Id)
-}
-
-pub(crate) fn faults(events: &[Event]) -> impl Iterator<Item = Fault> {
-    events
-        .iter()
-        .filter_map(|event| if let Event::Fault(fault) = *event { Some(fault) } else { None })
-}
-
-pub(crate) fn destroyed(events: &[Event]) -> impl Iterator<Item = Id> {
-    events
-        .iter()
-        .filter_map(|event| if let Event::Destroyed(id) = *event { Some(id) } else { None })
-}
-
-/// The objects whose counts these events may have changed, with repeats.
-pub(crate) fn involved(events: &[Event]) -> impl Iterator<Item = Id> {
-    events.iter().filter_map(|event| match *event {
-        Event::Call(_, id, _)
-        | Event::Took(_, Held::Object(id))
-        | Event::LetGo(_, Held::Object(id))
-        | Event::Destroyed(id) => Some(id),
-        _ => None,
-    })
 }

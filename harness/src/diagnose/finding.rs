@@ -1,0 +1,132 @@
+//! What `check` found.
+
+use crate::program::{Id, Keyword, Rule};
+
+/// The result of one scenario under one engine.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Report {
+    /// The findings, by line.
+    pub findings: Vec<Finding>,
+    /// How many operations ran.
+    pub operations: u64,
+    /// How many of them the subject was not sent, from the first that is beyond its abilities.
+    pub withheld: u64,
+    /// How many `expect` lines were evaluated.
+    pub expectations: u64,
+    /// The line at which the replay on the subject stopped, because it lacks this operation.
+    pub unsent: Option<(u32, Keyword)>,
+}
+
+/// What kind of finding it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Level {
+    /// The scenario breaks a rule.
+    Fault,
+    /// The scenario obeys the rules, but probably not its author's intent.
+    Warning,
+    /// An `expect` line does not hold.
+    Expectation,
+    /// The subject disagrees with the model.
+    Divergence,
+}
+
+impl Level {
+    /// The name in JSON: `fault`, `warning`, `expectation` or `divergence`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Level::Fault => "fault",
+            Level::Warning => "warning",
+            Level::Expectation => "expectation",
+            Level::Divergence => "divergence",
+        }
+    }
+}
+
+/// One thing that went wrong, with its diagnosis. Texts put names and code between backticks.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Finding {
+    /// What kind of finding it is.
+    pub level: Level,
+    /// The rule that was broken, or that an `expect` line names.
+    pub rule: Option<Rule>,
+    /// The top-level operation that was running, or the `expect` line.
+    pub line: u32,
+    /// One plain sentence.
+    pub message: String,
+    /// A few words for the line itself.
+    pub label: String,
+    /// The dead or endangered object or the child, then any others concerned.
+    pub objects: Vec<String>,
+    /// The line to blame.
+    pub cause: Option<Remark>,
+    /// Other lines that played a part: a destructor action, earlier overdrafts, a `push`, or the
+    /// links of a cycle.
+    pub related: Vec<Remark>,
+    /// Who took and gave up each reference to the first object, shortened if long.
+    pub history: Vec<HistoryLine>,
+    /// What the real engine would do here. Empty unless this is a fault or a warning.
+    pub engine_would: String,
+    /// What to change. Empty unless this is a fault or a warning.
+    pub fix: String,
+    /// The end of what a failed subject wrote to standard error.
+    pub last_words: String,
+    /// How often it happened, which is more than once only through `repeat`.
+    pub count: u64,
+    /// Whether an `expect fault` or `expect warning` line asks for it.
+    pub expected: bool,
+    /// How many operations had run when a fault or warning was first raised.
+    pub(crate) step: usize,
+    /// The first of `objects`, for a fault or warning.
+    pub(crate) subject: Option<Id>,
+}
+
+/// A line, and what it has to do with a finding.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Remark {
+    /// The line.
+    pub line: u32,
+    /// A few words for it.
+    pub text: String,
+}
+
+/// One change to an object's references.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct HistoryLine {
+    /// How many changes before this one are left out.
+    pub skipped: u64,
+    /// The operation that was running or, for an action, its `on-destroy`.
+    pub line: u32,
+    /// The count afterwards.
+    pub count: u32,
+    /// Who took or gave up a reference.
+    pub text: String,
+}
+
+impl Finding {
+    pub(crate) fn new(level: Level, rule: Option<Rule>, line: u32, message: String) -> Finding {
+        let (objects, related, history, label, engine_would, fix, last_words) = Default::default();
+        Finding {
+            level,
+            rule,
+            line,
+            message,
+            label,
+            objects,
+            cause: None,
+            related,
+            history,
+            engine_would,
+            fix,
+            last_words,
+            count: 1,
+            expected: false,
+            step: 0,
+            subject: None,
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! The graph of who holds whom: its cycles, and what hangs from a leak.
+
+use crate::program::{Held, Holder, Id, Model, holder_object};
+use petgraph::algo::kosaraju_scc;
+use petgraph::graphmap::DiGraphMap;
+use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
+use std::hash::RandomState;
+
+/// A holder, and an object that it took.
+pub(super) type Edge = (Id, Id);
+
+/// A strongly connected group.
+pub(super) struct Cycle {
+    /// A shortest round trip from the oldest member, and then the other members.
+    pub(super) members: Vec<Id>,
+    /// The length of that round trip.
+    pub(super) path: usize,
+}
+
+fn held_by(model: &Model, id: Id) -> impl Iterator<Item = Id> {
+    let ledger = model.ledger();
+    ledger.objects(Holder::Items(id)).chain(ledger.objects(Holder::Children(id)))
+}
+
+fn holders_of(model: &Model, id: Id) -> impl Iterator<Item = Id> {
+    model.ledger().holders(Held::Object(id)).filter_map(|(holder, _)| holder_object(holder))
+}
+
+/// The edges that can be reached from `starts`, one at a time.
+fn reach<I: Iterator<Item = Id>>(
+    starts: impl Iterator<Item = Id>,
+    neighbours: impl Fn(Id) -> I,
+) -> impl Iterator<Item = Edge> {
+    let mut seen: BTreeSet<Id> = starts.collect();
+    let mut waiting: Vec<Id> = seen.iter().copied().collect();
+    let mut current: Option<(Id, I)> = None;
+    std::iter::from_fn(move || {
+        loop {
+            if let Some((from, to)) =
+                current.as_mut().and_then(|(id, rest)| Some((*id, rest.next()?)))
+            {
+                waiting.extend(seen.insert(to).then_some(to));
+                return Some((from, to));
+            }
+            current = Some(waiting.pop().map(|id| (id, neighbours(id)))?);
+        }
+    })
+}
+
+/// The groups that one of `new_edges` has closed or joined, oldest first.
+///
+/// Such a group lies both below the new edges and above them. Searching both ways in step, and
+/// keeping the side that ends first, spares a scene that grows between shutdowns a full search.
+pub(super) fn cycles(model: &Model, new_edges: &[Edge]) -> Vec<Cycle> {
+    let alive =
+        || new_edges.iter().filter(|edge| model.count(edge.0) > 0 && model.count(edge.1) > 0);
+    let mut down = reach(alive().map(|edge| edge.1), |id| held_by(model, id));
+    let mut up = reach(alive().map(|edge| edge.0), |id| holders_of(model, id));
+    let (mut below, mut above) = (Vec::new(), Vec::new());
+    let edges = loop {
+        let Some(edge) = down.next() else { break below };
+        below.push(edge);
+        let Some((held, holder)) = up.next() else { break above };
+        above.push((holder, held));
+    };
+    let graph = DiGraphMap::<Id, (), RandomState>::from_edges(edges);
+    let touched: BTreeSet<&Edge> =
+        alive().filter(|edge| graph.contains_edge(edge.0, edge.1)).collect();
+    let mut found: Vec<Cycle> = (kosaraju_scc(&graph).into_iter())
+        .filter(|group| group.len() > 1 || graph.contains_edge(group[0], group[0]))
+        .map(BTreeSet::from_iter)
+        .filter(|group| {
+            let is_new = |from, to| group.contains(&to) && touched.contains(&(from, to));
+            group.iter().any(|&from| graph.neighbors(from).any(|to| is_new(from, to)))
+        })
+        .filter_map(|group| round_trip(model, group))
+        .collect();
+    found.sort_by_key(|cycle| cycle.members[0]);
+    found
+}
+
+fn round_trip(model: &Model, mut group: BTreeSet<Id>) -> Option<Cycle> {
+    let start = *group.first()?;
+    let (mut came_from, mut queue) = (BTreeMap::new(), VecDeque::from([start]));
+    while !came_from.contains_key(&start) {
+        let from = queue.pop_front()?;
+        for to in held_by(model, from).filter(|to| group.contains(to)) {
+            came_from.entry(to).or_insert_with(|| {
+                queue.push_back(to);
+                from
+            });
+        }
+    }
+    let backwards = |&id: &Id| (id != start).then(|| came_from[&id]);
+    let mut members: Vec<Id> = std::iter::successors(Some(came_from[&start]), backwards).collect();
+    members.reverse();
+    let path = members.len();
+    members.iter().for_each(|id| _ = group.remove(id));
+    members.extend(group);
+    Some(Cycle { members, path })
+}
+
+/// How many objects below `roots` are not yet in `counted`. They are added to it.
+pub(super) fn hanging_from(model: &Model, roots: &[Id], counted: &mut HashSet<Id>) -> usize {
+    let (before, mut waiting) = (counted.len(), roots.to_vec());
+    while let Some(id) = waiting.pop() {
+        waiting.extend(held_by(model, id).filter(|&held| counted.insert(held)));
+    }
+    counted.len() - before
+}

@@ -1,0 +1,20 @@
+//! From events to findings: who is to blame, an object's history, leaks, and the timeline.
+
+mod advice;
+mod expect;
+mod finding;
+mod history;
+mod leaks;
+mod log;
+mod moment;
+mod timeline;
+mod watcher;
+
+pub use finding::{Finding, HistoryLine, Level, Remark, Report};
+pub use timeline::{Cell, Owner, Row, Timeline};
+
+pub(crate) use expect::Observed;
+pub(crate) use history::narrate;
+pub(crate) use log::Log;
+pub(crate) use timeline::chart;
+pub(crate) use watcher::Watcher;

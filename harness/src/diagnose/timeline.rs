@@ -1,0 +1,194 @@
+//! Who holds each object, step by step.
+
+use super::finding::{Finding, Level};
+use crate::program::{Engine, Held, Holder, Id, Model, Op, faults, involved, operands};
+use crate::source::scenario::{Cursor, Names, Scenario};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// The most steps and objects that a timeline shows.
+const MOST_STEPS: usize = 80;
+const MOST_LANES: usize = 12;
+
+/// A scenario, or the part of it that leads to its first finding.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Timeline {
+    /// The names of the objects that are shown.
+    pub lanes: Vec<String>,
+    /// The steps that are shown.
+    pub rows: Vec<Row>,
+    /// The first fault or, without one, the first warning.
+    pub finding: Option<Finding>,
+    /// How many steps ran, up to the first fault.
+    pub steps: usize,
+    /// How many objects they introduced.
+    pub objects: usize,
+}
+
+/// One operation, and how things stand after it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Row {
+    /// Its position, counted from 0.
+    pub position: usize,
+    /// Its line.
+    pub line: u32,
+    /// The operation.
+    pub op: Op,
+    /// Its statement.
+    pub statement: String,
+    /// The nested pools that are open.
+    pub nested_pools: u32,
+    /// Whether the finding stands on this step.
+    pub is_finding: bool,
+    /// Whether this step is the finding's cause.
+    pub is_cause: bool,
+    /// One for each lane.
+    pub cells: Vec<Cell>,
+}
+
+/// One object after one step.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Cell {
+    /// Whether it has been made.
+    pub made: bool,
+    /// Its count: 0 if it is dead or yet to be made.
+    pub count: u32,
+    /// Who holds it, each with how many references. The caller's share is negative if overdrawn.
+    pub shares: Vec<(Owner, i64)>,
+    /// Whether a fault struck it in this step.
+    pub faulted: bool,
+}
+
+/// Who a reference belongs to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Owner {
+    /// The program itself.
+    Caller,
+    /// The pool at this depth.
+    Pool(u32),
+    /// The parent of this name.
+    Parent(String),
+    /// (2.2) The child list of the dead node of this name.
+    ChildList(String),
+    /// The container of this name.
+    Container(String),
+    /// Nobody: the reference was lost, or spared the object.
+    Nobody,
+}
+
+/// Runs `scenario` under `engine`, up to `finding` if that is a fault.
+pub(crate) fn chart(scenario: &Scenario, engine: &Engine, finding: Option<Finding>) -> Timeline {
+    let ends_in_fault = finding.as_ref().filter(|finding| finding.level == Level::Fault);
+    let steps = ends_in_fault
+        .map_or_else(|| scenario.program(engine.rule_set()).ops.len(), |fault| fault.step);
+
+    // The window ends at the finding, unless all that comes before it fits with room to spare.
+    let end = finding.as_ref().map_or(0, |finding| finding.step).max(MOST_STEPS).min(steps);
+    let start = end.saturating_sub(MOST_STEPS);
+    let lanes = choose_lanes(scenario, engine, start, end, finding.as_ref());
+
+    let (mut cursor, mut model) =
+        (Cursor::new(scenario), scenario.setup(engine.rule_set()).model());
+    let mut rows = Vec::new();
+    for position in 0..end {
+        let Some((line, op)) = cursor.next_op() else { break };
+        model.apply(op);
+        if position >= start {
+            let cells = lanes.iter().map(|&id| cell(&model, &cursor.names, id)).collect();
+            let (statement, nested_pools) = (cursor.names.spell(op), model.current_pool());
+            let (is_finding, is_cause) = (false, false);
+            rows.push(Row {
+                position,
+                line,
+                op,
+                statement,
+                nested_pools,
+                is_finding,
+                is_cause,
+                cells,
+            });
+        }
+    }
+    if let Some(finding) = &finding {
+        mark(&mut rows, finding, lanes.iter().position(|&id| Some(id) == finding.subject));
+    }
+    (end..steps).for_each(|_| _ = cursor.next_op());
+    let lanes = lanes.iter().map(|&id| cursor.names.numbered(id)).collect();
+    Timeline { lanes, rows, finding, steps, objects: cursor.names.objects() }
+}
+
+/// The finding's object, and then those that the window touches, the latest first.
+fn choose_lanes(
+    scenario: &Scenario,
+    engine: &Engine,
+    start: usize,
+    end: usize,
+    finding: Option<&Finding>,
+) -> Vec<Id> {
+    let (mut cursor, mut model) =
+        (Cursor::new(scenario), scenario.setup(engine.rule_set()).model());
+    let mut touched = Vec::new();
+    for (position, (_, op)) in std::iter::from_fn(|| cursor.next_op()).take(end).enumerate() {
+        let events = model.apply(op);
+        if position >= start {
+            touched.extend(operands(op).chain(involved(events)));
+        }
+    }
+    let subject = finding.and_then(|finding| finding.subject);
+    if subject.is_some() {
+        touched.reverse();
+    }
+    let mut lanes = BTreeSet::new();
+    for id in subject.into_iter().chain(touched) {
+        if lanes.len() < MOST_LANES {
+            lanes.insert(id);
+        }
+    }
+    lanes.into_iter().collect()
+}
+
+/// A line in a `repeat` has many rows. The one to mark is the latest that changed the object.
+fn mark(rows: &mut [Row], finding: &Finding, lane: Option<usize>) {
+    let past = rows.iter().take_while(|row| row.position < finding.step).count();
+    let latest = |rows: &[Row], line| {
+        let on_line = || (0..past).rev().filter(|&at| rows[at].line == line);
+        let changed = |&at: &usize| {
+            lane.is_some_and(|lane| at == 0 || rows[at].cells[lane] != rows[at - 1].cells[lane])
+        };
+        on_line().find(changed).or_else(|| on_line().next())
+    };
+    let raised_here = past.checked_sub(1).filter(|&at| rows[at].line == finding.line);
+    if let Some(at) = raised_here.or_else(|| latest(rows, finding.line)) {
+        rows[at].is_finding = true;
+    }
+    if let Some(at) = finding.cause.as_ref().and_then(|cause| latest(rows, cause.line)) {
+        rows[at].is_cause = true;
+    }
+}
+
+fn cell(model: &Model, names: &Names, id: Id) -> Cell {
+    let object = model.objects().get(id.0 as usize).cloned().unwrap_or_default();
+    let mut holders: BTreeMap<Holder, i64> = BTreeMap::new();
+    model
+        .ledger()
+        .holders(Held::Object(id))
+        .for_each(|(holder, _)| *holders.entry(holder).or_default() += 1);
+    let owner = |holder| match holder {
+        Holder::Pool(depth) => Owner::Pool(depth),
+        Holder::Children(node) if model.count(node) == 0 => {
+            Owner::ChildList(names.of(node).to_owned())
+        }
+        Holder::Children(parent) => Owner::Parent(names.of(parent).to_owned()),
+        Holder::Items(container) => Owner::Container(names.of(container).to_owned()),
+    };
+    let shares = [(Owner::Caller, object.balance)]
+        .into_iter()
+        .chain(holders.into_iter().map(|(holder, times)| (owner(holder), times)))
+        .chain([(Owner::Nobody, object.lost + object.spared)])
+        .filter(|share| share.1 != 0 && object.count > 0);
+    let faulted = faults(model.events()).any(|fault| fault.1 == Some(id));
+    Cell { made: object.made, count: object.count, shares: shares.collect(), faulted }
+}

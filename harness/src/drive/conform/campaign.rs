@@ -1,0 +1,179 @@
+//! Many seeded programs on all cores, with a result that does not depend on the number of cores.
+
+use super::counterexample::Counterexample;
+use crate::drive::coverage::{Coverage, Meter};
+use crate::lockstep::{Divergence, compare_watched};
+use crate::program::Program;
+use crate::source::generate::Space;
+use crate::subject::Subject;
+use std::collections::BTreeMap;
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::ops::Range;
+use std::str::FromStr;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, PoisonError};
+use std::thread;
+
+/// The programs that a worker takes at a time.
+const BLOCK: u64 = 32;
+
+/// One of several equal parts of a campaign, written `I/N` with `I` from 1 to `N`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shard {
+    /// It takes the programs whose numbers leave this remainder.
+    remainder: u64,
+    parts: NonZeroU64,
+}
+
+impl Default for Shard {
+    fn default() -> Shard {
+        Shard { remainder: 0, parts: NonZeroU64::MIN }
+    }
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Shard, &'static str> {
+        let read = || {
+            let (part, parts) = text.split_once('/')?;
+            let (remainder, parts) =
+                (part.parse::<u64>().ok()?.checked_sub(1)?, parts.parse().ok()?);
+            Some(Shard { remainder, parts }).filter(|_| remainder < NonZeroU64::get(parts))
+        };
+        read().ok_or("write I/N, with I from 1 to N, as in 2/4")
+    }
+}
+
+/// What to run.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Campaign {
+    /// Where the programs come from.
+    pub space: Space,
+    /// How many programs there are, over all shards.
+    pub programs: u64,
+    /// Which sequence of programs. The default is 1.
+    pub seed: u64,
+    /// The part of the sequence to run here. The default is all of it.
+    pub shard: Shard,
+    /// How many subjects run at once. The default is one for each core.
+    pub jobs: NonZeroUsize,
+}
+
+/// The work done, up to and including the first divergence.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Tally {
+    /// How many programs ran.
+    pub programs: u64,
+    /// How many operations were compared.
+    pub operations: u64,
+    /// How often the programs that passed exercised each rule.
+    pub coverage: Coverage,
+}
+
+/// The result of a campaign.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The work done.
+    pub tally: Tally,
+    /// The first program that diverged, shrunk.
+    pub counterexample: Option<Counterexample>,
+}
+
+type Block = (Tally, Option<(Program, Divergence)>);
+
+/// Adds blocks up in their own order, whatever the order in which they arrive.
+#[derive(Default)]
+struct Totals {
+    sum: Block,
+    next: u64,
+    early: BTreeMap<u64, Block>,
+}
+
+impl Totals {
+    fn add(&mut self, number: u64, block: Block) {
+        self.early.insert(number, block);
+        while self.sum.1.is_none()
+            && let Some((tally, failure)) = self.early.remove(&self.next)
+        {
+            self.sum.0.programs += tally.programs;
+            self.sum.0.operations += tally.operations;
+            self.sum.0.coverage.add(&tally.coverage);
+            (self.sum.1, self.next) = (failure, self.next + 1);
+        }
+    }
+}
+
+impl Campaign {
+    /// `programs` programs from `space`.
+    pub fn new(space: Space, programs: u64) -> Campaign {
+        let jobs = thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
+        Campaign { space, programs, seed: 1, shard: Shard::default(), jobs }
+    }
+
+    /// How many programs fall to this shard.
+    pub fn programs_here(&self) -> u64 {
+        self.programs.saturating_sub(self.shard.remainder).div_ceil(self.shard.parts.get())
+    }
+
+    /// Runs until the first divergence, on one subject from `make` for each job. `progress` is told
+    /// of each batch of programs that is done.
+    pub fn run<S: Subject>(
+        &self,
+        make: &(impl Fn() -> S + Sync),
+        progress: impl Fn(u64) + Sync,
+    ) -> Outcome {
+        let (programs, totals) = (self.programs_here(), Mutex::new(Totals::default()));
+        let blocks = programs.div_ceil(BLOCK);
+        // Relaxed: these only hand out work. The results travel under the lock.
+        let (next, end) = (AtomicU64::new(0), AtomicU64::new(blocks));
+        let work = || {
+            let mut subject = make();
+            loop {
+                let number = next.fetch_add(1, Ordering::Relaxed);
+                if number >= end.load(Ordering::Relaxed) {
+                    return;
+                }
+                let start = number * BLOCK;
+                let block =
+                    self.run_block(start..programs.min(start.saturating_add(BLOCK)), &mut subject);
+                if block.1.is_some() {
+                    end.fetch_min(number, Ordering::Relaxed);
+                }
+                progress(block.0.programs);
+                totals.lock().unwrap_or_else(PoisonError::into_inner).add(number, block);
+            }
+        };
+        thread::scope(|scope| {
+            (1..blocks.min(self.jobs.get() as u64)).for_each(|_| _ = scope.spawn(work));
+            work();
+        });
+        let (tally, failure) = totals.into_inner().unwrap_or_else(PoisonError::into_inner).sum;
+        let shrink =
+            |(program, divergence)| Counterexample::shrink(&self.space, program, divergence, make);
+        Outcome { tally, counterexample: failure.map(shrink) }
+    }
+
+    fn run_block(&self, positions: Range<u64>, subject: &mut impl Subject) -> Block {
+        let mut tally = Tally::default();
+        for position in positions {
+            let program = self
+                .space
+                .seeded(self.seed, position * self.shard.parts.get() + self.shard.remainder);
+            let mut meter = Meter::new(program.setup);
+            tally.programs += 1;
+            if let Err(divergence) =
+                compare_watched(&program, subject, |op, model| meter.observe(op, model))
+            {
+                tally.operations += divergence.sent as u64;
+                return (tally, Some((program, divergence)));
+            }
+            tally.operations += program.ops.len() as u64;
+            tally.coverage.add(&meter.finish());
+        }
+        (tally, None)
+    }
+}

@@ -1,0 +1,125 @@
+//! A divergence, shrunk and explained.
+
+use crate::drive::coverage::Coverage;
+use crate::drive::shrink::shrink;
+use crate::lockstep::{Divergence, Lockstep, Mismatch, compare};
+use crate::program::{Model, Op, Program, Rule, RuleSet, Rules, Setup, one_row_from, versions_of};
+use crate::source::generate::Space;
+use crate::subject::{Failure, Subject};
+use std::fmt;
+
+/// A small program on which a subject diverges. It prints as a scenario, explained in comments.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Counterexample {
+    /// The program, up to the operation that shows the divergence.
+    pub program: Program,
+    /// What the model expected, and what the subject did.
+    pub divergence: Divergence,
+    /// The rules that the program exercises.
+    pub rules: Vec<Rule>,
+    /// The rules in which following another version would explain the subject's answers.
+    pub explanations: Vec<(Rule, RuleSet)>,
+    /// False if a fresh subject did not fail again, so that the program could not be shrunk.
+    pub reproducible: bool,
+}
+
+impl Counterexample {
+    /// Compares a subject from `make` with the model on `program`, and shrinks any divergence.
+    pub fn search<S: Subject>(program: &Program, make: impl Fn() -> S) -> Option<Counterexample> {
+        let mut subject = make();
+        let divergence = compare(program, &mut subject).err()?;
+        let space = Space::new(program.setup.rule_set, subject.abilities());
+        Some(Counterexample::shrink(&space, program.clone(), divergence, &make))
+    }
+
+    /// The failure of a subject on the empty program, which is `shutdown` alone.
+    pub fn of_greeting(rule_set: RuleSet, failure: Failure) -> Counterexample {
+        Counterexample {
+            program: Program::new(Setup::new(rule_set), [Op::Shutdown]),
+            divergence: Divergence { sent: 0, op: None, mismatch: Mismatch::Failure(failure) },
+            rules: Vec::new(),
+            explanations: Vec::new(),
+            reproducible: true,
+        }
+    }
+
+    pub(crate) fn shrink<S: Subject>(
+        space: &Space,
+        original: Program,
+        first_seen: Divergence,
+        make: &impl Fn() -> S,
+    ) -> Counterexample {
+        let mut subject = make();
+        let mut fails =
+            |program: &Program| space.admits(program) && compare(program, &mut subject).is_err();
+        let cut = space.fit(original.setup, &original.ops[..first_seen.sent]);
+        let start = [cut, original.clone()].into_iter().find(&mut fails);
+        let small = start.map(|start| shrink(start, &mut fails));
+        // A fresh subject confirms it: the one that was used to shrink may have been left unwell.
+        let confirmed = small.and_then(|small| Some((compare(&small, &mut make()).err()?, small)));
+        let reproducible = confirmed.is_some();
+        let (divergence, mut program) = confirmed.unwrap_or((first_seen, original));
+
+        let explanations = match divergence.mismatch {
+            Mismatch::Failure(_) => Vec::new(),
+            _ => explanations(space, &program, &mut subject),
+        };
+        program.ops.truncate(divergence.sent);
+        let coverage = Coverage::of(&program);
+        let exercised = |rule: &Rule| coverage.times(*rule) > 0 && !Rule::WARNINGS.contains(rule);
+        let rules = Rule::ALL.iter().copied().filter(exercised).collect();
+        Counterexample { program, divergence, rules, explanations, reproducible }
+    }
+}
+
+/// Tries the program again with one row of the table at a time taken from another version. One small
+/// program can agree by chance, so the subject must follow that mixture on others too.
+fn explanations(
+    space: &Space,
+    program: &Program,
+    subject: &mut impl Subject,
+) -> Vec<(Rule, RuleSet)> {
+    const OTHER_PROGRAMS: u64 = 40;
+    // `None` if it diverges, and otherwise whether the subject could be sent all of it.
+    let mut follows = |mut rules: Rules, program: &Program| {
+        rules.max_count = program.setup.max_count.get();
+        let mut lockstep = Lockstep::resume(program.setup, &[], Model::new(rules), subject).ok()?;
+        program.ops.iter().try_for_each(|&op| lockstep.step(op)).ok()?;
+        lockstep.finish().ok().map(|()| lockstep.following)
+    };
+    let mut agrees = |rules| {
+        follows(rules, program) == Some(true)
+            && (0..OTHER_PROGRAMS).all(|index| follows(rules, &space.seeded(0, index)).is_some())
+    };
+    let mixtures = RuleSet::ALL.iter().flat_map(|&other| {
+        let mixed = one_row_from(program.setup.rules(), other.rules());
+        mixed.map(move |(rule, rules)| (rule, other, rules))
+    });
+    mixtures.filter(|&(.., rules)| agrees(rules)).map(|(rule, other, _)| (rule, other)).collect()
+}
+
+impl fmt::Display for Counterexample {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut notes = vec![format!("Divergence {}.", self.divergence)];
+        if !self.rules.is_empty() {
+            let ids: Vec<_> = self.rules.iter().map(|rule| rule.id()).collect();
+            notes.push(format!("Rules involved: {}.", ids.join(", ")));
+        }
+        for (rule, other) in &self.explanations {
+            notes.push(format!("It would pass if `{rule}` were as in {}.", versions_of(*other)));
+        }
+        if !self.reproducible {
+            notes.push("A fresh subject did not fail again, so this is not shrunk. Does state survive `reset`?".to_owned());
+        }
+        let last_words = self.divergence.mismatch.last_words();
+        if !last_words.is_empty() {
+            notes.push("The subject's last words:".to_owned());
+            notes.extend(last_words.lines().map(|line| format!("  {line}")));
+        }
+        for line in notes.iter().flat_map(|note| note.split(['\n', '\r'])) {
+            writeln!(f, "{}", format!("# {line}").trim_end())?;
+        }
+        write!(f, "{}", self.program)
+    }
+}

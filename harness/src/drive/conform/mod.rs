@@ -1,0 +1,18 @@
+//! Holding a subject against the model on generated programs.
+//!
+//! ```
+//! use poolproof_harness::conform::assert_conforms;
+//! use poolproof_harness::{RuleSet, RuntimeSubject};
+//!
+//! assert_conforms(RuleSet::V3_5, 200, RuntimeSubject::default);
+//! ```
+
+mod assertion;
+mod campaign;
+mod counterexample;
+mod probe;
+
+pub use assertion::assert_conforms;
+pub use campaign::{Campaign, Outcome, Shard, Tally};
+pub use counterexample::Counterexample;
+pub use probe::{Probing, probe};

@@ -1,0 +1,85 @@
+//! Short fixed programs, each about one rule, that tell which rules a subject follows.
+
+use super::counterexample::Counterexample;
+use crate::drive::coverage::Coverage;
+use crate::lockstep::{Divergence, compare};
+use crate::program::{Program, Setup};
+use crate::source::generate::Space;
+use crate::source::scenario::Scenario;
+use crate::subject::Subject;
+
+/// The most divergences that are shrunk and reported for one subject.
+const MOST_REPORTED: usize = 5;
+
+/// How a subject fared on the probes under one rule set.
+#[derive(Clone, Debug)]
+pub struct Probing {
+    space: Space,
+    failed: Vec<(usize, Program, Divergence)>,
+    passed: usize,
+}
+
+/// Runs as much of each of `probes` as `space` admits. It gives up after `patience` failures.
+pub fn probe(
+    space: &Space,
+    probes: &[Scenario],
+    patience: usize,
+    subject: &mut impl Subject,
+) -> Probing {
+    let mut probing = Probing { space: space.clone(), failed: Vec::new(), passed: 0 };
+    let mut tried = Vec::new();
+    for (position, scenario) in probes.iter().enumerate() {
+        let program = space.fit(Setup::new(space.rule_set), &scenario.program(space.rule_set).ops);
+        if probing.failed.len() >= patience || tried.contains(&program) {
+            continue;
+        }
+        tried.push(program.clone());
+        match compare(&program, subject) {
+            Ok(()) => probing.passed += 1,
+            Err(divergence) => probing.failed.push((position, program, divergence)),
+        }
+    }
+    probing
+}
+
+impl Probing {
+    /// How many different programs passed.
+    pub fn passed(&self) -> usize {
+        self.passed
+    }
+
+    /// The positions of the probes that failed.
+    pub fn failed(&self) -> impl ExactSizeIterator<Item = usize> {
+        self.failed.iter().map(|failure| failure.0)
+    }
+
+    /// A counterexample for each failure that an earlier one does not account for, up to five.
+    pub fn counterexamples<S: Subject>(&self, make: &impl Fn() -> S) -> Vec<Counterexample> {
+        let mut found: Vec<Counterexample> = Vec::new();
+        let mut failures: Vec<_> = self.failed.iter().collect();
+        failures.sort_by_key(|(.., divergence)| divergence.sent);
+        for (_, program, divergence) in failures {
+            let coverage = Coverage::of(program);
+            let covered =
+                |known: &Counterexample| known.rules.iter().all(|&rule| coverage.times(rule) > 0);
+            if found.len() < MOST_REPORTED && !found.iter().any(covered) {
+                Counterexample::shrink(&self.space, program.clone(), divergence.clone(), make)
+                    .add_to(&mut found);
+            }
+        }
+        found
+    }
+}
+
+impl Counterexample {
+    /// Adds this to `found`, unless one there has its explanation or exercises only its rules.
+    pub fn add_to(self, found: &mut Vec<Counterexample>) {
+        let accounts_for_it = |known: &Counterexample| {
+            known.rules.iter().all(|rule| self.rules.contains(rule))
+                || known.explanations.iter().any(|reason| self.explanations.contains(reason))
+        };
+        if !found.iter().any(accounts_for_it) {
+            found.push(self);
+        }
+    }
+}

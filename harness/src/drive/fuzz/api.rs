@@ -1,0 +1,256 @@
+//! The whole of the runtime's API, with what the model has no words for: handles, scopes, fallible
+//! constructors, foreign ids and panics. The oracle is a set of invariants.
+
+use crate::program::RuleSet;
+use crate::subject::runtime_rules;
+use arbitrary::Arbitrary;
+use poolproof_runtime::{Context, Error, Handle, Holder, Id, Runtime};
+use std::cell::RefCell;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::rc::Rc;
+
+/// The invariants are checked after every call, at a cost that grows with the scene.
+const MOST_CALLS: usize = 200;
+
+/// Calls on a runtime. Objects are picked by number from all the ids ever issued.
+#[derive(Arbitrary, Debug)]
+pub struct Script {
+    rule_set: u8,
+    calls: Vec<Call>,
+}
+
+#[derive(Arbitrary, Debug)]
+enum Call {
+    Alloc { panics_on_drop: bool },
+    Create,
+    CreateWith { init: Vec<Call>, fails: bool },
+    Own,
+    Hold(u8),
+    DropHandle(u8),
+    GiveHandleTo(u8),
+    Retain(u8),
+    Release(u8),
+    Autorelease(u8),
+    Delete(u8),
+    AddChild(u8, u8),
+    RemoveChild(u8, u8),
+    RemoveChildren(u8),
+    RemoveFromParent(u8),
+    Insert(u8, u8),
+    Erase(u8, u8),
+    OnDestroy(u8, Vec<Action>),
+    Scope(Vec<Call>),
+    Push,
+    Pop,
+    Drain,
+    Frame,
+    Shutdown,
+}
+
+#[derive(Arbitrary, Debug)]
+enum Action {
+    Alloc,
+    Create,
+    Retain(u8),
+    Release(u8),
+    Autorelease(u8),
+    Read(u8),
+    OnDestroy(u8, Vec<Action>),
+    Panic,
+}
+
+/// The payload of a planned panic. `resume_unwind` skips the hook by which a fuzzer aborts.
+struct Planned;
+
+/// An object's id, and how often its data was dropped.
+type Record = (Option<Id>, u32);
+
+/// The records, by serial number.
+#[derive(Clone, Default)]
+struct Registry(Rc<RefCell<Vec<Record>>>);
+
+struct Data {
+    serial: usize,
+    registry: Registry,
+    handles: Vec<Handle>,
+    panics_on_drop: bool,
+}
+
+impl Drop for Data {
+    fn drop(&mut self) {
+        self.registry.0.borrow_mut()[self.serial].1 += 1;
+        if self.panics_on_drop && !std::thread::panicking() {
+            resume_unwind(Box::new(Planned));
+        }
+    }
+}
+
+impl Registry {
+    fn data(&self, panics_on_drop: bool) -> Data {
+        self.0.borrow_mut().push((None, 0));
+        let serial = self.0.borrow().len() - 1;
+        Data { serial, registry: self.clone(), handles: Vec::new(), panics_on_drop }
+    }
+
+    /// Records the id of the latest data.
+    fn note(&self, id: Id) {
+        let mut objects = self.0.borrow_mut();
+        assert!(objects.iter().all(|object| object.0 != Some(id)), "{id} was issued twice");
+        objects.last_mut().expect("data comes first").0 = Some(id);
+    }
+
+    /// Counts back from the newest. The oldest is from another runtime.
+    fn pick(&self, number: u8) -> Id {
+        let objects = self.0.borrow();
+        objects[objects.len() - 1 - usize::from(number) % objects.len()].0.expect("it was noted")
+    }
+}
+
+struct Driver {
+    registry: Registry,
+    handles: Vec<Handle>,
+    calls: usize,
+}
+
+/// Runs `script`.
+///
+/// # Panics
+/// If an id reaches the wrong object, data is dropped other than exactly once, or the links, the
+/// holder counts and the census disagree.
+pub fn runtime_api(script: Script) {
+    let registry = Registry::default();
+    let mut elsewhere = Runtime::default();
+    registry.note(elsewhere.create(registry.data(false)));
+    drop(elsewhere);
+
+    let rule_set = RuleSet::ALL[usize::from(script.rule_set) % RuleSet::ALL.len()];
+    let mut runtime = Runtime::new(runtime_rules(rule_set));
+    let mut driver = Driver { registry: registry.clone(), handles: Vec::new(), calls: 0 };
+    for call in script.calls {
+        absorb_planned_panic(|| driver.call(&mut runtime, call));
+        driver.check(&runtime);
+    }
+    absorb_planned_panic(|| drop(runtime));
+    assert!(registry.0.borrow().iter().all(|object| object.1 == 1), "data was not dropped once");
+}
+
+fn absorb_planned_panic(code: impl FnOnce()) {
+    match catch_unwind(AssertUnwindSafe(code)) {
+        Err(panic) if !panic.is::<Planned>() => resume_unwind(panic),
+        _ => {}
+    }
+}
+
+impl Driver {
+    fn call(&mut self, runtime: &mut Runtime<Data>, call: Call) {
+        self.calls += 1;
+        if self.calls <= MOST_CALLS {
+            let plain = !matches!(call, Call::CreateWith { .. });
+            let before = runtime.census();
+            if self.attempt(runtime, call).is_err_and(|error| error.was_refused() && plain) {
+                assert_eq!(before, runtime.census(), "a refused call changed something");
+            }
+        }
+    }
+
+    fn attempt(&mut self, runtime: &mut Runtime<Data>, call: Call) -> Result<(), Error> {
+        let registry = self.registry.clone();
+        let id = |number| registry.pick(number);
+        match call {
+            Call::Alloc { panics_on_drop } => {
+                registry.note(runtime.alloc(registry.data(panics_on_drop)))
+            }
+            Call::Create => registry.note(runtime.create(registry.data(false))),
+            Call::CreateWith { init, fails } => {
+                runtime.create_with(registry.data(false), |runtime, made| {
+                    registry.note(made);
+                    init.into_iter().for_each(|call| self.call(runtime, call));
+                    if fails {
+                        runtime.retain(registry.0.borrow()[0].0.unwrap_or(made))
+                    } else {
+                        Ok(())
+                    }
+                })?;
+            }
+            Call::Own => {
+                let handle = runtime.own(registry.data(false));
+                registry.note(handle.id());
+                self.handles.push(handle);
+            }
+            Call::Hold(one) => self.handles.push(runtime.hold(id(one))?),
+            Call::DropHandle(_) if self.handles.is_empty() => {}
+            Call::DropHandle(at) => drop(self.handles.remove(usize::from(at) % self.handles.len())),
+            Call::GiveHandleTo(one) => runtime.get_mut(id(one))?.handles.extend(self.handles.pop()),
+            Call::Retain(one) => runtime.retain(id(one))?,
+            Call::Release(one) => runtime.release(id(one))?,
+            Call::Autorelease(one) => runtime.autorelease(id(one))?,
+            Call::Delete(one) => runtime.delete(id(one))?,
+            Call::AddChild(one, other) => runtime.add_child(id(one), id(other))?,
+            Call::RemoveChild(one, other) => runtime.remove_child(id(one), id(other))?,
+            Call::RemoveChildren(one) => runtime.remove_children(id(one))?,
+            Call::RemoveFromParent(one) => runtime.remove_from_parent(id(one))?,
+            Call::Insert(one, other) => runtime.insert(id(one), id(other))?,
+            Call::Erase(one, other) => runtime.erase(id(one), id(other))?,
+            Call::OnDestroy(one, actions) => {
+                runtime.on_destroy(id(one), |data, context| act(data, context, actions))?;
+            }
+            Call::Scope(calls) => {
+                let mut scope = runtime.scope();
+                calls.into_iter().for_each(|call| self.call(&mut scope, call));
+            }
+            Call::Push => runtime.push(),
+            Call::Pop => runtime.pop()?,
+            Call::Drain => runtime.drain()?,
+            Call::Frame => runtime.frame()?,
+            Call::Shutdown => runtime.shutdown()?,
+        }
+        Ok(())
+    }
+
+    fn check(&self, runtime: &Runtime<Data>) {
+        if self.calls > MOST_CALLS {
+            return;
+        }
+        for (serial, &(id, drops)) in self.registry.0.borrow().iter().enumerate() {
+            let reached = id.and_then(|id| runtime.get(id).ok()).map(|data| data.serial);
+            assert!(matches!((reached, drops), (None, 1)) || (reached, drops) == (Some(serial), 0));
+        }
+        let mut walked = 0;
+        for alive in runtime.census() {
+            assert!(alive.count > 0);
+            assert_eq!(alive.holders.len(), runtime.holder_count(alive.id) as usize);
+            let parent = runtime.parent(alive.id).expect("it is alive");
+            let listed_under =
+                alive.holders.iter().filter(|holder| matches!(holder, Holder::Parent(_)));
+            assert!(listed_under.copied().eq(parent.map(Holder::Parent)));
+            walked += if parent.is_none() {
+                runtime.walk(alive.id).map_or(0, Iterator::count)
+            } else {
+                0
+            };
+        }
+        assert_eq!(walked, runtime.iter().count(), "the trees do not cover the objects");
+    }
+}
+
+fn act(data: &mut Data, context: &mut Context<'_, Data>, actions: Vec<Action>) {
+    let registry = &data.registry;
+    for action in actions.into_iter().take(8) {
+        match action {
+            Action::Alloc => registry.note(context.alloc(registry.data(false))),
+            Action::Create => registry.note(context.create(registry.data(false))),
+            Action::Retain(one) => context.retain(registry.pick(one)),
+            Action::Release(one) => context.release(registry.pick(one)),
+            Action::Autorelease(one) => context.autorelease(registry.pick(one)),
+            Action::Read(one) => {
+                let id = registry.pick(one);
+                let reached = context.get(id).map(|other| registry.0.borrow()[other.serial].0);
+                assert!(reached.is_err() || reached == Ok(Some(id)));
+            }
+            Action::OnDestroy(one, actions) => {
+                context.on_destroy(registry.pick(one), |data, context| act(data, context, actions));
+            }
+            Action::Panic => resume_unwind(Box::new(Planned)),
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! The targets whose oracle is the model.
+
+use crate::diagnose::Level;
+use crate::drive::check::check;
+use crate::drive::conform::Counterexample;
+use crate::source::generate::AnyProgram;
+use crate::source::scenario::{Scenario, Source, parse};
+use crate::subject::RuntimeSubject;
+
+/// A parsed scenario is run too, if it is no longer than this.
+const MOST_STEPS_RUN: u64 = 2000;
+
+/// Holds the runtime against the model.
+///
+/// # Panics
+/// On a divergence, with a minimal scenario.
+pub fn differential(AnyProgram(program): &AnyProgram) {
+    if let Some(counterexample) = Counterexample::search(program, RuntimeSubject::default) {
+        panic!("the runtime diverges from the model:\n\n{counterexample}");
+    }
+}
+
+/// Reads `bytes` as a scenario file.
+///
+/// # Panics
+/// If an error has no proper place, if printing and reading again changes a scenario, or if the
+/// runtime diverges on one.
+pub fn parser(bytes: &[u8]) {
+    let source = Source::decode(bytes);
+    let scenarios = match parse(&source) {
+        Ok(scenarios) => scenarios,
+        Err(errors) => {
+            assert!(!errors.is_empty());
+            for error in errors {
+                assert!(source.line(error.line).get(error.span.clone()).is_some(), "{error:?}");
+            }
+            return;
+        }
+    };
+    let printed: String = scenarios.iter().map(Scenario::to_string).collect();
+    assert_eq!(parse(&Source::decode(printed.as_bytes())).as_ref(), Ok(&scenarios), "{printed}");
+
+    for scenario in scenarios.iter().filter(|scenario| scenario.steps() <= MOST_STEPS_RUN) {
+        let report = check(scenario, &scenario.engines()[0], &mut RuntimeSubject::default());
+        assert!(report.findings.iter().all(|found| found.level != Level::Divergence), "{scenario}");
+    }
+}

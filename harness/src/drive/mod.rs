@@ -1,0 +1,12 @@
+//! The jobs: check, conform, explore, compare, draw, shrink, measure coverage, and fuzz.
+
+pub mod check;
+pub mod conform;
+mod coverage;
+pub mod explore;
+pub mod fuzz;
+mod shrink;
+pub mod timeline;
+pub mod versions;
+
+pub use coverage::Coverage;

@@ -1,0 +1,54 @@
+//! Which programs a subject can take.
+
+use super::operation::Keyword;
+use poolproof_model::{Event, Op, Verb};
+
+/// What a subject can be sent.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Abilities {
+    /// Whether it reports faults and goes on, and obeys [`Setup::max_count`](crate::Setup::max_count).
+    pub reports_faults: bool,
+    /// Whether it can give away only references that the program owns, as `Rc` can.
+    pub needs_discipline: bool,
+    /// The operations that it does not have.
+    pub lacks: Vec<Keyword>,
+}
+
+impl Abilities {
+    /// Every operation, in any program.
+    pub fn full() -> Abilities {
+        Abilities { reports_faults: true, ..Abilities::default() }
+    }
+
+    /// Every operation, in programs that neither fault nor overdraw.
+    pub fn disciplined() -> Abilities {
+        Abilities { needs_discipline: true, ..Abilities::default() }
+    }
+
+    /// Whether the subject can be sent an operation in which this happens.
+    pub(crate) fn bears(&self, event: &Event) -> bool {
+        match event {
+            Event::Fault(_) => self.reports_faults,
+            Event::Call(Verb::Release | Verb::Autorelease, _, ..=0) => !self.needs_discipline,
+            _ => true,
+        }
+    }
+
+    /// The same abilities less these operations.
+    #[must_use]
+    pub fn without(mut self, keywords: impl IntoIterator<Item = Keyword>) -> Abilities {
+        self.lacks.extend(keywords);
+        self.lacks.sort();
+        self.lacks.dedup();
+        self
+    }
+
+    /// The keyword in `op`, or in its action, that the subject lacks.
+    pub fn missing(&self, op: Op) -> Option<Keyword> {
+        let action = if let Op::OnDestroy(_, verb, _) = op { Some(verb) } else { None };
+        let needed =
+            |keyword| keyword == Keyword::of(op) || Some(keyword) == action.map(Keyword::of_verb);
+        self.lacks.iter().copied().find(|&keyword| needed(keyword))
+    }
+}

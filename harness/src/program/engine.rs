@@ -1,0 +1,94 @@
+//! Engine versions, and the rule set that each follows.
+
+use poolproof_model::RuleSet;
+use std::fmt;
+use std::str::FromStr;
+
+/// An engine version as a user names it: `2.2`, `2.2.3`, `3.4`, `3.17.2`, `4.0` or `axmol`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Engine {
+    name: String,
+    /// Major and minor. Axmol counts as 4.0, from which it was forked.
+    release: (u32, u32),
+}
+
+impl Engine {
+    /// The version that stands for a rule set in a generated scenario.
+    pub fn for_rules(rule_set: RuleSet) -> Engine {
+        let release = match rule_set {
+            RuleSet::V2_2 => (2, 2),
+            RuleSet::V3_0 => (3, 2),
+            _ => (3, 17),
+        };
+        Engine { name: format!("{}.{}", release.0, release.1), release }
+    }
+
+    /// The rules that this version follows.
+    pub fn rule_set(&self) -> RuleSet {
+        match self.release {
+            (2, _) => RuleSet::V2_2,
+            (3, ..=4) => RuleSet::V3_0,
+            _ => RuleSet::V3_5,
+        }
+    }
+
+    /// Whether this is 3.0 or 3.1, whose `shutdown` fails while a nested pool is open.
+    pub fn has_base_pool_twice(&self) -> bool {
+        matches!(self.release, (3, ..=1))
+    }
+}
+
+/// The versions that follow `rule_set`, for a heading.
+pub fn versions_of(rule_set: RuleSet) -> &'static str {
+    match rule_set {
+        RuleSet::V2_2 => "2.2",
+        RuleSet::V3_0 => "3.0 to 3.4",
+        _ => "3.5 to 3.17, 4.0, Axmol",
+    }
+}
+
+impl Default for Engine {
+    fn default() -> Engine {
+        Engine::for_rules(RuleSet::V3_5)
+    }
+}
+
+impl fmt::Display for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.name)
+    }
+}
+
+/// A version that no rule set covers.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct UnknownEngine;
+
+impl fmt::Display for UnknownEngine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("the known versions are 2.2, 3.0 to 3.17, 4.0 and axmol, as in 2.2.3 or 3.17")
+    }
+}
+
+impl std::error::Error for UnknownEngine {}
+
+impl FromStr for Engine {
+    type Err = UnknownEngine;
+
+    fn from_str(text: &str) -> Result<Engine, UnknownEngine> {
+        let lower = text.to_ascii_lowercase();
+        if lower == "axmol" {
+            return Ok(Engine { name: lower, release: (4, 0) });
+        }
+        let name = lower.strip_prefix('v').unwrap_or(&lower);
+        let numbers: Result<Vec<u32>, _> = name.split('.').map(str::parse).collect();
+        match *numbers.map_err(|_| UnknownEngine)? {
+            [major, minor] | [major, minor, _]
+                if matches!((major, minor), (2, 2) | (3, ..=17) | (4, 0)) =>
+            {
+                Ok(Engine { name: name.to_owned(), release: (major, minor) })
+            }
+            _ => Err(UnknownEngine),
+        }
+    }
+}

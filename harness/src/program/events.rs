@@ -1,0 +1,38 @@
+//! Questions about the model and its events.
+
+use poolproof_model::{Event, Fault, Held, Holder, Id, Model};
+
+pub(crate) fn all_ids(model: &Model) -> impl Iterator<Item = Id> + Clone + use<> {
+    (0..model.objects().len() as u32).map(Id)
+}
+
+pub(crate) fn faults(events: &[Event]) -> impl Iterator<Item = Fault> {
+    events
+        .iter()
+        .filter_map(|event| if let Event::Fault(fault) = *event { Some(fault) } else { None })
+}
+
+pub(crate) fn destroyed(events: &[Event]) -> impl Iterator<Item = Id> {
+    events
+        .iter()
+        .filter_map(|event| if let Event::Destroyed(id) = *event { Some(id) } else { None })
+}
+
+/// The objects whose counts these events may have changed, with repeats.
+pub(crate) fn involved(events: &[Event]) -> impl Iterator<Item = Id> {
+    events.iter().filter_map(|event| match *event {
+        Event::Call(_, id, _)
+        | Event::Took(_, Held::Object(id))
+        | Event::LetGo(_, Held::Object(id))
+        | Event::Destroyed(id) => Some(id),
+        _ => None,
+    })
+}
+
+/// The object that `holder` is part of, unless it is a pool.
+pub(crate) fn holder_object(holder: Holder) -> Option<Id> {
+    match holder {
+        Holder::Children(id) | Holder::Items(id) => Some(id),
+        Holder::Pool(_) => None,
+    }
+}

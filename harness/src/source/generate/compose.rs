@@ -1,0 +1,61 @@
+//! A program as a series of moves from a menu.
+
+use super::builder::Builder;
+use super::space::Space;
+use super::{motifs, moves};
+use crate::program::Program;
+
+/// A move gives up, with `None`, if the state offers it nothing to work on.
+type Move = fn(&mut Builder) -> Option<()>;
+
+/// Each move with its weight. The first is in every menu.
+const MOVES: [(usize, Move); 27] = [
+    (6, moves::make),
+    (3, moves::retain),
+    (4, moves::release),
+    (3, moves::autorelease),
+    (1, moves::touch),
+    (1, moves::delete),
+    (4, moves::add_child),
+    (2, moves::remove_child),
+    (1, moves::remove_children),
+    (3, moves::insert),
+    (3, moves::erase),
+    (2, moves::push),
+    (2, moves::pop),
+    (4, moves::drain),
+    (1, moves::shutdown),
+    (2, moves::any_action),
+    (2, motifs::member),
+    (2, motifs::relay),
+    (2, motifs::siblings),
+    (2, motifs::duplicates),
+    (1, motifs::chain),
+    (1, motifs::nested_pools),
+    (1, motifs::repeated_entries),
+    (1, motifs::doomed_holder),
+    (1, motifs::long_container),
+    (1, motifs::full_pool),
+    (1, motifs::crowd),
+];
+
+/// The moves whose bits are set in `mask`, each as often as its weight.
+fn menu(mask: u32) -> Vec<Move> {
+    let chosen = MOVES.iter().zip(0..).filter(|(_, bit)| (mask | 1) >> bit & 1 == 1);
+    let mut menu = Vec::with_capacity(64);
+    chosen.for_each(|(&(weight, play), _)| menu.extend(std::iter::repeat_n(play, weight)));
+    menu
+}
+
+/// The program that `tape` stands for.
+pub(super) fn compose(space: &Space, tape: &[u8]) -> Program {
+    let mut builder = Builder::new(space, tape);
+    // Each program leaves out about a quarter of the moves, so that the rest go deeper.
+    let mask = builder.tape.arbitrary::<[u32; 2]>().map_or(u32::MAX, |[one, other]| one | other);
+    let menu = menu(mask);
+    while builder.goes_on() {
+        let play = menu[builder.below(menu.len())];
+        play(&mut builder);
+    }
+    builder.finish()
+}

@@ -1,0 +1,82 @@
+//! The generator's drivers. Each supplies a tape, and nothing else.
+
+use super::compose::compose;
+use super::space::Space;
+use crate::program::{Abilities, Program, RuleSet};
+use arbitrary::{Arbitrary, Unstructured};
+use std::fmt;
+
+/// The longest tape that a seed, proptest or quickcheck supplies: about 60 moves.
+const LONGEST_TAPE: usize = 256;
+
+impl Space {
+    /// The program that `tape` stands for.
+    pub fn generate(&self, tape: &[u8]) -> Program {
+        compose(self, tape)
+    }
+
+    /// Program number `index` of the sequence that `seed` stands for.
+    pub fn seeded(&self, seed: u64, index: u64) -> Program {
+        let stream = fastrand::Rng::with_seed(seed).u64(..);
+        let mut random = fastrand::Rng::with_seed(stream ^ index).fork();
+        let mut tape = [0; LONGEST_TAPE];
+        let tape = &mut tape[..random.usize(16..=LONGEST_TAPE)];
+        random.fill(tape);
+        self.generate(tape)
+    }
+}
+
+/// A program of any temperament under any rule set, for `arbitrary` and quickcheck.
+#[derive(Clone)]
+pub struct AnyProgram(pub Program);
+
+impl AnyProgram {
+    /// The program that a fuzzer's input stands for.
+    pub fn from_tape(tape: &[u8]) -> AnyProgram {
+        let (&first, tape) = tape.split_first().unwrap_or((&0, &[]));
+        let rule_set = RuleSet::ALL[usize::from(first) % RuleSet::ALL.len()];
+        AnyProgram(Space::new(rule_set, Abilities::full()).generate(tape))
+    }
+}
+
+/// The program as a scenario.
+impl fmt::Debug for AnyProgram {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl<'a> Arbitrary<'a> for AnyProgram {
+    fn arbitrary(input: &mut Unstructured<'a>) -> arbitrary::Result<AnyProgram> {
+        input.arbitrary().map(AnyProgram::from_tape)
+    }
+
+    fn arbitrary_take_rest(input: Unstructured<'a>) -> arbitrary::Result<AnyProgram> {
+        Ok(AnyProgram::from_tape(input.take_rest()))
+    }
+}
+
+#[cfg(feature = "quickcheck")]
+impl quickcheck::Arbitrary for AnyProgram {
+    fn arbitrary(random: &mut quickcheck::Gen) -> AnyProgram {
+        let length = 16 + <u16 as quickcheck::Arbitrary>::arbitrary(random) as usize % LONGEST_TAPE;
+        let tape: Vec<u8> = (0..length).map(|_| quickcheck::Arbitrary::arbitrary(random)).collect();
+        AnyProgram::from_tape(&tape)
+    }
+
+    fn shrink(&self) -> Box<dyn Iterator<Item = AnyProgram>> {
+        use crate::source::simpler::simpler;
+        Box::new(simpler(self.0.clone()).map(AnyProgram))
+    }
+}
+
+#[cfg(feature = "proptest")]
+impl Space {
+    /// This space's programs, as a proptest strategy.
+    pub fn strategy(&self) -> impl proptest::strategy::Strategy<Value = Program> + use<> {
+        use proptest::prelude::{Strategy, any, prop};
+        let space = self.clone();
+        prop::collection::vec(any::<u8>(), 0..=LONGEST_TAPE)
+            .prop_map(move |tape| space.generate(&tape))
+    }
+}

@@ -1,0 +1,7 @@
+//! Where programs come from: scenario text, the generator, and simpler forms of a program.
+
+pub mod generate;
+pub mod scenario;
+mod simpler;
+
+pub(crate) use simpler::{simpler, without};

@@ -1,0 +1,172 @@
+//! Walking through a scenario: `repeat` is expanded, and names become objects.
+
+use super::syntax::{Expectation, Scenario, Statement};
+use crate::program::{Id, Op, Program, RuleSet, introduced, rename, spell};
+use std::collections::HashMap;
+
+/// Which object each name stands for, and what each object is called.
+pub(crate) struct Names<'a> {
+    words: &'a [String],
+    /// For each name: its object, and how many objects have had it.
+    bindings: Vec<(Id, u32)>,
+    /// For each object: its name, and how many objects had had it, this one included.
+    objects: Vec<(Id, u32)>,
+    /// For each object but the first of its name: the one that had the name before.
+    earlier: Vec<Id>,
+}
+
+impl<'a> Names<'a> {
+    pub(crate) fn word(&self, name: Id) -> &'a str {
+        &self.words[name.0 as usize]
+    }
+
+    pub(crate) fn object(&self, name: Id) -> Id {
+        self.bindings[name.0 as usize].0
+    }
+
+    /// The name that `object` was made with.
+    pub(crate) fn origin(&self, object: Id) -> Id {
+        self.objects[object.0 as usize].0
+    }
+
+    /// The objects that a list of names stands for. A name that is listed k times stands for the
+    /// latest k objects that had it, oldest first, and for `None` if there were fewer.
+    pub(crate) fn listed(&self, names: impl DoubleEndedIterator<Item = Id>) -> Vec<Option<Id>> {
+        let mut next: HashMap<Id, Option<Id>> = HashMap::new();
+        let take = |name| {
+            let next = next.entry(name).or_insert(Some(self.object(name)));
+            let has_earlier = |object: &Id| self.objects[object.0 as usize].1 > 1;
+            std::mem::replace(
+                next,
+                next.filter(has_earlier).map(|object| self.earlier[object.0 as usize]),
+            )
+        };
+        let mut objects: Vec<_> = names.rev().map(take).collect();
+        objects.reverse();
+        objects
+    }
+
+    /// A subject may speak of an object that does not exist.
+    pub(crate) fn of(&self, object: Id) -> &'a str {
+        self.objects.get(object.0 as usize).map_or("?", |&(name, _)| self.word(name))
+    }
+
+    /// The name, numbered if several objects have had it: `bullet#3`.
+    pub(crate) fn numbered(&self, object: Id) -> String {
+        match self.objects.get(object.0 as usize) {
+            Some(&(name, ordinal)) if self.bindings[name.0 as usize].1 > 1 => {
+                format!("{}#{ordinal}", self.word(name))
+            }
+            _ => self.of(object).to_owned(),
+        }
+    }
+
+    /// How many objects have been introduced.
+    pub(crate) fn objects(&self) -> usize {
+        self.objects.len()
+    }
+
+    pub(crate) fn spell(&self, op: Op) -> String {
+        spell(op, |id| self.of(id)).to_string()
+    }
+
+    fn resolve(&mut self, op: Op) -> Op {
+        let Some(name) = introduced(op) else { return rename(op, |name| self.object(name)) };
+        let fresh = Id(self.objects.len() as u32);
+        // In `on-destroy a create a`, the first `a` is still the old one.
+        let resolved = match op {
+            Op::OnDestroy(owner, verb, _) => Op::OnDestroy(self.object(owner), verb, fresh),
+            _ => rename(op, |_| fresh),
+        };
+        let binding = &mut self.bindings[name.0 as usize];
+        self.earlier.push(binding.0);
+        *binding = (fresh, binding.1 + 1);
+        self.objects.push((name, binding.1));
+        resolved
+    }
+}
+
+/// A place in the expanded scenario.
+#[derive(Clone)]
+struct Position<'a> {
+    scenario: &'a Scenario,
+    next: usize,
+    /// For each open `repeat`: where its body starts, and the passes that are left.
+    loops: Vec<(usize, u64)>,
+}
+
+impl<'a> Position<'a> {
+    /// Moves to the next operation or expectation, and returns it without passing it.
+    fn peek(&mut self) -> Option<(u32, &'a Statement)> {
+        loop {
+            match self.scenario.statements.get(self.next)? {
+                Statement::Repeat(0, end) => self.next = end + 1,
+                Statement::Repeat(times, _) => {
+                    self.next += 1;
+                    self.loops.push((self.next, *times));
+                }
+                Statement::End => match self.loops.pop()? {
+                    (_, 1) => self.next += 1,
+                    (start, left) => {
+                        self.next = start;
+                        self.loops.push((start, left - 1));
+                    }
+                },
+                statement => return Some((self.scenario.lines[self.next], statement)),
+            }
+        }
+    }
+
+    fn next_expectation(&mut self) -> Option<(u32, &'a Expectation)> {
+        let (line, Statement::Expect(expectation)) = self.peek()? else { return None };
+        self.next += 1;
+        Some((line, expectation))
+    }
+}
+
+pub(crate) struct Cursor<'a> {
+    position: Position<'a>,
+    pub(crate) names: Names<'a>,
+}
+
+impl<'a> Cursor<'a> {
+    pub(crate) fn new(scenario: &'a Scenario) -> Cursor<'a> {
+        let bindings = vec![(Id(0), 0); scenario.names.len()];
+        let names =
+            Names { words: &scenario.names, bindings, objects: Vec::new(), earlier: Vec::new() };
+        Cursor { position: Position { scenario, next: 0, loops: Vec::new() }, names }
+    }
+
+    /// The next operation and its line. Expectations on the way are skipped.
+    pub(crate) fn next_op(&mut self) -> Option<(u32, Op)> {
+        loop {
+            let (line, statement) = self.position.peek()?;
+            self.position.next += 1;
+            if let Statement::Op(op) = statement {
+                return Some((line, self.names.resolve(*op)));
+            }
+        }
+    }
+
+    /// The next expectation and its line, unless an operation comes first.
+    pub(crate) fn next_expectation(&mut self) -> Option<(u32, &'a Expectation)> {
+        self.position.next_expectation()
+    }
+
+    /// The expectations before the next operation, without passing them.
+    pub(crate) fn expectations_ahead(
+        &self,
+    ) -> impl Iterator<Item = (u32, &'a Expectation)> + use<'a> {
+        let mut position = self.position.clone();
+        std::iter::from_fn(move || position.next_expectation())
+    }
+}
+
+impl Scenario {
+    /// Its operations, with `repeat` expanded.
+    pub fn program(&self, rule_set: RuleSet) -> Program {
+        let mut cursor = Cursor::new(self);
+        let ops = std::iter::from_fn(|| cursor.next_op()).map(|(_, op)| op).collect();
+        Program { setup: self.setup(rule_set), ops }
+    }
+}

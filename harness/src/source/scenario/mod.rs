@@ -1,0 +1,27 @@
+//! The scenario language: `.pool` files, their reader and their printer.
+//!
+//! ```
+//! use poolproof_harness::scenario::{Source, parse};
+//!
+//! let source = Source::decode(b"Create hero // in the pool\r\naddChild hero hero\r\n");
+//! let scenarios = parse(&source).expect("the file is usable");
+//! assert_eq!(scenarios[0].to_string(), "create hero\nadd-child hero hero\n");
+//! ```
+
+mod cpp;
+mod expand;
+mod limits;
+mod parse;
+mod print;
+mod source;
+mod statement;
+mod syntax;
+mod words;
+
+pub use limits::{MAX_ERRORS, MAX_FILE_BYTES, MAX_NESTING, MAX_STEPS};
+pub use parse::{ParseError, parse};
+pub use source::Source;
+pub use syntax::Scenario;
+
+pub(crate) use expand::{Cursor, Names};
+pub(crate) use syntax::Expectation;

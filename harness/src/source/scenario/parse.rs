@@ -1,0 +1,285 @@
+//! Reading a file: scenarios, `repeat` blocks and limits.
+
+use super::limits::{MAX_ENGINES, MAX_ERRORS, MAX_NESTING, MAX_STEPS};
+use super::source::Source;
+use super::statement::{Bindings, Line, Problem, Reader, directive};
+use super::syntax::{Expectation, Scenario, Statement};
+use super::{cpp, words};
+use crate::program::{Engine, excerpt};
+use std::fmt;
+use std::mem::take;
+use std::ops::Range;
+
+/// Why a file is unusable, and where.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ParseError {
+    /// The line, counted from 1.
+    pub line: u32,
+    /// The bytes of that line that are at fault.
+    pub span: Range<usize>,
+    /// What is wrong.
+    pub message: String,
+    /// What to write instead.
+    pub help: Option<String>,
+}
+
+impl fmt::Display for ParseError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "line {}: {}", self.line, self.message)?;
+        self.help.iter().try_for_each(|help| write!(f, " ({help})"))
+    }
+}
+
+impl std::error::Error for ParseError {}
+
+/// Reads every scenario of a file. Nothing is expanded, so the cost is that of the text.
+///
+/// # Errors
+/// The file's errors in the order of their lines, up to [`MAX_ERRORS`].
+pub fn parse(source: &Source) -> Result<Vec<Scenario>, Vec<ParseError>> {
+    let mut parser = Parser::default();
+    for (number, text) in source.lines() {
+        if let Err(problem) = parser.line(number, words::code(text), source) {
+            parser.report(number, problem);
+        }
+        if parser.errors.len() >= MAX_ERRORS {
+            break;
+        }
+    }
+    if parser.errors.len() < MAX_ERRORS {
+        parser.close_scenario(source);
+    }
+    if parser.scenarios.is_empty() && parser.errors.is_empty() {
+        let problem = Problem::new(&(0..0), "the file has no statement to run");
+        parser.report(1, problem.help("write one a line, such as `create sprite`"));
+    }
+    parser.errors.sort_by_key(|error| error.line);
+    parser.errors.truncate(MAX_ERRORS);
+    if parser.errors.is_empty() { Ok(parser.scenarios) } else { Err(parser.errors) }
+}
+
+/// A `repeat` that is open.
+struct Block {
+    line: u32,
+    /// The position of its statement.
+    start: usize,
+    /// How often a statement directly inside it runs.
+    passes: u64,
+    bindings_before: usize,
+    steps_before: u64,
+}
+
+#[derive(Default)]
+struct Parser {
+    scenarios: Vec<Scenario>,
+    errors: Vec<ParseError>,
+    file_engines: Vec<Engine>,
+    steps: u64,
+    // The scenario being read.
+    scenario: Scenario,
+    bindings: Bindings,
+    blocks: Vec<Block>,
+    has_operation: bool,
+    max_count_line: u32,
+}
+
+impl Parser {
+    fn report(&mut self, line: u32, Problem { span, message, help }: Problem) {
+        self.errors.push(ParseError { line, span, message, help });
+    }
+
+    fn line(&mut self, number: u32, code: &str, source: &Source) -> Result<(), Problem> {
+        readable(code)?;
+        let mut words = words::split(code);
+        let Some(first) = words.next() else { return Ok(()) };
+        let span = first.span.start..code.trim_end_matches(words::is_space).len();
+        let bindings = &mut self.bindings;
+        let line = match (Reader { words, bindings, span: span.clone(), form: "" }).line(&first) {
+            Ok(line) => line,
+            Err(problem) => {
+                return Err(self.recover(number, code, directive(&first), &span, problem));
+            }
+        };
+        match line {
+            Line::Scenario => {
+                self.close_scenario(source);
+                let title = code[first.span.end..].split(words::is_space).filter(|w| !w.is_empty());
+                self.scenario.title = Some(title.collect::<Vec<_>>().join(" "));
+            }
+            Line::Engine(engines) => {
+                let titled = self.scenario.title.is_some();
+                let list = if titled { &mut self.scenario.engines } else { &mut self.file_engines };
+                for engine in engines {
+                    list.extend((!list.contains(&engine)).then_some(engine));
+                    if list.len() > MAX_ENGINES {
+                        list.clear();
+                        return Err(Problem::new(
+                            &span,
+                            format!("this passes the limit of {MAX_ENGINES} versions"),
+                        ));
+                    }
+                }
+            }
+            Line::MaxCount(_) if self.has_operation => {
+                return Err(Problem::new(&span, "`max-count` comes after an operation")
+                    .help("move it to the start of the scenario"));
+            }
+            Line::MaxCount(most) => {
+                (self.scenario.max_count, self.max_count_line) = (Some(most), number)
+            }
+            Line::Repeat(times) => {
+                self.open_block(number, times);
+                if self.blocks.len() == MAX_NESTING + 1 {
+                    let message = format!("`repeat` nests deeper than the limit of {MAX_NESTING}");
+                    return Err(Problem::new(&span, message));
+                }
+            }
+            Line::End => self.close_block(number, &span)?,
+            Line::Op(op) => {
+                self.has_operation = true;
+                self.add(number, Statement::Op(op));
+                self.count_steps(1, &span)?;
+            }
+            Line::Expect(expectation) => self.expect(number, expectation, &span)?,
+        }
+        Ok(())
+    }
+
+    /// Guesses what a bad line meant, so that it causes no further errors.
+    fn recover(
+        &mut self,
+        number: u32,
+        code: &str,
+        directive: Option<&str>,
+        span: &Range<usize>,
+        problem: Problem,
+    ) -> Problem {
+        match directive {
+            Some("repeat") => self.open_block(number, 1),
+            Some("end") => drop(self.blocks.pop()),
+            Some(_) => {}
+            None => {
+                self.has_operation = true;
+                let statement = cpp::statement_for(code);
+                if statement.is_some() || !problem.message.starts_with("no object") {
+                    for word in words::split(statement.as_deref().unwrap_or(code)).skip(1).take(3) {
+                        self.bindings.bind(&word.text);
+                    }
+                }
+                if let Some(statement) = statement {
+                    let help = format!("write `{}`", excerpt(&statement, 120));
+                    return Problem::new(span, "this looks like C++, not a statement").help(help);
+                }
+            }
+        }
+        problem
+    }
+
+    fn expect(&mut self, line: u32, what: Expectation, span: &Range<usize>) -> Result<(), Problem> {
+        let names = match &what {
+            Expectation::Destroyed(_) | Expectation::Fault(_) if !self.has_operation => {
+                return Err(Problem::new(span, "there is no operation above this expectation"));
+            }
+            Expectation::Destroyed(names) => names.len(),
+            Expectation::Live(names) => names.len(),
+            _ => 0,
+        };
+        self.add(line, Statement::Expect(Box::new(what)));
+        self.count_steps(1 + names as u64, span)
+    }
+
+    fn add(&mut self, line: u32, statement: Statement) {
+        self.scenario.statements.push(statement);
+        self.scenario.lines.push(line);
+    }
+
+    fn passes(&self) -> u64 {
+        self.blocks.last().map_or(1, |block| block.passes)
+    }
+
+    fn count_steps(&mut self, steps: u64, span: &Range<usize>) -> Result<(), Problem> {
+        self.count_passes(steps.saturating_mul(self.passes()), span)
+    }
+
+    fn count_passes(&mut self, passes: u64, span: &Range<usize>) -> Result<(), Problem> {
+        let before = self.steps;
+        self.steps = before.saturating_add(passes);
+        self.scenario.steps = self.scenario.steps.saturating_add(passes);
+        if before <= MAX_STEPS && self.steps > MAX_STEPS {
+            let message = format!(
+                "with `repeat` expanded, the file passes the limit of {MAX_STEPS} operations"
+            );
+            return Err(
+                Problem::new(span, message).help("lower the `repeat` counts, or split the file")
+            );
+        }
+        Ok(())
+    }
+
+    fn open_block(&mut self, line: u32, times: u64) {
+        let start = self.scenario.statements.len();
+        self.add(line, Statement::Repeat(times, start));
+        self.blocks.push(Block {
+            line,
+            start,
+            passes: self.passes().saturating_mul(times),
+            bindings_before: self.bindings.mark(),
+            steps_before: self.steps,
+        });
+    }
+
+    fn close_block(&mut self, line: u32, span: &Range<usize>) -> Result<(), Problem> {
+        let Some(block) = self.blocks.pop() else {
+            return Err(Problem::new(span, "`end` has no `repeat` to close"));
+        };
+        if block.passes == 0 && self.passes() != 0 {
+            self.bindings.unbind_since(block.bindings_before);
+        }
+        let end = self.scenario.statements.len();
+        if let Statement::Repeat(_, its_end) = &mut self.scenario.statements[block.start] {
+            *its_end = end;
+        }
+        self.add(line, Statement::End);
+        // A block that does nothing still takes time, so each pass, or its skipping, is a step.
+        if self.steps == block.steps_before {
+            return self.count_passes(block.passes.max(self.passes()), span);
+        }
+        Ok(())
+    }
+
+    fn close_scenario(&mut self, source: &Source) {
+        for Block { line, .. } in take(&mut self.blocks).into_iter().take(MAX_ERRORS) {
+            self.report(line, Problem::new(&source.statement_span(line), "`repeat` has no `end`"));
+        }
+        let mut scenario = take(&mut self.scenario);
+        scenario.names = take(&mut self.bindings).names;
+        if scenario.engines.is_empty() {
+            scenario.engines.clone_from(&self.file_engines);
+        }
+        if take(&mut self.has_operation) || scenario.title.is_some() || !scenario.lines.is_empty() {
+            self.scenarios.push(scenario);
+        } else if scenario.max_count.is_some() {
+            let line = self.max_count_line;
+            let problem =
+                Problem::new(&source.statement_span(line), "`max-count` is in no scenario");
+            self.report(line, problem.help("put it below the `scenario` line"));
+        }
+    }
+}
+
+/// Refuses what is not text: the marks of a wrong encoding, and control characters.
+fn readable(code: &str) -> Result<(), Problem> {
+    let unreadable =
+        |&(_, c): &(usize, char)| c == '\u{fffd}' || c.is_control() && !c.is_whitespace();
+    let Some((at, c)) = code.char_indices().find(unreadable) else { return Ok(()) };
+    let span = at..at + c.len_utf8();
+    Err(match c {
+        '\u{fffd}' | '\0' => {
+            Problem::new(&span, "this is not UTF-8 text").help("save the file as UTF-8")
+        }
+        '\u{1b}' => Problem::new(&span, "stray control character U+001B")
+            .help("remove the terminal's colour codes"),
+        _ => Problem::new(&span, format!("stray control character U+{:04X}", u32::from(c))),
+    })
+}

@@ -1,0 +1,44 @@
+//! The text of a scenario file.
+
+use super::words;
+use std::ops::Range;
+
+/// A decoded file, with access to its lines by number.
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// Every line ends in `\n` alone.
+    text: String,
+    starts: Vec<usize>,
+}
+
+impl Source {
+    /// Decodes UTF-8, or UTF-16 with its byte-order mark. Other bytes become U+FFFD, which the
+    /// parser accepts in comments only.
+    pub fn decode(bytes: &[u8]) -> Source {
+        let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
+        let mut text = text.replace("\r\n", "\n").replace('\r', "\n");
+        if !text.ends_with('\n') {
+            text.push('\n');
+        }
+        let ends = text.match_indices('\n').map(|(at, _)| at + 1);
+        Source { starts: std::iter::once(0).chain(ends).collect(), text }
+    }
+
+    /// Line `number`, counted from 1, without its line break. Empty if there is no such line.
+    pub fn line(&self, number: u32) -> &str {
+        match self.starts.get((number as usize).saturating_sub(1)..=number as usize) {
+            Some(&[start, end]) => &self.text[start..end - 1],
+            _ => "",
+        }
+    }
+
+    /// The bytes of line `number` that hold its statement, without spaces or a comment.
+    pub fn statement_span(&self, number: u32) -> Range<usize> {
+        let code = words::code(self.line(number)).trim_end_matches(words::is_space);
+        code.len() - code.trim_start_matches(words::is_space).len()..code.len()
+    }
+
+    pub(super) fn lines(&self) -> impl Iterator<Item = (u32, &str)> {
+        (1..).zip(self.text.lines())
+    }
+}

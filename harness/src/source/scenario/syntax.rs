@@ -1,0 +1,76 @@
+//! A scenario as it was written, before `repeat` is expanded.
+
+use crate::program::{Engine, Id, Op, Rule, RuleSet, Setup};
+use std::num::NonZeroU32;
+
+/// One scenario of a file. Two are equal if they differ only in layout and line numbers.
+#[derive(Clone, Debug, Default)]
+pub struct Scenario {
+    pub(super) title: Option<String>,
+    pub(super) engines: Vec<Engine>,
+    pub(super) max_count: Option<NonZeroU32>,
+    /// Within statements, an `Id` is a position in this list: a name, not yet an object.
+    pub(super) names: Vec<String>,
+    pub(super) statements: Vec<Statement>,
+    /// The line of each statement.
+    pub(super) lines: Vec<u32>,
+    /// How many steps it has once expanded.
+    pub(super) steps: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Statement {
+    Op(Op),
+    Expect(Box<Expectation>),
+    /// How often, and the position of its `End`.
+    Repeat(u64, usize),
+    End,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Expectation {
+    Count(Id, u32),
+    Live(Vec<(Id, u32)>),
+    Destroyed(Vec<Id>),
+    Fault(Rule),
+    Warning(Rule),
+}
+
+impl PartialEq for Scenario {
+    fn eq(&self, other: &Self) -> bool {
+        let Scenario { title, engines, max_count, names, statements, lines: _, steps: _ } = self;
+        (title, engines, max_count) == (&other.title, &other.engines, &other.max_count)
+            && (names, statements) == (&other.names, &other.statements)
+    }
+}
+
+impl Scenario {
+    /// The title. `None` if the file does not start with a `scenario` line.
+    pub fn title(&self) -> Option<&str> {
+        self.title.as_deref()
+    }
+
+    /// The versions that its `engine` lines name, or else the default.
+    pub fn engines(&self) -> Vec<Engine> {
+        if self.engines.is_empty() { vec![Engine::default()] } else { self.engines.clone() }
+    }
+
+    pub(crate) fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    pub(crate) fn setup(&self, rule_set: RuleSet) -> Setup {
+        Setup { rule_set, max_count: self.max_count.unwrap_or(NonZeroU32::MAX) }
+    }
+
+    /// The line and the rule of each `expect warning`.
+    pub(crate) fn expected_warnings(&self) -> impl Iterator<Item = (u32, Rule)> {
+        self.statements.iter().zip(&self.lines).filter_map(|(statement, &line)| match statement {
+            Statement::Expect(expectation) => match **expectation {
+                Expectation::Warning(rule) => Some((line, rule)),
+                _ => None,
+            },
+            _ => None,
+        })
+    }
+}

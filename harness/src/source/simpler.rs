@@ -1,0 +1,138 @@
+//! Simpler forms of a program: with operations deleted, or rewritten.
+
+use crate::program::{Id, Op, Program, Setup, Verb, introduced, operands, rename};
+
+/// The passes that try every pair wait until a program is this short.
+const SHORT: usize = 32;
+
+/// The programs one step simpler than `program`. Each weighs less, so shrinking ends.
+pub(crate) fn simpler(program: Program) -> impl Iterator<Item = Program> {
+    type Pass = fn(&Program) -> Vec<Program>;
+    let passes: [Pass; 6] = [deletions, fusions, substitutions, merges, pair_deletions, moves];
+    let limit = weight(&program);
+    let candidates = passes.into_iter().flat_map(move |pass| pass(&program));
+    candidates.filter(move |candidate| weight(candidate) < limit)
+}
+
+fn weight(program: &Program) -> (usize, usize, bool) {
+    let cost = |&op: &Op| match op {
+        Op::Call(Verb::New, _) | Op::Frame => 0,
+        Op::Call(..) | Op::RemoveChild(..) | Op::Shutdown => 1,
+        _ => 2,
+    };
+    let unusual_setup = program.setup != Setup::new(program.setup.rule_set);
+    (program.ops.len(), program.ops.iter().map(cost).sum(), unusual_setup)
+}
+
+/// Leaves out the operations at these positions, and whatever names an object that they made.
+pub(crate) fn without(program: &Program, dropped: impl Fn(usize) -> bool) -> Program {
+    edited(program, |at, op| (!dropped(at)).then_some(op))
+}
+
+fn edited(program: &Program, edit: impl Fn(usize, Op) -> Option<Op>) -> Program {
+    Program::new(program.setup, program.ops.iter().enumerate().filter_map(|(at, &op)| edit(at, op)))
+}
+
+/// Each pair of positions, the earlier first. None in a long program.
+fn pairs(program: &Program) -> impl Iterator<Item = (usize, usize)> {
+    let length = Some(program.ops.len()).filter(|&length| length <= SHORT).unwrap_or(0);
+    (0..length).flat_map(move |first| (first + 1..length).map(move |second| (first, second)))
+}
+
+fn deletions(program: &Program) -> Vec<Program> {
+    let single = (0..program.ops.len()).rev().map(|position| without(program, |at| at == position));
+    single.chain([Program::new(Setup::new(program.setup.rule_set), program.ops.clone())]).collect()
+}
+
+/// For operations that balance each other, such as `push` and `pop`.
+fn pair_deletions(program: &Program) -> Vec<Program> {
+    pairs(program)
+        .map(|(first, second)| without(program, |at| at == first || at == second))
+        .collect()
+}
+
+/// Two operations become one: `new` and a later release become `create`, and so on.
+fn fusions(program: &Program) -> Vec<Program> {
+    let fuse = |(first, second): (usize, usize)| {
+        let made = introduced(program.ops[first])?;
+        let verb = match program.ops[second] {
+            Op::Call(verb, id) | Op::OnDestroy(_, verb, id) if id == made => verb,
+            _ => return None,
+        };
+        let verb = if verb == Verb::Retain { Verb::New } else { Verb::Create };
+        let fused = match program.ops[first] {
+            Op::OnDestroy(owner, ..) => Op::OnDestroy(owner, verb, made),
+            _ => Op::Call(verb, made),
+        };
+        Some(edited(program, |at, op| {
+            (at != second).then_some(if at == first { fused } else { op })
+        }))
+    };
+    pairs(program).filter_map(fuse).collect()
+}
+
+/// One operation gives way to a plainer one, alone or while another is deleted.
+fn substitutions(program: &Program) -> Vec<Program> {
+    let length = program.ops.len();
+    let mut candidates = Vec::new();
+    for (position, &op) in program.ops.iter().enumerate() {
+        let others = if length <= SHORT / 2 { 0..=length } else { length..=length };
+        for (plainer, deleted) in
+            stand_ins(op).into_iter().flat_map(|op| others.clone().map(move |at| (op, at)))
+        {
+            let edit =
+                |at, op| if at == position { Some(plainer) } else { (at != deleted).then_some(op) };
+            candidates.push(edited(program, edit));
+        }
+    }
+    candidates
+}
+
+fn stand_ins(op: Op) -> Vec<Op> {
+    match op {
+        Op::Call(Verb::Create, id) => vec![Op::Call(Verb::New, id)],
+        Op::Call(Verb::New, id) => vec![Op::Call(Verb::Create, id)],
+        Op::Call(Verb::Autorelease, id) | Op::Delete(id) => vec![Op::Call(Verb::Release, id)],
+        Op::OnDestroy(_, verb, id) => vec![Op::Call(verb, id)],
+        Op::AddChild(_, id) | Op::Insert(_, id) => vec![Op::Call(Verb::Retain, id)],
+        Op::RemoveChild(_, id)
+        | Op::Erase(_, id)
+        | Op::RemoveFromParent(id)
+        | Op::RemoveChildren(id) => {
+            vec![Op::Call(Verb::Release, id)]
+        }
+        Op::Pop | Op::Drain | Op::Shutdown => vec![Op::Frame],
+        _ => Vec::new(),
+    }
+}
+
+/// One object takes over the part of another, whose making goes.
+fn merges(program: &Program) -> Vec<Program> {
+    let merge = |(first, second): (usize, usize)| {
+        let (kept, gone) = (introduced(program.ops[first])?, introduced(program.ops[second])?);
+        let merged = |id: Id| if id == gone { kept } else { id };
+        let later_maker = rename(program.ops[second], merged);
+        let link = |op| operands(op).map(merged).eq([kept, kept]);
+        // Either making may stay, and what linked the two objects may go.
+        Some([(false, false), (false, true), (true, false), (true, true)].map(|(swap, unlink)| {
+            edited(program, |at, op| match at {
+                _ if at == first && swap => Some(later_maker),
+                _ if at == second || unlink && link(op) => None,
+                _ => Some(rename(op, merged)),
+            })
+        }))
+    };
+    pairs(program).filter_map(merge).flatten().collect()
+}
+
+/// One operation takes the place of a later or an earlier one, which goes.
+fn moves(program: &Program) -> Vec<Program> {
+    let both_ways = pairs(program).flat_map(|(first, second)| [(first, second), (second, first)]);
+    let short_enough = both_ways.filter(|_| program.ops.len() <= SHORT / 2);
+    let replace = |(from, to): (usize, usize)| {
+        edited(program, |at, op| {
+            (at != from).then_some(if at == to { program.ops[from] } else { op })
+        })
+    };
+    short_enough.map(replace).collect()
+}

@@ -1,0 +1,81 @@
+//! What an implementation must offer to be held against the model.
+
+use crate::program::{Abilities, Fault, Id, Op, Setup};
+use std::fmt;
+
+/// An implementation under test. One value runs many programs, one after another.
+///
+/// A panic in any method counts as a divergence. `examples/rc_subject.rs` is a whole subject.
+pub trait Subject {
+    /// Forgets every object and returns to one empty pool. It may follow a failure or a panic.
+    ///
+    /// # Errors
+    /// Whatever keeps the subject from starting.
+    fn start(&mut self, setup: Setup) -> Result<(), Failure>;
+
+    /// Carries out `op` and adds what happened to `seen`, which arrives empty.
+    ///
+    /// Ids count up from 0 in each program. `on-destroy` may name objects that an action has yet to
+    /// make.
+    ///
+    /// # Errors
+    /// Whatever keeps the subject from answering.
+    fn apply(&mut self, op: Op, seen: &mut Observation) -> Result<(), Failure>;
+
+    /// The object's count: 0 if it is destroyed or yet to be made.
+    fn count(&self, id: Id) -> u32;
+
+    /// What the subject can be sent. By default, every operation but only fault-free programs.
+    fn abilities(&self) -> Abilities {
+        Abilities::default()
+    }
+
+    /// How many pool entries, child lists and containers hold the object, if the subject keeps such
+    /// a counter. It is compared at the end of a program.
+    fn holder_count(&self, _id: Id) -> Option<u32> {
+        None
+    }
+
+    /// Called after the last operation of a program.
+    ///
+    /// # Errors
+    /// Whatever goes wrong in the subject's clean-up.
+    fn finish(&mut self) -> Result<(), Failure> {
+        Ok(())
+    }
+}
+
+/// What a subject did during one operation.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Observation {
+    /// The objects whose destruction began, in order.
+    pub destroyed: Vec<Id>,
+    /// The faults, in order.
+    pub faults: Vec<Fault>,
+}
+
+/// A subject's failure to give an answer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Failure {
+    /// What happened, as it reads after "the subject": "exited with status 3".
+    pub what: String,
+    /// The end of what the subject wrote to standard error, if it is a process.
+    pub last_words: String,
+}
+
+impl Failure {
+    /// A failure without last words.
+    pub fn new(what: impl Into<String>) -> Failure {
+        Failure { what: what.into(), last_words: String::new() }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the subject {}", self.what)
+    }
+}
+
+impl std::error::Error for Failure {}

@@ -1,0 +1,45 @@
+//! How to start a subject's process.
+
+use crate::program::Keyword;
+use crate::subject::contract::Failure;
+use std::ffi::OsString;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+/// How to start a subject, and how long to wait for it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Command {
+    /// The program. No shell is involved.
+    pub program: OsString,
+    /// Its arguments.
+    pub arguments: Vec<OsString>,
+    /// How long one answer may take. The default is 5 seconds.
+    pub timeout: Duration,
+    /// The operations that it is not sent.
+    pub lacks: Vec<Keyword>,
+    pub(super) bad_exit: Arc<OnceLock<Failure>>,
+}
+
+impl Command {
+    /// `program` with `arguments`.
+    pub fn new(
+        program: impl Into<OsString>,
+        arguments: impl IntoIterator<Item = OsString>,
+    ) -> Command {
+        let (program, arguments) = (program.into(), arguments.into_iter().collect());
+        Command {
+            program,
+            arguments,
+            timeout: Duration::from_secs(5),
+            lacks: Vec::new(),
+            bad_exit: Arc::default(),
+        }
+    }
+
+    /// The first failure of one of its processes to exit cleanly once its input had ended. That is
+    /// outside the protocol, and so no divergence.
+    pub fn bad_exit(&self) -> Option<&Failure> {
+        self.bad_exit.get()
+    }
+}

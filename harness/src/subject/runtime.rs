@@ -1,0 +1,216 @@
+//! `poolproof-runtime` as a subject, through its public API alone.
+
+use super::contract::{Failure, Observation, Subject};
+use crate::program::{Abilities, Fault, FaultKind, Id, Op, Rule, RuleSet, Setup, Verb};
+use poolproof_runtime as runtime;
+use runtime::{Context, Runtime};
+use std::cell::RefCell;
+use std::collections::{HashMap, VecDeque};
+use std::rc::Rc;
+
+/// The optimized runtime, as a [`Subject`].
+#[derive(Debug, Default)]
+pub struct RuntimeSubject {
+    runtime: Runtime<Tag>,
+    book: Rc<RefCell<Book>>,
+    /// The model's ids by the runtime's. Only faults need it, so it is filled on demand.
+    numbers: HashMap<runtime::Id, Id>,
+}
+
+/// What the subject and its destructors share.
+#[derive(Debug, Default)]
+struct Book {
+    /// The runtime's ids by the model's.
+    ids: Vec<Option<runtime::Id>>,
+    /// The objects that are not yet in `RuntimeSubject::numbers`.
+    unnumbered: Vec<(runtime::Id, Id)>,
+    /// The actions that have yet to run.
+    actions: HashMap<Id, VecDeque<(Verb, Id)>>,
+    destroyed: Vec<Id>,
+    /// Lends ids to objects that are yet to be made. The runtime must refuse them as foreign.
+    elsewhere: Runtime<()>,
+}
+
+impl Book {
+    fn known(&self, id: Id) -> Option<runtime::Id> {
+        self.ids.get(id.0 as usize).copied().flatten()
+    }
+
+    fn resolve(&mut self, id: Id) -> runtime::Id {
+        self.known(id).unwrap_or_else(|| {
+            let foreign = self.elsewhere.alloc(());
+            self.unnumbered.push((foreign, id));
+            foreign
+        })
+    }
+
+    fn bind(&mut self, id: Id, made: runtime::Id) {
+        self.ids.resize(self.ids.len().max(id.0 as usize + 1), None);
+        self.ids[id.0 as usize] = Some(made);
+        self.unnumbered.push((made, id));
+    }
+
+    fn waiting_actions(&self, id: Id) -> usize {
+        self.actions.get(&id).map_or(0, VecDeque::len)
+    }
+}
+
+/// An object's data. It logs the object's death when a destructor first sees it, or on `Drop`.
+#[derive(Debug)]
+struct Tag {
+    id: Id,
+    logged: bool,
+    book: Rc<RefCell<Book>>,
+}
+
+impl Tag {
+    fn new(id: Id, book: &Rc<RefCell<Book>>) -> Tag {
+        Tag { id, logged: false, book: Rc::clone(book) }
+    }
+
+    fn log(&mut self) {
+        if !std::mem::replace(&mut self.logged, true) {
+            self.book.borrow_mut().destroyed.push(self.id);
+        }
+    }
+}
+
+impl Drop for Tag {
+    fn drop(&mut self) {
+        self.log();
+    }
+}
+
+/// One such destructor is added for each action. It asks for as many actions at once as it can, to
+/// exercise the runtime's queue, and leaves to the next any whose operand a cascade may yet make.
+fn run_actions(tag: &mut Tag, context: &mut Context<'_, Tag>) {
+    tag.log();
+    let mut book = tag.book.borrow_mut();
+    let Some(mut actions) = book.actions.remove(&tag.id) else { return };
+    let mut first = true;
+    while let Some((verb, id)) = actions.pop_front_if(|(verb, id)| {
+        first || matches!(verb, Verb::New | Verb::Create) || book.known(*id).is_some()
+    }) {
+        first = false;
+        match verb {
+            Verb::New | Verb::Create if book.known(id).is_some() => {}
+            Verb::New | Verb::Create => {
+                let tag = Tag::new(id, &tag.book);
+                let made = if verb == Verb::New { context.alloc(tag) } else { context.create(tag) };
+                book.bind(id, made);
+                (0..book.waiting_actions(id)).for_each(|_| context.on_destroy(made, run_actions));
+            }
+            Verb::Retain => context.retain(book.resolve(id)),
+            Verb::Release => context.release(book.resolve(id)),
+            Verb::Autorelease => context.autorelease(book.resolve(id)),
+            Verb::Use => context.touch(book.resolve(id)),
+        }
+    }
+    if !actions.is_empty() {
+        book.actions.insert(tag.id, actions);
+    }
+}
+
+impl RuntimeSubject {
+    fn call(&mut self, op: Op) -> Result<(), runtime::Error> {
+        let (runtime, book) = (&mut self.runtime, &self.book);
+        let real = |id| book.borrow_mut().resolve(id);
+        match op {
+            Op::Call(Verb::New | Verb::Create, id) if book.borrow().known(id).is_some() => Ok(()),
+            Op::Call(verb @ (Verb::New | Verb::Create), id) => {
+                let tag = Tag::new(id, book);
+                let made = if verb == Verb::New { runtime.alloc(tag) } else { runtime.create(tag) };
+                book.borrow_mut().bind(id, made);
+                let waiting = book.borrow().waiting_actions(id);
+                (0..waiting).try_for_each(|_| runtime.on_destroy(made, run_actions))
+            }
+            Op::Call(Verb::Retain, id) => runtime.retain(real(id)),
+            Op::Call(Verb::Release, id) => runtime.release(real(id)),
+            Op::Call(Verb::Autorelease, id) => runtime.autorelease(real(id)),
+            Op::Call(Verb::Use, id) => runtime.get(real(id)).map(|tag| assert_eq!(tag.id, id)),
+            Op::Delete(id) => runtime.delete(real(id)),
+            Op::AddChild(parent, child) => runtime.add_child(real(parent), real(child)),
+            Op::RemoveChild(parent, child) => runtime.remove_child(real(parent), real(child)),
+            Op::RemoveChildren(parent) => runtime.remove_children(real(parent)),
+            Op::RemoveFromParent(child) => runtime.remove_from_parent(real(child)),
+            Op::Insert(container, item) => runtime.insert(real(container), real(item)),
+            Op::Erase(container, item) => runtime.erase(real(container), real(item)),
+            Op::Push => {
+                runtime.push();
+                Ok(())
+            }
+            Op::Pop => runtime.pop(),
+            Op::Drain => runtime.drain(),
+            Op::Frame => runtime.frame(),
+            Op::Shutdown => runtime.shutdown(),
+            Op::OnDestroy(owner, verb, operand) => {
+                let mut book = book.borrow_mut();
+                if let Some(owner) = book.known(owner) {
+                    runtime.on_destroy(owner, run_actions)?;
+                }
+                book.actions.entry(owner).or_default().push_back((verb, operand));
+                Ok(())
+            }
+            _ => unreachable!("the model has an operation that the runtime lacks: {op:?}"),
+        }
+    }
+
+    fn translate(&mut self, fault: &runtime::Fault) -> Fault {
+        let kind = match fault.kind {
+            runtime::FaultKind::Dead => FaultKind::Dead,
+            runtime::FaultKind::Held => FaultKind::Held,
+            runtime::FaultKind::Busy => FaultKind::Busy,
+            runtime::FaultKind::Reparent => FaultKind::Reparent,
+            runtime::FaultKind::Cycle => FaultKind::Cycle,
+            runtime::FaultKind::Underflow => FaultKind::Underflow,
+            runtime::FaultKind::Overflow => FaultKind::Overflow,
+            _ => unreachable!("the runtime has a fault that the model lacks: {fault}"),
+        };
+        assert_eq!(fault.kind.rule(), Rule::of_fault(kind).id());
+        self.numbers.extend(self.book.borrow_mut().unnumbered.drain(..));
+        Fault(kind, fault.object.map(|id| self.numbers[&id]))
+    }
+}
+
+/// The runtime's name for a rule set of the model.
+pub(crate) fn runtime_rules(rule_set: RuleSet) -> runtime::RuleSet {
+    match rule_set {
+        RuleSet::V2_2 => runtime::RuleSet::V2_2,
+        RuleSet::V3_0 => runtime::RuleSet::V3_0,
+        _ => runtime::RuleSet::V3_5,
+    }
+}
+
+impl Subject for RuntimeSubject {
+    fn start(&mut self, setup: Setup) -> Result<(), Failure> {
+        self.runtime = Runtime::with_max_count(runtime_rules(setup.rule_set), setup.max_count);
+        self.numbers.clear();
+        let mut book = self.book.borrow_mut();
+        book.ids.clear();
+        book.unnumbered.clear();
+        book.actions.clear();
+        book.destroyed.clear();
+        book.elsewhere = Runtime::default();
+        Ok(())
+    }
+
+    fn apply(&mut self, op: Op, seen: &mut Observation) -> Result<(), Failure> {
+        if let Err(error) = self.call(op) {
+            seen.faults.extend(error.faults().iter().map(|fault| self.translate(fault)));
+        }
+        seen.destroyed.append(&mut self.book.borrow_mut().destroyed);
+        Ok(())
+    }
+
+    fn count(&self, id: Id) -> u32 {
+        self.book.borrow().known(id).map_or(0, |id| self.runtime.count(id))
+    }
+
+    fn abilities(&self) -> Abilities {
+        Abilities::full()
+    }
+
+    fn holder_count(&self, id: Id) -> Option<u32> {
+        Some(self.book.borrow().known(id).map_or(0, |id| self.runtime.holder_count(id)))
+    }
+}
