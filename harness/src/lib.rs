@@ -7,6 +7,8 @@
 //!
 //! The features `proptest` and `quickcheck` add drivers for those crates.
 
+#![warn(clippy::wildcard_enum_match_arm)]
+
 // Each of these uses only those above it.
 mod program;
 

@@ -2,7 +2,7 @@
 
 use crate::program::{
     Abilities, Event, Fault, Held, Id, Model, Op, Program, Rule, Setup, all_ids, destroyed, faults,
-    involved, list, operands, short_name, spell,
+    involved, list, short_name, spell,
 };
 use crate::subject::{Failure, Observation, Subject};
 use std::fmt;
@@ -174,7 +174,7 @@ impl<'a, S: Subject> Lockstep<'a, S> {
                 this.next_full_comparison = this.sent + this.model.objects().len();
                 return this.compare_counts(all_ids(&this.model));
             }
-            this.compare_counts(operands(op).chain(involved(this.model.events())))
+            this.compare_counts(op.operands().chain(involved(this.model.events())))
         })
     }
 

@@ -54,3 +54,34 @@ pub enum Op {
     /// The first object's destructor will call the verb on the second.
     OnDestroy(Id, Verb, Id),
 }
+
+impl Op {
+    /// The objects that it names, from left to right.
+    pub fn operands(mut self) -> impl Iterator<Item = Id> + Clone {
+        self.places().map(|place| place.copied()).into_iter().flatten()
+    }
+
+    /// The same operation with each operand replaced, from left to right.
+    #[must_use]
+    pub fn rename(mut self, mut new: impl FnMut(Id) -> Id) -> Op {
+        for place in self.places().into_iter().flatten() {
+            *place = new(*place);
+        }
+        self
+    }
+
+    fn places(&mut self) -> [Option<&mut Id>; 2] {
+        match self {
+            Op::Push | Op::Pop | Op::Drain | Op::Frame | Op::Shutdown => [None, None],
+            Op::Call(_, id)
+            | Op::Delete(id)
+            | Op::RemoveChildren(id)
+            | Op::RemoveFromParent(id) => [Some(id), None],
+            Op::AddChild(first, second)
+            | Op::RemoveChild(first, second)
+            | Op::Insert(first, second)
+            | Op::Erase(first, second)
+            | Op::OnDestroy(first, _, second) => [Some(first), Some(second)],
+        }
+    }
+}

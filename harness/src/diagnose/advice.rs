@@ -4,7 +4,7 @@ use super::finding::{Finding, Level, Remark};
 use super::moment::holder_name;
 use super::watcher::{Blame, Incident};
 use crate::program::{
-    Event, Held, Holder, Id, LONG_LIST, Model, Op, Rule, RuleSet, Verb, holder_object, operands,
+    Event, Held, Holder, Id, LONG_LIST, Model, Op, Rule, RuleSet, Verb, holder_object,
 };
 use crate::source::scenario::Names;
 
@@ -69,7 +69,7 @@ pub(super) fn finding(incident: &Incident, scene: &Scene) -> Finding {
 fn fault(incident: &Incident, object: Id, scene: &Scene) -> Advice {
     let Scene { model, names, op, rule_set, .. } = *scene;
     let (name, record) = (names.of(object), model.objects().get(object.0 as usize));
-    let first_operand = operands(op).next();
+    let first_operand = op.operands().next();
     match incident.rule {
         Rule::ObjectDead if record.is_none_or(|record| !record.made) => Advice {
             message: format!("`{name}` is used before the destructor that makes it has run"),

@@ -1,7 +1,7 @@
 //! Who holds each object, step by step.
 
 use super::finding::{Finding, Level};
-use crate::program::{Engine, Held, Holder, Id, Model, Op, faults, involved, operands};
+use crate::program::{Engine, Held, Holder, Id, Model, Op, faults, involved};
 use crate::source::scenario::{Cursor, Names, Scenario};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -134,7 +134,7 @@ fn choose_lanes(
     for (position, (_, op)) in std::iter::from_fn(|| cursor.next_op()).take(end).enumerate() {
         let events = model.apply(op);
         if position >= start {
-            touched.extend(operands(op).chain(involved(events)));
+            touched.extend(op.operands().chain(involved(events)));
         }
     }
     let subject = finding.and_then(|finding| finding.subject);

@@ -1,7 +1,8 @@
 //! Which programs a subject can take.
 
-use super::operation::Keyword;
-use poolproof_model::{Event, Op, Verb};
+use super::events::is_overdraft;
+use super::operation::{Keyword, call_in};
+use poolproof_model::{Event, Op};
 
 /// What a subject can be sent.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -28,11 +29,8 @@ impl Abilities {
 
     /// Whether the subject can be sent an operation in which this happens.
     pub(crate) fn bears(&self, event: &Event) -> bool {
-        match event {
-            Event::Fault(_) => self.reports_faults,
-            Event::Call(Verb::Release | Verb::Autorelease, _, ..=0) => !self.needs_discipline,
-            _ => true,
-        }
+        let is_fault = matches!(event, Event::Fault(_));
+        (self.reports_faults || !is_fault) && !(self.needs_discipline && is_overdraft(event))
     }
 
     /// The same abilities less these operations.
@@ -44,11 +42,10 @@ impl Abilities {
         self
     }
 
-    /// The keyword in `op`, or in its action, that the subject lacks.
+    /// The keyword in `op`, or in the destructor line that it adds, that the subject lacks.
     pub fn missing(&self, op: Op) -> Option<Keyword> {
-        let action = if let Op::OnDestroy(_, verb, _) = op { Some(verb) } else { None };
-        let needed =
-            |keyword| keyword == Keyword::of(op) || Some(keyword) == action.map(Keyword::of_verb);
+        let call = call_in(op).map(|(verb, _)| Keyword::of_verb(verb));
+        let needed = |keyword| keyword == Keyword::of(op) || Some(keyword) == call;
         self.lacks.iter().copied().find(|&keyword| needed(keyword))
     }
 }

@@ -18,7 +18,8 @@ impl Engine {
         let release = match rule_set {
             RuleSet::V2_2 => (2, 2),
             RuleSet::V3_0 => (3, 2),
-            _ => (3, 17),
+            RuleSet::V3_5 => (3, 17),
+            _ => unreachable!("the harness does not know {rule_set:?}"),
         };
         Engine { name: format!("{}.{}", release.0, release.1), release }
     }
@@ -43,7 +44,8 @@ pub fn versions_of(rule_set: RuleSet) -> &'static str {
     match rule_set {
         RuleSet::V2_2 => "2.2",
         RuleSet::V3_0 => "3.0 to 3.4",
-        _ => "3.5 to 3.17, 4.0, Axmol",
+        RuleSet::V3_5 => "3.5 to 3.17, 4.0, Axmol",
+        _ => unreachable!("the harness does not know {rule_set:?}"),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Questions about the model and its events.
 
-use poolproof_model::{Event, Fault, Held, Holder, Id, Model};
+use poolproof_model::{Event, Fault, Held, Holder, Id, Model, Verb};
 
 pub(crate) fn all_ids(model: &Model) -> impl Iterator<Item = Id> + Clone + use<> {
     (0..model.objects().len() as u32).map(Id)
@@ -20,13 +20,21 @@ pub(crate) fn destroyed(events: &[Event]) -> impl Iterator<Item = Id> {
 
 /// The objects whose counts these events may have changed, with repeats.
 pub(crate) fn involved(events: &[Event]) -> impl Iterator<Item = Id> {
-    events.iter().filter_map(|event| match *event {
-        Event::Call(_, id, _)
+    events.iter().filter_map(|event| {
+        let (Event::Call(_, id, _)
         | Event::Took(_, Held::Object(id))
         | Event::LetGo(_, Held::Object(id))
-        | Event::Destroyed(id) => Some(id),
-        _ => None,
+        | Event::Destroyed(id)) = *event
+        else {
+            return None;
+        };
+        Some(id)
     })
+}
+
+/// Whether the caller gives away a reference that it does not own.
+pub(crate) fn is_overdraft(event: &Event) -> bool {
+    matches!(event, Event::Call(Verb::Release | Verb::Autorelease, _, ..=0))
 }
 
 /// The object that `holder` is part of, unless it is a pool.

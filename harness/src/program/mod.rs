@@ -19,9 +19,9 @@ pub use rule::Rule;
 pub use sequence::{Program, Setup};
 pub use wording::near;
 
-pub(crate) use events::{all_ids, destroyed, faults, holder_object, involved};
+pub(crate) use events::{all_ids, destroyed, faults, holder_object, involved, is_overdraft};
 pub(crate) use operation::{
-    VERBS, introduced, mentioned, operands, same_keyword, short_name, short_name_id, spell,
+    VERBS, call_in, introduced, mentioned, same_keyword, short_name, short_name_id, spell,
 };
 pub(crate) use rows::one_row_from;
 pub(crate) use wording::{LONG_LIST, excerpt, list};

@@ -1,59 +1,59 @@
-//! The parts of an operation: its keyword and its operands.
+//! What each operation is called, what its operands are, and which rule defines it.
+//!
+//! `Op` may grow, so outside the model a match on it needs a wildcard. Ours only ever panic, and
+//! clippy refuses one that hides a known variant. A match on [`Keyword`] needs none.
 
+use super::rule::Rule;
 use poolproof_model::{Id, Op, Verb};
 use std::fmt::{self, Display};
 
-/// The kind of an [`Op`], without its operands. Each is the statement of the same name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-#[expect(missing_docs, reason = "the variants are the keywords")]
-pub enum Keyword {
-    New,
-    Create,
-    Retain,
-    Release,
-    Autorelease,
-    Use,
-    Delete,
-    AddChild,
-    RemoveChild,
-    RemoveChildren,
-    RemoveFromParent,
-    Insert,
-    Erase,
-    Push,
-    Pop,
-    Drain,
-    Frame,
-    Shutdown,
-    OnDestroy,
+macro_rules! operations {
+    ($($name:ident: $spelling:literal, $operands:literal, $rule:ident;)*) => {
+        /// The kind of an [`Op`], without its operands. Each is the statement of the same name.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum Keyword {
+            $(#[doc = concat!("`", $spelling, " ", $operands, "`")] $name,)*
+        }
+
+        const TABLE: &[Description] = &[$(Description {
+            keyword: Keyword::$name,
+            spelling: $spelling,
+            operands: $operands,
+            rule: Rule::$rule,
+        },)*];
+    };
 }
 
-const A: Id = Id(0);
-const B: Id = Id(1);
+struct Description {
+    keyword: Keyword,
+    spelling: &'static str,
+    operands: &'static str,
+    rule: Rule,
+}
 
-/// Each keyword in the order of the enum, its spelling, and an operation of its kind.
-const TABLE: [(Keyword, &str, Op); 19] = [
-    (Keyword::New, "new", Op::Call(Verb::New, A)),
-    (Keyword::Create, "create", Op::Call(Verb::Create, A)),
-    (Keyword::Retain, "retain", Op::Call(Verb::Retain, A)),
-    (Keyword::Release, "release", Op::Call(Verb::Release, A)),
-    (Keyword::Autorelease, "autorelease", Op::Call(Verb::Autorelease, A)),
-    (Keyword::Use, "use", Op::Call(Verb::Use, A)),
-    (Keyword::Delete, "delete", Op::Delete(A)),
-    (Keyword::AddChild, "add-child", Op::AddChild(A, B)),
-    (Keyword::RemoveChild, "remove-child", Op::RemoveChild(A, B)),
-    (Keyword::RemoveChildren, "remove-children", Op::RemoveChildren(A)),
-    (Keyword::RemoveFromParent, "remove-from-parent", Op::RemoveFromParent(A)),
-    (Keyword::Insert, "insert", Op::Insert(A, B)),
-    (Keyword::Erase, "erase", Op::Erase(A, B)),
-    (Keyword::Push, "push", Op::Push),
-    (Keyword::Pop, "pop", Op::Pop),
-    (Keyword::Drain, "drain", Op::Drain),
-    (Keyword::Frame, "frame", Op::Frame),
-    (Keyword::Shutdown, "shutdown", Op::Shutdown),
-    (Keyword::OnDestroy, "on-destroy", Op::OnDestroy(A, Verb::Use, B)),
-];
+// The keyword, its spelling, its operands as a message shows them, and the rule that defines it.
+operations! {
+    New: "new", "NAME", CountNew;
+    Create: "create", "NAME", PoolCreate;
+    Retain: "retain", "NAME", CountRetain;
+    Release: "release", "NAME", CountRelease;
+    Autorelease: "autorelease", "NAME", PoolAutorelease;
+    Use: "use", "NAME", ObjectUse;
+    Delete: "delete", "NAME", ObjectDelete;
+    AddChild: "add-child", "PARENT CHILD", TreeAdd;
+    RemoveChild: "remove-child", "PARENT CHILD", TreeRemove;
+    RemoveChildren: "remove-children", "NAME", TreeClear;
+    RemoveFromParent: "remove-from-parent", "NAME", TreeDetach;
+    Insert: "insert", "CONTAINER ITEM", ContainerInsert;
+    Erase: "erase", "CONTAINER ITEM", ContainerErase;
+    Push: "push", "", PoolPush;
+    Pop: "pop", "", PoolPop;
+    Drain: "drain", "", PoolDrain;
+    Frame: "frame", "", FrameEnd;
+    Shutdown: "shutdown", "", ShutdownDrain;
+    OnDestroy: "on-destroy", "NAME ACTION NAME", DestroyActions;
+}
 
 pub(crate) const VERBS: [Verb; 6] =
     [Verb::New, Verb::Create, Verb::Retain, Verb::Release, Verb::Autorelease, Verb::Use];
@@ -65,7 +65,7 @@ impl Keyword {
 
     /// Every keyword.
     pub fn all() -> impl Iterator<Item = Keyword> {
-        TABLE.iter().map(|row| row.0)
+        TABLE.iter().map(|description| description.keyword)
     }
 
     /// The kind of `op`.
@@ -85,12 +85,45 @@ impl Keyword {
             Op::Frame => Keyword::Frame,
             Op::Shutdown => Keyword::Shutdown,
             Op::OnDestroy(..) => Keyword::OnDestroy,
-            _ => unreachable!("the model has an operation that the harness lacks: {op:?}"),
+            _ => unreachable!("the harness does not know {op:?}"),
         }
     }
 
     pub(crate) fn of_verb(verb: Verb) -> Keyword {
-        TABLE[verb as usize].0
+        match verb {
+            Verb::New => Keyword::New,
+            Verb::Create => Keyword::Create,
+            Verb::Retain => Keyword::Retain,
+            Verb::Release => Keyword::Release,
+            Verb::Autorelease => Keyword::Autorelease,
+            Verb::Use => Keyword::Use,
+        }
+    }
+
+    /// An operation of this kind, whose operands are numbered from the left.
+    pub(crate) fn template(self) -> Op {
+        let (first, second) = (Id(0), Id(1));
+        match self {
+            Keyword::New => Op::Call(Verb::New, first),
+            Keyword::Create => Op::Call(Verb::Create, first),
+            Keyword::Retain => Op::Call(Verb::Retain, first),
+            Keyword::Release => Op::Call(Verb::Release, first),
+            Keyword::Autorelease => Op::Call(Verb::Autorelease, first),
+            Keyword::Use => Op::Call(Verb::Use, first),
+            Keyword::Delete => Op::Delete(first),
+            Keyword::AddChild => Op::AddChild(first, second),
+            Keyword::RemoveChild => Op::RemoveChild(first, second),
+            Keyword::RemoveChildren => Op::RemoveChildren(first),
+            Keyword::RemoveFromParent => Op::RemoveFromParent(first),
+            Keyword::Insert => Op::Insert(first, second),
+            Keyword::Erase => Op::Erase(first, second),
+            Keyword::Push => Op::Push,
+            Keyword::Pop => Op::Pop,
+            Keyword::Drain => Op::Drain,
+            Keyword::Frame => Op::Frame,
+            Keyword::Shutdown => Op::Shutdown,
+            Keyword::OnDestroy => Op::OnDestroy(first, Verb::Use, second),
+        }
     }
 
     /// Reads a keyword, ignoring case, `-` and `_`.
@@ -100,12 +133,17 @@ impl Keyword {
 
     /// The canonical spelling, such as `"add-child"`.
     pub fn spelling(self) -> &'static str {
-        TABLE[self as usize].1
+        TABLE[self as usize].spelling
     }
 
-    /// An operation of this kind on `Id(0)` and, if it takes two, `Id(1)`.
-    pub(crate) fn template(self) -> Op {
-        TABLE[self as usize].2
+    /// How its operands are written, such as `"PARENT CHILD"`.
+    pub(crate) fn operand_form(self) -> &'static str {
+        TABLE[self as usize].operands
+    }
+
+    /// The rule that says what it does.
+    pub(crate) fn rule(self) -> Rule {
+        TABLE[self as usize].rule
     }
 }
 
@@ -121,56 +159,34 @@ pub(crate) fn same_keyword(word: &str, spelling: &str) -> bool {
 }
 
 /// `op` with each operand replaced, from left to right.
-pub fn rename(op: Op, mut new: impl FnMut(Id) -> Id) -> Op {
-    match op {
-        Op::Call(verb, a) => Op::Call(verb, new(a)),
-        Op::Delete(a) => Op::Delete(new(a)),
-        Op::AddChild(a, b) => Op::AddChild(new(a), new(b)),
-        Op::RemoveChild(a, b) => Op::RemoveChild(new(a), new(b)),
-        Op::RemoveChildren(a) => Op::RemoveChildren(new(a)),
-        Op::RemoveFromParent(a) => Op::RemoveFromParent(new(a)),
-        Op::Insert(a, b) => Op::Insert(new(a), new(b)),
-        Op::Erase(a, b) => Op::Erase(new(a), new(b)),
-        Op::OnDestroy(a, verb, b) => Op::OnDestroy(new(a), verb, new(b)),
-        _ => op,
-    }
+pub fn rename(op: Op, new: impl FnMut(Id) -> Id) -> Op {
+    op.rename(new)
 }
 
-/// The objects that `op` names, from left to right.
-pub(crate) fn operands(op: Op) -> impl Iterator<Item = Id> {
-    let (mut found, mut count) = ([A; 2], 0);
-    rename(op, |id| {
-        (found[count], count) = (id, count + 1);
-        id
-    });
-    found.into_iter().take(count)
+/// The call that `op` makes, now or in a destructor.
+pub(crate) fn call_in(op: Op) -> Option<(Verb, Id)> {
+    if let Op::Call(verb, id) | Op::OnDestroy(_, verb, id) = op { Some((verb, id)) } else { None }
 }
 
-/// The object that `op` introduces: it makes it, or its action will. Always the last operand.
+/// The object that `op` introduces: it makes it, or a destructor will. Always the last operand.
 pub(crate) fn introduced(op: Op) -> Option<Id> {
-    match op {
-        Op::Call(Verb::New | Verb::Create, id) | Op::OnDestroy(_, Verb::New | Verb::Create, id) => {
-            Some(id)
-        }
-        _ => None,
-    }
+    let (verb, id) = call_in(op)?;
+    matches!(verb, Verb::New | Verb::Create).then_some(id)
 }
 
 /// The operands that must have been introduced before `op`.
 pub(crate) fn mentioned(op: Op) -> impl Iterator<Item = Id> {
-    operands(op).take(operands(op).count() - usize::from(introduced(op).is_some()))
+    op.operands().take(op.operands().count() - usize::from(introduced(op).is_some()))
 }
 
 /// `op` as a statement, in the canonical spelling.
 pub(crate) fn spell<N: Display>(op: Op, name: impl Fn(Id) -> N) -> impl Display {
     fmt::from_fn(move |f| {
         f.write_str(Keyword::of(op).spelling())?;
-        match op {
-            Op::OnDestroy(owner, verb, operand) => {
-                write!(f, " {} {} {}", name(owner), Keyword::of_verb(verb), name(operand))
-            }
-            _ => operands(op).try_for_each(|id| write!(f, " {}", name(id))),
+        if let Op::OnDestroy(owner, verb, operand) = op {
+            return write!(f, " {} {} {}", name(owner), Keyword::of_verb(verb), name(operand));
         }
+        op.operands().try_for_each(|id| write!(f, " {}", name(id)))
     })
 }
 
@@ -187,4 +203,20 @@ pub(crate) fn short_name_id(name: &str) -> Option<Id> {
     let letter = letter.as_bytes()[0].checked_sub(b'a')?;
     Some(Id(round.checked_mul(26)?.checked_add(letter.into())?))
         .filter(|&id| short_name(id) == name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_description_fits_its_operation() {
+        for keyword in Keyword::all() {
+            let op = keyword.template();
+            assert_eq!(Keyword::of(op), keyword);
+            let written = spell(op, short_name).to_string();
+            let words = 1 + keyword.operand_form().split_whitespace().count();
+            assert_eq!(written.split(' ').count(), words, "{written}");
+        }
+    }
 }

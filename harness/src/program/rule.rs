@@ -117,14 +117,14 @@ impl Rule {
     /// Whether any program can exercise this rule under `rule_set`.
     pub fn applies_to(self, rule_set: RuleSet) -> bool {
         let rules = rule_set.rules();
-        match self {
-            Rule::PoolEntryDropped => rules.drops_entries,
-            Rule::PoolPopBase => rules.base_pop_drains,
-            Rule::TreeListPooled => rules.pools_child_list,
-            Rule::PoolUnderflow => !rules.base_pop_drains,
-            Rule::PoolLost => rules.pop_loses,
-            _ => true,
-        }
+        let conditional = [
+            (Rule::PoolEntryDropped, rules.drops_entries),
+            (Rule::PoolPopBase, rules.base_pop_drains),
+            (Rule::TreeListPooled, rules.pools_child_list),
+            (Rule::PoolUnderflow, !rules.base_pop_drains),
+            (Rule::PoolLost, rules.pop_loses),
+        ];
+        !conditional.contains(&(self, false))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Simpler forms of a program: with operations deleted, or rewritten.
 
-use crate::program::{Id, Op, Program, Setup, Verb, introduced, operands, rename};
+use crate::program::{Id, Op, Program, Setup, Verb, call_in, introduced, rename};
 
 /// The passes that try every pair wait until a program is this short.
 const SHORT: usize = 32;
@@ -15,10 +15,14 @@ pub(crate) fn simpler(program: Program) -> impl Iterator<Item = Program> {
 }
 
 fn weight(program: &Program) -> (usize, usize, bool) {
-    let cost = |&op: &Op| match op {
-        Op::Call(Verb::New, _) | Op::Frame => 0,
-        Op::Call(..) | Op::RemoveChild(..) | Op::Shutdown => 1,
-        _ => 2,
+    let cost = |&op: &Op| {
+        if matches!(op, Op::Call(Verb::New, _) | Op::Frame) {
+            0
+        } else if matches!(op, Op::Call(..) | Op::RemoveChild(..) | Op::Shutdown) {
+            1
+        } else {
+            2
+        }
     };
     let unusual_setup = program.setup != Setup::new(program.setup.rule_set);
     (program.ops.len(), program.ops.iter().map(cost).sum(), unusual_setup)
@@ -55,14 +59,12 @@ fn pair_deletions(program: &Program) -> Vec<Program> {
 fn fusions(program: &Program) -> Vec<Program> {
     let fuse = |(first, second): (usize, usize)| {
         let made = introduced(program.ops[first])?;
-        let verb = match program.ops[second] {
-            Op::Call(verb, id) | Op::OnDestroy(_, verb, id) if id == made => verb,
-            _ => return None,
-        };
-        let verb = if verb == Verb::Retain { Verb::New } else { Verb::Create };
-        let fused = match program.ops[first] {
-            Op::OnDestroy(owner, ..) => Op::OnDestroy(owner, verb, made),
-            _ => Op::Call(verb, made),
+        let (later, _) = call_in(program.ops[second]).filter(|&(_, id)| id == made)?;
+        let verb = if later == Verb::Retain { Verb::New } else { Verb::Create };
+        let fused = if let Op::OnDestroy(owner, ..) = program.ops[first] {
+            Op::OnDestroy(owner, verb, made)
+        } else {
+            Op::Call(verb, made)
         };
         Some(edited(program, |at, op| {
             (at != second).then_some(if at == first { fused } else { op })
@@ -102,7 +104,8 @@ fn stand_ins(op: Op) -> Vec<Op> {
             vec![Op::Call(Verb::Release, id)]
         }
         Op::Pop | Op::Drain | Op::Shutdown => vec![Op::Frame],
-        _ => Vec::new(),
+        Op::Call(Verb::Retain | Verb::Release | Verb::Use, _) | Op::Push | Op::Frame => Vec::new(),
+        _ => unreachable!("the shrinker does not know {op:?}"),
     }
 }
 
@@ -112,7 +115,7 @@ fn merges(program: &Program) -> Vec<Program> {
         let (kept, gone) = (introduced(program.ops[first])?, introduced(program.ops[second])?);
         let merged = |id: Id| if id == gone { kept } else { id };
         let later_maker = rename(program.ops[second], merged);
-        let link = |op| operands(op).map(merged).eq([kept, kept]);
+        let link = |op: Op| op.operands().map(merged).eq([kept, kept]);
         // Either making may stay, and what linked the two objects may go.
         Some([(false, false), (false, true), (true, false), (true, true)].map(|(swap, unlink)| {
             edited(program, |at, op| match at {

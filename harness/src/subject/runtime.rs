@@ -177,7 +177,8 @@ pub(crate) fn runtime_rules(rule_set: RuleSet) -> runtime::RuleSet {
     match rule_set {
         RuleSet::V2_2 => runtime::RuleSet::V2_2,
         RuleSet::V3_0 => runtime::RuleSet::V3_0,
-        _ => runtime::RuleSet::V3_5,
+        RuleSet::V3_5 => runtime::RuleSet::V3_5,
+        _ => unreachable!("the runtime does not know {rule_set:?}"),
     }
 }
 

@@ -61,10 +61,9 @@ impl Counterexample {
         let reproducible = confirmed.is_some();
         let (divergence, mut program) = confirmed.unwrap_or((first_seen, original));
 
-        let explanations = match divergence.mismatch {
-            Mismatch::Failure(_) => Vec::new(),
-            _ => explanations(space, &program, &mut subject),
-        };
+        let answered = !matches!(divergence.mismatch, Mismatch::Failure(_));
+        let explanations =
+            if answered { explanations(space, &program, &mut subject) } else { Vec::new() };
         program.ops.truncate(divergence.sent);
         let coverage = Coverage::of(&program);
         let exercised = |rule: &Rule| coverage.times(*rule) > 0 && !Rule::WARNINGS.contains(rule);

@@ -1,7 +1,7 @@
 //! What a search covers.
 
 use super::state::State;
-use crate::program::{Held, Holder, Id, Model, Op, VERBS, Verb, introduced};
+use crate::program::{Held, Holder, Id, Keyword, Model, Op, VERBS, introduced, mentioned};
 use std::num::NonZeroU32;
 
 /// A set of operations that is searched in full. Each has the calls on one object, `delete`, and
@@ -59,6 +59,30 @@ impl Alphabet {
         }
     }
 
+    fn has(self, keyword: Keyword) -> bool {
+        let home = match keyword {
+            Keyword::New
+            | Keyword::Create
+            | Keyword::Retain
+            | Keyword::Release
+            | Keyword::Autorelease
+            | Keyword::Use
+            | Keyword::Delete
+            | Keyword::Push
+            | Keyword::Pop
+            | Keyword::Drain
+            | Keyword::Frame
+            | Keyword::Shutdown => return true,
+            Keyword::AddChild
+            | Keyword::RemoveChild
+            | Keyword::RemoveChildren
+            | Keyword::RemoveFromParent => Alphabet::Tree,
+            Keyword::Insert | Keyword::Erase => Alphabet::Containers,
+            Keyword::OnDestroy => Alphabet::Destructors,
+        };
+        self == home || self == Alphabet::Mixed
+    }
+
     /// Its bounds in the default search.
     pub fn bounds(self) -> Bounds {
         let (objects, pools, entries, items, actions, strays) = match self {
@@ -77,38 +101,32 @@ impl Bounds {
     /// Every operation on every object, dead or yet to be made. Objects are made in the order of
     /// their ids, which loses nothing, because names do not matter.
     pub(super) fn operations(&self, state: &State, ops: &mut Vec<Op>) {
-        let has = |alphabet| self.alphabet == alphabet || self.alphabet == Alphabet::Mixed;
-        let known = || (0..state.introduced).map(Id);
-        let fresh = Some(Id(state.introduced)).filter(|id| id.0 < self.objects);
-        let calls = || {
-            VERBS.into_iter().flat_map(move |verb: Verb| {
-                let makes = introduced(Op::Call(verb, Id(0))).is_some();
-                known()
-                    .filter(move |_| !makes)
-                    .chain(fresh.filter(|_| makes))
-                    .map(move |id| (verb, id))
-            })
-        };
-        ops.extend(calls().map(|(verb, id)| Op::Call(verb, id)));
-        ops.extend([Op::Push, Op::Pop, Op::Drain, Op::Frame, Op::Shutdown]);
-        for one in known() {
-            ops.push(Op::Delete(one));
-            if has(Alphabet::Tree) {
-                ops.extend([Op::RemoveChildren(one), Op::RemoveFromParent(one)]);
-                ops.extend(
-                    known()
-                        .flat_map(|other| [Op::AddChild(one, other), Op::RemoveChild(one, other)]),
-                );
+        // One line too many does nothing until it runs, in a state that is not followed.
+        let room_for_a_line = waiting_lines(&state.model) < self.actions as usize;
+        for keyword in Keyword::all().filter(|&keyword| self.alphabet.has(keyword)) {
+            if keyword != Keyword::OnDestroy {
+                self.instances(keyword.template(), state, ops);
+            } else if room_for_a_line {
+                for verb in VERBS {
+                    self.instances(Op::OnDestroy(Id(0), verb, Id(1)), state, ops);
+                }
             }
-            if has(Alphabet::Containers) {
-                ops.extend(
-                    known().flat_map(|other| [Op::Insert(one, other), Op::Erase(one, other)]),
-                );
-            }
-            // One action too many does nothing until it runs, in a state that is not followed.
-            if has(Alphabet::Destructors) && waiting_actions(&state.model) < self.actions as usize {
-                ops.extend(calls().map(|(verb, other)| Op::OnDestroy(one, verb, other)));
-            }
+        }
+    }
+
+    /// `template` on every choice of operands.
+    fn instances(&self, template: Op, state: &State, ops: &mut Vec<Op>) {
+        let (known, fresh) = (state.introduced, Id(state.introduced));
+        let made = introduced(template);
+        if made.is_some() && known == self.objects {
+            return;
+        }
+        // The digits of `choice`, in base `known`, are the operands.
+        for choice in 0..known.pow(mentioned(template).count() as u32) {
+            let operand = |place: Id| {
+                if Some(place) == made { fresh } else { Id(choice / known.pow(place.0) % known) }
+            };
+            ops.push(template.rename(operand));
         }
     }
 
@@ -123,7 +141,7 @@ impl Bounds {
     }
 }
 
-fn waiting_actions(model: &Model) -> usize {
+fn waiting_lines(model: &Model) -> usize {
     let not_dead = model.objects().iter().filter(|object| object.count > 0 || !object.made);
     not_dead.map(|object| object.actions.len()).sum()
 }

@@ -47,10 +47,13 @@ impl Theorem {
 
 pub(super) fn update_pending(pending: &mut Vec<i64>, events: &[Event]) {
     for event in events {
-        let (Id(id), change) = match *event {
-            Event::Took(Holder::Pool(_), Held::Object(id)) => (id, 1),
-            Event::LetGo(Holder::Pool(_), Held::Object(id)) | Event::Dropped(id) => (id, -1),
-            _ => continue,
+        let (Id(id), change) = if let Event::Took(Holder::Pool(_), Held::Object(id)) = *event {
+            (id, 1)
+        } else if let Event::LetGo(Holder::Pool(_), Held::Object(id)) | Event::Dropped(id) = *event
+        {
+            (id, -1)
+        } else {
+            continue;
         };
         pending.resize(pending.len().max(id as usize + 1), 0);
         pending[id as usize] += change;
@@ -104,7 +107,7 @@ fn parents_form_a_forest(&Snapshot { model, finished, .. }: &Snapshot) -> bool {
             std::iter::successors(Some(id), parent).nth(model.objects().len()).is_none();
         let listed_under = holders(model, id).filter_map(|holder| match holder {
             Holder::Children(node) if model.count(node) > 0 => Some(node),
-            _ => None,
+            Holder::Children(_) | Holder::Items(_) | Holder::Pool(_) => None,
         });
         reaches_a_root && (!finished || listed_under.eq(parent(&id)))
     })

@@ -2,7 +2,8 @@
 
 use super::space::{KnownFailure, Space, Temperament};
 use crate::program::{
-    Abilities, Event, Id, Model, Op, Program, Setup, Verb, all_ids, introduced, mentioned,
+    Abilities, Event, Id, Model, Op, Program, Setup, Verb, all_ids, introduced, is_overdraft,
+    mentioned,
 };
 use arbitrary::Unstructured;
 use std::num::NonZeroU32;
@@ -89,10 +90,9 @@ impl<'a> Builder<'a> {
             return false;
         }
         self.apply(op);
-        let forbidden = |event: &Event| match event {
-            Event::Fault(_) => self.temperament != Temperament::Hostile,
-            Event::Call(Verb::Release | Verb::Autorelease, _, ..=0) => self.is_disciplined(),
-            _ => false,
+        let forbidden = |event: &Event| {
+            matches!(event, Event::Fault(_)) && self.temperament != Temperament::Hostile
+                || is_overdraft(event) && self.is_disciplined()
         };
         let events = self.model.events();
         if events.iter().any(forbidden) || self.space.overfills(events) {
@@ -112,10 +112,10 @@ impl<'a> Builder<'a> {
             self.promised[id.0 as usize] += 1;
         }
         for event in self.model.apply(op) {
-            match *event {
-                Event::Call(Verb::New | Verb::Create, id, _) => self.live.push(id),
-                Event::Destroyed(id) => self.live.retain(|&live| live != id),
-                _ => {}
+            if let Event::Call(Verb::New | Verb::Create, id, _) = *event {
+                self.live.push(id);
+            } else if let Event::Destroyed(id) = *event {
+                self.live.retain(|&live| live != id);
             }
         }
         for event in self.model.events() {

@@ -35,7 +35,8 @@ impl KnownFailure {
         match rule_set {
             RuleSet::V2_2 => vec![KnownFailure::AfterShutdown],
             RuleSet::V3_0 => vec![KnownFailure::FullPool, KnownFailure::NestedShutdown],
-            _ => Vec::new(),
+            RuleSet::V3_5 => Vec::new(),
+            _ => unreachable!("the harness does not know {rule_set:?}"),
         }
     }
 

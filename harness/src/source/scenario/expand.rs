@@ -74,9 +74,10 @@ impl<'a> Names<'a> {
         let Some(name) = introduced(op) else { return rename(op, |name| self.object(name)) };
         let fresh = Id(self.objects.len() as u32);
         // In `on-destroy a create a`, the first `a` is still the old one.
-        let resolved = match op {
-            Op::OnDestroy(owner, verb, _) => Op::OnDestroy(self.object(owner), verb, fresh),
-            _ => rename(op, |_| fresh),
+        let resolved = if let Op::OnDestroy(owner, verb, _) = op {
+            Op::OnDestroy(self.object(owner), verb, fresh)
+        } else {
+            rename(op, |_| fresh)
         };
         let binding = &mut self.bindings[name.0 as usize];
         self.earlier.push(binding.0);
@@ -112,7 +113,9 @@ impl<'a> Position<'a> {
                         self.loops.push((start, left - 1));
                     }
                 },
-                statement => return Some((self.scenario.lines[self.next], statement)),
+                statement @ (Statement::Op(_) | Statement::Expect(_)) => {
+                    return Some((self.scenario.lines[self.next], statement));
+                }
             }
         }
     }

@@ -183,7 +183,7 @@ impl Parser {
             }
             Expectation::Destroyed(names) => names.len(),
             Expectation::Live(names) => names.len(),
-            _ => 0,
+            Expectation::Count(..) | Expectation::Fault(_) | Expectation::Warning(_) => 0,
         };
         self.add(line, Statement::Expect(Box::new(what)));
         self.count_steps(1 + names as u64, span)

@@ -1,9 +1,7 @@
 //! Writing scenarios, so that the parser reads them back as they were.
 
 use super::syntax::{Expectation, Scenario, Statement};
-use crate::program::{
-    Engine, Id, Program, Rule, all_ids, destroyed, faults, operands, short_name, spell,
-};
+use crate::program::{Engine, Id, Program, Rule, all_ids, destroyed, faults, short_name, spell};
 use std::fmt;
 use std::num::NonZeroU32;
 
@@ -26,7 +24,7 @@ impl Scenario {
         statements.push(expect(Expectation::Live(live.collect())));
         let statements = folded(&statements);
         let objects =
-            program.ops.iter().flat_map(|&op| operands(op)).max().map_or(0, |id| id.0 + 1);
+            program.ops.iter().flat_map(|op| op.operands()).max().map_or(0, |id| id.0 + 1);
         Scenario {
             title: None,
             engines: vec![Engine::for_rules(program.setup.rule_set)],

@@ -3,8 +3,7 @@
 use super::syntax::Expectation;
 use super::words::{Word, is_name_char};
 use crate::program::{
-    Engine, Id, Keyword, Op, Rule, VERBS, Verb, excerpt, introduced, near, operands, rename,
-    same_keyword,
+    Engine, Id, Keyword, Op, Rule, VERBS, Verb, excerpt, introduced, near, same_keyword,
 };
 use std::collections::HashMap;
 use std::num::NonZeroU32;
@@ -157,24 +156,19 @@ impl<'a, W: Iterator<Item = Word<'a>>> Reader<'_, W> {
     }
 
     fn operation(&mut self, keyword: Keyword) -> Result<Op, Problem> {
+        self.form(keyword.operand_form());
         if keyword == Keyword::OnDestroy {
-            let owner = self.form("NAME ACTION NAME").bound_name()?;
+            let owner = self.bound_name()?;
             let verb = self.verb()?;
             let operand = self.operand(Op::Call(verb, owner))?;
             return Ok(Op::OnDestroy(owner, verb, operand));
         }
         let template = keyword.template();
-        self.form(match keyword {
-            Keyword::AddChild | Keyword::RemoveChild => "PARENT CHILD",
-            Keyword::Insert | Keyword::Erase => "CONTAINER ITEM",
-            _ if operands(template).next().is_some() => "NAME",
-            _ => "",
-        });
-        let mut found = [Id(0); 2];
-        for Id(position) in operands(template) {
-            found[position as usize] = self.operand(template)?;
+        let mut names = Vec::new();
+        for _ in template.operands() {
+            names.push(self.operand(template)?);
         }
-        Ok(rename(template, |Id(position)| found[position as usize]))
+        Ok(template.rename(|Id(position)| names[position as usize]))
     }
 
     fn operand(&mut self, op: Op) -> Result<Id, Problem> {

@@ -65,12 +65,10 @@ impl Scenario {
 
     /// The line and the rule of each `expect warning`.
     pub(crate) fn expected_warnings(&self) -> impl Iterator<Item = (u32, Rule)> {
-        self.statements.iter().zip(&self.lines).filter_map(|(statement, &line)| match statement {
-            Statement::Expect(expectation) => match **expectation {
-                Expectation::Warning(rule) => Some((line, rule)),
-                _ => None,
-            },
-            _ => None,
+        self.statements.iter().zip(&self.lines).filter_map(|(statement, &line)| {
+            let Statement::Expect(expectation) = statement else { return None };
+            let Expectation::Warning(rule) = **expectation else { return None };
+            Some((line, rule))
         })
     }
 }
