@@ -1,20 +1,22 @@
 //! The words of a diagnosis: what happened, what the real engine would do, and the fix.
 
 use super::finding::{Finding, Level, Remark};
+use super::incident::{Blame, Incident, Trouble, Warning};
 use super::moment::holder_name;
-use super::watcher::{Blame, Incident};
 use crate::program::{
-    Event, Held, Holder, Id, LONG_LIST, Model, Op, Rule, RuleSet, Verb, holder_object,
+    Cause, Event, FaultKind, Held, Holder, Id, LONG_LIST, Model, Op, Rule, RuleSet, Verb,
+    holder_object,
 };
 use crate::source::scenario::Names;
 
 /// How things stood when an incident happened.
-pub(super) struct Scene<'a> {
+pub(super) struct Circumstances<'a> {
     pub(super) model: &'a Model,
     pub(super) names: &'a Names<'a>,
     pub(super) op: Op,
     pub(super) rule_set: RuleSet,
-    pub(super) draining: bool,
+    pub(super) cause: Cause,
+    pub(super) in_drain: bool,
 }
 
 const CURED_BY_A_REFERENCE: [Rule; 4] =
@@ -29,23 +31,27 @@ struct Advice {
     other: Option<Id>,
 }
 
-pub(super) fn finding(incident: &Incident, scene: &Scene) -> Finding {
-    let object = incident.objects.first().copied();
-    let (level, advice) = match object {
-        _ if Rule::WARNINGS.contains(&incident.rule) => (Level::Warning, warning(incident, scene)),
-        Some(object) => (Level::Fault, fault(incident, object, scene)),
-        None => (Level::Fault, underflow()),
+/// `incident` in words, without its history.
+pub(super) fn word(incident: &Incident, now: &Circumstances) -> Finding {
+    let object = incident.object();
+    let (level, advice) = match incident.trouble {
+        Trouble::Fault(kind) => (Level::Fault, fault(kind, object, now)),
+        Trouble::Warning(kind) => (Level::Warning, warning(kind, incident, now)),
     };
-    let name = object.map_or("", |object| scene.names.of(object));
-    let mut finding = Finding::new(level, Some(incident.rule), incident.line, advice.message);
-    (finding.step, finding.subject) = (incident.step, object);
+    let name = object.map_or("", |object| now.names.of(object));
+    let mut finding = Finding::new(level, Some(incident.rule()), incident.line, advice.message);
+    finding.step = incident.step;
+    finding.subject = object;
     let concerned = incident.objects.iter().chain(&advice.other);
-    finding.objects = concerned.map(|&id| scene.names.of(id).to_owned()).collect();
-    (finding.label, finding.engine_would) = (advice.label.into(), advice.engine_would.into());
+    finding.objects = concerned.map(|&id| now.names.of(id).to_owned()).collect();
+    finding.label = advice.label.into();
+    finding.engine_would = advice.engine_would.into();
     finding.fix = match incident.cause {
-        Some((Blame::Overdrew, line)) if CURED_BY_A_REFERENCE.contains(&incident.rule) => format!(
-            "remove the release or autorelease on line {line}, or `retain {name}` before it"
-        ),
+        Some((Blame::Overdrew, line)) if CURED_BY_A_REFERENCE.contains(&incident.rule()) => {
+            format!(
+                "remove the release or autorelease on line {line}, or `retain {name}` before it"
+            )
+        }
         _ => advice.fix,
     };
     finding.cause = incident.cause.map(|(blame, line)| {
@@ -60,33 +66,34 @@ pub(super) fn finding(incident: &Incident, scene: &Scene) -> Finding {
         Remark { line, text }
     });
     let blamed = incident.cause.map(|cause| cause.1);
-    if let Some(line) = incident.action_line.filter(|&line| Some(line) != blamed) {
+    if let Some(line) = incident.destructor_line.filter(|&line| Some(line) != blamed) {
         finding.related.push(Remark { line, text: "it happens in this destructor action".into() });
     }
     finding
 }
 
-fn fault(incident: &Incident, object: Id, scene: &Scene) -> Advice {
-    let Scene { model, names, op, rule_set, .. } = *scene;
+fn fault(kind: FaultKind, object: Option<Id>, now: &Circumstances) -> Advice {
+    let Some(object) = object else { return underflow() };
+    let Circumstances { model, names, op, rule_set, .. } = *now;
     let (name, record) = (names.of(object), model.objects().get(object.0 as usize));
     let first_operand = op.operands().next();
-    match incident.rule {
-        Rule::ObjectDead if record.is_none_or(|record| !record.made) => Advice {
+    match kind {
+        FaultKind::Dead if record.is_none_or(|record| !record.made) => Advice {
             message: format!("`{name}` is used before the destructor that makes it has run"),
             label: "it does not exist yet",
             engine_would: "use a null or uninitialized pointer",
             fix: format!("use `{name}` only after the object whose action makes it is destroyed"),
             other: None,
         },
-        Rule::ObjectDead => Advice {
+        FaultKind::Dead => Advice {
             message: format!("`{name}` is used after it was destroyed"),
             label: "used here",
             engine_would: "use freed or half-destroyed memory, with no check; it may crash now, later or never",
-            fix: fix_for_dead(object, scene),
+            fix: fix_for_dead(object, now),
             other: None,
         },
-        Rule::DestroyHeld => held(object, scene),
-        Rule::DestroyBusy => Advice {
+        FaultKind::Held => held(object, now),
+        FaultKind::Busy => Advice {
             message: format!(
                 "`{name}` would be destroyed while something is being removed from it"
             ),
@@ -95,7 +102,7 @@ fn fault(incident: &Incident, object: Id, scene: &Scene) -> Advice {
             fix: format!("`retain {name}` before the removal and `release {name}` after it"),
             other: None,
         },
-        Rule::TreeReparent => {
+        FaultKind::Reparent => {
             let parent = record.and_then(|record| record.parent);
             Advice {
                 message: format!(
@@ -110,7 +117,7 @@ fn fault(incident: &Incident, object: Id, scene: &Scene) -> Advice {
                 other: parent,
             }
         }
-        Rule::TreeCycle => {
+        FaultKind::Cycle => {
             let parent = first_operand.unwrap_or(object);
             let up =
                 std::iter::successors(Some(parent), |id| model.objects()[id.0 as usize].parent);
@@ -131,15 +138,17 @@ fn fault(incident: &Incident, object: Id, scene: &Scene) -> Advice {
                     RuleSet::V2_2 => {
                         "accept it; the cycle leaks, or overflows the stack at removal"
                     }
-                    _ => {
+                    RuleSet::V3_5 => {
                         "accept a node added to itself, which leaks or overflows the stack at removal"
                     }
+                    _ => unreachable!("the harness does not know {rule_set:?}"),
                 },
                 fix: "add it to a node outside its own tree".to_owned(),
                 other: Some(parent).filter(|&parent| parent != object),
             }
         }
-        _ => Advice {
+        FaultKind::Underflow => underflow(),
+        FaultKind::Overflow => Advice {
             message: format!(
                 "the count of `{name}` would pass its maximum of {}",
                 model.count(object)
@@ -151,24 +160,25 @@ fn fault(incident: &Incident, object: Id, scene: &Scene) -> Advice {
             ),
             other: None,
         },
+        _ => unreachable!("the harness does not know {kind:?}"),
     }
 }
 
-fn fix_for_dead(object: Id, &Scene { model, names, op, .. }: &Scene) -> String {
-    let (name, events) = (names.of(object), model.events());
-    let (verb, in_action) = match (events, op) {
-        (&[.., Event::Action(owner, index), _], _) => {
-            (Some(model.objects()[owner.0 as usize].actions[index].0), true)
-        }
-        (_, Op::Call(verb, _)) => (Some(verb), false),
-        _ => (None, false),
+fn fix_for_dead(object: Id, now: &Circumstances) -> String {
+    let Circumstances { model, names, op, cause, .. } = *now;
+    let name = names.of(object);
+    let verb = match (cause, op) {
+        (Cause::Line(owner, index), _) => Some(model.objects()[owner.0 as usize].actions[index].0),
+        (_, Op::Call(verb, _)) => Some(verb),
+        _ => None,
     };
     // Only `delete` can kill an object to which the caller still has a reference.
     if model.objects()[object.0 as usize].balance > 0 {
         format!("`release {name}` in place of the `delete`, once its last user is done with it")
     } else if matches!(verb, Some(Verb::Release | Verb::Autorelease)) || op == Op::Delete(object) {
         format!("remove this: the caller has no reference to `{name}` left to give up")
-    } else if in_action && events.contains(&Event::Destroyed(object)) {
+    } else if matches!(cause, Cause::Line(..)) && model.events().contains(&Event::Destroyed(object))
+    {
         format!(
             "do not touch `{name}` from this destructor, which runs after its destruction has begun"
         )
@@ -177,8 +187,8 @@ fn fix_for_dead(object: Id, &Scene { model, names, op, .. }: &Scene) -> String {
     }
 }
 
-fn held(object: Id, scene: &Scene) -> Advice {
-    let Scene { model, names, op, rule_set, draining } = *scene;
+fn held(object: Id, now: &Circumstances) -> Advice {
+    let Circumstances { model, names, op, rule_set, in_drain, .. } = *now;
     let name = names.of(object);
     let holder =
         model.ledger().holders(Held::Object(object)).next().map_or(Holder::Pool(0), |h| h.0);
@@ -188,7 +198,7 @@ fn held(object: Id, scene: &Scene) -> Advice {
             Holder::Children(node) if model.count(node) == 0 => {
                 format!("the child list of the dead `{}`", names.of(node))
             }
-            _ => holder_name(holder, names),
+            Holder::Children(_) | Holder::Items(_) | Holder::Pool(_) => holder_name(holder, names),
         },
     );
     Advice {
@@ -198,7 +208,7 @@ fn held(object: Id, scene: &Scene) -> Advice {
             Holder::Children(_) | Holder::Items(_) => {
                 "free it with no check, and use the freed memory when the holder is next used"
             }
-            Holder::Pool(_) if deleted || draining || rule_set == RuleSet::V2_2 => {
+            Holder::Pool(_) if deleted || in_drain || rule_set == RuleSet::V2_2 => {
                 "free it with no assertion, and use the freed memory when the pool reaches its entry"
             }
             Holder::Pool(_) => {
@@ -222,49 +232,49 @@ fn underflow() -> Advice {
     }
 }
 
-fn warning(incident: &Incident, scene: &Scene) -> Advice {
-    let Scene { names, op, rule_set, .. } = *scene;
+fn warning(kind: Warning, incident: &Incident, now: &Circumstances) -> Advice {
+    let Circumstances { names, rule_set, .. } = *now;
     let name = incident.objects.first().map_or("", |&object| names.of(object));
     let hanging = match incident.hanging {
         0 => String::new(),
         1 => ", and 1 more object hangs from it".to_owned(),
         more => format!(", and {more} more objects hang from it"),
     };
-    let (message, label, engine_would, fix) = match incident.rule {
-        Rule::OwnerOverdrawn => (
+    let (message, label, engine_would, fix) = match kind {
+        Warning::Overdrawn => (
             format!("the caller gave away more references to `{name}` than it took"),
             "",
             "do nothing in this run; in another order or version, the same line causes a use after free",
             String::new(),
         ),
-        Rule::PoolLost => (
+        Warning::Lost => (
             format!("a destructor's autorelease of `{name}` is lost, so it can never die"),
             "this drain forgets what is autoreleased while it runs",
-            match (rule_set, op) {
-                (RuleSet::V3_0, _) => "leak it, or use freed memory if the pool's vector is full",
-                _ => "leak it",
+            if rule_set == RuleSet::V3_0 {
+                "leak it, or use freed memory if the pool's vector is full"
+            } else {
+                "leak it"
             },
             "in a destructor, write `release` and not `autorelease`, and `new` and not `create`"
                 .to_owned(),
         ),
-        Rule::PoolOpen => (
+        Warning::PoolOpen => (
             "a nested pool is still open at the end of the frame".to_owned(),
             "this frame reaches the nested pool only",
-            match rule_set {
-                RuleSet::V2_2 => {
-                    "close that pool itself, so that your own `pop` drains the one below early"
-                }
-                _ => "drain only that pool; what the outer pools hold piles up",
+            if rule_set == RuleSet::V2_2 {
+                "close that pool itself, so that your own `pop` drains the one below early"
+            } else {
+                "drain only that pool; what the outer pools hold piles up"
             },
             "`pop` each pool before the frame in which it was pushed ends".to_owned(),
         ),
-        Rule::LeakUnreleased => (
+        Warning::Unreleased => (
             format!("`{name}` leaks: the caller still holds a reference{hanging}"),
             "still alive after this",
             "leak it silently",
             format!("`release {name}` when it is no longer needed"),
         ),
-        _ => (
+        Warning::Cycle => (
             format!(
                 "a cycle leaks: {}{hanging}",
                 round_trip(&incident.objects[..incident.path], names)
@@ -282,7 +292,9 @@ fn warning(incident: &Incident, scene: &Scene) -> Advice {
 fn round_trip(path: &[Id], names: &Names) -> String {
     let mut stops: Vec<String> =
         path.iter().take(LONG_LIST).map(|&id| names.numbered(id)).collect();
-    stops.extend((path.len() > LONG_LIST).then(|| format!("({} more)", path.len() - LONG_LIST)));
+    if path.len() > LONG_LIST {
+        stops.push(format!("({} more)", path.len() - LONG_LIST));
+    }
     stops.extend(path.first().map(|&id| names.numbered(id)));
     format!("`{}`", stops.join(" -> "))
 }

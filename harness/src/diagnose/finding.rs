@@ -109,20 +109,19 @@ pub struct HistoryLine {
 
 impl Finding {
     pub(crate) fn new(level: Level, rule: Option<Rule>, line: u32, message: String) -> Finding {
-        let (objects, related, history, label, engine_would, fix, last_words) = Default::default();
         Finding {
             level,
             rule,
             line,
             message,
-            label,
-            objects,
+            label: String::new(),
+            objects: Vec::new(),
             cause: None,
-            related,
-            history,
-            engine_would,
-            fix,
-            last_words,
+            related: Vec::new(),
+            history: Vec::new(),
+            engine_would: String::new(),
+            fix: String::new(),
+            last_words: String::new(),
             count: 1,
             expected: false,
             step: 0,

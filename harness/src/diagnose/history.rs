@@ -1,11 +1,13 @@
 //! The second pass: replays a scenario to put each incident into words, with its object's history.
 
-use super::advice::{self, Scene};
+use super::advice::{Circumstances, word};
 use super::finding::{Finding, HistoryLine, Remark};
-use super::log::Tallied;
-use super::moment::{ActionLines, Moment};
-use super::watcher::Incident;
-use crate::program::{Event, Id, LONG_LIST, Rule, RuleSet, faults, holder_object};
+use super::incident::{Incident, Repeated, Trouble};
+use super::lines::DestructorLines;
+use super::moment::Moment;
+use crate::program::{
+    Cause, Causes, Id, LONG_LIST, Model, Op, Rule, RuleSet, faults, holder_object,
+};
 use crate::source::scenario::{Cursor, Names, Scenario};
 use std::collections::{BTreeMap, HashMap, VecDeque};
 
@@ -73,7 +75,7 @@ fn links_of(incident: &Incident) -> impl Iterator<Item = (Id, Id)> {
 
 impl Origins {
     fn tell(&self, incident: &Incident, names: &Names) -> Vec<Remark> {
-        let push = self.pushes.last().filter(|_| incident.rule == Rule::PoolOpen);
+        let push = self.pushes.last().filter(|_| incident.rule() == Rule::PoolOpen);
         let push = push.map(|&line| Remark { line, text: "the pool is opened here".to_owned() });
         let link = |(holder, held)| {
             let text = format!("`{}` holds `{}`", names.of(holder), names.of(held));
@@ -83,71 +85,97 @@ impl Origins {
     }
 }
 
+/// What the second pass remembers from one operation to the next.
+struct Narrator {
+    rule_set: RuleSet,
+    histories: HashMap<Id, History>,
+    origins: Origins,
+    destructor_lines: DestructorLines,
+    findings: Vec<Finding>,
+}
+
+/// A finding for each of `incidents`, which are in the order of their steps.
 pub(crate) fn narrate(
     scenario: &Scenario,
     rule_set: RuleSet,
-    incidents: &[Tallied],
+    incidents: &[Repeated],
 ) -> Vec<Finding> {
-    let subjects = incidents.iter().filter_map(|tallied| tallied.incident.objects.first());
-    let mut histories: HashMap<Id, History> =
-        subjects.map(|&id| (id, History::default())).collect();
-    let (mut cursor, mut model) = (Cursor::new(scenario), scenario.setup(rule_set).model());
-    let (mut actions, mut findings) = (ActionLines::default(), Vec::new());
-    let links = incidents.iter().flat_map(|tallied| links_of(&tallied.incident));
-    let mut origins =
-        Origins { pushes: Vec::new(), links: links.map(|link| (link, None)).collect() };
+    let objects = incidents.iter().filter_map(|repeated| repeated.incident.object());
+    let links = incidents.iter().flat_map(|repeated| links_of(&repeated.incident));
+    let mut narrator = Narrator {
+        rule_set,
+        histories: objects.map(|id| (id, History::default())).collect(),
+        origins: Origins { pushes: Vec::new(), links: links.map(|link| (link, None)).collect() },
+        destructor_lines: DestructorLines::default(),
+        findings: Vec::new(),
+    };
+    let mut cursor = Cursor::new(scenario);
+    let mut model = scenario.setup(rule_set).model();
     let mut rest = incidents;
-
     for step in 1.. {
         let Some((line, op)) = cursor.next_op().filter(|_| !rest.is_empty()) else { break };
         let now;
-        (now, rest) = rest.split_at(rest.iter().take_while(|t| t.incident.step == step).count());
-        let names = &cursor.names;
-        let tell = |tallied: &Tallied, scene: &Scene, histories: &HashMap<Id, History>| {
-            let mut finding = advice::finding(&tallied.incident, scene);
-            (finding.count, finding.expected) = (tallied.count, tallied.expected);
-            if let Some(object) = tallied.incident.objects.first() {
-                histories[object].tell(&mut finding, names);
-            }
-            finding
-        };
+        (now, rest) = rest.split_at(rest.iter().take_while(|it| it.incident.step == step).count());
+        narrator.operation(&mut model, line, op, &cursor.names, now);
+    }
+    narrator.findings
+}
 
-        // A fault is told as things stood when it struck, and a warning after its operation.
-        let is_fault = |tallied: &&Tallied| Rule::FAULTS.contains(&tallied.incident.rule);
-        let mut due = now.iter().filter(is_fault).peekable();
-        let mut draining = false;
+impl Narrator {
+    /// A fault is told as things stood when it struck, and a warning after its operation.
+    fn operation(&mut self, model: &mut Model, line: u32, op: Op, names: &Names, now: &[Repeated]) {
+        let rule_set = self.rule_set;
+        let mut due = now.iter().filter(|repeated| repeated.incident.is_fault()).peekable();
+        let mut causes = Causes::default();
+        let mut read = 0;
         model.apply_watched(op, |model, events| {
-            draining |= matches!(events, [Event::Drain(_)]);
-            if let Some(moment) = Moment::of(model, events, line, &actions) {
-                histories.entry(moment.object).and_modify(|history| history.add(moment));
-                if let Some(holder) = moment.took.and_then(holder_object) {
-                    origins
-                        .links
-                        .entry((holder, moment.object))
-                        .and_modify(|made| *made = Some(line));
-                }
+            let journal = &model.journal()[read..];
+            read += journal.len();
+            let moment = Moment::read(model, journal, &mut causes, line, &self.destructor_lines);
+            if let Some(moment) = moment {
+                self.remember(moment, line);
             }
             for fault in faults(events) {
-                let struck = (Rule::of_fault(fault.0), fault.1);
-                let is_it =
-                    |t: &&Tallied| (t.incident.rule, t.incident.objects.first().copied()) == struck;
-                if let Some(tallied) = due.next_if(is_it) {
-                    findings.push(tell(
-                        tallied,
-                        &Scene { model, names, op, rule_set, draining },
-                        &histories,
-                    ));
+                let is_it = |repeated: &&Repeated| {
+                    repeated.incident.trouble == Trouble::Fault(fault.0)
+                        && repeated.incident.object() == fault.1
+                };
+                if let Some(repeated) = due.next_if(is_it) {
+                    let (cause, in_drain) = (causes.current(), causes.in_drain());
+                    let now = Circumstances { model, names, op, rule_set, cause, in_drain };
+                    self.tell(repeated, &now);
                 }
             }
         });
-        actions.record(op, line, model.events());
-        for tallied in now.iter().filter(|tallied| !is_fault(tallied)) {
-            let mut finding =
-                tell(tallied, &Scene { model: &model, names, op, rule_set, draining }, &histories);
-            finding.related.extend(origins.tell(&tallied.incident, names));
-            findings.push(finding);
+        self.destructor_lines.record(op, line, model);
+        let after =
+            Circumstances { model, names, op, rule_set, cause: Cause::Operation, in_drain: false };
+        for repeated in now.iter().filter(|repeated| !repeated.incident.is_fault()) {
+            self.tell(repeated, &after);
         }
-        origins.pushes.resize(model.current_pool() as usize, line);
+        self.origins.pushes.resize(model.current_pool() as usize, line);
     }
-    findings
+
+    fn remember(&mut self, moment: Moment, line: u32) {
+        if let Some(history) = self.histories.get_mut(&moment.object) {
+            history.add(moment);
+        }
+        if let Some(holder) = moment.took.and_then(holder_object)
+            && let Some(made) = self.origins.links.get_mut(&(holder, moment.object))
+        {
+            *made = Some(line);
+        }
+    }
+
+    fn tell(&mut self, repeated: &Repeated, circumstances: &Circumstances) {
+        let Repeated { incident, expected, count } = repeated;
+        let mut finding = word(incident, circumstances);
+        finding.count = *count;
+        finding.expected = *expected;
+        if let Some(object) = incident.object() {
+            self.histories[&object].tell(&mut finding, circumstances.names);
+        }
+        finding.related.extend(self.origins.tell(incident, circumstances.names));
+        self.findings.push(finding);
+    }
 }

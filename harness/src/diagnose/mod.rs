@@ -1,10 +1,13 @@
 //! From events to findings: who is to blame, an object's history, leaks, and the timeline.
 
 mod advice;
+mod divergence;
 mod expect;
 mod finding;
 mod history;
+mod incident;
 mod leaks;
+mod lines;
 mod log;
 mod moment;
 mod timeline;
@@ -13,8 +16,8 @@ mod watcher;
 pub use finding::{Finding, HistoryLine, Level, Remark, Report};
 pub use timeline::{Cell, Owner, Row, Timeline};
 
+pub(crate) use divergence::diverged;
 pub(crate) use expect::Observed;
-pub(crate) use history::narrate;
 pub(crate) use log::Log;
 pub(crate) use timeline::chart;
 pub(crate) use watcher::Watcher;

@@ -1,39 +1,20 @@
-//! Following references one small step at a time, for histories and timelines.
+//! What one small step of the model did to one object's references.
 
-use crate::program::{Event, Fault, FaultKind, Held, Holder, Id, Model, Op, Verb, involved};
+use super::lines::DestructorLines;
+use crate::program::{Cause, Causes, Event, Held, Holder, Id, Model, Verb, involved, is_overdraft};
 use crate::source::scenario::Names;
-use std::collections::HashMap;
 
-/// The line of each destructor action.
-#[derive(Default)]
-pub(crate) struct ActionLines(HashMap<Id, Vec<u32>>);
-
-impl ActionLines {
-    /// Call this with the events of every operation.
-    pub(crate) fn record(&mut self, op: Op, line: u32, events: &[Event]) {
-        if let (Op::OnDestroy(owner, ..), []) = (op, events) {
-            self.0.entry(owner).or_default().push(line);
-        }
-    }
-
-    pub(crate) fn of(&self, owner: Id, index: usize) -> u32 {
-        self.0[&owner][index]
-    }
-}
-
-/// What one small step of the model did to one object's references.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Moment {
     pub(crate) object: Id,
-    /// The operation that was running or, for an action, its `on-destroy`.
+    /// The operation that was running or, for a destructor's call, its `on-destroy`.
     pub(crate) line: u32,
     /// The count afterwards.
     pub(crate) count: u32,
     /// Whether it took the caller's balance from 0 to -1.
     pub(crate) overdraft: bool,
+    cause: Cause,
     verb: Option<Verb>,
-    /// The object whose destructor made the call.
-    actor: Option<Id>,
     pub(crate) took: Option<Holder>,
     let_go: Option<Holder>,
     dropped: bool,
@@ -41,44 +22,50 @@ pub(crate) struct Moment {
 }
 
 impl Moment {
-    /// `None` if the step changed no object's references.
-    pub(crate) fn of(
+    /// Reads one step's part of the journal. `None` if it changed no object's references.
+    pub(crate) fn read(
         model: &Model,
-        events: &[Event],
+        journal: &[Event],
+        causes: &mut Causes,
         line: u32,
-        actions: &ActionLines,
+        destructor_lines: &DestructorLines,
     ) -> Option<Moment> {
-        let object = involved(events).next()?;
-        let (verb, actor, took, let_go, overdraft, dropped, spared) = Default::default();
-        let count = model.count(object);
-        let mut moment =
-            Moment { object, line, count, overdraft, verb, actor, took, let_go, dropped, spared };
-        for event in events {
-            match *event {
-                Event::Action(owner, index) => {
-                    (moment.actor, moment.line) = (Some(owner), actions.of(owner, index));
-                }
-                Event::Call(Verb::Use, ..) => return None,
-                Event::Call(verb, _, balance) => {
-                    moment.verb = Some(verb);
-                    moment.overdraft =
-                        matches!(verb, Verb::Release | Verb::Autorelease) && balance == 0;
-                }
-                Event::Took(holder, Held::Object(_)) => moment.took = Some(holder),
-                Event::LetGo(holder, _) => moment.let_go = Some(holder),
-                Event::Dropped(_) => moment.dropped = true,
-                Event::Fault(Fault(FaultKind::Held | FaultKind::Busy, _)) => moment.spared = true,
-                _ => {}
+        let mut first = None;
+        for &event in journal {
+            let cause = causes.read(event);
+            first = first.or(involved(&[event]).next().map(|object| (object, cause)));
+        }
+        let (object, cause) = first?;
+        let mut moment = Moment {
+            object,
+            line: destructor_lines.of(cause).unwrap_or(line),
+            count: model.count(object),
+            overdraft: false,
+            cause,
+            verb: None,
+            took: None,
+            let_go: None,
+            dropped: journal.contains(&Event::Dropped(object)),
+            spared: journal.contains(&Event::Spared(object)),
+        };
+        for event in journal {
+            if let Event::Call(verb, _, balance) = *event {
+                moment.verb = Some(verb);
+                moment.overdraft = is_overdraft(event) && balance == 0;
+            } else if let Event::Took(holder, Held::Object(_)) = *event {
+                moment.took = Some(holder);
+            } else if let Event::LetGo(holder, _) = *event {
+                moment.let_go = Some(holder);
             }
         }
-        Some(moment)
+        (moment.verb != Some(Verb::Use)).then_some(moment)
     }
 
     /// Who took or gave up a reference, as a clause.
     pub(crate) fn describe(&self, names: &Names) -> String {
-        let who = match self.actor {
-            Some(actor) => format!("the destructor of `{}`", names.of(actor)),
-            None => "the caller".to_owned(),
+        let who = match self.cause {
+            Cause::Line(actor, _) => format!("the destructor of `{}`", names.of(actor)),
+            Cause::Operation | Cause::Drain(_) | Cause::Destruction(_) => "the caller".to_owned(),
         };
         let taker = self.took.map(|holder| holder_name(holder, names));
         let mut text = match (self.verb, taker, self.let_go) {
@@ -105,7 +92,9 @@ impl Moment {
             (self.dropped, ", and its pool entries dropped"),
             (self.spared, "; that was the last"),
         ] {
-            text += if applies { clause } else { "" };
+            if applies {
+                text += clause;
+            }
         }
         text
     }

@@ -1,39 +1,14 @@
 //! Finding faults' causes and the five warnings, from the model's events.
 
+use super::incident::{Blame, Incident, Trouble, Warning};
 use super::leaks::{self, Edge};
-use super::moment::ActionLines;
+use super::lines::DestructorLines;
 use crate::program::{
-    Event, Fault, FaultKind, Held, Holder, Id, Model, Op, Rule, RuleSet, Verb, holder_object,
+    Activity, Causes, Event, Fault, FaultKind, Held, Holder, Id, Model, Op, RuleSet, Verb,
+    holder_object,
 };
 use std::collections::HashSet;
 use std::num::NonZeroU32;
-
-/// Why a line is to blame.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Blame {
-    Overdrew,
-    Killed,
-    Attached,
-    Opened,
-}
-
-/// A fault or a warning, not yet put into words.
-#[derive(Clone, Debug)]
-pub(crate) struct Incident {
-    pub(crate) rule: Rule,
-    /// How many operations had run, the one that raised it included.
-    pub(crate) step: usize,
-    pub(crate) line: u32,
-    /// For `leak.cycle`, the path and then the rest of the group. Otherwise at most one.
-    pub(crate) objects: Vec<Id>,
-    pub(crate) cause: Option<(Blame, u32)>,
-    /// The `on-destroy` line, if an action raised it.
-    pub(crate) action_line: Option<u32>,
-    /// For `leak.cycle`, how many of `objects` are the path.
-    pub(crate) path: usize,
-    /// For a leak, how many more objects it keeps alive.
-    pub(crate) hanging: usize,
-}
 
 type Line = Option<NonZeroU32>;
 
@@ -53,7 +28,7 @@ pub(crate) struct Watcher {
     step: usize,
     had_frame: bool,
     accounts: Vec<Account>,
-    actions: ActionLines,
+    destructor_lines: DestructorLines,
     // A shutdown looks only at what has changed since the last, so each leak is reported once.
     newly_opened: Vec<Id>,
     new_edges: Vec<Edge>,
@@ -62,17 +37,15 @@ pub(crate) struct Watcher {
 
 impl Watcher {
     pub(crate) fn new(rule_set: RuleSet) -> Watcher {
-        let (accounts, actions, newly_opened, new_edges, accounted_for) = Default::default();
-        let (step, had_frame) = (0, false);
         Watcher {
             rule_set,
-            step,
-            had_frame,
-            accounts,
-            actions,
-            newly_opened,
-            new_edges,
-            accounted_for,
+            step: 0,
+            had_frame: false,
+            accounts: Vec::new(),
+            destructor_lines: DestructorLines::default(),
+            newly_opened: Vec::new(),
+            new_edges: Vec::new(),
+            accounted_for: HashSet::new(),
         }
     }
 
@@ -86,37 +59,36 @@ impl Watcher {
     ) {
         self.step += 1;
         self.accounts.resize(model.objects().len(), Account::default());
-        self.actions.record(op, line, model.events());
-        let mut action_line = None;
-        for event in model.events() {
-            let here = NonZeroU32::new(line);
-            match *event {
-                Event::Action(owner, index) => action_line = Some(self.actions.of(owner, index)),
-                Event::LetGo(..) => action_line = None,
+        self.destructor_lines.record(op, line, model);
+        let mut causes = Causes::default();
+        for &event in model.journal() {
+            let destructor_line = self.destructor_lines.of(causes.read(event));
+            match event {
                 Event::Call(verb, id, balance) => {
-                    self.book(verb, id, balance, action_line.unwrap_or(line))
+                    self.book(verb, id, balance, destructor_line.unwrap_or(line));
                 }
-                Event::Took(holder, Held::Object(id)) => {
-                    self.new_edges.extend(holder_object(holder).map(|holder| (holder, id)));
-                    if matches!(holder, Holder::Children(_)) {
-                        self.accounts[id.0 as usize].attached = here;
-                    }
-                }
-                Event::Destroyed(id) => self.accounts[id.0 as usize].killed = here,
-                Event::Drain(pool) if op == Op::Frame && self.leaves_pool_open(pool) => {
-                    raise(self.incident(Rule::PoolOpen, line, None));
+                Event::Took(holder, Held::Object(id)) => self.link(holder, id, line),
+                Event::Destroyed(id) => self.accounts[id.0 as usize].killed = NonZeroU32::new(line),
+                Event::Began(Activity::Drain(pool)) if self.leaves_pool_open(op, pool) => {
+                    raise(self.warning(Warning::PoolOpen, line, None));
                 }
                 Event::Lost(id) => {
-                    raise(Incident {
-                        action_line,
-                        ..self.incident(Rule::PoolLost, line, Some(id))
-                    });
+                    let incident = self.warning(Warning::Lost, line, Some(id));
+                    raise(Incident { destructor_line, ..incident });
                 }
                 Event::Fault(fault @ Fault(kind, object)) => {
-                    let incident = self.incident(Rule::of_fault(kind), line, object);
-                    raise(Incident { action_line, cause: self.cause(fault), ..incident });
+                    let incident = self.incident(Trouble::Fault(kind), line, object);
+                    raise(Incident { destructor_line, cause: self.cause(fault), ..incident });
                 }
-                _ => {}
+                Event::Took(..)
+                | Event::LetGo(..)
+                | Event::Dropped(_)
+                | Event::Spared(_)
+                | Event::Action(..)
+                | Event::Drain(_)
+                | Event::Began(_)
+                | Event::Ended(_) => {}
+                _ => unreachable!("the harness does not know {event:?}"),
             }
         }
         self.had_frame |= op == Op::Frame;
@@ -129,15 +101,36 @@ impl Watcher {
     pub(crate) fn finish(&self, mut raise: impl FnMut(Incident)) {
         for (account, id) in self.accounts.iter().zip(0..) {
             if let Some(line) = account.overdrew {
-                let incident = self.incident(Rule::OwnerOverdrawn, line.get(), Some(Id(id)));
+                let incident = self.warning(Warning::Overdrawn, line.get(), Some(Id(id)));
                 raise(Incident { cause: Some((Blame::Overdrew, line.get())), ..incident });
             }
         }
     }
 
-    fn incident(&self, rule: Rule, line: u32, object: Option<Id>) -> Incident {
-        let (step, objects) = (self.step, Vec::from_iter(object));
-        Incident { rule, step, line, objects, cause: None, action_line: None, path: 0, hanging: 0 }
+    fn warning(&self, warning: Warning, line: u32, object: Option<Id>) -> Incident {
+        self.incident(Trouble::Warning(warning), line, object)
+    }
+
+    fn incident(&self, trouble: Trouble, line: u32, object: Option<Id>) -> Incident {
+        Incident {
+            trouble,
+            step: self.step,
+            line,
+            objects: Vec::from_iter(object),
+            cause: None,
+            destructor_line: None,
+            path: 0,
+            hanging: 0,
+        }
+    }
+
+    fn link(&mut self, holder: Holder, held: Id, line: u32) {
+        if let Some(holder) = holder_object(holder) {
+            self.new_edges.push((holder, held));
+        }
+        if matches!(holder, Holder::Children(_)) {
+            self.accounts[held.0 as usize].attached = NonZeroU32::new(line);
+        }
     }
 
     /// `owner.balance`
@@ -161,15 +154,20 @@ impl Watcher {
             _ if account.overdrew.is_some() => (Blame::Overdrew, account.overdrew),
             FaultKind::Dead => (Blame::Killed, account.killed),
             FaultKind::Reparent => (Blame::Attached, account.attached),
-            _ => return None,
+            FaultKind::Held
+            | FaultKind::Busy
+            | FaultKind::Cycle
+            | FaultKind::Underflow
+            | FaultKind::Overflow => return None,
+            _ => unreachable!("the harness does not know {kind:?}"),
         };
         Some((blame, line?.get()))
     }
 
     /// `pool.open`
-    fn leaves_pool_open(&self, nested_pools: u32) -> bool {
+    fn leaves_pool_open(&self, op: Op, nested_pools: u32) -> bool {
         let start_up = self.rule_set == RuleSet::V2_2 && nested_pools == 1 && !self.had_frame;
-        nested_pools > 0 && !start_up
+        op == Op::Frame && nested_pools > 0 && !start_up
     }
 
     /// `leak.unreleased`, `leak.cycle`
@@ -185,20 +183,11 @@ impl Watcher {
         for id in owned {
             let hanging = leaks::hanging_from(model, &[id], &mut self.accounted_for);
             let cause = self.accounts[id.0 as usize].opened.map(|line| (Blame::Opened, line.get()));
-            raise(Incident {
-                cause,
-                hanging,
-                ..self.incident(Rule::LeakUnreleased, line, Some(id))
-            });
+            raise(Incident { cause, hanging, ..self.warning(Warning::Unreleased, line, Some(id)) });
         }
         for leaks::Cycle { members: objects, path } in cycles {
             let hanging = leaks::hanging_from(model, &objects, &mut self.accounted_for);
-            raise(Incident {
-                objects,
-                path,
-                hanging,
-                ..self.incident(Rule::LeakCycle, line, None)
-            });
+            raise(Incident { objects, path, hanging, ..self.warning(Warning::Cycle, line, None) });
         }
     }
 }

@@ -5,8 +5,10 @@
 
 use crate::diagnose::Watcher;
 use crate::program::{
-    Event, Fault, FaultKind, Held, Holder, Model, Op, Program, Rule, Setup, Verb,
+    Cause, Causes, Event, Fault, FaultKind, Held, Holder, Id, Keyword, Model, Op, Program, Rule,
+    Setup, Verb, was_refused,
 };
+use std::collections::BTreeSet;
 
 /// How often each rule was exercised.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -63,127 +65,128 @@ impl Meter {
 
     /// Call this after each operation.
     pub(crate) fn observe(&mut self, op: Op, model: &Model) {
-        self.watcher.observe(op, 1, model, |incident| self.coverage.note(incident.rule));
-        if matches!(model.events(), [Event::Fault(_)]) {
+        self.watcher.observe(op, 1, model, |incident| self.coverage.note(incident.rule()));
+        if was_refused(model) {
             self.coverage.note(Rule::FaultRefused);
         } else {
             self.operation(op, model);
-            self.events(op, model.events());
+            self.events(op, model.journal());
         }
         self.nested_pools = model.current_pool();
     }
 
     pub(crate) fn finish(mut self) -> Coverage {
-        self.watcher.finish(|incident| self.coverage.note(incident.rule));
+        self.watcher.finish(|incident| self.coverage.note(incident.rule()));
         self.coverage
     }
 
+    /// The rules about an operation as a whole.
     fn operation(&mut self, op: Op, model: &Model) {
-        let (coverage, ledger, events) = (&mut self.coverage, model.ledger(), model.events());
-        let times_held = |by, id| ledger.holders(Held::Object(id)).filter(|h| h.0 == by).count();
-        if let [Event::LetGo(list @ Holder::Children(_), _), ..] = *events {
-            let single = !matches!(op, Op::RemoveChildren(_));
-            coverage
-                .note_if(single && ledger.objects(list).nth(1).is_some(), Rule::TreeRemoveOrder);
-        }
+        let own_rule = Keyword::of(op).rule();
+        let coverage = &mut self.coverage;
+        let did_something = !model.events().is_empty();
         match op {
-            Op::Delete(_) => coverage.note(Rule::ObjectDelete),
             Op::Call(Verb::Autorelease, id) => {
-                let entries = times_held(Holder::Pool(self.nested_pools), id);
+                let entries = times_held(model, Holder::Pool(self.nested_pools), id);
                 coverage.note_if(entries > 1, Rule::PoolEntryRepeat);
             }
-            Op::AddChild(..) => coverage.note(Rule::TreeAdd),
-            Op::RemoveChild(..) | Op::RemoveFromParent(_) if events.is_empty() => {
-                coverage.note(Rule::TreeRemoveAbsent);
+            // These count when they run, as events.
+            Op::Call(..) | Op::Drain | Op::OnDestroy(..) => {}
+            Op::RemoveChild(..) | Op::RemoveFromParent(_) => {
+                if let Some(&Event::LetGo(siblings, _)) = model.events().first() {
+                    coverage.note(own_rule);
+                    let has_order = model.ledger().objects(siblings).nth(1).is_some();
+                    coverage.note_if(has_order, Rule::TreeRemoveOrder);
+                } else {
+                    coverage.note(Rule::TreeRemoveAbsent);
+                }
             }
-            Op::RemoveChild(..) => coverage.note(Rule::TreeRemove),
-            Op::RemoveFromParent(_) => coverage.note(Rule::TreeDetach),
-            Op::RemoveChildren(_) => coverage.note_if(!events.is_empty(), Rule::TreeClear),
+            Op::RemoveChildren(_) => coverage.note_if(did_something, own_rule),
             Op::Insert(container, item) => {
-                coverage.note(Rule::ContainerInsert);
-                coverage.note_if(
-                    times_held(Holder::Items(container), item) > 1,
-                    Rule::ContainerDuplicate,
-                );
+                coverage.note(own_rule);
+                let listed = times_held(model, Holder::Items(container), item);
+                coverage.note_if(listed > 1, Rule::ContainerDuplicate);
             }
-            Op::Erase(..) if events.is_empty() => coverage.note(Rule::ContainerEraseAbsent),
+            Op::Erase(..) if !did_something => coverage.note(Rule::ContainerEraseAbsent),
             Op::Erase(container, item) => {
-                coverage.note(Rule::ContainerErase);
-                coverage.note_if(
-                    times_held(Holder::Items(container), item) > 0,
-                    Rule::ContainerEraseFirst,
-                );
-                let ends = [
-                    Event::Destroyed(container),
-                    Event::Fault(Fault(FaultKind::Busy, Some(container))),
-                ];
-                coverage
-                    .note_if(ends.iter().any(|end| events.contains(end)), Rule::ContainerEraseBusy);
+                coverage.note(own_rule);
+                let listed = times_held(model, Holder::Items(container), item);
+                coverage.note_if(listed > 0, Rule::ContainerEraseFirst);
+                let busy = Event::Fault(Fault(FaultKind::Busy, Some(container)));
+                let at_stake = model.count(container) == 0 || model.events().contains(&busy);
+                coverage.note_if(at_stake, Rule::ContainerEraseBusy);
             }
-            Op::Push => coverage.note(Rule::PoolPush),
             Op::Pop if self.nested_pools == 0 => coverage.note(Rule::PoolPopBase),
-            Op::Pop => coverage.note(Rule::PoolPop),
-            Op::Frame => coverage.note(Rule::FrameEnd),
-            Op::Shutdown => coverage.note(Rule::ShutdownDrain),
-            _ => {}
+            Op::Delete(_) | Op::AddChild(..) | Op::Push | Op::Pop | Op::Frame | Op::Shutdown => {
+                coverage.note(own_rule);
+            }
+            _ => unreachable!("coverage does not know {op:?}"),
         }
     }
 
-    fn events(&mut self, op: Op, events: &[Event]) {
+    /// The rules about what happens in the course of it.
+    fn events(&mut self, op: Op, journal: &[Event]) {
         let coverage = &mut self.coverage;
-        let closing = matches!(op, Op::Pop | Op::Shutdown);
-        // The holders that are part-way through their releases, outermost first.
-        let mut releasing: Vec<Holder> = Vec::new();
-        let (mut draining, mut pools_released, mut previous) = (false, 0, None);
-        for &event in events {
+        let closes_pool = matches!(op, Op::Pop | Op::Shutdown);
+        let reentry = if closes_pool { Rule::PoolPopReentry } else { Rule::PoolDrainReentry };
+        let mut causes = Causes::default();
+        let mut releases = Releases::default();
+        let mut spared = false;
+        for &event in journal {
+            let cause = causes.read(event);
             match event {
-                Event::Call(verb, ..) => coverage.note(match verb {
-                    Verb::New => Rule::CountNew,
-                    Verb::Create => Rule::PoolCreate,
-                    Verb::Retain => Rule::CountRetain,
-                    Verb::Release => Rule::CountRelease,
-                    Verb::Autorelease => Rule::PoolAutorelease,
-                    Verb::Use => Rule::ObjectUse,
-                }),
+                Event::Call(verb, ..) => coverage.note(Keyword::of_verb(verb).rule()),
                 Event::Action(..) => coverage.note(Rule::DestroyActions),
-                Event::Drain(_) => draining = true,
-                Event::Took(Holder::Pool(_), _) | Event::Lost(_) if draining => {
-                    coverage.note(if closing {
-                        Rule::PoolPopReentry
-                    } else {
-                        Rule::PoolDrainReentry
-                    });
+                Event::Took(Holder::Pool(_), _) | Event::Lost(_) => {
+                    coverage.note_if(causes.in_drain(), reentry);
                 }
-                Event::LetGo(holder, _) => {
-                    let again = releasing.iter().rposition(|&open| open == holder);
-                    coverage.note_if(
-                        again.is_some_and(|at| at + 1 < releasing.len()),
-                        Rule::DestroyDepth,
-                    );
-                    releasing.truncate(again.unwrap_or(releasing.len()));
-                    releasing.push(holder);
-                    let (first, later) = match holder {
-                        Holder::Pool(_) => (Rule::PoolDrain, Rule::PoolDrainOrder),
-                        Holder::Items(_) => (Rule::DestroyItems, Rule::DestroyOrder),
-                        Holder::Children(_) => (Rule::DestroyChildren, Rule::DestroyOrder),
-                    };
-                    // An operation's first event is its own removal, not part of a destruction.
-                    coverage
-                        .note_if(previous.is_some(), if again.is_some() { later } else { first });
-                    pools_released += usize::from(first == Rule::PoolDrain && again.is_none());
-                    let from_list = matches!(previous, Some(Event::LetGo(_, Held::ChildList(node))) if holder == Holder::Children(node));
-                    coverage.note_if(from_list, Rule::TreeListPooled);
-                }
+                Event::LetGo(holder, _) => releases.note(holder, cause, coverage),
                 Event::Dropped(_) => coverage.note(Rule::PoolEntryDropped),
                 Event::Destroyed(id) => coverage.note_if(op != Op::Delete(id), Rule::DestroyZero),
-                Event::Fault(Fault(FaultKind::Held | FaultKind::Busy, _)) => {
-                    coverage.note(Rule::FaultSpared)
+                Event::Spared(_) => spared = true,
+                Event::Fault(_) => {
+                    coverage.note(if spared { Rule::FaultSpared } else { Rule::FaultRefused });
+                    spared = false;
                 }
-                Event::Fault(_) => coverage.note(Rule::FaultRefused),
-                _ => {}
+                Event::Took(..) | Event::Drain(_) | Event::Began(_) | Event::Ended(_) => {}
+                _ => unreachable!("coverage does not know {event:?}"),
             }
-            previous = Some(event);
         }
-        coverage.note_if(pools_released > 1, Rule::ShutdownOrder);
+        coverage.note_if(releases.pools > 1, Rule::ShutdownOrder);
+    }
+}
+
+/// How many references `holder` has to the object, up to 2.
+fn times_held(model: &Model, holder: Holder, id: Id) -> usize {
+    model.ledger().holders(Held::Object(id)).filter(|&(by, _)| by == holder).take(2).count()
+}
+
+/// The holders that have let go of something during one operation.
+#[derive(Default)]
+struct Releases {
+    holders: BTreeSet<Holder>,
+    latest: Option<Holder>,
+    pools: usize,
+}
+
+impl Releases {
+    fn note(&mut self, holder: Holder, cause: Cause, coverage: &mut Coverage) {
+        let (first_rule, order_rule) = match holder {
+            Holder::Pool(_) => (Rule::PoolDrain, Rule::PoolDrainOrder),
+            Holder::Items(_) => (Rule::DestroyItems, Rule::DestroyOrder),
+            Holder::Children(_) => (Rule::DestroyChildren, Rule::DestroyOrder),
+        };
+        let is_first = self.holders.insert(holder);
+        let was_interrupted = self.latest.replace(holder) != Some(holder);
+        if !is_first {
+            coverage.note(order_rule);
+            coverage.note_if(was_interrupted, Rule::DestroyDepth);
+        } else if cause != Cause::Operation {
+            coverage.note(first_rule);
+            let list_outlived_node =
+                matches!((holder, cause), (Holder::Children(_), Cause::Drain(_)));
+            coverage.note_if(list_outlived_node, Rule::TreeListPooled);
+            self.pools += usize::from(matches!(holder, Holder::Pool(_)));
+        }
     }
 }

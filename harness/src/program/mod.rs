@@ -1,6 +1,7 @@
 //! What is run: operations, their setup, versions, rule ids, and questions about events.
 
 mod abilities;
+mod causes;
 mod engine;
 mod events;
 mod operation;
@@ -19,6 +20,7 @@ pub use rule::Rule;
 pub use sequence::{Program, Setup};
 pub use wording::near;
 
+pub(crate) use causes::{Cause, Causes, was_refused};
 pub(crate) use events::{all_ids, destroyed, faults, holder_object, involved, is_overdraft};
 pub(crate) use operation::{
     VERBS, call_in, introduced, mentioned, same_keyword, short_name, short_name_id, spell,

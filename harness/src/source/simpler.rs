@@ -104,7 +104,7 @@ fn stand_ins(op: Op) -> Vec<Op> {
             vec![Op::Call(Verb::Release, id)]
         }
         Op::Pop | Op::Drain | Op::Shutdown => vec![Op::Frame],
-        Op::Call(Verb::Retain | Verb::Release | Verb::Use, _) | Op::Push | Op::Frame => Vec::new(),
+        Op::Call(..) | Op::Push | Op::Frame => Vec::new(),
         _ => unreachable!("the shrinker does not know {op:?}"),
     }
 }

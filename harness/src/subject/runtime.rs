@@ -24,8 +24,8 @@ struct Book {
     ids: Vec<Option<runtime::Id>>,
     /// The objects that are not yet in `RuntimeSubject::numbers`.
     unnumbered: Vec<(runtime::Id, Id)>,
-    /// The actions that have yet to run.
-    actions: HashMap<Id, VecDeque<(Verb, Id)>>,
+    /// The destructor lines that have yet to run.
+    lines: HashMap<Id, VecDeque<(Verb, Id)>>,
     destroyed: Vec<Id>,
     /// Lends ids to objects that are yet to be made. The runtime must refuse them as foreign.
     elsewhere: Runtime<()>,
@@ -50,8 +50,8 @@ impl Book {
         self.unnumbered.push((made, id));
     }
 
-    fn waiting_actions(&self, id: Id) -> usize {
-        self.actions.get(&id).map_or(0, VecDeque::len)
+    fn waiting_lines(&self, id: Id) -> usize {
+        self.lines.get(&id).map_or(0, VecDeque::len)
     }
 }
 
@@ -81,14 +81,14 @@ impl Drop for Tag {
     }
 }
 
-/// One such destructor is added for each action. It asks for as many actions at once as it can, to
+/// One such destructor is added for each line. It asks for as many calls at once as it can, to
 /// exercise the runtime's queue, and leaves to the next any whose operand a cascade may yet make.
-fn run_actions(tag: &mut Tag, context: &mut Context<'_, Tag>) {
+fn run_lines(tag: &mut Tag, context: &mut Context<'_, Tag>) {
     tag.log();
     let mut book = tag.book.borrow_mut();
-    let Some(mut actions) = book.actions.remove(&tag.id) else { return };
+    let Some(mut lines) = book.lines.remove(&tag.id) else { return };
     let mut first = true;
-    while let Some((verb, id)) = actions.pop_front_if(|(verb, id)| {
+    while let Some((verb, id)) = lines.pop_front_if(|(verb, id)| {
         first || matches!(verb, Verb::New | Verb::Create) || book.known(*id).is_some()
     }) {
         first = false;
@@ -98,7 +98,7 @@ fn run_actions(tag: &mut Tag, context: &mut Context<'_, Tag>) {
                 let tag = Tag::new(id, &tag.book);
                 let made = if verb == Verb::New { context.alloc(tag) } else { context.create(tag) };
                 book.bind(id, made);
-                (0..book.waiting_actions(id)).for_each(|_| context.on_destroy(made, run_actions));
+                (0..book.waiting_lines(id)).for_each(|_| context.on_destroy(made, run_lines));
             }
             Verb::Retain => context.retain(book.resolve(id)),
             Verb::Release => context.release(book.resolve(id)),
@@ -106,28 +106,39 @@ fn run_actions(tag: &mut Tag, context: &mut Context<'_, Tag>) {
             Verb::Use => context.touch(book.resolve(id)),
         }
     }
-    if !actions.is_empty() {
-        book.actions.insert(tag.id, actions);
+    if !lines.is_empty() {
+        book.lines.insert(tag.id, lines);
     }
 }
 
 impl RuntimeSubject {
-    fn call(&mut self, op: Op) -> Result<(), runtime::Error> {
+    fn call(&mut self, verb: Verb, id: Id) -> Result<(), runtime::Error> {
         let (runtime, book) = (&mut self.runtime, &self.book);
         let real = |id| book.borrow_mut().resolve(id);
-        match op {
-            Op::Call(Verb::New | Verb::Create, id) if book.borrow().known(id).is_some() => Ok(()),
-            Op::Call(verb @ (Verb::New | Verb::Create), id) => {
+        match verb {
+            Verb::New | Verb::Create if book.borrow().known(id).is_some() => Ok(()),
+            Verb::New | Verb::Create => {
                 let tag = Tag::new(id, book);
                 let made = if verb == Verb::New { runtime.alloc(tag) } else { runtime.create(tag) };
                 book.borrow_mut().bind(id, made);
-                let waiting = book.borrow().waiting_actions(id);
-                (0..waiting).try_for_each(|_| runtime.on_destroy(made, run_actions))
+                let waiting = book.borrow().waiting_lines(id);
+                (0..waiting).try_for_each(|_| runtime.on_destroy(made, run_lines))
             }
-            Op::Call(Verb::Retain, id) => runtime.retain(real(id)),
-            Op::Call(Verb::Release, id) => runtime.release(real(id)),
-            Op::Call(Verb::Autorelease, id) => runtime.autorelease(real(id)),
-            Op::Call(Verb::Use, id) => runtime.get(real(id)).map(|tag| assert_eq!(tag.id, id)),
+            Verb::Retain => runtime.retain(real(id)),
+            Verb::Release => runtime.release(real(id)),
+            Verb::Autorelease => runtime.autorelease(real(id)),
+            Verb::Use => {
+                assert_eq!(runtime.get(real(id))?.id, id);
+                Ok(())
+            }
+        }
+    }
+
+    fn operation(&mut self, op: Op) -> Result<(), runtime::Error> {
+        let (runtime, book) = (&mut self.runtime, &self.book);
+        let real = |id| book.borrow_mut().resolve(id);
+        match op {
+            Op::Call(verb, id) => self.call(verb, id),
             Op::Delete(id) => runtime.delete(real(id)),
             Op::AddChild(parent, child) => runtime.add_child(real(parent), real(child)),
             Op::RemoveChild(parent, child) => runtime.remove_child(real(parent), real(child)),
@@ -146,9 +157,9 @@ impl RuntimeSubject {
             Op::OnDestroy(owner, verb, operand) => {
                 let mut book = book.borrow_mut();
                 if let Some(owner) = book.known(owner) {
-                    runtime.on_destroy(owner, run_actions)?;
+                    runtime.on_destroy(owner, run_lines)?;
                 }
-                book.actions.entry(owner).or_default().push_back((verb, operand));
+                book.lines.entry(owner).or_default().push_back((verb, operand));
                 Ok(())
             }
             _ => unreachable!("the model has an operation that the runtime lacks: {op:?}"),
@@ -189,14 +200,14 @@ impl Subject for RuntimeSubject {
         let mut book = self.book.borrow_mut();
         book.ids.clear();
         book.unnumbered.clear();
-        book.actions.clear();
+        book.lines.clear();
         book.destroyed.clear();
         book.elsewhere = Runtime::default();
         Ok(())
     }
 
     fn apply(&mut self, op: Op, seen: &mut Observation) -> Result<(), Failure> {
-        if let Err(error) = self.call(op) {
+        if let Err(error) = self.operation(op) {
             seen.faults.extend(error.faults().iter().map(|fault| self.translate(fault)));
         }
         seen.destroyed.append(&mut self.book.borrow_mut().destroyed);

@@ -1,11 +1,9 @@
 //! The run of one scenario.
 
-use crate::diagnose::{Finding, Level, Log, Observed, Report, Watcher, narrate};
+use crate::diagnose::{Log, Observed, Report, Watcher, diverged};
 use crate::lockstep::{Divergence, Lockstep};
-use crate::program::{
-    Engine, Event, Id, Model, Op, Rule, Verb, destroyed, faults, list, short_name,
-};
-use crate::source::scenario::{Cursor, Expectation, Names, Scenario};
+use crate::program::{Engine, Event, Model, Op, Rule, Verb, destroyed, faults};
+use crate::source::scenario::{Cursor, Expectation, Scenario};
 use crate::subject::Subject;
 
 /// Runs `scenario` on the model and on `subject` in lockstep, under `engine`'s rules.
@@ -19,46 +17,11 @@ pub fn check(scenario: &Scenario, engine: &Engine, subject: &mut impl Subject) -
         line: 1,
     };
     let finished = run.statements(scenario, engine, subject).unwrap_or_else(|divergence| {
-        let names = &run.cursor.names;
-        let when = match divergence.op {
-            _ if divergence.sent == 0 => "at start-up, ",
-            Some(_) if divergence.sent as u64 <= run.report.operations => "",
-            Some(_) => "in the `shutdown` that is sent after this line, ",
-            None => "after this line, ",
-        };
-        let message = when.to_owned() + &divergence.mismatch.describe(|id| names.numbered(id));
-        let mut finding = Finding::new(Level::Divergence, None, run.line, message);
-        divergence.mismatch.last_words().clone_into(&mut finding.last_words);
-        finding.last_words += &aliases(names, &finding.last_words);
-        run.log.others.push(finding);
+        let Run { cursor, report, line, .. } = &run;
+        run.log.add_divergence(diverged(&divergence, *line, report.operations, &cursor.names));
         false
     });
-    let Run { log, mut report, .. } = run;
-
-    report.findings = narrate(scenario, engine.rule_set(), &log.incidents);
-    for (line, rule) in scenario.expected_warnings() {
-        let earned = report.findings.iter_mut().filter(|finding| finding.rule == Some(rule));
-        if earned.map(|finding| finding.expected = true).count() == 0 && finished {
-            let message =
-                format!("expected the warning `{rule}`, but the scenario did not earn it");
-            report.findings.push(Finding::new(Level::Expectation, Some(rule), line, message));
-        }
-    }
-    report.findings.extend(log.others);
-    report.findings.sort_by_key(|finding| finding.line);
-    report
-}
-
-/// A subject's own words use the names that it was sent.
-fn aliases(names: &Names, last_words: &str) -> String {
-    let pairs = (0..names.objects() as u32).map(|id| (short_name(Id(id)), names.numbered(Id(id))));
-    match list(
-        pairs.filter(|(sent, own)| sent != own).map(|(sent, own)| format!("{sent}={own}")),
-        "",
-    ) {
-        pairs if pairs.is_empty() || last_words.is_empty() => String::new(),
-        pairs => format!("\n(the subject knows the objects by other names: {pairs})"),
-    }
+    Report { findings: run.log.findings(scenario, engine.rule_set(), finished), ..run.report }
 }
 
 struct Run<'a> {
@@ -81,11 +44,13 @@ impl Run<'_> {
     ) -> Result<bool, Divergence> {
         let abilities = subject.abilities();
         let mut lockstep = Lockstep::start(scenario.setup(engine.rule_set()), subject)?;
-        let (mut going, mut latest) = (true, None);
+        let mut going = true;
+        let mut latest = None;
         while going {
             self.expectations(&lockstep.model, |_| true);
             let Some((line, op)) = self.cursor.next_op() else { break };
-            (self.line, latest) = (line, Some(op));
+            self.line = line;
+            latest = Some(op);
             if let Some(keyword) = abilities.missing(op).filter(|_| lockstep.following) {
                 self.report.unsent = Some((line, keyword));
             }
@@ -121,7 +86,7 @@ impl Run<'_> {
         });
         let (log, names) = (&mut self.log, &self.cursor.names);
         self.watcher.observe(op, self.line, model, |incident| {
-            let is_fault = Rule::FAULTS.contains(&incident.rule);
+            let is_fault = incident.is_fault();
             log.add(incident, expected && is_fault, names);
         });
         expected

@@ -1,0 +1,74 @@
+//! A fault or a warning, not yet put into words.
+
+use crate::program::{FaultKind, Id, Rule};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Trouble {
+    Fault(FaultKind),
+    Warning(Warning),
+}
+
+/// The warnings of SPEC.md.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Warning {
+    Overdrawn,
+    Lost,
+    PoolOpen,
+    Unreleased,
+    Cycle,
+}
+
+/// Why a line is to blame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Blame {
+    Overdrew,
+    Killed,
+    Attached,
+    Opened,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Incident {
+    pub(crate) trouble: Trouble,
+    /// How many operations had run, the one that raised it included.
+    pub(crate) step: usize,
+    pub(crate) line: u32,
+    /// For `leak.cycle`, the path and then the rest of the group. Otherwise at most one.
+    pub(crate) objects: Vec<Id>,
+    pub(crate) cause: Option<(Blame, u32)>,
+    /// The `on-destroy` line, if a destructor raised it.
+    pub(crate) destructor_line: Option<u32>,
+    /// For `leak.cycle`, how many of `objects` are the path.
+    pub(crate) path: usize,
+    /// For a leak, how many more objects it keeps alive.
+    pub(crate) hanging: usize,
+}
+
+impl Incident {
+    pub(crate) fn rule(&self) -> Rule {
+        match self.trouble {
+            Trouble::Fault(kind) => Rule::of_fault(kind),
+            Trouble::Warning(Warning::Overdrawn) => Rule::OwnerOverdrawn,
+            Trouble::Warning(Warning::Lost) => Rule::PoolLost,
+            Trouble::Warning(Warning::PoolOpen) => Rule::PoolOpen,
+            Trouble::Warning(Warning::Unreleased) => Rule::LeakUnreleased,
+            Trouble::Warning(Warning::Cycle) => Rule::LeakCycle,
+        }
+    }
+
+    pub(crate) fn is_fault(&self) -> bool {
+        matches!(self.trouble, Trouble::Fault(_))
+    }
+
+    /// The dead or endangered object, the child, or the first of a cycle.
+    pub(crate) fn object(&self) -> Option<Id> {
+        self.objects.first().copied()
+    }
+}
+
+/// An incident, with how often it happened on the same lines to objects of the same name.
+pub(crate) struct Repeated {
+    pub(crate) incident: Incident,
+    pub(crate) expected: bool,
+    pub(crate) count: u64,
+}

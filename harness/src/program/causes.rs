@@ -1,0 +1,58 @@
+//! What caused each event, read from the model's journal.
+
+use poolproof_model::{Activity, Event, Id, Model};
+
+/// Who is acting when an event happens.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cause {
+    /// The operation itself.
+    Operation,
+    /// The drain of the pool at this depth.
+    Drain(u32),
+    /// This dying object, which lets go of what it holds.
+    Destruction(Id),
+    /// The line with this index in this object's destructor.
+    Line(Id, usize),
+}
+
+/// The activities that have begun and not ended.
+#[derive(Default)]
+pub(crate) struct Causes {
+    open: Vec<Cause>,
+    drains: usize,
+}
+
+impl Causes {
+    /// Takes in the journal's next event, and returns its cause.
+    pub(crate) fn read(&mut self, event: Event) -> Cause {
+        if let Event::Began(activity) = event {
+            self.drains += usize::from(matches!(activity, Activity::Drain(_)));
+            self.open.push(match activity {
+                Activity::Drain(pool) => Cause::Drain(pool),
+                Activity::Destruction(id) => Cause::Destruction(id),
+                Activity::Callback(owner) => Cause::Line(owner, 0),
+                _ => unreachable!("the harness does not know {activity:?}"),
+            });
+        } else if let Event::Ended(activity) = event {
+            self.drains -= usize::from(matches!(activity, Activity::Drain(_)));
+            self.open.pop();
+        } else if let (Event::Action(owner, index), Some(line)) = (event, self.open.last_mut()) {
+            *line = Cause::Line(owner, index);
+        }
+        self.current()
+    }
+
+    pub(crate) fn current(&self) -> Cause {
+        self.open.last().copied().unwrap_or(Cause::Operation)
+    }
+
+    /// Whether a drain is running, however far out.
+    pub(crate) fn in_drain(&self) -> bool {
+        self.drains > 0
+    }
+}
+
+/// Whether the latest operation was refused: a fault is the first thing in its journal.
+pub(crate) fn was_refused(model: &Model) -> bool {
+    matches!(model.journal().first(), Some(Event::Fault(_)))
+}
