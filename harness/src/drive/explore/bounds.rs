@@ -100,18 +100,20 @@ impl Alphabet {
 impl Bounds {
     /// Every operation on every object, dead or yet to be made. Objects are made in the order of
     /// their ids, which loses nothing, because names do not matter.
-    pub(super) fn operations(&self, state: &State, ops: &mut Vec<Op>) {
+    pub(super) fn operations(&self, state: &State) -> Vec<Op> {
+        let mut ops = Vec::new();
         // One line too many does nothing until it runs, in a state that is not followed.
         let room_for_a_line = waiting_lines(&state.model) < self.actions as usize;
         for keyword in Keyword::all().filter(|&keyword| self.alphabet.has(keyword)) {
             if keyword != Keyword::OnDestroy {
-                self.instances(keyword.template(), state, ops);
+                self.instances(keyword.template(), state, &mut ops);
             } else if room_for_a_line {
                 for verb in VERBS {
-                    self.instances(Op::OnDestroy(Id(0), verb, Id(1)), state, ops);
+                    self.instances(Op::OnDestroy(Id(0), verb, Id(1)), state, &mut ops);
                 }
             }
         }
+        ops
     }
 
     /// `template` on every choice of operands.

@@ -1,6 +1,6 @@
 //! Checking theorems in every state within bounds, and a subject on every transition.
 //!
-//! The search is breadth first, with stateright. A subject cannot be copied, so for each transition
+//! The search is breadth first. A subject cannot be copied, so for each transition
 //! a fresh one replays the first path found to that state. That covers every transition of the
 //! model, not every path: a defect that needs another history of the same state can stay hidden.
 
@@ -10,6 +10,5 @@ mod state;
 mod theorem;
 
 pub use bounds::{Alphabet, Bounds};
-pub use search::{Exploration, explore};
-pub use state::Broken;
+pub use search::{Broken, Exploration, explore};
 pub use theorem::{Snapshot, Theorem};
