@@ -1,13 +1,8 @@
 //! The graph of who holds whom: its cycles, and what hangs from a leak.
 
+use super::groups::{Edge, cyclic_groups, membership};
 use crate::program::{Held, Holder, Id, Model, holder_object};
-use petgraph::algo::kosaraju_scc;
-use petgraph::graphmap::DiGraphMap;
 use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
-use std::hash::RandomState;
-
-/// A holder, and an object that it took.
-pub(super) type Edge = (Id, Id);
 
 /// A strongly connected group.
 pub(super) struct Cycle {
@@ -36,11 +31,13 @@ fn reach<I: Iterator<Item = Id>>(
     let mut current: Option<(Id, I)> = None;
     std::iter::from_fn(move || {
         loop {
-            if let Some((from, to)) =
-                current.as_mut().and_then(|(id, rest)| Some((*id, rest.next()?)))
+            if let Some((from, rest)) = &mut current
+                && let Some(to) = rest.next()
             {
-                waiting.extend(seen.insert(to).then_some(to));
-                return Some((from, to));
+                if seen.insert(to) {
+                    waiting.push(to);
+                }
+                return Some((*from, to));
             }
             current = Some(waiting.pop().map(|id| (id, neighbours(id)))?);
         }
@@ -63,18 +60,15 @@ pub(super) fn cycles(model: &Model, new_edges: &[Edge]) -> Vec<Cycle> {
         let Some((held, holder)) = up.next() else { break above };
         above.push((holder, held));
     };
-    let graph = DiGraphMap::<Id, (), RandomState>::from_edges(edges);
-    let touched: BTreeSet<&Edge> =
-        alive().filter(|edge| graph.contains_edge(edge.0, edge.1)).collect();
-    let mut found: Vec<Cycle> = (kosaraju_scc(&graph).into_iter())
-        .filter(|group| group.len() > 1 || graph.contains_edge(group[0], group[0]))
-        .map(BTreeSet::from_iter)
-        .filter(|group| {
-            let is_new = |from, to| group.contains(&to) && touched.contains(&(from, to));
-            group.iter().any(|&from| graph.neighbors(from).any(|to| is_new(from, to)))
-        })
-        .filter_map(|group| round_trip(model, group))
+    let groups = cyclic_groups(&edges);
+    let group_of = membership(&groups);
+    let edges = BTreeSet::from_iter(edges);
+    let touched: BTreeSet<usize> = alive()
+        .filter(|edge| edges.contains(edge) && group_of.get(&edge.0) == group_of.get(&edge.1))
+        .filter_map(|edge| group_of.get(&edge.0).copied())
         .collect();
+    let mut found: Vec<Cycle> =
+        touched.into_iter().filter_map(|group| round_trip(model, groups[group].clone())).collect();
     found.sort_by_key(|cycle| cycle.members[0]);
     found
 }
@@ -95,7 +89,9 @@ fn round_trip(model: &Model, mut group: BTreeSet<Id>) -> Option<Cycle> {
     let mut members: Vec<Id> = std::iter::successors(Some(came_from[&start]), backwards).collect();
     members.reverse();
     let path = members.len();
-    members.iter().for_each(|id| _ = group.remove(id));
+    for id in &members {
+        group.remove(id);
+    }
     members.extend(group);
     Some(Cycle { members, path })
 }

@@ -4,6 +4,7 @@ mod advice;
 mod divergence;
 mod expect;
 mod finding;
+mod groups;
 mod history;
 mod incident;
 mod leaks;

@@ -1,7 +1,8 @@
 //! Finding faults' causes and the five warnings, from the model's events.
 
+use super::groups::Edge;
 use super::incident::{Blame, Incident, Trouble, Warning};
-use super::leaks::{self, Edge};
+use super::leaks;
 use super::lines::DestructorLines;
 use crate::program::{
     Activity, Causes, Event, Fault, FaultKind, Held, Holder, Id, Model, Op, RuleSet, Verb,

@@ -1,9 +1,9 @@
 //! The whole of the runtime's API, with what the model has no words for: handles, scopes, fallible
 //! constructors, foreign ids and panics. The oracle is a set of invariants.
 
+use super::script::{Call, Deed, Script};
 use crate::program::RuleSet;
 use crate::subject::runtime_rules;
-use arbitrary::Arbitrary;
 use poolproof_runtime::{Context, Error, Handle, Holder, Id, Runtime};
 use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -11,53 +11,6 @@ use std::rc::Rc;
 
 /// The invariants are checked after every call, at a cost that grows with the scene.
 const MOST_CALLS: usize = 200;
-
-/// Calls on a runtime. Objects are picked by number from all the ids ever issued.
-#[derive(Arbitrary, Debug)]
-pub struct Script {
-    rule_set: u8,
-    calls: Vec<Call>,
-}
-
-#[derive(Arbitrary, Debug)]
-enum Call {
-    Alloc { panics_on_drop: bool },
-    Create,
-    CreateWith { init: Vec<Call>, fails: bool },
-    Own,
-    Hold(u8),
-    DropHandle(u8),
-    GiveHandleTo(u8),
-    Retain(u8),
-    Release(u8),
-    Autorelease(u8),
-    Delete(u8),
-    AddChild(u8, u8),
-    RemoveChild(u8, u8),
-    RemoveChildren(u8),
-    RemoveFromParent(u8),
-    Insert(u8, u8),
-    Erase(u8, u8),
-    OnDestroy(u8, Vec<Action>),
-    Scope(Vec<Call>),
-    Push,
-    Pop,
-    Drain,
-    Frame,
-    Shutdown,
-}
-
-#[derive(Arbitrary, Debug)]
-enum Action {
-    Alloc,
-    Create,
-    Retain(u8),
-    Release(u8),
-    Autorelease(u8),
-    Read(u8),
-    OnDestroy(u8, Vec<Action>),
-    Panic,
-}
 
 /// The payload of a planned panic. `resume_unwind` skips the hook by which a fuzzer aborts.
 struct Planned;
@@ -191,8 +144,8 @@ impl Driver {
             Call::RemoveFromParent(one) => runtime.remove_from_parent(id(one))?,
             Call::Insert(one, other) => runtime.insert(id(one), id(other))?,
             Call::Erase(one, other) => runtime.erase(id(one), id(other))?,
-            Call::OnDestroy(one, actions) => {
-                runtime.on_destroy(id(one), |data, context| act(data, context, actions))?;
+            Call::OnDestroy(one, deeds) => {
+                runtime.on_destroy(id(one), |data, context| act(data, context, deeds))?;
             }
             Call::Scope(calls) => {
                 let mut scope = runtime.scope();
@@ -233,24 +186,24 @@ impl Driver {
     }
 }
 
-fn act(data: &mut Data, context: &mut Context<'_, Data>, actions: Vec<Action>) {
+fn act(data: &mut Data, context: &mut Context<'_, Data>, deeds: Vec<Deed>) {
     let registry = &data.registry;
-    for action in actions.into_iter().take(8) {
-        match action {
-            Action::Alloc => registry.note(context.alloc(registry.data(false))),
-            Action::Create => registry.note(context.create(registry.data(false))),
-            Action::Retain(one) => context.retain(registry.pick(one)),
-            Action::Release(one) => context.release(registry.pick(one)),
-            Action::Autorelease(one) => context.autorelease(registry.pick(one)),
-            Action::Read(one) => {
+    for deed in deeds.into_iter().take(8) {
+        match deed {
+            Deed::Alloc => registry.note(context.alloc(registry.data(false))),
+            Deed::Create => registry.note(context.create(registry.data(false))),
+            Deed::Retain(one) => context.retain(registry.pick(one)),
+            Deed::Release(one) => context.release(registry.pick(one)),
+            Deed::Autorelease(one) => context.autorelease(registry.pick(one)),
+            Deed::Read(one) => {
                 let id = registry.pick(one);
                 let reached = context.get(id).map(|other| registry.0.borrow()[other.serial].0);
                 assert!(reached.is_err() || reached == Ok(Some(id)));
             }
-            Action::OnDestroy(one, actions) => {
-                context.on_destroy(registry.pick(one), |data, context| act(data, context, actions));
+            Deed::OnDestroy(one, deeds) => {
+                context.on_destroy(registry.pick(one), |data, context| act(data, context, deeds));
             }
-            Action::Panic => resume_unwind(Box::new(Planned)),
+            Deed::Panic => resume_unwind(Box::new(Planned)),
         }
     }
 }
