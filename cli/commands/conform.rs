@@ -5,18 +5,14 @@ use crate::console::{Console, Status, Unusable, counted, printable};
 use crate::render::table::table;
 use crate::spec;
 use indicatif::ProgressBar;
-use poolproof_harness::conform::{Campaign, Counterexample, Outcome, Probing, Tally, probe};
+use poolproof_harness::conform::{Campaign, Counterexample, Inquiry, Probing, Tally};
 use poolproof_harness::external::Command;
-use poolproof_harness::generate::{KnownFailure, Space};
-use poolproof_harness::scenario::{Scenario, Source, parse};
+use poolproof_harness::generate::Space;
+use poolproof_harness::scenario::{Source, parse};
 use poolproof_harness::{
-    Abilities, Engine, Keyword, Mismatch, Rule, RuleSet, RuntimeSubject, Subject, versions_of,
+    Abilities, Engine, Keyword, Rule, RuleSet, RuntimeSubject, Subject, versions_of,
 };
-use std::cmp::Reverse;
 use std::num::NonZeroUsize;
-
-/// A subject that fails this many of SPEC.md's examples under a rule set is not sent the rest.
-const PATIENCE: usize = 12;
 
 pub fn run(args: &Conform, console: &mut Console) -> Result<Status, Unusable> {
     match super::greet(&args.subject)? {
@@ -44,8 +40,10 @@ fn runtime(args: &Conform, console: &mut Console) -> Result<Status, Unusable> {
     say_left_out(&abilities, console)?;
     let mut tallies = Vec::new();
     for rule_set in rule_sets(args) {
-        let campaign = Campaign::new(Space::new(rule_set, abilities.clone()), 10_000);
-        let outcome = run_campaign(args, campaign, &RuntimeSubject::default)?;
+        let campaign = plan(args, Space::new(rule_set, abilities.clone()));
+        let bar = progress_bar(&campaign)?;
+        let outcome = campaign.run(&RuntimeSubject::default, |done| bar.inc(done));
+        bar.finish_and_clear();
         if let Some(found) = outcome.counterexample {
             let verdict = format!("the runtime breaks the rules of {}", versions_of(rule_set));
             return fail(args, &[found], &verdict, console);
@@ -60,30 +58,33 @@ fn runtime(args: &Conform, console: &mut Console) -> Result<Status, Unusable> {
 fn external(args: &Conform, command: &Command, console: &mut Console) -> Result<Status, Unusable> {
     let make = || command.subject();
     say_left_out(&make().abilities(), console)?;
-    let (mut passed, mut departures) = (Vec::new(), None);
-    for (space, probing) in nearest(args, &mut make(), console) {
-        for failure in &space.avoid {
-            console.say(format!(
-                "avoided, as a known engine failure: {}; --include-known-failures sends it",
-                failure.description()
-            ));
+    let mut inquiry = Inquiry::default();
+    inquiry.engine.clone_from(&args.engine);
+    inquiry.include_known_failures = args.include_known_failures;
+    let mut example_ids = Vec::new();
+    for section in spec::sections() {
+        for example in section.examples() {
+            inquiry.examples.extend(parse(&Source::decode(example.as_bytes())).unwrap_or_default());
+            example_ids.resize(inquiry.examples.len(), section.id);
         }
-        let mut found = probing.counterexamples(&make);
-        // After a crash or a hang, generated programs would only meet it again, and slowly.
-        if !found.iter().any(|found| matches!(found.divergence.mismatch, Mismatch::Failure(_))) {
-            let mut campaign = Campaign::new(space.clone(), 1_000);
-            campaign.jobs = NonZeroUsize::MIN;
-            let outcome = run_campaign(args, campaign, &make)?;
-            outcome.counterexample.into_iter().for_each(|one_more| one_more.add_to(&mut found));
-            passed.extend(found.is_empty().then_some((space.rule_set, outcome.tally)));
-        }
-        found.sort_by_key(|found| found.program.ops.len());
-        departures = Some((space.rule_set, found));
     }
+    let bar = progress_bar(&plan(args, Space::new(RuleSet::V3_5, make().abilities())))?;
+    let detection = inquiry.run(&make, |space| plan(args, space), |done| bar.inc(done));
+    bar.finish_and_clear();
 
+    for probing in &detection.probings {
+        console.say(examples_passed(probing, &example_ids));
+    }
+    for failure in &detection.avoided {
+        console.say(format!(
+            "avoided, as a known engine failure: {}; --include-known-failures sends it",
+            failure.description()
+        ));
+    }
+    let passed = detection.followed;
     let versions =
         |rule_set| format!("{} (--engine {})", versions_of(rule_set), Engine::for_rules(rule_set));
-    if let Some((rule_set, found)) = departures.filter(|_| passed.is_empty()) {
+    if let Some((rule_set, found)) = detection.departures {
         let verdict = match args.engine {
             Some(_) => format!("the subject breaks the rules of {}", versions(rule_set)),
             None => format!(
@@ -106,73 +107,44 @@ fn external(args: &Conform, command: &Command, console: &mut Console) -> Result<
     Ok(Status::Fine)
 }
 
-/// Tries SPEC.md's examples under each candidate rule set. Returns those without a failure, or else
-/// the one with the fewest, and of equals the newest.
-fn nearest(
-    args: &Conform,
-    subject: &mut impl Subject,
-    console: &mut Console,
-) -> Vec<(Space, Probing)> {
-    let (ids, probes): (Vec<&str>, Vec<Scenario>) = (spec::sections().iter())
-        .flat_map(|section| section.examples().map(|example| (section.id, example)))
-        .flat_map(|(id, example)| {
-            parse(&Source::decode(example.as_bytes())).into_iter().flatten().map(move |s| (id, s))
-        })
-        .unzip();
-    let try_rules = |rule_set| {
-        let space = space(args, rule_set, subject.abilities());
-        let probing = probe(&space, &probes, PATIENCE, subject);
-        let mut failed: Vec<&str> = probing.failed().map(|position| ids[position]).collect();
-        let (passed, tried) = (probing.passed(), probing.passed() + failed.len());
-        let ending = if failed.len() == PATIENCE { ", and was sent no more" } else { "" };
-        failed.dedup();
-        let failed = if failed.is_empty() {
-            String::new()
-        } else {
-            format!("; fails those of {}{ending}", failed.join(", "))
-        };
-        console.say(format!(
-            "as {}: passes {passed} of {tried} examples from SPEC.md{failed}",
-            versions_of(rule_set)
-        ));
-        (space, probing)
-    };
-    let tried = rule_sets(args).into_iter().map(try_rules);
-    let (clean, flawed): (Vec<_>, Vec<_>) =
-        tried.partition(|(_, probing)| probing.failed().len() == 0);
-    let best = flawed
-        .into_iter()
-        .max_by_key(|(_, probing)| (Reverse(probing.failed().len()), probing.passed()));
-    if clean.is_empty() { Vec::from_iter(best) } else { clean }
+/// `ids` has the rule of each example.
+fn examples_passed(probing: &Probing, ids: &[&str]) -> String {
+    let mut failed: Vec<&str> = probing.failed().map(|position| ids[position]).collect();
+    let mut line = format!(
+        "as {}: passes {} of {} examples from SPEC.md",
+        versions_of(probing.rule_set()),
+        probing.passed(),
+        probing.passed() + failed.len()
+    );
+    failed.dedup();
+    if !failed.is_empty() {
+        line += &format!("; fails those of {}", failed.join(", "));
+    }
+    if probing.gave_up() {
+        line += ", and was sent no more";
+    }
+    line
 }
 
-fn space(args: &Conform, rule_set: RuleSet, abilities: Abilities) -> Space {
-    let mut space = Space::new(rule_set, abilities);
-    if !args.include_known_failures {
-        space.avoid = KnownFailure::of(rule_set);
+fn plan(args: &Conform, space: Space) -> Campaign {
+    let mut campaign = Campaign::new(space, 10_000);
+    if !args.subject.command.is_empty() {
+        campaign.programs = 1_000;
+        campaign.jobs = NonZeroUsize::MIN;
     }
-    if args.engine.as_ref().is_some_and(|engine| !engine.has_base_pool_twice()) {
-        space.avoid.retain(|&failure| failure != KnownFailure::NestedShutdown);
-    }
-    space
-}
-
-fn run_campaign<S: Subject>(
-    args: &Conform,
-    mut campaign: Campaign,
-    make: &(impl Fn() -> S + Sync),
-) -> Result<Outcome, Unusable> {
     campaign.programs = args.programs.unwrap_or(campaign.programs);
     campaign.jobs = args.jobs.unwrap_or(campaign.jobs);
-    (campaign.seed, campaign.shard) = (args.seed, args.shard.unwrap_or_default());
-    if campaign.programs_here() == 0 {
-        return Err(Unusable::new("this shard has no program to run; raise --programs"));
+    campaign.seed = args.seed;
+    campaign.shard = args.shard.unwrap_or_default();
+    campaign
+}
+
+/// It is drawn on standard error, and only if that is a terminal.
+fn progress_bar(campaign: &Campaign) -> Result<ProgressBar, Unusable> {
+    match campaign.programs_here() {
+        0 => Err(Unusable::new("this shard has no program to run; raise --programs")),
+        programs => Ok(ProgressBar::new(programs)),
     }
-    // It is drawn on standard error, and only if that is a terminal.
-    let bar = ProgressBar::new(campaign.programs_here());
-    let outcome = campaign.run(make, |done| bar.inc(done));
-    bar.finish_and_clear();
-    Ok(outcome)
 }
 
 fn say_left_out(abilities: &Abilities, console: &mut Console) -> Result<(), Unusable> {

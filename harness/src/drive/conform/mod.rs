@@ -10,9 +10,11 @@
 mod assertion;
 mod campaign;
 mod counterexample;
+mod detect;
 mod probe;
 
 pub use assertion::assert_conforms;
 pub use campaign::{Campaign, Outcome, Shard, Tally};
 pub use counterexample::Counterexample;
+pub use detect::{Detection, Inquiry};
 pub use probe::{Probing, probe};

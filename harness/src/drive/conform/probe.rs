@@ -3,7 +3,7 @@
 use super::counterexample::Counterexample;
 use crate::drive::coverage::Coverage;
 use crate::lockstep::{Divergence, compare};
-use crate::program::{Program, Setup};
+use crate::program::{Program, RuleSet, Setup};
 use crate::source::generate::Space;
 use crate::source::scenario::Scenario;
 use crate::subject::Subject;
@@ -14,9 +14,10 @@ const MOST_REPORTED: usize = 5;
 /// How a subject fared on the probes under one rule set.
 #[derive(Clone, Debug)]
 pub struct Probing {
-    space: Space,
+    pub(super) space: Space,
     failed: Vec<(usize, Program, Divergence)>,
     passed: usize,
+    patience: usize,
 }
 
 /// Runs as much of each of `probes` as `space` admits. It gives up after `patience` failures.
@@ -26,11 +27,11 @@ pub fn probe(
     patience: usize,
     subject: &mut impl Subject,
 ) -> Probing {
-    let mut probing = Probing { space: space.clone(), failed: Vec::new(), passed: 0 };
+    let mut probing = Probing { space: space.clone(), failed: Vec::new(), passed: 0, patience };
     let mut tried = Vec::new();
     for (position, scenario) in probes.iter().enumerate() {
         let program = space.fit(Setup::new(space.rule_set), &scenario.program(space.rule_set).ops);
-        if probing.failed.len() >= patience || tried.contains(&program) {
+        if probing.gave_up() || tried.contains(&program) {
             continue;
         }
         tried.push(program.clone());
@@ -43,6 +44,16 @@ pub fn probe(
 }
 
 impl Probing {
+    /// The rule set that was tried.
+    pub fn rule_set(&self) -> RuleSet {
+        self.space.rule_set
+    }
+
+    /// Whether it failed so many probes that it was sent no more.
+    pub fn gave_up(&self) -> bool {
+        self.failed.len() >= self.patience
+    }
+
     /// How many different programs passed.
     pub fn passed(&self) -> usize {
         self.passed

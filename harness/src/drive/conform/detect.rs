@@ -1,0 +1,107 @@
+//! Finding the rule set that a subject follows, or the nearest, and where it departs from it.
+
+use super::campaign::{Campaign, Tally};
+use super::counterexample::Counterexample;
+use super::probe::{Probing, probe};
+use crate::lockstep::Mismatch;
+use crate::program::{Abilities, Engine, RuleSet};
+use crate::source::generate::{KnownFailure, Space};
+use crate::source::scenario::Scenario;
+use crate::subject::Subject;
+use std::cmp::Reverse;
+
+/// A subject that fails this many examples under a rule set is not sent the rest.
+const PATIENCE: usize = 12;
+
+/// What is asked about a subject that stands for a real engine.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Inquiry {
+    /// The version that it claims to be. `None` tries every rule set.
+    pub engine: Option<Engine>,
+    /// Whether to send the programs on which real engines are known to fail.
+    pub include_known_failures: bool,
+    /// Short scenarios that tell rule sets apart, such as the examples of SPEC.md.
+    pub examples: Vec<Scenario>,
+}
+
+/// The answer to an [`Inquiry`].
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Detection {
+    /// How it fared on the examples, under each rule set that was tried.
+    pub probings: Vec<Probing>,
+    /// The known failures that it was spared.
+    pub avoided: Vec<KnownFailure>,
+    /// The rule sets that it follows, each with the work that showed it.
+    pub followed: Vec<(RuleSet, Tally)>,
+    /// If it follows none: the nearest, and its departures from that, shortest first.
+    pub departures: Option<(RuleSet, Vec<Counterexample>)>,
+}
+
+impl Inquiry {
+    /// Tries the examples under each candidate rule set, and then the campaign that `plan` makes
+    /// under those that fit best. `progress` is told of each batch of its programs that is done.
+    pub fn run<S: Subject>(
+        &self,
+        make: &(impl Fn() -> S + Sync),
+        plan: impl Fn(Space) -> Campaign,
+        progress: impl Fn(u64) + Sync,
+    ) -> Detection {
+        let probings = self.probe_candidates(&mut make());
+        let mut detection = Detection::default();
+        for probing in nearest(&probings) {
+            let space = &probing.space;
+            detection.avoided.extend(&space.avoid);
+            let mut found = probing.counterexamples(make);
+            // After a crash or a hang, generated programs would only meet it again, and slowly.
+            if !found.iter().any(|found| matches!(found.divergence.mismatch, Mismatch::Failure(_)))
+            {
+                let outcome = plan(space.clone()).run(make, &progress);
+                if let Some(one_more) = outcome.counterexample {
+                    one_more.add_to(&mut found);
+                }
+                if found.is_empty() {
+                    detection.followed.push((space.rule_set, outcome.tally));
+                }
+            }
+            found.sort_by_key(|found| found.program.ops.len());
+            detection.departures = Some((space.rule_set, found));
+        }
+        if !detection.followed.is_empty() {
+            detection.departures = None;
+        }
+        Detection { probings, ..detection }
+    }
+
+    fn probe_candidates(&self, subject: &mut impl Subject) -> Vec<Probing> {
+        let is_candidate = |&rule_set: &RuleSet| {
+            self.engine.as_ref().is_none_or(|engine| engine.rule_set() == rule_set)
+        };
+        let try_rules = |rule_set| {
+            probe(&self.space(rule_set, subject.abilities()), &self.examples, PATIENCE, subject)
+        };
+        RuleSet::ALL.iter().copied().filter(is_candidate).map(try_rules).collect()
+    }
+
+    fn space(&self, rule_set: RuleSet, abilities: Abilities) -> Space {
+        let mut space = Space::new(rule_set, abilities);
+        if !self.include_known_failures {
+            space.avoid = KnownFailure::of(rule_set);
+        }
+        if self.engine.as_ref().is_some_and(|engine| !engine.has_base_pool_twice()) {
+            space.avoid.retain(|&failure| failure != KnownFailure::NestedShutdown);
+        }
+        space
+    }
+}
+
+/// Those without a failure, or else the one with the fewest, and of equals the newest.
+fn nearest(probings: &[Probing]) -> Vec<&Probing> {
+    let clean: Vec<_> = probings.iter().filter(|probing| probing.failed().len() == 0).collect();
+    if !clean.is_empty() {
+        return clean;
+    }
+    let merit = |probing: &&Probing| (Reverse(probing.failed().len()), probing.passed());
+    Vec::from_iter(probings.iter().max_by_key(merit))
+}
