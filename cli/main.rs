@@ -1,5 +1,7 @@
 //! The `poolproof` command: argument parsing and rendering over `poolproof-harness`.
 
+#![warn(clippy::wildcard_enum_match_arm)]
+
 mod args;
 mod commands;
 mod console;

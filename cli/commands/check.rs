@@ -57,7 +57,8 @@ impl Totals {
                 Level::Fault => &mut self.faults,
                 Level::Warning => &mut self.warnings,
                 Level::Expectation => &mut self.failed_expectations,
-                _ => &mut self.divergences,
+                Level::Divergence => &mut self.divergences,
+                _ => unreachable!("the command does not know {:?}", finding.level),
             } += 1;
         }
     }

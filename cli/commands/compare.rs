@@ -27,7 +27,9 @@ fn steps(comparison: &Comparison) -> String {
     };
     let mut next = 0;
     for step in &comparison.steps {
-        rows.extend((step.position > next).then(|| gap(step.position - next)));
+        if step.position > next {
+            rows.push(gap(step.position - next));
+        }
         next = step.position + 1;
         let parts_here =
             comparison.partings.iter().any(|parting| parting.position == step.position);
@@ -50,7 +52,9 @@ fn steps(comparison: &Comparison) -> String {
             rows.push(std::mem::replace(&mut lead, vec![String::new(); 3]));
         }
     }
-    rows.extend((comparison.length > next).then(|| gap(comparison.length - next)));
+    if comparison.length > next {
+        rows.push(gap(comparison.length - next));
+    }
     table(&rows, usize::MAX)
 }
 

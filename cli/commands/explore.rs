@@ -21,12 +21,13 @@ pub fn run(args: &Explore, console: &mut Console) -> Result<Status, Unusable> {
                 "{name:11}  {engine:6}  {objects:7}  {pools:5}  {entries:7}  {count:9}  {items:5}  {actions:7}  {strays:6}  {:9}  {:11}",
                 found.states, found.transitions
             ));
-            (states, transitions) = (states + found.states, transitions + found.transitions);
+            states += found.states;
+            transitions += found.transitions;
             if let Some((program, broken)) = found.refutation {
                 let what = match broken {
                     Broken::Subject(divergence) => format!("The runtime diverges {divergence}."),
                     Broken::Theorem(id) => format!("The last operation refutes {id}."),
-                    other => format!("{other:?}"),
+                    _ => unreachable!("the command does not know {broken:?}"),
                 };
                 console.say(format!(
                     "\n# {what}\n{program}\nFAILED: the scenario above is a counterexample"

@@ -57,10 +57,12 @@ pub fn parse_errors(name: &str, source: &Source, errors: &[ParseError]) -> Strin
 
 pub fn finding(finding: &Finding, origin: &Origin, warnings_are_errors: bool) -> String {
     let is_rule_broken = matches!(finding.level, check::Level::Fault | check::Level::Warning);
-    let level = match finding.level {
-        _ if finding.expected => Level::NOTE,
-        check::Level::Warning if !warnings_are_errors => Level::WARNING,
-        _ => Level::ERROR,
+    let level = if finding.expected {
+        Level::NOTE
+    } else if finding.level == check::Level::Warning && !warnings_are_errors {
+        Level::WARNING
+    } else {
+        Level::ERROR
     };
     let id = finding.rule.filter(|_| is_rule_broken).map_or(finding.level.name(), |rule| rule.id());
     let source = &origin.document.source;
@@ -96,10 +98,9 @@ fn history(finding: &Finding) -> String {
     let (lines, counts) = (width(|entry| entry.line), width(|entry| entry.count));
     let mut rows = Vec::new();
     for entry in &finding.history {
-        rows.extend(
-            (entry.skipped > 0)
-                .then(|| format!("... {} ...", counted(entry.skipped, "more change"))),
-        );
+        if entry.skipped > 0 {
+            rows.push(format!("... {} ...", counted(entry.skipped, "more change")));
+        }
         rows.push(format!(
             "line {:lines$}, count {:counts$}: {}",
             entry.line, entry.count, entry.text

@@ -31,10 +31,9 @@ pub fn finding(finding: &Finding, origin: &Origin, spec_url: &str) -> String {
     if let (Some(name), false) = (finding.objects.first(), finding.history.is_empty()) {
         let mut rows = vec![format!("| Line | Count | What happens to `{name}` |\n|--:|--:|---|")];
         for entry in &finding.history {
-            rows.extend(
-                (entry.skipped > 0)
-                    .then(|| format!("| | | ({}) |", counted(entry.skipped, "more change"))),
-            );
+            if entry.skipped > 0 {
+                rows.push(format!("| | | ({}) |", counted(entry.skipped, "more change")));
+            }
             rows.push(format!("| {} | {} | {} |", entry.line, entry.count, prose(&entry.text)));
         }
         blocks.push(rows.join("\n"));

@@ -220,16 +220,18 @@ fn label(cell: &Cell) -> Vec<(String, &'static str)> {
                 (format!("list of {}", shorten(name, LONGEST_NAME)), "#1a7f37")
             }
             Owner::Container(name) => (format!("in {}", shorten(name, LONGEST_NAME)), "#8250df"),
-            _ => ("nobody".to_owned(), FAULT.0),
+            Owner::Nobody => ("nobody".to_owned(), FAULT.0),
+            _ => unreachable!("the command does not know {owner:?}"),
         };
         (if *times > 1 { format!("{name} ×{times}") } else { name }, colour)
     };
     let mut parts: Vec<_> = cell.shares.iter().take(MOST_SHARES).map(share).collect();
-    parts.extend(
-        (cell.shares.len() > MOST_SHARES)
-            .then(|| (format!("{} more", cell.shares.len() - MOST_SHARES), INK)),
-    );
-    parts.extend((cell.count > 99).then(|| (format!("count {}", cell.count), INK)));
+    if cell.shares.len() > MOST_SHARES {
+        parts.push((format!("{} more", cell.shares.len() - MOST_SHARES), INK));
+    }
+    if cell.count > 99 {
+        parts.push((format!("count {}", cell.count), INK));
+    }
     let last = parts.len().saturating_sub(1);
     parts[..last].iter_mut().for_each(|part| part.0 += ", ");
     parts

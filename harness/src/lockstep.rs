@@ -138,10 +138,15 @@ impl<'a, S: Subject> Lockstep<'a, S> {
         model: Model,
         subject: &'a mut S,
     ) -> Result<Self, Divergence> {
-        let (abilities, seen) = Default::default();
-        let (following, sent, next_full_comparison) = (true, past.len(), 0);
-        let mut lockstep =
-            Lockstep { model, subject, abilities, following, sent, next_full_comparison, seen };
+        let mut lockstep = Lockstep {
+            model,
+            subject,
+            abilities: Abilities::default(),
+            following: true,
+            sent: past.len(),
+            next_full_comparison: 0,
+            seen: Observation::default(),
+        };
         lockstep.consult(None, |this| {
             this.subject.start(setup).map_err(Mismatch::Failure)?;
             this.abilities = this.subject.abilities();

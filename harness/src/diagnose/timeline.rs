@@ -99,15 +99,14 @@ pub(crate) fn chart(scenario: &Scenario, engine: &Engine, finding: Option<Findin
         if position >= start {
             let cells = lanes.iter().map(|&id| cell(&model, &cursor.names, id)).collect();
             let (statement, nested_pools) = (cursor.names.spell(op), model.current_pool());
-            let (is_finding, is_cause) = (false, false);
             rows.push(Row {
                 position,
                 line,
                 op,
                 statement,
                 nested_pools,
-                is_finding,
-                is_cause,
+                is_finding: false,
+                is_cause: false,
                 cells,
             });
         }
@@ -115,7 +114,10 @@ pub(crate) fn chart(scenario: &Scenario, engine: &Engine, finding: Option<Findin
     if let Some(finding) = &finding {
         mark(&mut rows, finding, lanes.iter().position(|&id| Some(id) == finding.subject));
     }
-    (end..steps).for_each(|_| _ = cursor.next_op());
+    // Names are numbered by all the objects that had them.
+    for _ in end..steps {
+        cursor.next_op();
+    }
     let lanes = lanes.iter().map(|&id| cursor.names.numbered(id)).collect();
     Timeline { lanes, rows, finding, steps, objects: cursor.names.objects() }
 }

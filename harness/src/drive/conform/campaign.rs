@@ -83,7 +83,12 @@ pub struct Outcome {
     pub counterexample: Option<Counterexample>,
 }
 
-type Block = (Tally, Option<(Program, Divergence)>);
+/// The work on some programs, up to the first that failed.
+#[derive(Default)]
+struct Block {
+    tally: Tally,
+    failure: Option<(Program, Divergence)>,
+}
 
 /// Adds blocks up in their own order, whatever the order in which they arrive.
 #[derive(Default)]
@@ -96,13 +101,14 @@ struct Totals {
 impl Totals {
     fn add(&mut self, number: u64, block: Block) {
         self.early.insert(number, block);
-        while self.sum.1.is_none()
-            && let Some((tally, failure)) = self.early.remove(&self.next)
+        while self.sum.failure.is_none()
+            && let Some(Block { tally, failure }) = self.early.remove(&self.next)
         {
-            self.sum.0.programs += tally.programs;
-            self.sum.0.operations += tally.operations;
-            self.sum.0.coverage.add(&tally.coverage);
-            (self.sum.1, self.next) = (failure, self.next + 1);
+            self.sum.tally.programs += tally.programs;
+            self.sum.tally.operations += tally.operations;
+            self.sum.tally.coverage.add(&tally.coverage);
+            self.sum.failure = failure;
+            self.next += 1;
         }
     }
 }
@@ -140,18 +146,21 @@ impl Campaign {
                 let start = number * BLOCK;
                 let block =
                     self.run_block(start..programs.min(start.saturating_add(BLOCK)), &mut subject);
-                if block.1.is_some() {
+                if block.failure.is_some() {
                     end.fetch_min(number, Ordering::Relaxed);
                 }
-                progress(block.0.programs);
+                progress(block.tally.programs);
                 totals.lock().unwrap_or_else(PoisonError::into_inner).add(number, block);
             }
         };
         thread::scope(|scope| {
-            (1..blocks.min(self.jobs.get() as u64)).for_each(|_| _ = scope.spawn(work));
+            for _ in 1..blocks.min(self.jobs.get() as u64) {
+                scope.spawn(work);
+            }
             work();
         });
-        let (tally, failure) = totals.into_inner().unwrap_or_else(PoisonError::into_inner).sum;
+        let Block { tally, failure } =
+            totals.into_inner().unwrap_or_else(PoisonError::into_inner).sum;
         let shrink =
             |(program, divergence)| Counterexample::shrink(&self.space, program, divergence, make);
         Outcome { tally, counterexample: failure.map(shrink) }
@@ -169,11 +178,11 @@ impl Campaign {
                 compare_watched(&program, subject, |op, model| meter.observe(op, model))
             {
                 tally.operations += divergence.sent as u64;
-                return (tally, Some((program, divergence)));
+                return Block { tally, failure: Some((program, divergence)) };
             }
             tally.operations += program.ops.len() as u64;
             tally.coverage.add(&meter.finish());
         }
-        (tally, None)
+        Block { tally, failure: None }
     }
 }

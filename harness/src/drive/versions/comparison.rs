@@ -125,22 +125,21 @@ pub fn side_by_side(scenario: &Scenario) -> Comparison {
     let mut partings = Vec::new();
     for (at, &older) in RuleSet::ALL.iter().enumerate() {
         for &newer in &RuleSet::ALL[at + 1..] {
-            let mut latest = None;
-            for only_faults in [false, true] {
-                let position = first_difference(&ops, rules(older), rules(newer), only_faults);
-                if let Some(position) =
-                    position.filter(|&position| latest.replace(position) != Some(position))
-                {
-                    let rules =
-                        rules_behind(&ops[..=position], rules(older), rules(newer), only_faults);
-                    partings.push(Parting {
-                        between: (older, newer),
-                        only_faults,
-                        position,
-                        line: 0,
-                        rules,
-                    });
-                }
+            let first =
+                |only_faults| first_difference(&ops, rules(older), rules(newer), only_faults);
+            let any = first(false);
+            let later_fault = first(true).filter(|&position| Some(position) != any);
+            for (only_faults, position) in [(false, any), (true, later_fault)] {
+                let Some(position) = position else { continue };
+                let rules =
+                    rules_behind(&ops[..=position], rules(older), rules(newer), only_faults);
+                partings.push(Parting {
+                    between: (older, newer),
+                    only_faults,
+                    position,
+                    line: 0,
+                    rules,
+                });
             }
         }
     }
@@ -185,9 +184,9 @@ fn rules_behind(ops: &[Op], one: Rules, other: Rules, only_faults: bool) -> Vec<
         for (rule, mixed) in one_row_from(base, target) {
             if first_difference(ops, base, mixed, only_faults).is_some() {
                 contributing.push(rule);
-                decisive.extend(
-                    first_difference(ops, mixed, target, only_faults).is_none().then_some(rule),
-                );
+                if first_difference(ops, mixed, target, only_faults).is_none() {
+                    decisive.push(rule);
+                }
             }
         }
     }

@@ -44,8 +44,17 @@ impl<'a> Builder<'a> {
             let low = NonZeroU32::new(tape.int_in_range(0..=15).unwrap_or(0));
             setup.max_count = low.filter(|low| low.get() <= 4).unwrap_or(setup.max_count);
         }
-        let (model, ops, live, promised) = (setup.model(), Vec::new(), Vec::new(), Vec::new());
-        Builder { space, temperament, model, setup, tape, ops, live, promised, retreats: 0 }
+        Builder {
+            space,
+            temperament,
+            model: setup.model(),
+            setup,
+            tape,
+            ops: Vec::new(),
+            live: Vec::new(),
+            promised: Vec::new(),
+            retreats: 0,
+        }
     }
 
     /// Whether another move may start.
@@ -73,7 +82,9 @@ impl<'a> Builder<'a> {
         }
         loop {
             if self.space.avoids(KnownFailure::NestedShutdown) {
-                (0..self.model.current_pool()).for_each(|_| _ = self.emit(Op::Pop));
+                for _ in 0..self.model.current_pool() {
+                    self.emit(Op::Pop);
+                }
             }
             let length = self.ops.len();
             if self.emit(Op::Shutdown) || length == 0 {
@@ -188,19 +199,19 @@ impl<'a> Builder<'a> {
     }
 
     /// Whether a hostile program ignores its better judgement this time.
-    pub(super) fn reckless(&mut self) -> bool {
+    pub(super) fn misbehaves(&mut self) -> bool {
         self.temperament == Temperament::Hostile && self.once_in(4)
     }
 
-    /// A live object for which `suits` holds. A reckless pick is any id, stale or yet to be made.
+    /// A live object for which `suits` holds. A careless pick is any id, stale or yet to be made.
     pub(super) fn pick(&mut self, suits: impl Fn(&Self, Id) -> bool) -> Option<Id> {
-        let reckless = self.reckless();
-        if reckless && self.once_in(3) && !self.promised.is_empty() {
+        let careless = self.misbehaves();
+        if careless && self.once_in(3) && !self.promised.is_empty() {
             return Some(Id(self.below(self.promised.len()) as u32));
         }
         let start = self.below(self.live.len().max(1));
         let (older, newer) = self.live.split_at(start);
-        newer.iter().chain(older).copied().find(|&id| reckless || suits(self, id))
+        newer.iter().chain(older).copied().find(|&id| careless || suits(self, id))
     }
 
     pub(super) fn any(&mut self) -> Option<Id> {

@@ -9,7 +9,7 @@ use crate::program::Program;
 type Move = fn(&mut Builder) -> Option<()>;
 
 /// Each move with its weight. The first is in every menu.
-const MOVES: [(usize, Move); 27] = [
+const MOVES: &[(usize, Move)] = &[
     (6, moves::make),
     (3, moves::retain),
     (4, moves::release),
@@ -25,7 +25,7 @@ const MOVES: [(usize, Move); 27] = [
     (2, moves::pop),
     (4, moves::drain),
     (1, moves::shutdown),
-    (2, moves::any_action),
+    (2, moves::any_destructor_line),
     (2, motifs::member),
     (2, motifs::relay),
     (2, motifs::siblings),
@@ -39,20 +39,26 @@ const MOVES: [(usize, Move); 27] = [
     (1, motifs::crowd),
 ];
 
-/// The moves whose bits are set in `mask`, each as often as its weight.
-fn menu(mask: u32) -> Vec<Move> {
-    let chosen = MOVES.iter().zip(0..).filter(|(_, bit)| (mask | 1) >> bit & 1 == 1);
+/// Each move as often as its weight. A program leaves out about a quarter of the moves, so that the
+/// rest go deeper: those whose bit is clear in both of two masks.
+fn menu(builder: &mut Builder) -> Vec<Move> {
     let mut menu = Vec::with_capacity(64);
-    chosen.for_each(|(&(weight, play), _)| menu.extend(std::iter::repeat_n(play, weight)));
+    for moves in MOVES.chunks(u32::BITS as usize) {
+        let mask =
+            builder.tape.arbitrary::<[u32; 2]>().map_or(u32::MAX, |[one, other]| one | other);
+        for (bit, &(weight, play)) in moves.iter().enumerate() {
+            if menu.is_empty() || mask >> bit & 1 == 1 {
+                menu.extend(std::iter::repeat_n(play, weight));
+            }
+        }
+    }
     menu
 }
 
 /// The program that `tape` stands for.
 pub(super) fn compose(space: &Space, tape: &[u8]) -> Program {
     let mut builder = Builder::new(space, tape);
-    // Each program leaves out about a quarter of the moves, so that the rest go deeper.
-    let mask = builder.tape.arbitrary::<[u32; 2]>().map_or(u32::MAX, |[one, other]| one | other);
-    let menu = menu(mask);
+    let menu = menu(&mut builder);
     while builder.goes_on() {
         let play = menu[builder.below(menu.len())];
         play(&mut builder);

@@ -64,7 +64,7 @@ pub(super) fn siblings(b: &mut Builder) -> Option<()> {
     let parent = b.make(Verb::New)?;
     let mut children = several(b, 3, 7)?;
     // Under a low maximum count, this makes a later child overflow.
-    done(!b.reckless() || b.call(Verb::Retain, children[2]))?;
+    done(!b.misbehaves() || b.call(Verb::Retain, children[2]))?;
     children.iter().try_for_each(|&child| done(b.emit(Op::AddChild(parent, child))))?;
     if !b.once_in(5) {
         drain(b)?;

@@ -51,7 +51,7 @@ pub(super) fn add_child(b: &mut Builder) -> Option<()> {
     let parent = b.any()?;
     let ancestors: Vec<Id> = std::iter::successors(Some(parent), |&id| b.parent(id)).collect();
     let root = *ancestors.last()?;
-    let child = if b.reckless() {
+    let child = if b.misbehaves() {
         ancestors[b.below(ancestors.len())]
     } else {
         b.pick(|b, id| id != root && b.parent(id).is_none())?
@@ -100,7 +100,7 @@ pub(super) fn push(b: &mut Builder) -> Option<()> {
 pub(super) fn pop(b: &mut Builder) -> Option<()> {
     let possible = b.model.current_pool() > 0 || b.space.rule_set.rules().base_pop_drains;
     b.repay_overdrafts();
-    done((possible || b.reckless()) && b.emit(Op::Pop))
+    done((possible || b.misbehaves()) && b.emit(Op::Pop))
 }
 
 pub(super) fn drain(b: &mut Builder) -> Option<()> {
@@ -114,8 +114,8 @@ pub(super) fn shutdown(b: &mut Builder) -> Option<()> {
     done(!b.space.avoids(KnownFailure::AfterShutdown) && b.once_in(2) && b.emit(Op::Shutdown))
 }
 
-/// An action with no thought for whether it will be safe when its time comes.
-pub(super) fn any_action(b: &mut Builder) -> Option<()> {
+/// A destructor line with no thought for whether it will be safe when its time comes.
+pub(super) fn any_destructor_line(b: &mut Builder) -> Option<()> {
     done(b.temperament == Temperament::Hostile || !b.is_disciplined() && b.once_in(4))?;
     let (owner, verb) = (b.any()?, VERBS[b.below(VERBS.len())]);
     let operand = if matches!(verb, Verb::New | Verb::Create) { b.fresh() } else { b.any()? };

@@ -36,10 +36,9 @@ impl<'a> Names<'a> {
         let take = |name| {
             let next = next.entry(name).or_insert(Some(self.object(name)));
             let has_earlier = |object: &Id| self.objects[object.0 as usize].1 > 1;
-            std::mem::replace(
-                next,
-                next.filter(has_earlier).map(|object| self.earlier[object.0 as usize]),
-            )
+            let taken = *next;
+            *next = taken.filter(has_earlier).map(|object| self.earlier[object.0 as usize]);
+            taken
         };
         let mut objects: Vec<_> = names.rev().map(take).collect();
         objects.reverse();

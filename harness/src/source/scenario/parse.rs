@@ -85,7 +85,7 @@ struct Parser {
 }
 
 impl Parser {
-    fn report(&mut self, line: u32, Problem { span, message, help }: Problem) {
+    fn report(&mut self, line: u32, Problem { span, message, help, .. }: Problem) {
         self.errors.push(ParseError { line, span, message, help });
     }
 
@@ -111,7 +111,9 @@ impl Parser {
                 let titled = self.scenario.title.is_some();
                 let list = if titled { &mut self.scenario.engines } else { &mut self.file_engines };
                 for engine in engines {
-                    list.extend((!list.contains(&engine)).then_some(engine));
+                    if !list.contains(&engine) {
+                        list.push(engine);
+                    }
                     if list.len() > MAX_ENGINES {
                         list.clear();
                         return Err(Problem::new(
@@ -126,7 +128,8 @@ impl Parser {
                     .help("move it to the start of the scenario"));
             }
             Line::MaxCount(most) => {
-                (self.scenario.max_count, self.max_count_line) = (Some(most), number)
+                self.scenario.max_count = Some(most);
+                self.max_count_line = number;
             }
             Line::Repeat(times) => {
                 self.open_block(number, times);
@@ -162,7 +165,7 @@ impl Parser {
             None => {
                 self.has_operation = true;
                 let statement = cpp::statement_for(code);
-                if statement.is_some() || !problem.message.starts_with("no object") {
+                if statement.is_some() || !problem.is_unknown_name {
                     for word in words::split(statement.as_deref().unwrap_or(code)).skip(1).take(3) {
                         self.bindings.bind(&word.text);
                     }

@@ -59,20 +59,19 @@ fn folded(mut rest: &[Statement]) -> Vec<Statement> {
     const LONG_RUN: usize = 8;
     let mut statements = Vec::new();
     while let Some(first) = rest.first() {
-        let mut runs = (1..=rest.len().min(2)).map(|length| {
-            (
-                &rest[..length],
-                rest.chunks(length).take_while(|&next| next == &rest[..length]).count(),
-            )
-        });
-        let (body, times) =
-            runs.find(|run| run.1 >= LONG_RUN).unwrap_or((std::slice::from_ref(first), 1));
-        statements.extend(
-            (times > 1).then(|| Statement::Repeat(times as u64, statements.len() + body.len() + 1)),
-        );
-        statements.extend_from_slice(body);
-        statements.extend((times > 1).then_some(Statement::End));
-        rest = &rest[body.len() * times..];
+        let times =
+            |body: &[Statement]| rest.chunks(body.len()).take_while(|&next| next == body).count();
+        let mut bodies = (1..=rest.len().min(2)).map(|length| &rest[..length]);
+        if let Some(body) = bodies.find(|body| times(body) >= LONG_RUN) {
+            let times = times(body);
+            statements.push(Statement::Repeat(times as u64, statements.len() + body.len() + 1));
+            statements.extend_from_slice(body);
+            statements.push(Statement::End);
+            rest = &rest[body.len() * times..];
+        } else {
+            statements.push(first.clone());
+            rest = &rest[1..];
+        }
     }
     statements
 }

@@ -25,11 +25,13 @@ pub(super) struct Problem {
     pub(super) span: Range<usize>,
     pub(super) message: String,
     pub(super) help: Option<String>,
+    /// Whether the line is sound but for a name that no object has.
+    pub(super) is_unknown_name: bool,
 }
 
 impl Problem {
     pub(super) fn new(span: &Range<usize>, message: impl Into<String>) -> Problem {
-        Problem { span: span.clone(), message: message.into(), help: None }
+        Problem { span: span.clone(), message: message.into(), help: None, is_unknown_name: false }
     }
 
     pub(super) fn help(self, help: impl Into<String>) -> Problem {
@@ -86,7 +88,8 @@ impl Bindings {
     fn look_up(&self, word: &Word) -> Result<Id, Problem> {
         let known = self.positions.get(&*word.text).filter(|id| self.bound[id.0 as usize]);
         known.copied().ok_or_else(|| {
-            let problem = Problem::new(&word.span, format!("no object is named {}", quoted(word)));
+            let message = format!("no object is named {}", quoted(word));
+            let problem = Problem { is_unknown_name: true, ..Problem::new(&word.span, message) };
             let bound = self.order.iter().map(|id| self.names[id.0 as usize].as_str());
             match near(&word.text, bound).first() {
                 Some(nearest) => problem.help(format!("did you mean `{nearest}`?")),

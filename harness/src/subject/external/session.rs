@@ -26,15 +26,14 @@ impl Command {
 
     /// A subject that starts the program when it is first needed, and again after each failure.
     pub fn subject(&self) -> External {
-        let (counts, slowest) = Default::default();
         let command = self.clone();
         External {
             command,
             process: None,
             clean: true,
             objects: 0,
-            counts,
-            slowest,
+            counts: HashMap::new(),
+            slowest: [Duration::ZERO; 2],
             has_answered: false,
             has_hung: false,
         }
@@ -77,7 +76,8 @@ impl External {
             Ok(line) => match Answer::parse(&line, self.objects) {
                 Ok(answer) => {
                     let slowest = &mut self.slowest[usize::from(self.has_answered)];
-                    (*slowest, self.has_answered) = (asked.elapsed().max(*slowest), true);
+                    *slowest = asked.elapsed().max(*slowest);
+                    self.has_answered = true;
                     return Ok(answer);
                 }
                 Err(flaw) => format!("answered `{}`, {flaw}", excerpt(line.trim_end(), 200)),
@@ -112,7 +112,8 @@ impl Subject for External {
         self.objects = 0;
         self.counts.clear();
         if !std::mem::replace(&mut self.clean, false) || self.process.is_none() {
-            (self.process, self.has_answered) = (None, false);
+            self.process = None;
+            self.has_answered = false;
             let started = Process::start(&self.command);
             self.process = Some(
                 started.map_err(|error| Failure::new(format!("could not be started: {error}")))?,
@@ -124,7 +125,8 @@ impl Subject for External {
     fn apply(&mut self, op: Op, seen: &mut Observation) -> Result<(), Failure> {
         self.objects = self.objects.max(introduced(op).map_or(0, |id| id.0 + 1));
         let answer = self.ask(&spell(op, short_name).to_string())?;
-        (seen.destroyed, self.counts) = (answer.destroyed, answer.counts);
+        seen.destroyed = answer.destroyed;
+        self.counts = answer.counts;
         Ok(())
     }
 
