@@ -174,7 +174,7 @@ pub struct Explore {
     /// Items in all containers together
     #[arg(long, value_name = "N")]
     pub items: Option<u32>,
-    /// Destructor actions that have yet to run
+    /// Destructor lines that have yet to run
     #[arg(long, value_name = "N")]
     pub actions: Option<u32>,
     /// Lost and spared references together

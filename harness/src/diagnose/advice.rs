@@ -67,7 +67,7 @@ pub(super) fn word(incident: &Incident, now: &Circumstances) -> Finding {
     });
     let blamed = incident.cause.map(|cause| cause.1);
     if let Some(line) = incident.destructor_line.filter(|&line| Some(line) != blamed) {
-        finding.related.push(Remark { line, text: "it happens in this destructor action".into() });
+        finding.related.push(Remark { line, text: "it happens in this destructor line".into() });
     }
     finding
 }
@@ -82,7 +82,9 @@ fn fault(kind: FaultKind, object: Option<Id>, now: &Circumstances) -> Advice {
             message: format!("`{name}` is used before the destructor that makes it has run"),
             label: "it does not exist yet",
             engine_would: "use a null or uninitialized pointer",
-            fix: format!("use `{name}` only after the object whose action makes it is destroyed"),
+            fix: format!(
+                "use `{name}` only after the object whose destructor makes it is destroyed"
+            ),
             other: None,
         },
         FaultKind::Dead => Advice {

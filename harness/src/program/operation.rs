@@ -52,7 +52,7 @@ operations! {
     Drain: "drain", "", PoolDrain;
     Frame: "frame", "", FrameEnd;
     Shutdown: "shutdown", "", ShutdownDrain;
-    OnDestroy: "on-destroy", "NAME ACTION NAME", DestroyActions;
+    OnDestroy: "on-destroy", "NAME CALL NAME", DestroyActions;
 }
 
 pub(crate) const VERBS: [Verb; 6] =

@@ -15,7 +15,7 @@ pub trait Subject {
 
     /// Carries out `op` and adds what happened to `seen`, which arrives empty.
     ///
-    /// Ids count up from 0 in each program. `on-destroy` may name objects that an action has yet to
+    /// Ids count up from 0 in each program. `on-destroy` may name objects that a destructor has yet to
     /// make.
     ///
     /// # Errors

@@ -15,9 +15,9 @@ pub enum Alphabet {
     Tree,
     /// With containers.
     Containers,
-    /// With destructor actions.
+    /// With destructor lines.
     Destructors,
-    /// With the tree, containers and actions together.
+    /// With the tree, containers and destructors together.
     Mixed,
 }
 
@@ -37,7 +37,7 @@ pub struct Bounds {
     pub count: NonZeroU32,
     /// Items in all containers together.
     pub items: u32,
-    /// Actions that have yet to run.
+    /// Destructor lines that have yet to run.
     pub actions: u32,
     /// Lost and spared references to live objects, together.
     pub strays: u32,

@@ -183,7 +183,7 @@ impl<'a, W: Iterator<Item = Word<'a>>> Reader<'_, W> {
     }
 
     fn verb(&mut self) -> Result<Verb, Problem> {
-        let word = self.word("an action")?;
+        let word = self.word("a call")?;
         let spellings = VERBS.map(|verb| Keyword::of_verb(verb).spelling());
         match Keyword::parse(&word.text).map(Keyword::template) {
             Some(Op::Call(verb, _)) => Ok(verb),
@@ -191,7 +191,7 @@ impl<'a, W: Iterator<Item = Word<'a>>> Reader<'_, W> {
                 Err(Problem::new(&word.span, format!("a destructor cannot {}", quoted(&word)))
                     .help(format!("write one of: {}", spellings.join(", "))))
             }
-            None => Err(Problem::unknown("action", &word, &spellings)),
+            None => Err(Problem::unknown("call", &word, &spellings)),
         }
     }
 
