@@ -26,6 +26,47 @@ fn the_theorems_hold_and_the_runtime_agrees() {
     }
 }
 
+/// The runtime, with its counter of holders capped.
+struct Capped(RuntimeSubject, u32);
+
+impl Subject for Capped {
+    fn start(&mut self, setup: Setup) -> Result<(), Failure> {
+        self.0.start(setup)
+    }
+
+    fn apply(&mut self, op: Op, seen: &mut Observation) -> Result<(), Failure> {
+        self.0.apply(op, seen)
+    }
+
+    fn count(&self, id: Id) -> u32 {
+        self.0.count(id)
+    }
+
+    fn abilities(&self) -> Abilities {
+        self.0.abilities()
+    }
+
+    fn holder_count(&self, id: Id) -> Option<u32> {
+        Some(self.0.holder_count(id)?.min(self.1))
+    }
+}
+
+/// With pools as the only holders, the runtime's counter of holders is a pending counter.
+#[test]
+fn the_runtimes_counter_equals_the_scan() {
+    for &rule_set in RuleSet::ALL {
+        let search = |cap| {
+            let make = move || Capped(RuntimeSubject::default(), cap);
+            explore(rule_set, small(Alphabet::Pools), Theorem::ALL, make).refutation
+        };
+        assert_eq!(search(u32::MAX), None);
+        let Some((_, Broken::Subject(divergence))) = search(1) else {
+            panic!("a flag in place of the counter went unseen");
+        };
+        assert_eq!(divergence.mismatch, Mismatch::Holders(Id(0), 2, 1));
+    }
+}
+
 /// One object with count 1 and no room for an entry: not made, alive, or dead.
 #[test]
 fn the_smallest_search_has_the_states_that_one_can_count() {

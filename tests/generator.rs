@@ -124,16 +124,28 @@ fn fault_free_programs_reach_the_hard_shapes() {
 
 #[test]
 fn hostile_programs_name_a_stale_id_after_its_slot_is_reused() {
+    // An id prints as its slot, `v` and its generation.
+    let slot = |id: &poolproof_runtime::Id| id.to_string().split('v').next().unwrap().to_owned();
+    // A runtime that sees the same births and deaths gives out slots as the subject's would.
     let reuses = |program: &Program| {
-        let events = events(program);
-        events.windows(3).any(|run| match *run {
-            [
-                Event::Call(Verb::New, newer, _),
-                Event::Fault(Fault(FaultKind::Dead, Some(stale))),
-                _,
-            ] => newer != stale && events.contains(&Event::Destroyed(stale)),
-            _ => false,
-        })
+        let mut runtime = poolproof_runtime::Runtime::default();
+        let mut ids = std::collections::HashMap::new();
+        for event in events(program) {
+            match event {
+                Event::Call(Verb::New | Verb::Create, id, _) => {
+                    _ = ids.insert(id, runtime.alloc(()))
+                }
+                Event::Destroyed(id) => runtime.delete(ids[&id]).unwrap(),
+                Event::Fault(Fault(FaultKind::Dead, Some(stale))) => {
+                    let stale = ids.get(&stale).map(slot);
+                    if runtime.iter().any(|(live, _)| Some(slot(&live)) == stale) {
+                        return true;
+                    }
+                }
+                _ => {}
+            }
+        }
+        false
     };
     assert!(of_temperament(RuleSet::V3_5, Temperament::Hostile).any(|program| reuses(&program)));
 }
