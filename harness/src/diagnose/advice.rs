@@ -194,15 +194,13 @@ fn held(object: Id, now: &Circumstances) -> Advice {
     let name = names.of(object);
     let holder =
         model.ledger().holders(Held::Object(object)).next().map_or(Holder::Pool(0), |h| h.0);
-    let (deleted, holder_text) = (
-        op == Op::Delete(object),
-        match holder {
-            Holder::Children(node) if model.count(node) == 0 => {
-                format!("the child list of the dead `{}`", names.of(node))
-            }
-            Holder::Children(_) | Holder::Items(_) | Holder::Pool(_) => holder_name(holder, names),
-        },
-    );
+    let deleted = op == Op::Delete(object);
+    let holder_text = match holder {
+        Holder::Children(node) if model.count(node) == 0 => {
+            format!("the child list of the dead `{}`", names.of(node))
+        }
+        Holder::Children(_) | Holder::Items(_) | Holder::Pool(_) => holder_name(holder, names),
+    };
     Advice {
         message: format!("`{name}` would be destroyed while {holder_text} still holds it"),
         label: if deleted { "deleted here" } else { "its count reaches 0 here" },

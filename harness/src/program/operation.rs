@@ -165,7 +165,22 @@ pub fn rename(op: Op, new: impl FnMut(Id) -> Id) -> Op {
 
 /// The call that `op` makes, now or in a destructor.
 pub(crate) fn call_in(op: Op) -> Option<(Verb, Id)> {
-    if let Op::Call(verb, id) | Op::OnDestroy(_, verb, id) = op { Some((verb, id)) } else { None }
+    match op {
+        Op::Call(verb, id) | Op::OnDestroy(_, verb, id) => Some((verb, id)),
+        Op::Delete(_)
+        | Op::AddChild(..)
+        | Op::RemoveChild(..)
+        | Op::RemoveChildren(_)
+        | Op::RemoveFromParent(_)
+        | Op::Insert(..)
+        | Op::Erase(..)
+        | Op::Push
+        | Op::Pop
+        | Op::Drain
+        | Op::Frame
+        | Op::Shutdown => None,
+        _ => unreachable!("the harness does not know {op:?}"),
+    }
 }
 
 /// The object that `op` introduces: it makes it, or a destructor will. Always the last operand.

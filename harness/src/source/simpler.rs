@@ -78,13 +78,16 @@ fn substitutions(program: &Program) -> Vec<Program> {
     let length = program.ops.len();
     let mut candidates = Vec::new();
     for (position, &op) in program.ops.iter().enumerate() {
-        let others = if length <= SHORT / 2 { 0..=length } else { length..=length };
-        for (plainer, deleted) in
-            stand_ins(op).into_iter().flat_map(|op| others.clone().map(move |at| (op, at)))
-        {
-            let edit =
-                |at, op| if at == position { Some(plainer) } else { (at != deleted).then_some(op) };
-            candidates.push(edited(program, edit));
+        for plainer in stand_ins(op) {
+            let mut substituted = program.clone();
+            substituted.ops[position] = plainer;
+            if length <= SHORT / 2 {
+                candidates
+                    .extend((0..length).map(|deleted| {
+                        without(&substituted, |at| at == deleted && at != position)
+                    }));
+            }
+            candidates.push(without(&substituted, |_| false));
         }
     }
     candidates

@@ -85,15 +85,26 @@ impl Alphabet {
 
     /// Its bounds in the default search.
     pub fn bounds(self) -> Bounds {
-        let (objects, pools, entries, items, actions, strays) = match self {
-            Alphabet::Pools => (3, 2, 3, 0, 0, 1),
-            Alphabet::Tree => (3, 1, 2, 0, 0, 0),
-            Alphabet::Containers => (3, 0, 2, 3, 0, 0),
-            Alphabet::Destructors => (3, 1, 2, 0, 1, 1),
-            Alphabet::Mixed => (2, 1, 1, 1, 1, 1),
-        };
         let count = NonZeroU32::MIN.saturating_add(1);
-        Bounds { alphabet: self, objects, pools, entries, count, items, actions, strays }
+        let usual = Bounds {
+            alphabet: self,
+            objects: 3,
+            pools: 1,
+            entries: 2,
+            count,
+            items: 0,
+            actions: 0,
+            strays: 0,
+        };
+        match self {
+            Alphabet::Pools => Bounds { pools: 2, entries: 3, strays: 1, ..usual },
+            Alphabet::Tree => usual,
+            Alphabet::Containers => Bounds { pools: 0, items: 3, ..usual },
+            Alphabet::Destructors => Bounds { actions: 1, strays: 1, ..usual },
+            Alphabet::Mixed => {
+                Bounds { objects: 2, entries: 1, items: 1, actions: 1, strays: 1, ..usual }
+            }
+        }
     }
 }
 
