@@ -88,31 +88,58 @@ impl fmt::Display for Divergence {
 
 impl std::error::Error for Divergence {}
 
+/// How much of a program was compared.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Compared {
+    /// The operations that the subject was sent, and on which it agreed.
+    pub operations: usize,
+    /// The rest: the first that is beyond the subject's [`Abilities`], and all after it.
+    pub withheld: usize,
+    /// How many objects the operations that were sent destroyed.
+    pub destructions: usize,
+}
+
 /// Runs `program` on the model and on `subject` in lockstep.
 ///
 /// After each operation it compares the faults, the order of destruction and the counts of the
 /// objects involved. All counts are compared after each of the first 1,024 operations, from then on
 /// once in as many operations as there are objects, and at the end. A subject is sent nothing from
-/// the first operation on that is beyond its [`Abilities`].
+/// the first operation on that is beyond its [`Abilities`], so `Ok` may mean that little or nothing
+/// was compared. [`compare_counted`] says how much.
 ///
 /// # Errors
 /// The first disagreement.
 pub fn compare(program: &Program, subject: &mut impl Subject) -> Result<(), Divergence> {
+    compare_counted(program, subject).map(drop)
+}
+
+/// [`compare`], which also says how much of the program reached the subject.
+///
+/// # Errors
+/// The first disagreement.
+pub fn compare_counted(
+    program: &Program,
+    subject: &mut impl Subject,
+) -> Result<Compared, Divergence> {
     compare_watched(program, subject, |_, _| {})
 }
 
-/// [`compare`], showing `watch` each operation that agreed and the model after it.
+/// [`compare_counted`], showing `watch` each operation that agreed and the model after it.
 pub(crate) fn compare_watched(
     program: &Program,
     subject: &mut impl Subject,
     mut watch: impl FnMut(Op, &Model),
-) -> Result<(), Divergence> {
+) -> Result<Compared, Divergence> {
     let mut lockstep = Lockstep::start(program.setup, subject)?;
     for &op in &program.ops {
         lockstep.step(op)?;
-        watch(op, &lockstep.model);
+        if lockstep.following {
+            watch(op, &lockstep.model);
+        }
     }
-    lockstep.finish()
+    lockstep.finish()?;
+    Ok(lockstep.compared)
 }
 
 pub(crate) struct Lockstep<'a, S> {
@@ -121,6 +148,7 @@ pub(crate) struct Lockstep<'a, S> {
     abilities: Abilities,
     /// False from the first operation that the subject cannot be sent.
     pub(crate) following: bool,
+    pub(crate) compared: Compared,
     sent: usize,
     next_full_comparison: usize,
     seen: Observation,
@@ -143,6 +171,7 @@ impl<'a, S: Subject> Lockstep<'a, S> {
             subject,
             abilities: Abilities::default(),
             following: true,
+            compared: Compared::default(),
             sent: past.len(),
             next_full_comparison: 0,
             seen: Observation::default(),
@@ -169,9 +198,12 @@ impl<'a, S: Subject> Lockstep<'a, S> {
         self.following &= self.abilities.missing(op).is_none()
             && self.model.events().iter().all(|event| self.abilities.bears(event));
         if !self.following {
+            self.compared.withheld += 1;
             return Ok(());
         }
         self.sent += 1;
+        self.compared.operations += 1;
+        self.compared.destructions += destroyed(self.model.events()).count();
         self.consult(Some(op), |this| {
             this.send(op)?;
             this.compare_outcome()?;
