@@ -6,17 +6,26 @@ use crate::state::Model;
 use std::iter::{from_fn, successors};
 
 impl Model {
-    /// Whether `root` is the parent of `node`, or its parent's parent, and so on.
+    /// Whether `root`, which has no parent, is the parent of `node`, or its parent's parent, and so on.
     ///
-    /// No path up to `root` is longer than `root` has descendants, so the climb ends when they run
-    /// out. Without that bound, building a chain would take quadratic time.
-    pub(crate) fn is_ancestor(&self, root: Id, node: Id) -> bool {
-        let mut bound = self.descendants(root);
-        self.ancestors(node).take_while(|_| bound.next().is_some()).any(|ancestor| ancestor == root)
+    /// Two things keep a long chain from taking quadratic time. No path up to `root` is longer than
+    /// `root` has descendants, so the climb ends when they run out. And each node on the way
+    /// remembers where the climb ended, for the next climb to skip to.
+    pub(crate) fn is_ancestor(&mut self, root: Id, node: Id) -> bool {
+        let above = |id: &Id| self.shortcuts.get(id).copied().or(self.object(*id).parent);
+        let climb = successors(self.object(node).parent, above);
+        let mut path: Vec<Id> = self.descendants(root).zip(climb).map(|(_, id)| id).collect();
+        let Some(top) = path.pop() else { return false };
+        self.shortcuts.extend(path.into_iter().map(|id| (id, top)));
+        top == root
     }
 
-    fn ancestors(&self, node: Id) -> impl Iterator<Item = Id> {
-        successors(self.object(node).parent, |&id| self.object(id).parent)
+    pub(crate) fn clear_parent_link(&mut self, child: Id) {
+        self.object_mut(child).parent = None;
+        // Shortcuts start at parents and pass only through parents.
+        if self.object(child).had_child {
+            self.shortcuts.clear();
+        }
     }
 
     fn descendants(&self, root: Id) -> impl Iterator<Item = Id> {

@@ -20,8 +20,18 @@ impl Model {
     /// All that the future of this state can depend on, between operations. Two models with equal
     /// identities answer every further program with the same events.
     pub fn identity(&self) -> impl Eq + std::hash::Hash {
-        let Model { rules, objects, ledger, pool, agenda, drains, busy, events: _, journal: _ } =
-            self;
+        let Model {
+            rules,
+            objects,
+            ledger,
+            pool,
+            shortcuts: _,
+            agenda,
+            drains,
+            busy,
+            events: _,
+            journal: _,
+        } = self;
         debug_assert!(agenda.is_empty() && drains.is_empty() && busy.is_empty());
         let is_dead = |object: &Object| object.made && object.count == 0;
         Identity {

@@ -4,6 +4,7 @@ use crate::event::{Activity, Event};
 use crate::ledger::{Holder, Ledger, Time};
 use crate::op::{Id, Op, Verb};
 use crate::rules::{Reentry, Rules};
+use std::collections::BTreeMap;
 
 /// What the model knows of one object, before, during and after its life.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -57,6 +58,8 @@ pub struct Model {
     pub(crate) objects: Vec<Object>,
     pub(crate) ledger: Ledger,
     pub(crate) pool: u32,
+    /// From a node to one of its ancestors. They only save time.
+    pub(crate) shortcuts: BTreeMap<Id, Id>,
     // The rest lasts for one operation. The agenda is a stack, which makes destruction depth first.
     pub(crate) agenda: Vec<Step>,
     /// The drains that are running, innermost last.
@@ -75,6 +78,7 @@ impl Model {
             objects: Vec::new(),
             ledger: Ledger::default(),
             pool: 0,
+            shortcuts: BTreeMap::new(),
             agenda: Vec::new(),
             drains: Vec::new(),
             busy: Vec::new(),

@@ -37,7 +37,7 @@ impl Model {
             return Ok(());
         };
         self.keep_busy(parent);
-        self.object_mut(child).parent = None;
+        self.clear_parent_link(child);
         self.let_go(children, time, Held::Object(child))
     }
 
@@ -76,8 +76,9 @@ impl Model {
     }
 
     fn clear_parent_links(&mut self, parent: Id) {
-        for Id(child) in self.ledger.objects(Holder::Children(parent)) {
-            self.objects[child as usize].parent = None;
+        let children: Vec<Id> = self.ledger.objects(Holder::Children(parent)).collect();
+        for child in children {
+            self.clear_parent_link(child);
         }
     }
 }

@@ -70,20 +70,30 @@ impl<T> Slab<T> {
 
     /// Whether `root`, which has no parent, is `node` or above it.
     #[inline]
-    pub(crate) fn is_root_of(&self, root: u32, node: u32) -> bool {
+    pub(crate) fn is_root_of(&mut self, root: u32, node: u32) -> bool {
         root == node || (self.first_child(root).is_some() && self.climbs_to(root, node))
     }
 
     /// Gives up once the climb is longer than `root`'s tree is large. Joining two trees thus costs
     /// no more than the smaller of them, and building any tree O(n log n).
-    fn climbs_to(&self, root: u32, mut node: u32) -> bool {
-        for _ in successors(Some((0, root)), |&(depth, below)| self.after(depth, below)) {
-            match self.parent(node) {
-                Some(parent) => node = parent,
-                None => return node == root,
-            }
+    ///
+    /// A cycle is refused and so can be asked for again, which is why its path is remembered.
+    fn climbs_to(&mut self, root: u32, node: u32) -> bool {
+        let tree = successors(Some((0, root)), |&(depth, below)| self.after(depth, below));
+        let climb = successors(self.parent(node), |&node| self.skip_up(node));
+        if !tree.zip(climb).any(|(_, above)| above == root) {
+            return false;
         }
-        false
+        let mut next = self.parent(node);
+        while let Some(above) = next.filter(|&above| above != root) {
+            next = self.skip_up(above);
+            self.known_roots.insert(above, root);
+        }
+        true
+    }
+
+    fn skip_up(&self, node: u32) -> Option<u32> {
+        self.known_roots.get(&node).copied().or(self.parent(node))
     }
 
     #[inline]
@@ -135,6 +145,9 @@ impl<T> Slab<T> {
     #[inline]
     pub(crate) fn unlink(&mut self, child: u32) {
         let Links { parent, previous, next, .. } = *self.links(child);
+        if self.slots[child as usize].attachments.had_child() {
+            self.known_roots.clear();
+        }
         self.links(child).parent = NONE;
         self.links(previous).next = next;
         self.links(next).previous = previous;
@@ -149,6 +162,7 @@ impl<T> Slab<T> {
     /// tree, so nobody can tell.
     #[inline]
     pub(crate) fn take_children(&mut self, parent: u32, order: Order) -> Option<Siblings> {
+        self.known_roots.clear();
         let first = link(std::mem::replace(&mut self.links(parent).first_child, NONE))?;
         let last = self.links(first).previous;
         Some(match order {

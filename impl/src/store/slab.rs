@@ -6,6 +6,7 @@ use super::links::Links;
 use super::slot::{Attachments, Live, RETIRED, Slot};
 use super::slot_lists::SlotLists;
 use super::unwind::Unwind;
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -27,6 +28,9 @@ pub(crate) struct Slab<T> {
     pub(crate) slots: Vec<Slot<T>>,
     /// Free slots are listed beside the slots, not through them: no allocation waits for the last.
     pub(crate) lists: SlotLists,
+    /// For some nodes that have had children: the root that a check for a cycle found above them.
+    /// Emptied whenever such a node loses its parent or its children.
+    pub(super) known_roots: BTreeMap<u32, u32>,
 }
 
 impl<T> Slab<T> {
@@ -34,7 +38,7 @@ impl<T> Slab<T> {
         static RUNTIMES: AtomicU64 = AtomicU64::new(0);
         // Relaxed: the number only has to be unique.
         let runtime = RUNTIMES.fetch_add(1, Ordering::Relaxed);
-        Slab { runtime, slots: Vec::new(), lists }
+        Slab { runtime, slots: Vec::new(), lists, known_roots: BTreeMap::new() }
     }
 
     #[inline]

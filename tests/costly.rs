@@ -1,0 +1,30 @@
+//! Small scenarios that are easy to make slow. Anything quadratic in them would take many minutes.
+
+mod support;
+
+use poolproof_harness::Rule;
+
+#[test]
+fn a_refused_cycle_is_not_climbed_again() {
+    let chain =
+        "new root;new p;add-child root p;repeat 50000;new q;add-child p q;new p;add-child q p;end";
+    let again = "repeat 50000;new leaf;add-child p leaf;add-child leaf root;expect fault tree.cycle;remove-from-parent leaf;end";
+    let found = support::findings(&format!("{chain};{again}"));
+    assert_eq!((found.len(), found[0].rule, found[0].count), (1, Some(Rule::TreeCycle), 50_000));
+}
+
+#[test]
+fn a_cycle_that_was_refused_is_allowed_once_its_path_is_cut() {
+    let refused = "new a;new b;new c;new d;new e;add-child a b;add-child b c;add-child c d;add-child d e;\
+        repeat 5;new other;add-child a other;end;add-child e a;expect fault tree.cycle";
+    for cut in [
+        "remove-from-parent b",
+        "remove-child b c",
+        "remove-children a",
+        "release b;remove-child a b",
+        "remove-from-parent e;remove-from-parent d;add-child d e",
+    ] {
+        let found = support::findings(&format!("{refused};{cut};add-child e a;expect count a 2"));
+        assert!(found.iter().all(|finding| finding.expected), "{cut}: {found:?}");
+    }
+}
