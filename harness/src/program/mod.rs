@@ -25,5 +25,5 @@ pub(crate) use events::{all_ids, destroyed, faults, holder_object, involved, is_
 pub(crate) use operation::{
     VERBS, call_in, introduced, mentioned, same_keyword, short_name, short_name_id, spell,
 };
-pub(crate) use rows::one_row_from;
+pub(crate) use rows::{differing_rows, one_row_from, with_rows_from};
 pub(crate) use wording::{LONG_LIST, excerpt, list};

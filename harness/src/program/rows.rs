@@ -19,11 +19,21 @@ const ROWS: [Row; 10] = [
     (Rule::ContainerEraseBusy, |to, from| to.erase_is_busy = from.erase_is_busy),
 ];
 
+/// `base`, with these rows from `other`.
+pub(crate) fn with_rows_from(mut base: Rules, rows: &[Rule], other: Rules) -> Rules {
+    for (_, copy) in ROWS.iter().filter(|(rule, _)| rows.contains(rule)) {
+        copy(&mut base, other);
+    }
+    base
+}
+
+pub(crate) fn differing_rows(one: Rules, other: Rules) -> Vec<Rule> {
+    let rules = ROWS.iter().map(|&(rule, _)| rule);
+    rules.filter(|&rule| with_rows_from(one, &[rule], other) != one).collect()
+}
+
 /// For each row in which the two differ: its rule, and `base` with that one row from `other`.
 pub(crate) fn one_row_from(base: Rules, other: Rules) -> impl Iterator<Item = (Rule, Rules)> {
-    ROWS.into_iter().filter_map(move |(rule, copy)| {
-        let mut mixed = base;
-        copy(&mut mixed, other);
-        (mixed != base).then_some((rule, mixed))
-    })
+    let rows = differing_rows(base, other).into_iter();
+    rows.map(move |rule| (rule, with_rows_from(base, &[rule], other)))
 }

@@ -1,15 +1,16 @@
 //! The first steps at which the rule sets differ.
 
-use crate::program::{
-    Event, Fault, Id, Model, Op, Rule, RuleSet, Rules, destroyed, faults, involved, list,
-    one_row_from,
-};
+use super::experiment::Record;
+use super::outcome::{Outcome, Runner};
+use crate::program::{Op, Rule, RuleSet};
 use crate::source::scenario::{Cursor, Names, Scenario};
-use std::collections::BTreeMap;
-use std::ops::Range;
+use std::collections::VecDeque;
 
 /// The most steps that a comparison lists.
 const MOST_STEPS: usize = 60;
+/// Of a longer scenario, it lists this many before each parting, and this many from there on.
+const STEPS_BEFORE: usize = 12;
+const STEPS_AFTER: usize = 4;
 
 /// One scenario under every rule set.
 #[derive(Clone, Debug)]
@@ -51,147 +52,99 @@ pub struct Parting {
     pub line: u32,
     /// The rules behind the difference.
     pub rules: Vec<Rule>,
+    /// Whether the faults differ here, with or without anything else.
+    in_faults: bool,
 }
 
-/// What can be seen of one operation.
-#[derive(PartialEq, Eq)]
-struct Outcome {
-    faults: Vec<Fault>,
-    destroyed: Vec<Id>,
-    lost: Vec<Id>,
-    changed: BTreeMap<Id, u32>,
-}
-
-struct Runner {
-    model: Model,
-    counts: Vec<u32>,
-}
-
-impl Runner {
-    fn new(rules: Rules) -> Runner {
-        Runner { model: Model::new(rules), counts: Vec::new() }
-    }
-
-    fn apply(&mut self, op: Op) -> Outcome {
-        self.model.apply(op);
-        self.counts.resize(self.model.objects().len(), 0);
-        let events = self.model.events();
-        let changed = involved(events).filter_map(|id| {
-            let count = self.model.count(id);
-            let before = std::mem::replace(&mut self.counts[id.0 as usize], count);
-            (count != before && count > 0).then_some((id, count))
-        });
-        let changed = changed.collect();
-        let lost = events
-            .iter()
-            .filter_map(|event| if let Event::Lost(id) = *event { Some(id) } else { None });
-        Outcome {
-            faults: faults(events).collect(),
-            destroyed: destroyed(events).collect(),
-            lost: lost.collect(),
-            changed,
-        }
-    }
-}
-
-impl Outcome {
-    fn describe(&self, names: &Names) -> Vec<String> {
-        let named = |ids: &[Id]| list(ids.iter().map(|&id| names.numbered(id)), "");
-        let faults = self.faults.iter().map(|&Fault(kind, object)| {
-            let object = object.map(|id| format!("({})", names.numbered(id)));
-            format!("{}{}", Rule::of_fault(kind), object.unwrap_or_default())
-        });
-        let counts =
-            self.changed.iter().map(|(&id, count)| format!("{}={count}", names.numbered(id)));
-        let parts = [
-            ("fault ", list(faults, "")),
-            ("destroys ", named(&self.destroyed)),
-            ("loses ", named(&self.lost)),
-            ("", list(counts, "")),
-        ];
-        parts
-            .into_iter()
-            .filter(|part| !part.1.is_empty())
-            .map(|(verb, what)| format!("{verb}{what}"))
-            .collect()
-    }
+/// An operation with its outcome under each rule set.
+struct Done {
+    position: usize,
+    line: u32,
+    op: Op,
+    outcomes: Vec<Outcome>,
 }
 
 /// Runs `scenario` on the model under every rule set. `engine` and `expect` lines play no part, and
 /// a fault does not end the run.
 pub fn side_by_side(scenario: &Scenario) -> Comparison {
-    let ops = scenario.program(RuleSet::V3_5).ops;
     let rules = |rule_set| scenario.setup(rule_set).rules();
-    let mut partings = Vec::new();
-    for (at, &older) in RuleSet::ALL.iter().enumerate() {
-        for &newer in &RuleSet::ALL[at + 1..] {
-            let first =
-                |only_faults| first_difference(&ops, rules(older), rules(newer), only_faults);
-            let any = first(false);
-            let later_fault = first(true).filter(|&position| Some(position) != any);
-            for (only_faults, position) in [(false, any), (true, later_fault)] {
-                let Some(position) = position else { continue };
-                let rules =
-                    rules_behind(&ops[..=position], rules(older), rules(newer), only_faults);
+    let mut runners: Vec<_> = RuleSet::ALL.iter().map(|&set| Runner::new(rules(set))).collect();
+    let mut record = Record::new(RuleSet::ALL.iter().map(|&set| rules(set)));
+    let mut comparison = Comparison { length: 0, steps: Vec::new(), partings: Vec::new() };
+    let mut cursor = Cursor::new(scenario);
+    let is_short = operations_up_to(scenario, MOST_STEPS + 1) <= MOST_STEPS;
+    let mut shown_until = if is_short { MOST_STEPS } else { STEPS_AFTER };
+    let mut unshown = VecDeque::new();
+
+    while let Some((line, op)) = cursor.next_op() {
+        let outcomes: Vec<_> = runners.iter_mut().map(|runner| runner.apply(op)).collect();
+        record.add(op, &outcomes);
+        let done = Done { position: comparison.length, line, op, outcomes };
+        comparison.length += 1;
+        if note_partings(&done, &mut comparison.partings) {
+            shown_until = shown_until.max(done.position + STEPS_AFTER);
+        }
+        unshown.push_back(done);
+        if comparison.length <= shown_until {
+            comparison.steps.extend(unshown.drain(..).map(|done| done.step(&cursor.names)));
+        } else if unshown.len() > STEPS_BEFORE {
+            unshown.pop_front();
+        }
+    }
+    drop(runners);
+
+    let mut suspects = Vec::new();
+    for parting in &mut comparison.partings {
+        let column = |rule_set| RuleSet::ALL.iter().take_while(|&&set| set != rule_set).count();
+        let columns = (column(parting.between.0), column(parting.between.1));
+        parting.rules =
+            record.rules_behind(columns, parting.position, parting.only_faults, &suspects);
+        suspects.clone_from(&parting.rules);
+    }
+    comparison
+}
+
+fn operations_up_to(scenario: &Scenario, most: usize) -> usize {
+    let mut cursor = Cursor::new(scenario);
+    std::iter::from_fn(|| cursor.next_op()).take(most).count()
+}
+
+/// Adds the partings that begin at this step, as yet without their rules. True if there are any.
+fn note_partings(done: &Done, partings: &mut Vec<Parting>) -> bool {
+    let known = partings.len();
+    for (older, one) in done.outcomes.iter().enumerate() {
+        for (newer, other) in done.outcomes.iter().enumerate().skip(older + 1) {
+            let between = (RuleSet::ALL[older], RuleSet::ALL[newer]);
+            let earlier = partings.iter().rfind(|parting| parting.between == between);
+            let in_faults = one.faults != other.faults;
+            let is_new = match earlier {
+                None => one != other,
+                Some(earlier) => in_faults && !earlier.in_faults,
+            };
+            if is_new {
+                let Done { position, line, .. } = *done;
+                let only_faults = earlier.is_some();
                 partings.push(Parting {
-                    between: (older, newer),
+                    between,
                     only_faults,
                     position,
-                    line: 0,
-                    rules,
+                    line,
+                    rules: Vec::new(),
+                    in_faults,
                 });
             }
         }
     }
-    partings.sort_by_key(|parting| parting.position);
-
-    let mut windows: Vec<Range<usize>> = match ops.len() {
-        ..=MOST_STEPS => vec![0..MOST_STEPS; 1],
-        _ => partings.iter().map(|p| p.position.saturating_sub(12)..p.position + 4).collect(),
-    };
-    windows.push(0..4);
-    let end = windows.iter().map(|window| window.end).max().unwrap_or(0);
-    let mut runners: Vec<_> =
-        RuleSet::ALL.iter().map(|&rule_set| Runner::new(rules(rule_set))).collect();
-    let (mut cursor, mut steps) = (Cursor::new(scenario), Vec::new());
-    for position in 0..end {
-        let Some((line, op)) = cursor.next_op() else { break };
-        let outcomes: Vec<_> = runners.iter_mut().map(|runner| runner.apply(op)).collect();
-        partings
-            .iter_mut()
-            .filter(|parting| parting.position == position)
-            .for_each(|p| p.line = line);
-        if windows.iter().any(|window| window.contains(&position)) {
-            let results = outcomes.iter().map(|outcome| outcome.describe(&cursor.names)).collect();
-            steps.push(Step { position, line, statement: cursor.names.spell(op), results });
-        }
-    }
-    Comparison { length: ops.len(), steps, partings }
+    partings.len() > known
 }
 
-fn first_difference(ops: &[Op], one: Rules, other: Rules, only_faults: bool) -> Option<usize> {
-    let (mut one, mut other) = (Runner::new(one), Runner::new(other));
-    ops.iter().position(|&op| {
-        let (one, other) = (one.apply(op), other.apply(op));
-        if only_faults { one.faults != other.faults } else { one != other }
-    })
-}
-
-/// The rows that alone turn one result into the other or, failing that, those that change either.
-fn rules_behind(ops: &[Op], one: Rules, other: Rules, only_faults: bool) -> Vec<Rule> {
-    let (mut decisive, mut contributing) = (Vec::new(), Vec::new());
-    for (base, target) in [(one, other), (other, one)] {
-        for (rule, mixed) in one_row_from(base, target) {
-            if first_difference(ops, base, mixed, only_faults).is_some() {
-                contributing.push(rule);
-                if first_difference(ops, mixed, target, only_faults).is_none() {
-                    decisive.push(rule);
-                }
-            }
+impl Done {
+    fn step(&self, names: &Names) -> Step {
+        Step {
+            position: self.position,
+            line: self.line,
+            statement: names.spell(self.op),
+            results: self.outcomes.iter().map(|outcome| outcome.describe(names)).collect(),
         }
     }
-    let mut rules = if decisive.is_empty() { contributing } else { decisive };
-    rules.sort();
-    rules.dedup();
-    rules
 }

@@ -1,8 +1,10 @@
 //! One scenario under every rule set: where they part, and because of which rule.
 //!
-//! The rule is found by experiment. The scenario runs again with one row of the table of version
-//! differences at a time taken from the other rule set, and a row that changes the result is to blame.
+//! The rule is found by experiment. The scenario runs again with some rows of the table of version
+//! differences taken from the other rule set, and the fewest that give its result are to blame.
 
 mod comparison;
+mod experiment;
+mod outcome;
 
 pub use comparison::{Comparison, Parting, Step, side_by_side};
