@@ -2,7 +2,8 @@
 
 mod support;
 
-use poolproof_harness::Rule;
+use poolproof_harness::timeline::{Owner, timeline};
+use poolproof_harness::{Engine, Rule};
 
 #[test]
 fn a_refused_cycle_is_not_climbed_again() {
@@ -27,4 +28,12 @@ fn a_cycle_that_was_refused_is_allowed_once_its_path_is_cut() {
         let found = support::findings(&format!("{refused};{cut};add-child e a;expect count a 2"));
         assert!(found.iter().all(|finding| finding.expected), "{cut}: {found:?}");
     }
+}
+
+#[test]
+fn a_timeline_does_not_list_every_holder_at_every_step() {
+    let text = "new texture;repeat 5000;create sprite;insert sprite texture;end;repeat 100;use texture;end";
+    let drawn = timeline(&support::scenario(&format!("{text};delete texture")), &Engine::default());
+    let shares = &drawn.rows[0].cells[0].shares;
+    assert_eq!((shares.len(), shares.last()), (102, Some(&(Owner::Others, 4900))));
 }

@@ -220,6 +220,7 @@ fn label(cell: &Cell) -> Vec<(String, &'static str)> {
                 (format!("list of {}", shorten(name, LONGEST_NAME)), "#1a7f37")
             }
             Owner::Container(name) => (format!("in {}", shorten(name, LONGEST_NAME)), "#8250df"),
+            Owner::Others => ("others".to_owned(), INK),
             Owner::Nobody => ("nobody".to_owned(), FAULT.0),
             _ => unreachable!("the command does not know {owner:?}"),
         };
@@ -227,7 +228,8 @@ fn label(cell: &Cell) -> Vec<(String, &'static str)> {
     };
     let mut parts: Vec<_> = cell.shares.iter().take(MOST_SHARES).map(share).collect();
     if cell.shares.len() > MOST_SHARES {
-        parts.push((format!("{} more", cell.shares.len() - MOST_SHARES), INK));
+        let references: i64 = cell.shares[MOST_SHARES..].iter().map(|(_, times)| times).sum();
+        parts.push((format!("{references} more"), INK));
     }
     if cell.count > 99 {
         parts.push((format!("count {}", cell.count), INK));

@@ -3,11 +3,13 @@
 use super::finding::{Finding, Level};
 use crate::program::{Engine, Held, Holder, Id, Model, Op, faults, involved};
 use crate::source::scenario::{Cursor, Names, Scenario};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 /// The most steps and objects that a timeline shows.
 const MOST_STEPS: usize = 80;
 const MOST_LANES: usize = 12;
+/// The most holders of one object that are named.
+const MOST_HOLDERS: usize = 100;
 
 /// A scenario, or the part of it that leads to its first finding.
 #[derive(Clone, Debug)]
@@ -77,6 +79,8 @@ pub enum Owner {
     Container(String),
     /// Nobody: the reference was lost, or spared the object.
     Nobody,
+    /// All the holders after the first 100.
+    Others,
 }
 
 /// Runs `scenario` under `engine`, up to `finding` if that is a fault.
@@ -172,12 +176,12 @@ fn mark(rows: &mut [Row], finding: &Finding, lane: Option<usize>) {
 }
 
 fn cell(model: &Model, names: &Names, id: Id) -> Cell {
-    let object = model.objects().get(id.0 as usize).cloned().unwrap_or_default();
-    let mut holders: BTreeMap<Holder, i64> = BTreeMap::new();
-    model
-        .ledger()
-        .holders(Held::Object(id))
-        .for_each(|(holder, _)| *holders.entry(holder).or_default() += 1);
+    let faulted = faults(model.events()).any(|fault| fault.1 == Some(id));
+    let object = model.objects().get(id.0 as usize);
+    let made = object.is_some_and(|object| object.made);
+    let Some(object) = object.filter(|object| object.count > 0) else {
+        return Cell { made, count: 0, shares: Vec::new(), faulted };
+    };
     let owner = |holder| match holder {
         Holder::Pool(depth) => Owner::Pool(depth),
         Holder::Children(node) if model.count(node) == 0 => {
@@ -186,11 +190,27 @@ fn cell(model: &Model, names: &Names, id: Id) -> Cell {
         Holder::Children(parent) => Owner::Parent(names.of(parent).to_owned()),
         Holder::Items(container) => Owner::Container(names.of(container).to_owned()),
     };
-    let shares = [(Owner::Caller, object.balance)]
-        .into_iter()
-        .chain(holders.into_iter().map(|(holder, times)| (owner(holder), times)))
-        .chain([(Owner::Nobody, object.lost + object.spared)])
-        .filter(|share| share.1 != 0 && object.count > 0);
-    let faulted = faults(model.events()).any(|fault| fault.1 == Some(id));
-    Cell { made: object.made, count: object.count, shares: shares.collect(), faulted }
+    let mut shares = vec![(Owner::Caller, object.balance)];
+    shares.extend(first_holders(model, id).into_iter().map(|(by, times)| (owner(by), times)));
+    let nobodys = object.lost + object.spared;
+    // `theorem.count`
+    let named: i64 = shares.iter().map(|(_, times)| times).sum();
+    shares.push((Owner::Others, i64::from(object.count) - named - nobodys));
+    shares.push((Owner::Nobody, nobodys));
+    shares.retain(|&(_, times)| times != 0);
+    Cell { made, count: object.count, shares, faulted }
+}
+
+/// Up to [`MOST_HOLDERS`] of the object's holders, each with how many references it has.
+fn first_holders(model: &Model, id: Id) -> Vec<(Holder, i64)> {
+    let mut holders: Vec<(Holder, i64)> = Vec::new();
+    for (holder, _) in model.ledger().holders(Held::Object(id)) {
+        let is_full = holders.len() == MOST_HOLDERS;
+        match holders.last_mut() {
+            Some((latest, times)) if *latest == holder => *times += 1,
+            Some(_) if is_full => break,
+            Some(_) | None => holders.push((holder, 1)),
+        }
+    }
+    holders
 }
