@@ -191,3 +191,17 @@ fn printing_and_reading_again_changes_nothing() {
     }
     assert_eq!(read(CLEAN).unwrap()[0].to_string(), CLEAN.replace(" # 注释", ""));
 }
+
+#[test]
+fn a_number_sign_in_a_title_is_text_only_before_a_digit() {
+    for (line, title) in [
+        ("scenario Bug #12", "Bug #12"),
+        ("  Scenario #1 and PR#2 # not this #3", "#1 and PR#2"),
+        ("scenario 问题＃１２ // 注释", "问题＃１２"),
+        ("scenario Bug # 12", "Bug"),
+    ] {
+        let scenarios = read(format!("{line}\nnew a #1 is a comment here")).unwrap();
+        assert_eq!(scenarios[0].title(), Some(title));
+        assert_eq!(read(scenarios[0].to_string()).unwrap(), scenarios);
+    }
+}

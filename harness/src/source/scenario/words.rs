@@ -1,6 +1,8 @@
 //! Splitting a line into words.
 
+use crate::program::same_keyword;
 use std::borrow::Cow;
+use std::cell::LazyCell;
 use std::ops::Range;
 use unicode_normalization::UnicodeNormalization;
 
@@ -16,13 +18,21 @@ pub(super) fn is_space(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}')
 }
 
-/// The part of a line before its comment.
+/// The part of a line before its comment. In a title, `#` directly before a digit is text.
 pub(super) fn code(line: &str) -> &str {
+    let is_title = LazyCell::new(|| {
+        split(line).next().is_some_and(|first| same_keyword(&first.text, "scenario"))
+    });
     let starts_comment = |&(at, c): &(usize, char)| match c {
         '/' => line[at..].starts_with("//"),
-        _ => matches!(c, '#' | '＃'),
+        '#' | '＃' => !(line[at + c.len_utf8()..].starts_with(is_digit) && *is_title),
+        _ => false,
     };
     line.char_indices().find(starts_comment).map_or(line, |(at, _)| &line[..at])
+}
+
+fn is_digit(c: char) -> bool {
+    matches!(c, '0'..='9' | '０'..='９')
 }
 
 /// Spaces and commas separate words, and `=` is a word of its own.
