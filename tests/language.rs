@@ -205,3 +205,23 @@ fn a_number_sign_in_a_title_is_text_only_before_a_digit() {
         assert_eq!(read(scenarios[0].to_string()).unwrap(), scenarios);
     }
 }
+
+#[test]
+fn axmols_version_numbers_do_not_select_the_rules_of_cocos2d_x() {
+    use poolproof_harness::{Engine, RuleSet};
+    for (written, title, rule_set) in [
+        ("axmol-2.2.1", "Axmol 2.2.1", RuleSet::V3_5),
+        ("Axmol_v3.0.0", "Axmol 3.0.0", RuleSet::V3_5),
+        ("axmol1.0", "Axmol 1.0", RuleSet::V3_5),
+        ("axmol", "Axmol", RuleSet::V3_5),
+        ("2.2.1", "cocos2d-x 2.2.1", RuleSet::V2_2),
+        ("cocos2d-x-3.0.0", "cocos2d-x 3.0.0", RuleSet::V3_0),
+    ] {
+        let engine: Engine = written.parse().unwrap();
+        assert_eq!((engine.title().as_str(), engine.rule_set()), (title, rule_set));
+        assert_eq!(engine.to_string().parse(), Ok(engine));
+    }
+    for unknown in ["axmol-", "axmol-9.0", "axmol-2.x", "2.9.0"] {
+        assert!(unknown.parse::<Engine>().unwrap_err().to_string().contains("axmol-2.2.1"));
+    }
+}

@@ -4,7 +4,10 @@ use poolproof_model::RuleSet;
 use std::fmt;
 use std::str::FromStr;
 
-/// An engine version as a user names it: `2.2`, `2.2.3`, `3.4`, `3.17.2`, `4.0` or `axmol`.
+const AXMOL: &str = "axmol";
+
+/// An engine version as a user names it: `2.2`, `2.2.3`, `3.4`, `3.17.2`, `4.0`, `axmol` or
+/// `axmol-2.2.1`. A bare number is a version of cocos2d-x.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Engine {
     name: String,
@@ -30,6 +33,14 @@ impl Engine {
             (2, _) => RuleSet::V2_2,
             (3, ..=4) => RuleSet::V3_0,
             _ => RuleSet::V3_5,
+        }
+    }
+
+    /// Its name in a sentence, such as "cocos2d-x 2.2.1" or "Axmol 2.2.1". The two share numbers.
+    pub fn title(&self) -> String {
+        match self.name.strip_prefix(AXMOL) {
+            Some(version) => format!("Axmol{}", version.replace('-', " ")),
+            None => format!("cocos2d-x {}", self.name),
         }
     }
 
@@ -68,7 +79,7 @@ pub struct UnknownEngine;
 
 impl fmt::Display for UnknownEngine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("the known versions are 2.2, 3.0 to 3.17, 4.0 and axmol, as in 2.2.3 or 3.17")
+        f.write_str("the known versions are 2.2, 3.0 to 3.17 and 4.0 of cocos2d-x, as in 2.2.3, and axmol, as in axmol-2.2.1")
     }
 }
 
@@ -79,12 +90,22 @@ impl FromStr for Engine {
 
     fn from_str(text: &str) -> Result<Engine, UnknownEngine> {
         let lower = text.to_ascii_lowercase();
-        if lower == "axmol" {
+        if lower == AXMOL {
             return Ok(Engine { name: lower, release: (4, 0) });
         }
-        let name = lower.strip_prefix('v').unwrap_or(&lower);
-        let numbers: Result<Vec<u32>, _> = name.split('.').map(str::parse).collect();
-        match *numbers.map_err(|_| UnknownEngine)? {
+        if let Some(version) = lower.strip_prefix(AXMOL) {
+            let (name, numbers) = version_number(version.trim_start_matches(['-', '_', ' ']))?;
+            return match numbers[..] {
+                [1..=3] | [1..=3, _] | [1..=3, _, _] => {
+                    Ok(Engine { name: format!("{AXMOL}-{name}"), release: (4, 0) })
+                }
+                _ => Err(UnknownEngine),
+            };
+        }
+        let version =
+            lower.strip_prefix("cocos2d-x").map(|rest| rest.trim_start_matches(['-', '_', ' ']));
+        let (name, numbers) = version_number(version.unwrap_or(&lower))?;
+        match numbers[..] {
             [major, minor] | [major, minor, _]
                 if matches!((major, minor), (2, 2) | (3, ..=17) | (4, 0)) =>
             {
@@ -93,4 +114,11 @@ impl FromStr for Engine {
             _ => Err(UnknownEngine),
         }
     }
+}
+
+/// A version without its `v`, and its numbers.
+fn version_number(text: &str) -> Result<(&str, Vec<u32>), UnknownEngine> {
+    let name = text.strip_prefix('v').unwrap_or(text);
+    let numbers: Result<_, _> = name.split('.').map(str::parse).collect();
+    Ok((name, numbers.map_err(|_| UnknownEngine)?))
 }
