@@ -71,22 +71,32 @@ pub fn pick(pick: &Pick) -> Result<Document, Unusable> {
     Ok(document)
 }
 
+pub fn is_scenario_name(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pool"))
+}
+
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+/// Whether an entry that cannot be read may hide a scenario. An editor's lock file is a hidden link
+/// to nothing, and any other dangling link matters only if it is named like a scenario.
+fn matters(error: &walkdir::Error) -> bool {
+    let Some(path) = error.path().filter(|_| error.depth() > 0) else { return true };
+    !is_hidden(path) && (is_scenario_name(path) || path.is_dir())
+}
+
 /// The `.pool` files below `folder`, by name. Hidden files and folders are skipped.
 pub fn files_in(folder: &Path) -> Vec<Result<PathBuf, Unusable>> {
-    let visible = |entry: &DirEntry| {
-        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
-    };
-    let is_scenario = |entry: &DirEntry| {
-        let extension = entry.path().extension();
-        entry.file_type().is_file() && extension.is_some_and(|e| e.eq_ignore_ascii_case("pool"))
-    };
+    let is_scenario =
+        |entry: &DirEntry| entry.file_type().is_file() && is_scenario_name(entry.path());
     let entries = WalkDir::new(folder)
         .follow_links(true)
         .sort_by_file_name()
         .into_iter()
-        .filter_entry(visible);
+        .filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path()));
     let found: Vec<_> = entries
-        .filter(|entry| entry.as_ref().map_or(true, is_scenario))
+        .filter(|entry| entry.as_ref().map_or_else(matters, is_scenario))
         .map(|entry| entry.map(DirEntry::into_path).map_err(Unusable::new))
         .collect();
     if found.is_empty() {
