@@ -27,5 +27,6 @@ pub use lockstep::{Compared, Divergence, Mismatch, compare, compare_counted};
 pub use program::{Abilities, Engine, Keyword, Program, Rule, Setup, UnknownEngine};
 pub use program::{Activity, Event, Fault, FaultKind, Held, Holder, Id, Model, Op};
 pub use program::{RuleSet, Rules, Verb, near, rename, versions_of};
+pub use source::generate::Dimension;
 pub use source::{generate, scenario};
 pub use subject::{Failure, Observation, RuntimeSubject, Subject, external};

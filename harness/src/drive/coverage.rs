@@ -3,20 +3,25 @@
 //! A rule counts only where it had a say. An order counts when there were two things to order, and
 //! "the first occurrence" when there was a second.
 
+use super::sizes::{Gauge, Largest};
 use crate::diagnose::Watcher;
 use crate::program::{
     Cause, Causes, Event, Fault, FaultKind, Held, Holder, Id, Keyword, Model, Op, Program, Rule,
     Setup, Verb, was_refused,
 };
+use crate::source::generate::Dimension;
 use std::collections::BTreeSet;
 
-/// How often each rule was exercised.
+/// How often each rule was exercised, and at what sizes each kind of operation was.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Coverage([u64; Rule::ALL.len()]);
+pub struct Coverage {
+    times: [u64; Rule::ALL.len()],
+    largest: Largest,
+}
 
 impl Default for Coverage {
     fn default() -> Coverage {
-        Coverage([0; Rule::ALL.len()])
+        Coverage { times: [0; Rule::ALL.len()], largest: Largest::default() }
     }
 }
 
@@ -33,11 +38,18 @@ impl Coverage {
 
     /// How often `rule` was exercised.
     pub fn times(&self, rule: Rule) -> u64 {
-        self.0[rule as usize]
+        self.times[rule as usize]
+    }
+
+    /// The largest size at which an operation of this kind was applied to the structure that
+    /// `dimension` measures. 0 if it never was, or cannot be.
+    pub fn largest(&self, keyword: Keyword, dimension: Dimension) -> u32 {
+        self.largest.get(keyword, dimension)
     }
 
     pub(crate) fn add(&mut self, other: &Coverage) {
-        self.0.iter_mut().zip(other.0).for_each(|(total, more)| *total += more);
+        self.largest.merge(&other.largest);
+        self.times.iter_mut().zip(other.times).for_each(|(total, more)| *total += more);
     }
 
     fn note(&mut self, rule: Rule) {
@@ -45,13 +57,14 @@ impl Coverage {
     }
 
     fn note_if(&mut self, exercised: bool, rule: Rule) {
-        self.0[rule as usize] += u64::from(exercised);
+        self.times[rule as usize] += u64::from(exercised);
     }
 }
 
 /// Measures the coverage of one program as it runs.
 pub(crate) struct Meter {
     watcher: Watcher,
+    gauge: Gauge,
     coverage: Coverage,
     /// The nested pools that were open before the latest operation.
     nested_pools: u32,
@@ -60,12 +73,13 @@ pub(crate) struct Meter {
 impl Meter {
     pub(crate) fn new(setup: Setup) -> Meter {
         let watcher = Watcher::new(setup.rule_set);
-        Meter { watcher, coverage: Coverage::default(), nested_pools: 0 }
+        Meter { watcher, gauge: Gauge::default(), coverage: Coverage::default(), nested_pools: 0 }
     }
 
     /// Call this after each operation.
     pub(crate) fn observe(&mut self, op: Op, model: &Model) {
         self.watcher.observe(op, 1, model, |incident| self.coverage.note(incident.rule()));
+        self.gauge.observe(op, model, &mut self.coverage.largest);
         if was_refused(model) {
             self.coverage.note(Rule::FaultRefused);
         } else {

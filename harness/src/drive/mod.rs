@@ -6,6 +6,7 @@ mod coverage;
 pub mod explore;
 pub mod fuzz;
 mod shrink;
+mod sizes;
 pub mod timeline;
 pub mod versions;
 

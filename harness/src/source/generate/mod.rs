@@ -13,10 +13,12 @@
 
 mod builder;
 mod compose;
+mod dimension;
 mod drivers;
 mod motifs;
 mod moves;
 mod space;
 
+pub use dimension::Dimension;
 pub use drivers::AnyProgram;
 pub use space::{KnownFailure, Space, Temperament};

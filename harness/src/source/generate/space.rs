@@ -62,12 +62,21 @@ pub struct Space {
     pub avoid: Vec<KnownFailure>,
     /// The one temperament to generate. `None` mixes all that the subject can take.
     pub temperament: Option<Temperament>,
+    /// The size to which the largest programs grow a [`Dimension`](super::Dimension). More than
+    /// [`LARGEST_SIZE`](Self::LARGEST_SIZE) counts as that. Small programs do not depend on it.
+    pub max_size: u32,
 }
 
 impl Space {
+    /// The default for [`max_size`](Self::max_size): a little past 2,048.
+    pub const DEFAULT_MAX_SIZE: u32 = 2_100;
+    /// The limit of [`max_size`](Self::max_size).
+    pub const LARGEST_SIZE: u32 = 100_000;
+
     /// Every program that a subject with these abilities can take.
     pub fn new(rule_set: RuleSet, abilities: Abilities) -> Space {
-        Space { rule_set, abilities, avoid: Vec::new(), temperament: None }
+        let max_size = Space::DEFAULT_MAX_SIZE;
+        Space { rule_set, abilities, avoid: Vec::new(), temperament: None, max_size }
     }
 
     /// Whether `program` may be sent.

@@ -1,0 +1,236 @@
+//! The sizes at which a program applied each kind of operation.
+//!
+//! A size counts as it was before the operation, and only if the operation named the structure or
+//! changed it. Totals for the whole program, such as the frames so far, count for every operation.
+//! All is kept up from events, so an operation costs no more here than it did in the model.
+
+use crate::program::{
+    Activity, Event, Held, Holder, Id, Keyword, Model, Op, Verb, destroyed, involved,
+};
+use crate::source::generate::Dimension;
+use std::collections::BTreeMap;
+
+/// A size in each dimension.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+struct Sizes([u32; Dimension::ALL.len()]);
+
+impl Sizes {
+    fn of(&mut self, dimension: Dimension) -> &mut u32 {
+        &mut self.0[dimension as usize]
+    }
+
+    fn reach(&mut self, dimension: Dimension, size: u32) {
+        *self.of(dimension) = size.max(*self.of(dimension));
+    }
+
+    fn merge(&mut self, other: &Sizes) {
+        self.0.iter_mut().zip(other.0).for_each(|(size, other)| *size = other.max(*size));
+    }
+}
+
+/// The largest sizes for each kind of operation.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Largest(Vec<Sizes>);
+
+impl Default for Largest {
+    fn default() -> Largest {
+        Largest(Keyword::all().map(|_| Sizes::default()).collect())
+    }
+}
+
+impl Largest {
+    pub(super) fn get(&self, keyword: Keyword, dimension: Dimension) -> u32 {
+        self.0[keyword as usize].0[dimension as usize]
+    }
+
+    pub(super) fn merge(&mut self, other: &Largest) {
+        self.0.iter_mut().zip(&other.0).for_each(|(sizes, other)| sizes.merge(other));
+    }
+}
+
+/// A node's children, or a container's items.
+#[derive(Clone, Copy, Default)]
+struct List {
+    length: u32,
+    removals: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Shape {
+    count: u32,
+    holders: u32,
+    entries: u32,
+    children: List,
+    items: List,
+    generation: u32,
+}
+
+/// Follows the sizes of one program as it runs.
+#[derive(Default)]
+pub(super) struct Gauge {
+    objects: Vec<Shape>,
+    /// The entries in each pool.
+    pools: Vec<u32>,
+    /// How often each container lists each item.
+    listed: BTreeMap<(Id, Id), u32>,
+    /// The sizes of the program as a whole.
+    totals: Sizes,
+}
+
+impl Gauge {
+    /// Call this after each operation.
+    pub(super) fn observe(&mut self, op: Op, model: &Model, largest: &mut Largest) {
+        let named = op.operands().map(|id| id.0 as usize + 1).max().unwrap_or(0);
+        let objects = self.objects.len().max(model.objects().len()).max(named);
+        self.objects.resize(objects, Shape::default());
+        self.pools.resize(self.pools.len().max(model.current_pool() as usize + 1), 0);
+        let sizes = &mut largest.0[Keyword::of(op) as usize];
+        sizes.merge(&self.totals);
+        self.measure_structures(op, model, sizes);
+        measure_nesting(model.journal(), sizes);
+        self.update(op, model);
+        for Id(id) in destroyed(model.events()) {
+            sizes.reach(Dimension::Generations, self.objects[id as usize].generation);
+        }
+    }
+
+    fn measure_structures(&self, op: Op, model: &Model, sizes: &mut Sizes) {
+        for id in op.operands().chain(involved(model.events())) {
+            let shape = &self.objects[id.0 as usize];
+            sizes.reach(Dimension::Count, shape.count);
+            sizes.reach(Dimension::Holders, shape.holders);
+            sizes.reach(Dimension::RepeatedEntries, shape.entries);
+        }
+        if let Op::OnDestroy(owner, ..) = op
+            && let Some(owner) = model.objects().get(owner.0 as usize)
+        {
+            sizes.reach(Dimension::DestructorLines, owner.actions.len().saturating_sub(1) as u32);
+        }
+        if op == Op::Push {
+            self.measure_holder(Holder::Pool(model.current_pool() - 1), sizes);
+        }
+        for &event in model.events() {
+            if let Event::Took(holder, held) | Event::LetGo(holder, held) = event {
+                self.measure_holder(holder, sizes);
+                if let (Holder::Items(container), Held::Object(item)) = (holder, held) {
+                    let times = self.listed.get(&(container, item));
+                    sizes.reach(Dimension::Duplicates, times.copied().unwrap_or(0));
+                }
+            } else if let Event::Action(_, line) = event {
+                sizes.reach(Dimension::DestructorLines, line as u32 + 1);
+            }
+        }
+    }
+
+    fn measure_holder(&self, holder: Holder, sizes: &mut Sizes) {
+        match holder {
+            Holder::Pool(pool) => sizes.reach(Dimension::Entries, self.pools[pool as usize]),
+            Holder::Children(Id(node)) => {
+                let children = self.objects[node as usize].children;
+                sizes.reach(Dimension::Children, children.length);
+                sizes.reach(Dimension::ChildTurnover, children.removals);
+            }
+            Holder::Items(Id(container)) => {
+                let items = self.objects[container as usize].items;
+                sizes.reach(Dimension::Items, items.length);
+                sizes.reach(Dimension::ItemTurnover, items.removals);
+            }
+        }
+    }
+
+    fn update(&mut self, op: Op, model: &Model) {
+        let mut maker: Option<Id> = None;
+        for &event in model.events() {
+            if let Event::Took(holder, Held::Object(id)) = event {
+                self.link(holder, id, 1);
+            } else if let Event::LetGo(holder, Held::Object(id)) = event {
+                self.link(holder, id, -1);
+            } else if let Event::Dropped(id) = event {
+                self.unlink_dropped(id, model);
+            } else if let Event::Action(owner, _) = event {
+                maker = Some(owner);
+            } else if let Event::Call(Verb::New | Verb::Create, Id(id), _) = event {
+                *self.totals.of(Dimension::LiveObjects) += 1;
+                *self.totals.of(Dimension::ObjectsMade) += 1;
+                let generation = maker.map_or(0, |by| self.objects[by.0 as usize].generation + 1);
+                self.objects[id as usize].generation = generation;
+            } else if let Event::Destroyed(_) = event {
+                *self.totals.of(Dimension::LiveObjects) -= 1;
+            }
+        }
+        for id in involved(model.events()) {
+            self.objects[id.0 as usize].count = model.count(id);
+        }
+        *self.totals.of(Dimension::NestedPools) = model.current_pool();
+        let counted = [
+            (Op::Frame, Dimension::Frames),
+            (Op::Drain, Dimension::Drains),
+            (Op::Pop, Dimension::Pops),
+            (Op::Shutdown, Dimension::Shutdowns),
+        ];
+        for (kind, dimension) in counted {
+            *self.totals.of(dimension) += u32::from(op == kind);
+        }
+    }
+
+    /// A dropped entry was in the pool that was current before the operation, or is now.
+    fn unlink_dropped(&mut self, id: Id, model: &Model) {
+        let before = *self.totals.of(Dimension::NestedPools);
+        self.link(Holder::Pool(before.max(model.current_pool())), id, -1);
+    }
+
+    fn link(&mut self, holder: Holder, id: Id, change: i32) {
+        let adjust = |size: &mut u32| *size = size.saturating_add_signed(change);
+        let list = match holder {
+            Holder::Pool(pool) => {
+                adjust(&mut self.pools[pool as usize]);
+                adjust(&mut self.objects[id.0 as usize].entries);
+                return;
+            }
+            Holder::Children(node) => &mut self.objects[node.0 as usize].children,
+            Holder::Items(container) => {
+                adjust(self.listed.entry((container, id)).or_default());
+                &mut self.objects[container.0 as usize].items
+            }
+        };
+        adjust(&mut list.length);
+        list.removals += u32::from(change < 0);
+        adjust(&mut self.objects[id.0 as usize].holders);
+    }
+}
+
+/// The sizes that exist only while an operation runs.
+fn measure_nesting(journal: &[Event], sizes: &mut Sizes) {
+    let mut running = Sizes::default();
+    // How the latest release came about, and the same for each destruction that is under way.
+    let mut link = None;
+    let mut links = Vec::new();
+    let mut in_drain = false;
+    for &event in journal {
+        if let Event::LetGo(holder, _) = event {
+            link = match holder {
+                Holder::Children(_) => Some(Dimension::TreeDepth),
+                Holder::Items(_) => Some(Dimension::ContainerDepth),
+                Holder::Pool(_) => None,
+            };
+        } else if let Event::Action(..) = event {
+            link = Some(Dimension::DestructorDepth);
+        } else if let Event::Began(Activity::Destruction(_)) = event {
+            links.push(link);
+            if let Some(dimension) = link {
+                *running.of(dimension) += 1;
+                sizes.reach(dimension, *running.of(dimension));
+            }
+        } else if let Event::Ended(Activity::Destruction(_)) = event {
+            if let Some(Some(dimension)) = links.pop() {
+                *running.of(dimension) -= 1;
+            }
+        } else if let Event::Began(Activity::Drain(_)) = event {
+            in_drain = true;
+            *running.of(Dimension::DrainAutoreleases) = 0;
+        } else if in_drain && matches!(event, Event::Call(Verb::Create | Verb::Autorelease, ..)) {
+            *running.of(Dimension::DrainAutoreleases) += 1;
+            sizes.reach(Dimension::DrainAutoreleases, *running.of(Dimension::DrainAutoreleases));
+        }
+    }
+}
