@@ -93,7 +93,8 @@ pub fn side_by_side(scenario: &Scenario) -> Comparison {
     }
     drop(runners);
 
-    let mut suspects = Vec::new();
+    // The commonest difference is the first suspect, and then whatever explained the last parting.
+    let mut suspects = vec![Rule::PoolDrainOrder];
     for parting in &mut comparison.partings {
         let column = |rule_set| RuleSet::ALL.iter().take_while(|&&set| set != rule_set).count();
         let columns = (column(parting.between.0), column(parting.between.1));

@@ -35,8 +35,9 @@ impl Record {
         }
     }
 
-    /// The rows that turn either column's results into the other's, up to the step at `position`.
-    /// Each try is a run of the scenario, so `suspects` go first.
+    /// The rows that alone turn either column's results into the other's, up to the step at
+    /// `position`, or else the fewest that do so together. Each try is a run of the scenario, so
+    /// `suspects` go first.
     pub(super) fn rules_behind(
         &self,
         (one, other): (usize, usize),
@@ -44,28 +45,34 @@ impl Record {
         only_faults: bool,
         suspects: &[Rule],
     ) -> Vec<Rule> {
+        let (one, other) = (&self.columns[one], &self.columns[other]);
+        let turns = |base: &Column, rows: &[Rule], target: &Column| {
+            let mut runner = Runner::new(with_rows_from(base.rules, rows, target.rules));
+            self.ops[..=position].iter().zip(&target.digests).all(|(&op, &(whole, faults))| {
+                let outcome = runner.apply(op);
+                if only_faults {
+                    digest(&outcome.faults) == faults
+                } else {
+                    digest(&outcome) == whole
+                }
+            })
+        };
+        let rows = differing_rows(one.rules, other.rules);
         let fewest_rows = |base: &Column, target: &Column, suspects: &[Rule]| {
-            let suffice = |rows: &[Rule]| {
-                let mut runner = Runner::new(with_rows_from(base.rules, rows, target.rules));
-                self.ops[..=position].iter().zip(&target.digests).all(|(&op, &(whole, faults))| {
-                    let outcome = runner.apply(op);
-                    if only_faults {
-                        digest(&outcome.faults) == faults
-                    } else {
-                        digest(&outcome) == whole
-                    }
-                })
-            };
-            let rows = differing_rows(base.rules, target.rules);
-            let is_guess_right = rows.len() > 1 && !suspects.is_empty() && suffice(suspects);
+            let suffice = |rows: &[Rule]| turns(base, rows, target);
+            let is_guess_right = rows.len() > 1 && suffice(suspects);
             needed(&[], if is_guess_right { suspects } else { &rows }, &suffice)
         };
-        let (one, other) = (&self.columns[one], &self.columns[other]);
         let mut rules = fewest_rows(one, other, suspects);
         rules.extend(fewest_rows(other, one, &rules));
         rules.sort();
         rules.dedup();
-        rules
+        if rules.len() == 1 {
+            return rules;
+        }
+        let decides = |&rule: &Rule| turns(one, &[rule], other) || turns(other, &[rule], one);
+        let decisive: Vec<Rule> = rules.iter().copied().filter(decides).collect();
+        if decisive.is_empty() { rules } else { decisive }
     }
 }
 
