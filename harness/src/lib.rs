@@ -23,7 +23,7 @@ mod diagnose;
 mod drive;
 
 pub use drive::{Coverage, check, conform, explore, fuzz, timeline, versions};
-pub use lockstep::{Compared, Divergence, Mismatch, compare, compare_counted};
+pub use lockstep::{Aspect, Compared, Divergence, Mismatch, compare, compare_counted};
 pub use program::{Abilities, Engine, Keyword, Program, Rule, Setup, UnknownEngine};
 pub use program::{Activity, Event, Fault, FaultKind, Held, Holder, Id, Model, Op};
 pub use program::{RuleSet, Rules, Verb, near, rename, versions_of};

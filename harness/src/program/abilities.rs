@@ -33,6 +33,11 @@ impl Abilities {
         (self.reports_faults || !is_fault) && !(self.needs_discipline && is_overdraft(event))
     }
 
+    /// Whether the subject can be sent `op`, in which `events` happen.
+    pub(crate) fn admits(&self, op: Op, events: &[Event]) -> bool {
+        self.missing(op).is_none() && events.iter().all(|event| self.bears(event))
+    }
+
     /// The same abilities less these operations.
     #[must_use]
     pub fn without(mut self, keywords: impl IntoIterator<Item = Keyword>) -> Abilities {

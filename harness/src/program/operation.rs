@@ -214,10 +214,13 @@ pub(crate) fn short_name(Id(id): Id) -> String {
 /// The inverse of [`short_name`].
 pub(crate) fn short_name_id(name: &str) -> Option<Id> {
     let (letter, round) = name.split_at_checked(1)?;
-    let round: u32 = if round.is_empty() { 0 } else { round.parse().ok()? };
-    let letter = letter.as_bytes()[0].checked_sub(b'a')?;
+    let round: u32 = match round.bytes().next() {
+        None => 0,
+        Some(b'1'..=b'9') => round.parse().ok()?,
+        Some(_) => return None,
+    };
+    let letter = letter.as_bytes()[0].checked_sub(b'a').filter(|&letter| letter < 26)?;
     Some(Id(round.checked_mul(26)?.checked_add(letter.into())?))
-        .filter(|&id| short_name(id) == name)
 }
 
 #[cfg(test)]

@@ -31,10 +31,29 @@ pub trait Subject {
     }
 
     /// How many pool entries, child lists and containers hold the object, if the subject keeps such
-    /// a counter. It is compared at the end of a program.
+    /// a counter.
     fn holder_count(&self, _id: Id) -> Option<u32> {
         None
     }
+
+    /// A live object's parent link, if the subject can tell: `Some(None)` for a node without one.
+    fn parent_of(&self, _id: Id) -> Option<Option<Id>> {
+        None
+    }
+
+    /// A live object's children, oldest first, if the subject can tell.
+    fn children_of(&self, _id: Id) -> Option<Vec<Id>> {
+        None
+    }
+
+    /// How many nested pools are open, if the subject can tell.
+    fn pool_depth(&self) -> Option<u32> {
+        None
+    }
+
+    /// Offers the operations that `apply` will be given next, unless a divergence comes first. A
+    /// subject that is far away can send them ahead. Its answers must still follow `apply`.
+    fn foresee(&mut self, _ops: &mut dyn Iterator<Item = Op>) {}
 
     /// Called after the last operation of a program.
     ///
@@ -53,6 +72,9 @@ pub struct Observation {
     pub destroyed: Vec<Id>,
     /// The faults, in order.
     pub faults: Vec<Fault>,
+    /// Any objects that the subject knows to have changed. They are compared at once, even in a
+    /// program so large that not every object is.
+    pub changed: Vec<Id>,
 }
 
 /// A subject's failure to give an answer.

@@ -166,6 +166,14 @@ impl RuntimeSubject {
         }
     }
 
+    fn live(&self, id: Id) -> runtime::Id {
+        self.book.borrow().known(id).expect("only a live object is asked about")
+    }
+
+    fn number(&self, node: runtime::Id) -> Id {
+        self.runtime.get(node).expect("a link leads to a live node").id
+    }
+
     fn translate(&mut self, fault: &runtime::Fault) -> Fault {
         let kind = match fault.kind {
             runtime::FaultKind::Dead => FaultKind::Dead,
@@ -224,5 +232,19 @@ impl Subject for RuntimeSubject {
 
     fn holder_count(&self, id: Id) -> Option<u32> {
         Some(self.book.borrow().known(id).map_or(0, |id| self.runtime.holder_count(id)))
+    }
+
+    fn parent_of(&self, id: Id) -> Option<Option<Id>> {
+        let parent = self.runtime.parent(self.live(id)).expect("a live node has a parent link");
+        Some(parent.map(|parent| self.number(parent)))
+    }
+
+    fn children_of(&self, id: Id) -> Option<Vec<Id>> {
+        let children = self.runtime.children(self.live(id)).expect("a live node has a child list");
+        Some(children.map(|child| self.number(child)).collect())
+    }
+
+    fn pool_depth(&self) -> Option<u32> {
+        Some(self.runtime.nested_pools() as u32)
     }
 }

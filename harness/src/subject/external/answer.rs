@@ -1,54 +1,69 @@
-//! Reading one line from a subject.
+//! Splitting one line from a subject into its fields.
 
-use crate::program::{Id, Keyword, excerpt, short_name_id};
-use std::collections::HashMap;
+use super::offer::Offer;
+use crate::program::{Keyword, excerpt};
 
-pub(super) struct Answer {
-    pub(super) destroyed: Vec<Id>,
-    pub(super) counts: HashMap<Id, u32>,
-    pub(super) lacks: Vec<Keyword>,
+pub(super) const MALFORMED: &str = "which is not of the form `ok destroyed=a,b counts=c:1,d:2`";
+
+/// The text of each field. One that was left out is empty.
+#[derive(Default)]
+pub(super) struct Answer<'a> {
+    pub(super) destroyed: &'a str,
+    pub(super) counts: &'a str,
+    pub(super) parents: &'a str,
+    pub(super) children: &'a str,
+    pub(super) depth: &'a str,
+    pub(super) holders: &'a str,
+    lacks: &'a str,
+    offers: &'a str,
 }
 
-impl Answer {
-    /// `objects` is how many the program has introduced. The error continues "answered `...`, ".
-    pub(super) fn parse(line: &str, objects: u32) -> Result<Answer, String> {
-        let malformed = || "which is not of the form `ok destroyed=a,b counts=c:1,d:2`".to_owned();
+/// What a subject says about itself.
+pub(super) struct Declaration {
+    pub(super) lacks: Vec<Keyword>,
+    pub(super) offers: Vec<Offer>,
+}
+
+impl<'a> Answer<'a> {
+    /// Each error here continues "answered `...`, ".
+    pub(super) fn parse(line: &'a str, enabled: &[Offer]) -> Result<Answer<'a>, String> {
         let mut fields = line.split_ascii_whitespace();
         if fields.next() != Some("ok") {
-            return Err(malformed());
+            return Err(MALFORMED.to_owned());
         }
-        let mut list =
-            |key| fields.next().map(|field| field.strip_prefix(key).ok_or_else(malformed));
-        let destroyed = list("destroyed=").ok_or_else(malformed)??;
-        let counted = list("counts=").ok_or_else(malformed)??;
-        let lacks = list("lacks=").transpose()?.unwrap_or("");
-        if fields.next().is_some() {
-            return Err(malformed());
-        }
-
-        let object = |name| {
-            let id = short_name_id(name).filter(|id| id.0 < objects);
-            id.ok_or_else(|| format!("but the program has no object `{}`", excerpt(name, 40)))
-        };
-        let mut counts = HashMap::new();
-        for pair in counted.split_terminator(',') {
-            let (name, count) = pair.split_once(':').ok_or_else(malformed)?;
-            let count = count.parse().ok().filter(|&count| count > 0);
-            let count = count.ok_or("but a live object's count is from 1 to 4294967295")?;
-            if counts.insert(object(name)?, count).is_some() {
-                return Err(format!("which counts `{name}` twice"));
+        let mut required = |key| fields.next().and_then(|field| field.strip_prefix(key));
+        let destroyed = required("destroyed=").ok_or(MALFORMED)?;
+        let counts = required("counts=").ok_or(MALFORMED)?;
+        let mut answer = Answer { destroyed, counts, ..Answer::default() };
+        for field in fields {
+            let (key, text) = field.split_once('=').ok_or(MALFORMED)?;
+            let (place, offer) = match key {
+                "lacks" => (&mut answer.lacks, None),
+                "offers" => (&mut answer.offers, None),
+                "parents" => (&mut answer.parents, Some(Offer::Parents)),
+                "children" => (&mut answer.children, Some(Offer::Children)),
+                "depth" => (&mut answer.depth, Some(Offer::Depth)),
+                "holders" => (&mut answer.holders, Some(Offer::Holders)),
+                _ => return Err(MALFORMED.to_owned()),
+            };
+            if offer.is_some_and(|offer| !enabled.contains(&offer)) {
+                return Err(format!("but `{key}` has not been enabled"));
+            }
+            if !std::mem::replace(place, text).is_empty() {
+                return Err(format!("which has `{key}=` twice"));
             }
         }
+        Ok(answer)
+    }
+
+    pub(super) fn declaration(&self) -> Result<Declaration, String> {
         let optional = |word| match Keyword::parse(word) {
             Some(Keyword::Shutdown) => Err("but every subject must have `shutdown`".to_owned()),
             found => {
                 found.ok_or_else(|| format!("but `{}` is not an operation", excerpt(word, 40)))
             }
         };
-        Ok(Answer {
-            destroyed: destroyed.split_terminator(',').map(object).collect::<Result<_, _>>()?,
-            lacks: lacks.split_terminator(',').map(optional).collect::<Result<_, _>>()?,
-            counts,
-        })
+        let lacks = self.lacks.split_terminator(',').map(optional).collect::<Result<_, _>>()?;
+        Ok(Declaration { lacks, offers: Offer::known_among(self.offers) })
     }
 }

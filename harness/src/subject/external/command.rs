@@ -1,5 +1,6 @@
 //! How to start a subject's process.
 
+use super::offer::Offer;
 use crate::program::Keyword;
 use crate::subject::contract::Failure;
 use std::ffi::OsString;
@@ -18,6 +19,10 @@ pub struct Command {
     pub timeout: Duration,
     /// The operations that it is not sent.
     pub lacks: Vec<Keyword>,
+    /// The offers that each of its processes is told to enable. [`greet`](Self::greet) finds them.
+    pub offers: Vec<Offer>,
+    /// Whether requests are written before earlier ones have been answered. The default is true.
+    pub writes_ahead: bool,
     pub(super) bad_exit: Arc<OnceLock<Failure>>,
 }
 
@@ -33,6 +38,8 @@ impl Command {
             arguments,
             timeout: Duration::from_secs(5),
             lacks: Vec::new(),
+            offers: Vec::new(),
+            writes_ahead: true,
             bad_exit: Arc::default(),
         }
     }

@@ -3,9 +3,13 @@
 mod answer;
 mod command;
 mod last_words;
+mod lines;
+mod offer;
+mod picture;
 mod process;
 mod session;
 
 pub use command::Command;
+pub use offer::Offer;
 pub use process::kill_all;
 pub use session::External;

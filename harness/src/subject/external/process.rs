@@ -1,15 +1,16 @@
 //! A child process that can neither block us nor outlive us.
 //!
-//! Threads do its blocking reads and writes, so that the caller can wait with a deadline. On Unix it
-//! leads a process group, which is killed whole.
+//! Threads do its blocking reads and writes, so that the caller can wait with a deadline and a full
+//! pipe in one direction never stops the other. On Unix it leads a process group, which is killed whole.
 
 use super::command::Command;
 use super::last_words::LastWords;
+use super::lines::{Lines, Silence};
 use crate::subject::contract::Failure;
 use std::collections::BTreeMap;
-use std::io::{self, BufRead, BufReader, Read, Write};
-use std::process::{Child, ChildStdin, ChildStdout, ExitStatus, Stdio};
-use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::io::{self, Write};
+use std::process::{Child, ChildStdin, ExitStatus, Stdio};
+use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -43,20 +44,12 @@ fn kill(child: &mut Child) {
     let _ = child.wait();
 }
 
-/// Why there is no answer.
-pub(super) enum Silence {
-    Timeout,
-    /// The line, which starts like this, is longer than any answer can be.
-    Endless(String),
-    Closed,
-}
-
 #[derive(Debug)]
 pub(super) struct Process {
     id: u32,
-    /// Each request with the length of its longest answer. `None` once the input is closed.
-    requests: Option<Sender<(String, u64)>>,
-    answers: Receiver<Result<String, Silence>>,
+    /// `None` once the input is closed.
+    requests: Option<Sender<String>>,
+    answers: Lines,
     last_words: LastWords,
     /// Disconnects when standard error ends.
     last_words_end: Receiver<()>,
@@ -81,8 +74,9 @@ impl Process {
             unreachable!("all three are piped")
         };
 
-        let ((requests, to_send), (received, answers), (open, last_words_end)) =
-            (channel(), channel(), channel());
+        let answers = Lines::of(output).inspect_err(|_| stop(id))?;
+        let (requests, to_send) = channel();
+        let (open, last_words_end) = channel();
         let mut last_words = LastWords::default();
         let process = Process {
             id,
@@ -91,7 +85,7 @@ impl Process {
             last_words: last_words.clone(),
             last_words_end,
         };
-        thread::Builder::new().spawn(move || converse(input, output, &to_send, &received))?;
+        thread::Builder::new().spawn(move || write_requests(input, &to_send))?;
         thread::Builder::new().spawn(move || {
             let _ = io::copy(&mut errors, &mut last_words);
             drop::<Sender<()>>(open);
@@ -99,28 +93,32 @@ impl Process {
         Ok(process)
     }
 
-    /// Sends one line, and waits for one that speaks of up to `objects` objects.
-    pub(super) fn exchange(
+    /// Sends whole lines, without waiting. If that fails, `receive` says what became of the process.
+    pub(super) fn send(&self, lines: String) {
+        if let Some(requests) = &self.requests {
+            let _ = requests.send(lines);
+        }
+    }
+
+    /// Waits for one line, which speaks of up to `objects` objects.
+    pub(super) fn receive(
         &mut self,
-        request: &str,
         patience: Duration,
-        objects: u32,
+        objects: usize,
     ) -> Result<String, Silence> {
-        let longest = (64 << 10) + 32 * u64::from(objects);
-        let requests = self.requests.as_ref().ok_or(Silence::Closed)?;
-        requests.send((format!("{request}\n"), longest)).map_err(|_| Silence::Closed)?;
-        match self.answers.recv_timeout(patience) {
-            Ok(answer) => answer,
-            Err(RecvTimeoutError::Timeout) if self.status(Duration::ZERO).is_none() => {
-                Err(Silence::Timeout)
+        match self.answers.next(patience, (64 << 10) + 96 * objects) {
+            Ok(line) => Ok(String::from_utf8_lossy(line).into_owned()),
+            // A descendant keeps the output of a dead process open.
+            Err(Silence::Timeout) if status(self.id, Duration::ZERO).is_some() => {
+                Err(Silence::Closed)
             }
-            Err(_) => Err(Silence::Closed),
+            Err(silence) => Err(silence),
         }
     }
 
     /// What became of a process that closed its output, as it reads after "the subject".
     pub(super) fn fate(&self, patience: Duration) -> String {
-        match self.status(patience.min(GRACE)) {
+        match status(self.id, patience.min(GRACE)) {
             Some(status) => match status.code() {
                 Some(code) => format!("exited with status {code}"),
                 None => format!("crashed with {status}"),
@@ -129,63 +127,43 @@ impl Process {
         }
     }
 
-    fn status(&self, patience: Duration) -> Option<ExitStatus> {
-        let began = Instant::now();
-        loop {
-            let status = children().get_mut(&self.id)?.try_wait().ok()?;
-            if status.is_some() || began.elapsed() >= patience {
-                return status;
-            }
-            thread::sleep(Duration::from_millis(1));
-        }
-    }
-
     /// Ends its input, and gives it a moment to exit by itself. Says so if it then fails.
     pub(super) fn close(mut self) -> Option<Failure> {
         self.requests = None;
-        self.status(GRACE).filter(|status| !status.success())?;
+        status(self.id, GRACE).filter(|status| !status.success())?;
         Some(Failure { what: self.fate(GRACE), last_words: self.kill() })
     }
 
     /// Kills it, and returns its last words.
     pub(super) fn kill(self) -> String {
-        self.stop();
+        stop(self.id);
         let _ = self.last_words_end.recv_timeout(GRACE);
         self.last_words.text()
-    }
-
-    fn stop(&self) {
-        let mut running = children();
-        running.remove(&self.id).iter_mut().for_each(kill);
     }
 }
 
 impl Drop for Process {
     fn drop(&mut self) {
-        self.stop();
+        stop(self.id);
     }
 }
 
-fn converse(
-    mut input: ChildStdin,
-    output: ChildStdout,
-    requests: &Receiver<(String, u64)>,
-    answers: &Sender<Result<String, Silence>>,
-) {
-    let mut output = BufReader::new(output);
-    for (request, longest) in requests {
-        // If the write fails, the read still says whether the process answered before it went.
-        let _ = input.write_all(request.as_bytes());
-        let mut line = Vec::new();
-        let length = output.by_ref().take(longest).read_until(b'\n', &mut line).unwrap_or(0);
-        let text = String::from_utf8_lossy(&line).into_owned();
-        let answer = match line.last() {
-            Some(b'\n') => Ok(text),
-            _ if length as u64 == longest => Err(Silence::Endless(text)),
-            _ => Err(Silence::Closed),
-        };
-        if answers.send(answer).is_err() {
-            return;
+fn status(id: u32, patience: Duration) -> Option<ExitStatus> {
+    let began = Instant::now();
+    loop {
+        let status = children().get_mut(&id)?.try_wait().ok()?;
+        if status.is_some() || began.elapsed() >= patience {
+            return status;
         }
+        thread::sleep(Duration::from_millis(1));
     }
+}
+
+fn stop(id: u32) {
+    let mut running = children();
+    running.remove(&id).iter_mut().for_each(kill);
+}
+
+fn write_requests(mut input: ChildStdin, requests: &Receiver<String>) {
+    let _ = requests.iter().try_for_each(|lines| input.write_all(lines.as_bytes()));
 }

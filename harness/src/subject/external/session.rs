@@ -1,38 +1,51 @@
 //! The conversation with a subject's process.
 
-use super::answer::Answer;
+use super::answer::{Answer, Declaration};
 use super::command::Command;
-use super::process::{Process, Silence};
+use super::lines::Silence;
+use super::offer::Offer;
+use super::picture::{Described, Picture};
+use super::process::Process;
 use crate::program::{Abilities, Id, Op, Setup, excerpt, introduced, short_name, spell};
 use crate::subject::contract::{Failure, Observation, Subject};
-use std::collections::HashMap;
+use std::fmt::Write;
 use std::io;
 use std::time::{Duration, Instant};
 
+/// Requests that are written ahead go out in pieces of about this size, so that work starts early.
+const PIECE_BYTES: usize = 4096;
+
 impl Command {
-    /// Runs the program once, and adds to `lacks` what it declares. The inner error is the failure
-    /// of a program that started but did not answer `shutdown` and `reset` properly.
+    /// Runs the program once, adds to `lacks` what it declares, and sets `offers`. The inner error
+    /// is the failure of a program that started but did not answer `shutdown` and `reset` properly.
+    /// For one that answers them only when they come one at a time, it clears `writes_ahead`.
     ///
     /// # Errors
     /// If the program cannot be started.
     pub fn greet(&mut self) -> io::Result<Result<(), Failure>> {
+        self.offers.clear();
         let mut subject = self.subject();
-        subject.process = Some(Process::start(self)?);
-        let greeting =
-            subject.ask_for_nothing("shutdown").and_then(|_| subject.ask_for_nothing("reset"));
-        subject.clean = greeting.is_ok();
-        Ok(greeting.map(|answer| self.lacks.extend(answer.lacks)))
+        let mut greeting = subject.greet()?;
+        if greeting.is_err() && self.writes_ahead && subject.has_answered {
+            subject.command.writes_ahead = false;
+            greeting = subject.greet()?;
+            self.writes_ahead = greeting.is_err();
+        }
+        Ok(greeting.map(|declaration| {
+            self.lacks.extend(declaration.lacks);
+            self.offers = declaration.offers;
+        }))
     }
 
     /// A subject that starts the program when it is first needed, and again after each failure.
     pub fn subject(&self) -> External {
-        let command = self.clone();
         External {
-            command,
+            command: self.clone(),
             process: None,
             clean: true,
-            objects: 0,
-            counts: HashMap::new(),
+            picture: Picture::default(),
+            foreseen: Vec::new(),
+            applied: 0,
             slowest: [Duration::ZERO; 2],
             has_answered: false,
             has_hung: false,
@@ -47,9 +60,11 @@ pub struct External {
     process: Option<Process>,
     /// Whether the process is between programs.
     clean: bool,
-    /// How many objects the program has introduced.
-    objects: u32,
-    counts: HashMap<Id, u32>,
+    picture: Picture,
+    /// The start of the program, which has been written ahead.
+    foreseen: Vec<Op>,
+    /// How many of the program's operations `apply` has been given.
+    applied: usize,
     /// The slowest first answer of a process, which includes its start-up, and the slowest other.
     slowest: [Duration; 2],
     has_answered: bool,
@@ -57,31 +72,74 @@ pub struct External {
 }
 
 impl External {
+    fn greet(&mut self) -> io::Result<Result<Declaration, Failure>> {
+        self.launch()?;
+        self.has_hung = false;
+        let ahead = self.command.writes_ahead;
+        self.send(if ahead { "shutdown\nreset\n" } else { "shutdown\n" }.to_owned());
+        let greeting = self.expect_nothing("shutdown").and_then(|_| {
+            if !ahead {
+                self.send("reset\n".to_owned());
+            }
+            self.expect_nothing("reset")
+        });
+        self.clean = greeting.is_ok();
+        Ok(greeting)
+    }
+
+    fn launch(&mut self) -> io::Result<()> {
+        self.process = None;
+        self.has_answered = false;
+        self.process = Some(Process::start(&self.command)?);
+        Ok(())
+    }
+
+    fn restart(&mut self) -> Result<(), Failure> {
+        self.launch().map_err(|error| Failure::new(format!("could not be started: {error}")))?;
+        if !self.command.offers.is_empty() {
+            let words: Vec<_> = self.command.offers.iter().map(|offer| offer.word()).collect();
+            self.send(format!("enable {}\n", words.join(" ")));
+            self.expect_nothing("enable")?;
+        }
+        Ok(())
+    }
+
+    fn has(&self, offer: Offer) -> bool {
+        self.command.offers.contains(&offer)
+    }
+
+    fn described(&self, id: Id, offer: Offer) -> Option<&Described> {
+        self.picture.object(id).filter(|_| self.has(offer))
+    }
+
     /// Shrinking meets a hang again and again, so after the first it waits only many times as long
     /// as any answer has taken. A fresh subject, with the full timeout, confirms the result.
     fn patience(&self) -> Duration {
-        let ample =
-            (self.slowest[usize::from(self.has_answered)] * 10).max(Duration::from_millis(200));
-        if self.has_hung && !self.slowest[0].is_zero() {
-            ample.min(self.command.timeout)
-        } else {
-            self.command.timeout
+        if !self.has_hung || self.slowest[0].is_zero() {
+            return self.command.timeout;
+        }
+        let ample = self.slowest[usize::from(self.has_answered)] * 10;
+        ample.max(Duration::from_millis(200)).min(self.command.timeout)
+    }
+
+    fn send(&self, lines: String) {
+        if let Some(process) = &self.process {
+            process.send(lines);
         }
     }
 
-    fn ask(&mut self, request: &str) -> Result<Answer, Failure> {
+    /// The answer to the oldest request that has none. Its time runs from now, however long ago the
+    /// request was written.
+    fn receive(&mut self) -> Result<String, Failure> {
         let (patience, asked) = (self.patience(), Instant::now());
         let process = self.process.as_mut().ok_or_else(|| Failure::new("is not running"))?;
-        let what = match process.exchange(request, patience, self.objects) {
-            Ok(line) => match Answer::parse(&line, self.objects) {
-                Ok(answer) => {
-                    let slowest = &mut self.slowest[usize::from(self.has_answered)];
-                    *slowest = asked.elapsed().max(*slowest);
-                    self.has_answered = true;
-                    return Ok(answer);
-                }
-                Err(flaw) => format!("answered `{}`, {flaw}", excerpt(line.trim_end(), 200)),
-            },
+        let failure = match process.receive(patience, self.picture.objects()) {
+            Ok(line) => {
+                let slowest = &mut self.slowest[usize::from(self.has_answered)];
+                *slowest = asked.elapsed().max(*slowest);
+                self.has_answered = true;
+                return Ok(line);
+            }
             Err(Silence::Timeout) => {
                 self.has_hung = true;
                 format!("gave no answer within {patience:?} (is its output flushed?)")
@@ -91,15 +149,43 @@ impl External {
             }
             Err(Silence::Closed) => process.fate(patience),
         };
-        Err(self.give_up(what))
+        Err(self.give_up(failure))
     }
 
-    fn ask_for_nothing(&mut self, request: &str) -> Result<Answer, Failure> {
-        let answer = self.ask(request)?;
-        if answer.destroyed.is_empty() && answer.counts.is_empty() {
-            return Ok(answer);
+    fn expect_nothing(&mut self, request: &str) -> Result<Declaration, Failure> {
+        let line = self.receive()?;
+        let answer = Answer::parse(&line, &self.command.offers);
+        let answer = answer.map_err(|flaw| self.reject(&line, &flaw))?;
+        if !answer.destroyed.is_empty() || !answer.counts.is_empty() {
+            return Err(self.give_up(format!("still listed objects in its answer to `{request}`")));
         }
-        Err(self.give_up(format!("still listed objects in its answer to `{request}`")))
+        answer.declaration().map_err(|flaw| self.reject(&line, &flaw))
+    }
+
+    fn reject(&mut self, line: &str, flaw: &str) -> Failure {
+        let mut failure =
+            self.give_up(format!("answered `{}`, {flaw}", excerpt(line.trim_end(), 200)));
+        // Unlike a process that hangs or dies, this one went on, and may have spoken of later requests.
+        if self.applied < self.foreseen.len() && !failure.last_words.is_empty() {
+            failure.last_words = self.words_up_to(line).unwrap_or_else(|| {
+                format!("{}\n(some of this may be about later requests)", failure.last_words)
+            });
+        }
+        failure
+    }
+
+    /// The last words of a fresh process that is sent only the operations applied so far, if it too
+    /// ends by answering `line`.
+    fn words_up_to(&mut self, line: &str) -> Option<String> {
+        self.foreseen.truncate(self.applied);
+        self.restart().ok()?;
+        self.send(self.foreseen.iter().map(|&op| request(op)).collect());
+        let mut latest = String::new();
+        for _ in 0..self.applied {
+            latest = self.receive().ok()?;
+        }
+        let last_words = self.process.take()?.kill();
+        (latest == line).then_some(last_words)
     }
 
     fn give_up(&mut self, what: String) -> Failure {
@@ -107,39 +193,80 @@ impl External {
     }
 }
 
+fn request(op: Op) -> String {
+    format!("{}\n", spell(op, short_name))
+}
+
 impl Subject for External {
     fn start(&mut self, _: Setup) -> Result<(), Failure> {
-        self.objects = 0;
-        self.counts.clear();
+        self.picture = Picture::default();
+        self.foreseen.clear();
+        self.applied = 0;
         if !std::mem::replace(&mut self.clean, false) || self.process.is_none() {
-            self.process = None;
-            self.has_answered = false;
-            let started = Process::start(&self.command);
-            self.process = Some(
-                started.map_err(|error| Failure::new(format!("could not be started: {error}")))?,
-            );
+            self.restart()?;
         }
         Ok(())
     }
 
+    fn foresee(&mut self, ops: &mut dyn Iterator<Item = Op>) {
+        if !self.command.writes_ahead || self.applied > 0 || !self.foreseen.is_empty() {
+            return;
+        }
+        let mut piece = String::new();
+        for op in ops {
+            self.foreseen.push(op);
+            writeln!(piece, "{}", spell(op, short_name)).expect("a string takes any text");
+            if piece.len() >= PIECE_BYTES {
+                self.send(std::mem::take(&mut piece));
+            }
+        }
+        self.send(piece);
+    }
+
     fn apply(&mut self, op: Op, seen: &mut Observation) -> Result<(), Failure> {
-        self.objects = self.objects.max(introduced(op).map_or(0, |id| id.0 + 1));
-        let answer = self.ask(&spell(op, short_name).to_string())?;
-        seen.destroyed = answer.destroyed;
-        self.counts = answer.counts;
-        Ok(())
+        match self.foreseen.get(self.applied) {
+            Some(&foreseen) => assert_eq!(op, foreseen, "another operation was written ahead"),
+            None => self.send(request(op)),
+        }
+        self.applied += 1;
+        if let Some(id) = introduced(op) {
+            self.picture.introduce(id);
+        }
+        let line = self.receive()?;
+        let only_changes = self.has(Offer::Changes);
+        Answer::parse(&line, &self.command.offers)
+            .and_then(|answer| self.picture.update(&answer, only_changes, seen))
+            .map_err(|flaw| self.reject(&line, &flaw))
     }
 
     fn count(&self, id: Id) -> u32 {
-        self.counts.get(&id).copied().unwrap_or(0)
+        self.picture.object(id).map_or(0, |object| object.count)
     }
 
     fn abilities(&self) -> Abilities {
         Abilities::default().without(self.command.lacks.iter().copied())
     }
 
+    fn holder_count(&self, id: Id) -> Option<u32> {
+        Some(self.described(id, Offer::Holders)?.holders)
+    }
+
+    fn parent_of(&self, id: Id) -> Option<Option<Id>> {
+        Some(self.described(id, Offer::Parents)?.parent)
+    }
+
+    fn children_of(&self, id: Id) -> Option<Vec<Id>> {
+        let node = self.described(id, Offer::Children).filter(|node| !node.children_put_off)?;
+        Some(node.children.clone())
+    }
+
+    fn pool_depth(&self) -> Option<u32> {
+        self.has(Offer::Depth).then_some(self.picture.depth)
+    }
+
     fn finish(&mut self) -> Result<(), Failure> {
-        self.ask_for_nothing("reset")?;
+        self.send("reset\n".to_owned());
+        self.expect_nothing("reset")?;
         self.clean = true;
         Ok(())
     }

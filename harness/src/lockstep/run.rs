@@ -1,0 +1,187 @@
+//! Running a program on the model and on a subject, one operation at a time.
+
+use super::compared::Compared;
+use super::divergence::{Divergence, Mismatch};
+use super::inspection::{Inspector, Sides};
+use crate::program::{Abilities, Event, Model, Op, Program, Setup, destroyed, faults};
+use crate::subject::{Failure, Observation, Subject};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+/// Runs `program` on the model and on `subject` in lockstep.
+///
+/// After each operation it compares the faults, the order of destruction, the counts of the objects
+/// involved and, if the subject gives them, the pool depth and those objects' parents, children and
+/// holder counts. A list of over 64 children is compared less often, in proportion to its length.
+///
+/// The other objects are compared too after each of the first 1,024 operations (only their counts,
+/// if there are over 64), from then on once in as many operations as there are objects, and at the
+/// end.
+///
+/// A subject is sent nothing from
+/// the first operation on that is beyond its [`Abilities`], so `Ok` may mean that little or nothing
+/// was compared. [`compare_counted`] says how much.
+///
+/// # Errors
+/// The first disagreement.
+pub fn compare(program: &Program, subject: &mut impl Subject) -> Result<(), Divergence> {
+    compare_counted(program, subject).map(drop)
+}
+
+/// [`compare`], which also says how much of the program reached the subject.
+///
+/// # Errors
+/// The first disagreement.
+pub fn compare_counted(
+    program: &Program,
+    subject: &mut impl Subject,
+) -> Result<Compared, Divergence> {
+    compare_watched(program, subject, |_, _| {})
+}
+
+/// [`compare_counted`], showing `watch` each operation that agreed and the model after it.
+pub(crate) fn compare_watched(
+    program: &Program,
+    subject: &mut impl Subject,
+    mut watch: impl FnMut(Op, &Model),
+) -> Result<Compared, Divergence> {
+    let mut lockstep = Lockstep::start(program.setup, subject)?;
+    lockstep.foresee(program.ops.iter().copied())?;
+    for &op in &program.ops {
+        lockstep.step(op)?;
+        if lockstep.following {
+            watch(op, &lockstep.model);
+        }
+    }
+    lockstep.finish()?;
+    Ok(lockstep.compared)
+}
+
+pub(crate) struct Lockstep<'a, S> {
+    pub(crate) model: Model,
+    subject: &'a mut S,
+    pub(crate) abilities: Abilities,
+    /// False from the first operation that the subject cannot be sent.
+    pub(crate) following: bool,
+    pub(crate) compared: Compared,
+    sent: usize,
+    inspector: Inspector,
+    seen: Observation,
+}
+
+impl<'a, S: Subject> Lockstep<'a, S> {
+    pub(crate) fn start(setup: Setup, subject: &'a mut S) -> Result<Self, Divergence> {
+        Self::resume(setup, &[], setup.model(), subject)
+    }
+
+    /// Starts from `model`, which `past` led to. The subject replays `past` without comparison.
+    pub(crate) fn resume(
+        setup: Setup,
+        past: &[Op],
+        model: Model,
+        subject: &'a mut S,
+    ) -> Result<Self, Divergence> {
+        let mut lockstep = Lockstep {
+            model,
+            subject,
+            abilities: Abilities::default(),
+            following: true,
+            compared: Compared::default(),
+            sent: past.len(),
+            inspector: Inspector::default(),
+            seen: Observation::default(),
+        };
+        lockstep.inspector.recount(&lockstep.model);
+        lockstep.consult(None, |this| {
+            this.subject.start(setup).map_err(Mismatch::Failure)?;
+            this.abilities = this.subject.abilities();
+            past.iter().try_for_each(|&op| this.send(op))
+        })?;
+        Ok(lockstep)
+    }
+
+    /// Tells the subject of as many of `ops` as it may be sent. Each must then go through `step`.
+    pub(crate) fn foresee(&mut self, ops: impl Iterator<Item = Op>) -> Result<(), Divergence> {
+        self.consult(None, |this| {
+            // A second model runs ahead, but only if the subject asks.
+            let mut scout = None;
+            let mut sendable = ops.take_while(|&op| {
+                let events = scout.get_or_insert_with(|| this.model.clone()).apply(op);
+                this.following && this.abilities.admits(op, events)
+            });
+            this.subject.foresee(&mut sendable);
+            Ok(())
+        })
+    }
+
+    pub(crate) fn step(&mut self, op: Op) -> Result<(), Divergence> {
+        self.step_watched(op, |_, _| {})
+    }
+
+    /// `watch` sees the model after each of its small steps.
+    pub(crate) fn step_watched(
+        &mut self,
+        op: Op,
+        watch: impl FnMut(&Model, &[Event]),
+    ) -> Result<(), Divergence> {
+        self.model.apply_watched(op, watch);
+        self.following &= self.abilities.admits(op, self.model.events());
+        if !self.following {
+            self.compared.withheld += 1;
+            return Ok(());
+        }
+        self.sent += 1;
+        self.compared.operations += 1;
+        self.compared.destructions += destroyed(self.model.events()).count();
+        self.consult(Some(op), |this| {
+            this.send(op)?;
+            this.compare_outcome()?;
+            let sides =
+                Sides { model: &this.model, subject: &*this.subject, compared: &mut this.compared };
+            this.inspector.after(op, &this.seen.changed, sides)
+        })
+    }
+
+    pub(crate) fn finish(&mut self) -> Result<(), Divergence> {
+        if !self.following {
+            return Ok(());
+        }
+        self.consult(None, |this| {
+            let sides =
+                Sides { model: &this.model, subject: &*this.subject, compared: &mut this.compared };
+            this.inspector.at_end(sides)?;
+            this.subject.finish().map_err(Mismatch::Failure)
+        })
+    }
+
+    fn send(&mut self, op: Op) -> Result<(), Mismatch> {
+        self.seen.destroyed.clear();
+        self.seen.faults.clear();
+        self.seen.changed.clear();
+        self.subject.apply(op, &mut self.seen).map_err(Mismatch::Failure)
+    }
+
+    fn compare_outcome(&self) -> Result<(), Mismatch> {
+        let (events, seen) = (self.model.events(), &self.seen);
+        if !faults(events).eq(seen.faults.iter().copied()) {
+            return Err(Mismatch::Faults(faults(events).collect(), seen.faults.clone()));
+        }
+        if !destroyed(events).eq(seen.destroyed.iter().copied()) {
+            return Err(Mismatch::Destroyed(destroyed(events).collect(), seen.destroyed.clone()));
+        }
+        Ok(())
+    }
+
+    /// Runs code that calls the subject, and turns a panic into a divergence.
+    fn consult(
+        &mut self,
+        op: Option<Op>,
+        question: impl FnOnce(&mut Self) -> Result<(), Mismatch>,
+    ) -> Result<(), Divergence> {
+        let answer = catch_unwind(AssertUnwindSafe(|| question(self))).unwrap_or_else(|panic| {
+            let text = panic.downcast_ref::<String>().map(String::as_str);
+            let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
+            Err(Mismatch::Failure(Failure::new(format!("panicked: {text}"))))
+        });
+        answer.map_err(|mismatch| Divergence { sent: self.sent, op, mismatch })
+    }
+}
