@@ -1,7 +1,11 @@
 //! How fast `conform` and `check` run. docs/performance.md has the method.
 
+#[path = "../tests/support/cpp.rs"]
+mod cpp;
+
 use poolproof_harness::check::check;
 use poolproof_harness::conform::Campaign;
+use poolproof_harness::external::{Command, Offer};
 use poolproof_harness::generate::Space;
 use poolproof_harness::scenario::{Source, parse};
 use poolproof_harness::{Abilities, Engine, RuleSet, RuntimeSubject};
@@ -11,6 +15,10 @@ use std::time::Instant;
 
 fn main() {
     if !std::env::args().any(|arg| arg == "--bench") {
+        return;
+    }
+    time_protocol();
+    if std::env::args().any(|arg| arg == "protocol") {
         return;
     }
     for &rule_set in RuleSet::ALL {
@@ -30,6 +38,43 @@ fn main() {
             let [small, large] =
                 [100_000, 1_000_000].map(|objects| time_check(shape, &engine, objects));
             println!("ratio check-{shape}-{engine} ten-times-the-size {:.1}", large / small);
+        }
+    }
+}
+
+/// The adapter on the unoptimized stand-in, against one round trip and every count for each
+/// operation. Small programs come first, because large ones make full counts look far worse.
+fn time_protocol() {
+    let flags = ["-Itests/standin", "-DSTANDIN_3_17"];
+    let adapter = cpp::compile("adapter/poolproof_adapter.cpp", "bench-adapter", 0, &flags);
+    let mut everything = Command::new(adapter, []);
+    everything.greet().unwrap().unwrap();
+    let mut changes = everything.clone();
+    changes.offers = vec![Offer::Changes];
+    let mut ahead = everything.clone();
+    ahead.offers.clear();
+    let mut round_trips = ahead.clone();
+    round_trips.writes_ahead = false;
+
+    for (sizes, max_size, programs) in
+        [("small", 1, 1000), ("default", Space::DEFAULT_MAX_SIZE, 200)]
+    {
+        let rate = |command: &Command| {
+            let mut campaign =
+                Campaign::new(Space::new(RuleSet::V3_5, Abilities::default()), programs);
+            campaign.space.max_size = max_size;
+            campaign.jobs = NonZeroUsize::MIN;
+            let start = Instant::now();
+            let outcome = campaign.run(&|| command.subject(), |_| {});
+            assert_eq!(outcome.counterexample, None);
+            outcome.tally.operations as f64 / start.elapsed().as_secs_f64()
+        };
+        let base = rate(&round_trips);
+        println!("protocol {sizes}: {base:.0} operations a second in round trips with full counts");
+        for (name, command) in
+            [("ahead", &ahead), ("changes", &changes), ("every-offer", &everything)]
+        {
+            println!("ratio protocol-{sizes} {name} {:.1}", rate(command) / base);
         }
     }
 }

@@ -17,13 +17,18 @@ using CCAutoreleasePool = standin::AutoreleasePool;
 using CCPoolManager = standin::PoolManager;
 }  // namespace cocos2d
 
-#elif defined(STANDIN_AXMOL)
+#elif defined(STANDIN_AXMOL) || defined(STANDIN_AXMOL_REF)
 
 // Axmol defines both.
-#define AX_VERSION 0x00020201
 #define COCOS2D_VERSION 0x00040000
 namespace ax {
+#if defined(STANDIN_AXMOL_REF)
+#define AX_VERSION 0x00020102
+using standin::Ref;
+#else
+#define AX_VERSION 0x00020201
 using Object = standin::Ref;
+#endif
 using standin::AutoreleasePool;
 using standin::Node;
 using standin::PoolManager;

@@ -23,9 +23,14 @@ inline void eraseItem(RetainingList& items, Ref* item) {
     items.releaseAt(position);
 }
 
+inline void addItem(RetainingList& items, Ref* item) {
+    if (planted(Defect::Bystander) && !items.elements.empty()) items.elements.front()->retain();
+    items.append(item);
+}
+
 class Array {
 public:
-    void addObject(Ref* item) { items_.append(item); }
+    void addObject(Ref* item) { addItem(items_, item); }
     void removeObject(Ref* item) { eraseItem(items_, item); }
     void removeAllObjects() { items_.releaseAll(); }
 
@@ -36,7 +41,7 @@ private:
 template <class Pointer>
 class Vector {
 public:
-    void pushBack(Pointer item) { items_.append(item); }
+    void pushBack(Pointer item) { addItem(items_, item); }
     void eraseObject(Pointer item) { eraseItem(items_, item); }
     void clear() { items_.releaseAll(); }
 

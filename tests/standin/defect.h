@@ -14,7 +14,11 @@ enum class Defect {
     SiblingSwap,
     EraseLast,
     ChildrenLeak,
-    AbortOnErase
+    AbortOnErase,
+    StaleParent,
+    ChildFirst,
+    PushIgnored,
+    Bystander
 };
 
 inline Defect defectNamed(const char* name) {
@@ -29,6 +33,10 @@ inline Defect defectNamed(const char* name) {
         {"erase-last", Defect::EraseLast},
         {"children-leak", Defect::ChildrenLeak},
         {"abort-on-erase", Defect::AbortOnErase},
+        {"stale-parent", Defect::StaleParent},
+        {"child-first", Defect::ChildFirst},
+        {"push-ignored", Defect::PushIgnored},
+        {"bystander", Defect::Bystander},
     };
     for (const auto& entry : defects) {
         if (std::strcmp(name, entry.name) == 0) return entry.defect;

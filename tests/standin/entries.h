@@ -17,9 +17,11 @@ public:
     void add(Ref* object) {
         if (planted(Defect::MergedEntry) && std::count(objects_.begin(), objects_.end(), object)) return;
         objects_.push_back(object);
+        ++object->entries_;
     }
 
     void dropAllOf(Ref* object) {
+        if (object->entries_ == 0) return;
         objects_.erase(std::remove(objects_.begin(), objects_.end(), object), objects_.end());
     }
 
@@ -29,6 +31,7 @@ public:
         while (!empty()) {
             Ref* next = newestFirst ? objects_.back() : objects_.front();
             newestFirst ? objects_.pop_back() : objects_.pop_front();
+            --next->entries_;
             next->release();
         }
     }

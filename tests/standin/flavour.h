@@ -1,8 +1,9 @@
 // Which version's rules the stand-in follows.
 #pragma once
 
-#if defined(STANDIN_2_2) + defined(STANDIN_3_2) + defined(STANDIN_3_17) + defined(STANDIN_AXMOL) != 1
-#error "Define one of STANDIN_2_2, STANDIN_3_2, STANDIN_3_17 and STANDIN_AXMOL."
+#if defined(STANDIN_2_2) + defined(STANDIN_3_2) + defined(STANDIN_3_17) + defined(STANDIN_AXMOL) + \
+        defined(STANDIN_AXMOL_REF) != 1
+#error "Define one of STANDIN_2_2, STANDIN_3_2, STANDIN_3_17, STANDIN_AXMOL and STANDIN_AXMOL_REF."
 #endif
 
 namespace standin {

@@ -32,7 +32,9 @@ public:
         pools.clear();
     }
 
-    void push() { pools_.emplace_back(); }
+    void push() {
+        if (pools_.empty() || !planted(Defect::PushIgnored)) pools_.emplace_back();
+    }
 
     void pop() {
         if (pools_.empty()) return;

@@ -14,6 +14,8 @@ public:
         innermost() = outer_;
     }
 
+    void addObject(Ref* object) { entries_.add(object); }
+
     void clear() {
         entries_.takeAll().releaseUntilEmpty();
         // Before 3.5, whatever destructors autoreleased meanwhile is lost.
@@ -22,9 +24,10 @@ public:
 
 private:
     friend class PoolManager;
-    friend class Ref;
 
-    explicit AutoreleasePool(AutoreleasePool* outer) : outer_(outer) { innermost() = this; }
+    explicit AutoreleasePool(AutoreleasePool* outer) : outer_(outer) {
+        if (!outer || !planted(Defect::PushIgnored)) innermost() = this;
+    }
 
     static AutoreleasePool*& innermost() {
         static AutoreleasePool* pool = nullptr;
@@ -57,7 +60,7 @@ inline AutoreleasePool::AutoreleasePool() : AutoreleasePool(PoolManager::getInst
 inline Ref::~Ref() {}
 
 inline Ref* Ref::autorelease() {
-    PoolManager::getInstance()->getCurrentPool()->entries_.add(this);
+    PoolManager::getInstance()->getCurrentPool()->addObject(this);
     return this;
 }
 

@@ -25,6 +25,8 @@ public:
 #endif
 
 private:
+    friend class Entries;
+    unsigned entries_ = 0;  // in all pools, lost ones included; it spares most searches
     unsigned count_ = 1;
 };
 

@@ -19,7 +19,16 @@ struct RetainingList {
         elements.push_back(element);
     }
 
-    Position find(Ref* element) { return std::find(elements.begin(), elements.end(), element); }
+    // By pointer, because iterators are slow without optimization.
+    Position find(Ref* element) {
+        Ref** const first = elements.data();
+        return elements.begin() + (std::find(first, first + elements.size(), element) - first);
+    }
+
+    // For an element that is listed at most once.
+    Position findOnly(Ref* element) {
+        return !elements.empty() && elements.back() == element ? elements.end() - 1 : find(element);
+    }
 
     // The release comes last, because it may destroy this list.
     void releaseAt(Position position) {

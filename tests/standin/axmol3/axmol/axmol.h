@@ -1,0 +1,4 @@
+// Axmol 3's main header. With only axmol3/ on the include path, the older headers cannot be found.
+#pragma once
+
+#include "../../cocos2d.h"
