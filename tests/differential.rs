@@ -215,3 +215,132 @@ fn a_subject_that_cannot_report_faults_is_sent_none() {
     );
     assert_eq!(subject.sent, 2);
 }
+
+#[test]
+fn a_comparison_says_how_much_it_covered() {
+    let program = support::program(RuleSet::V3_5, "create a; frame; use a; new b");
+    let compared = compare_counted(&program, &mut Liar::about_counts(|_, _, count| count)).unwrap();
+    assert_eq!((compared.operations, compared.withheld, compared.destructions), (2, 2, 1));
+    assert!(compared.covers(Aspect::Holders) && !compared.covers(Aspect::Parents));
+
+    let family = "push; new a; new b; new c; add-child a b; add-child a c";
+    let program = support::program(RuleSet::V3_5, family);
+    let compared = compare_counted(&program, &mut RuntimeSubject::default()).unwrap();
+    assert!(Aspect::ALL.iter().all(|&aspect| compared.covers(aspect)));
+}
+
+/// The runtime with fewer abilities. It misstates `lie`, but only after operation number `when`.
+#[derive(Default)]
+struct Lapse {
+    inner: RuntimeSubject,
+    abilities: Abilities,
+    lie: Option<Aspect>,
+    when: usize,
+    sent: usize,
+    children_listed: std::cell::Cell<usize>,
+}
+
+impl Lapse {
+    fn lies_about(&self, aspect: Aspect) -> bool {
+        self.lie == Some(aspect) && self.sent == self.when
+    }
+}
+
+impl Subject for Lapse {
+    fn start(&mut self, setup: Setup) -> Result<(), Failure> {
+        self.inner.start(setup)
+    }
+
+    fn apply(&mut self, op: Op, seen: &mut Observation) -> Result<(), Failure> {
+        self.sent += 1;
+        self.inner.apply(op, seen)
+    }
+
+    fn count(&self, id: Id) -> u32 {
+        self.inner.count(id)
+    }
+
+    fn abilities(&self) -> Abilities {
+        self.abilities.clone()
+    }
+
+    fn holder_count(&self, id: Id) -> Option<u32> {
+        if self.lies_about(Aspect::Holders) { Some(0) } else { self.inner.holder_count(id) }
+    }
+
+    fn parent_of(&self, id: Id) -> Option<Option<Id>> {
+        if self.lies_about(Aspect::Parents) { Some(None) } else { self.inner.parent_of(id) }
+    }
+
+    fn children_of(&self, id: Id) -> Option<Vec<Id>> {
+        let mut children = self.inner.children_of(id)?;
+        self.children_listed.update(|listed| listed + children.len());
+        if self.lies_about(Aspect::ChildOrder) {
+            children.reverse();
+        }
+        Some(children)
+    }
+
+    fn pool_depth(&self) -> Option<u32> {
+        if self.lies_about(Aspect::PoolDepth) { Some(0) } else { self.inner.pool_depth() }
+    }
+}
+
+#[test]
+fn each_aspect_is_compared_after_each_operation_even_late_in_a_large_program() {
+    let text =
+        "repeat 2000; new x; end; push; new p; new a; new b; add-child p a; add-child p b; use x";
+    let program = support::program(RuleSet::V3_5, text);
+    for (aspect, words) in [
+        (Aspect::Parents, "gave it no parent"),
+        (
+            Aspect::ChildOrder,
+            "lists z76 a77 as the children of y76, but the subject listed a77 z76",
+        ),
+        (Aspect::PoolDepth, "is at pool depth 1, but the subject was at depth 0"),
+        (Aspect::Holders, "counted 0"),
+    ] {
+        let mut subject = Lapse { lie: Some(aspect), when: 2006, ..Lapse::default() };
+        let found = compare(&program, &mut subject).unwrap_err();
+        assert!(found.sent == 2006 && found.to_string().contains(words), "{found}");
+    }
+}
+
+#[test]
+fn a_growing_child_list_costs_a_bounded_amount_for_each_operation() {
+    let program = support::program(RuleSet::V3_5, "new p; repeat 30000; new c; add-child p c; end");
+    let mut subject = Lapse::default();
+    compare(&program, &mut subject).unwrap();
+    assert!((30_000..64 * program.ops.len()).contains(&subject.children_listed.get()));
+}
+
+#[test]
+fn a_run_that_compared_nothing_of_substance_is_no_pass() {
+    use conform::{Campaign, Inquiry, Shortfall};
+    let only = |kept: &[Keyword]| Keyword::all().filter(|word| !kept.contains(word)).collect();
+    for (lacks, programs, shortfall) in [
+        (vec![Keyword::Shutdown], 20, Shortfall::NoShutdown),
+        (vec![Keyword::New, Keyword::Create], 20, Shortfall::NoObject),
+        (vec![], 0, Shortfall::NoProgram),
+        (only(&[Keyword::New, Keyword::Shutdown]), 20, Shortfall::NoDestruction),
+        (only(&[Keyword::New, Keyword::Delete, Keyword::Shutdown]), 20, Shortfall::NoDestruction),
+    ] {
+        let make =
+            || Lapse { abilities: Abilities::default().without(lacks.clone()), ..Lapse::default() };
+        let panic =
+            std::panic::catch_unwind(|| conform::assert_conforms(RuleSet::V3_5, programs, make));
+        let message = panic.unwrap_err().downcast::<String>().unwrap();
+        assert_eq!(*message, format!("nothing was tested: {shortfall}"));
+
+        let found = Inquiry::default().run(&make, |space| Campaign::new(space, programs), |_| {});
+        assert!(found.followed.is_empty() && found.departures.is_none());
+        assert_eq!(found.untested[0].1, shortfall);
+    }
+}
+
+#[test]
+fn a_probe_that_could_not_be_sent_is_not_passed() {
+    let space = Space::new(RuleSet::V3_5, Abilities::default().without([Keyword::Insert]));
+    let probes = ["pop; new a", "new a; insert a a", "create a"].map(support::scenario);
+    assert_eq!(conform::probe(&space, &probes, 9, &mut Lapse::default()).passed(), 1);
+}

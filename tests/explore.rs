@@ -2,8 +2,12 @@
 
 mod support;
 
-use poolproof_harness::explore::{Alphabet, Bounds, Broken, Snapshot, Theorem, explore};
+use poolproof_harness::explore::{
+    Alphabet, Bounds, Broken, Exploration, Snapshot, Theorem, explore,
+};
 use poolproof_harness::*;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering};
 use support::defect::Defect;
 use support::naive::Naive;
 
@@ -170,4 +174,67 @@ fn a_defective_subject_is_caught() {
         assert!(matches!(broken, Broken::Subject(_)));
         assert!(compare(&program, &mut Naive::with(defect)).is_err());
     }
+}
+
+/// The runtime, which insists on its abilities, and fails the call that takes `fuse` to zero.
+struct Limited {
+    inner: RuntimeSubject,
+    abilities: Abilities,
+    fuse: Arc<AtomicI64>,
+}
+
+impl Subject for Limited {
+    fn start(&mut self, setup: Setup) -> Result<(), Failure> {
+        self.inner.start(setup)
+    }
+
+    fn apply(&mut self, op: Op, seen: &mut Observation) -> Result<(), Failure> {
+        assert_ne!(self.fuse.fetch_sub(1, Ordering::Relaxed), 1, "a passing failure");
+        self.inner.apply(op, seen)?;
+        assert!(seen.faults.is_empty() && self.abilities.missing(op).is_none());
+        Ok(())
+    }
+
+    fn count(&self, id: Id) -> u32 {
+        self.inner.count(id)
+    }
+
+    fn abilities(&self) -> Abilities {
+        self.abilities.clone()
+    }
+}
+
+fn search_limited(abilities: Abilities, fuse: i64) -> Exploration {
+    let fuse = Arc::new(AtomicI64::new(fuse));
+    let make = move || Limited {
+        inner: RuntimeSubject::default(),
+        abilities: abilities.clone(),
+        fuse: Arc::clone(&fuse),
+    };
+    explore(RuleSet::V3_5, small(Alphabet::Tree), Theorem::ALL, make)
+}
+
+#[test]
+fn a_subject_is_sent_only_what_it_can_take() {
+    let lacking = Abilities::default().without([Keyword::Retain, Keyword::Shutdown]);
+    for abilities in [Abilities::default(), Abilities::disciplined(), lacking] {
+        let found = search_limited(abilities, 0);
+        assert_eq!(found.refutation, None);
+        assert!(found.withheld > 0 && found.transitions > found.withheld + 100, "{found:?}");
+    }
+}
+
+#[test]
+fn a_failure_that_does_not_recur_is_still_a_refutation() {
+    for fuse in 500..504 {
+        let (_, broken) = search_limited(Abilities::default(), fuse).refutation.unwrap();
+        assert!(format!("{broken:?}").contains("a passing failure"));
+    }
+}
+
+#[test]
+fn a_search_in_which_no_count_reaches_zero_is_no_pass() {
+    let abilities =
+        Abilities::default().without([Keyword::Create, Keyword::Release, Keyword::Autorelease]);
+    assert_eq!(search_limited(abilities, 0).refutation.unwrap().1, Broken::NothingDestroyed);
 }

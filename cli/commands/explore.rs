@@ -27,6 +27,11 @@ pub fn run(args: &Explore, console: &mut Console) -> Result<Status, Unusable> {
                 let what = match broken {
                     Broken::Subject(divergence) => format!("The runtime diverges {divergence}."),
                     Broken::Theorem(id) => format!("The last operation refutes {id}."),
+                    Broken::NothingDestroyed => {
+                        let reason =
+                            "within these bounds no count reaches zero, so nothing was tested";
+                        return Err(Unusable::new(reason));
+                    }
                     _ => unreachable!("the command does not know {broken:?}"),
                 };
                 console.say(format!(

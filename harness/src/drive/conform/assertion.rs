@@ -1,6 +1,7 @@
 //! A campaign as one call in a test.
 
 use super::campaign::Campaign;
+use super::shortfall::Shortfall;
 use crate::program::RuleSet;
 use crate::source::generate::Space;
 use crate::subject::Subject;
@@ -8,11 +9,19 @@ use crate::subject::Subject;
 /// Runs `programs` seeded programs on subjects that `make` supplies, for use in a `#[test]`.
 ///
 /// # Panics
-/// On a divergence, with a minimal scenario that `poolproof check` can replay.
+/// On a divergence, with a minimal scenario that `poolproof check` can replay. Also on a
+/// [`Shortfall`]: a run that compared nothing of substance is no pass.
 #[track_caller]
 pub fn assert_conforms<S: Subject>(rule_set: RuleSet, programs: u64, make: impl Fn() -> S + Sync) {
-    let campaign = Campaign::new(Space::new(rule_set, make().abilities()), programs);
-    if let Some(counterexample) = campaign.run(&make, |_| {}).counterexample {
+    let abilities = make().abilities();
+    if let Some(shortfall) = Shortfall::of_abilities(&abilities) {
+        panic!("nothing was tested: {shortfall}");
+    }
+    let outcome = Campaign::new(Space::new(rule_set, abilities), programs).run(&make, |_| {});
+    if let Some(counterexample) = outcome.counterexample {
         panic!("the subject diverges from the model:\n\n{counterexample}");
+    }
+    if let Some(shortfall) = Shortfall::of_tally(&outcome.tally) {
+        panic!("nothing was tested: {shortfall}");
     }
 }

@@ -3,6 +3,7 @@
 use super::campaign::{Campaign, Tally};
 use super::counterexample::Counterexample;
 use super::probe::{Probing, probe};
+use super::shortfall::Shortfall;
 use crate::lockstep::Mismatch;
 use crate::program::{Abilities, Engine, RuleSet};
 use crate::source::generate::{KnownFailure, Space};
@@ -23,6 +24,8 @@ pub struct Inquiry {
     pub include_known_failures: bool,
     /// Short scenarios that tell rule sets apart, such as the examples of SPEC.md.
     pub examples: Vec<Scenario>,
+    /// Replaces the default of [`Space::max_size`].
+    pub max_size: Option<u32>,
 }
 
 /// The answer to an [`Inquiry`].
@@ -37,6 +40,9 @@ pub struct Detection {
     pub followed: Vec<(RuleSet, Tally)>,
     /// If it follows none: the nearest, and its departures from that, shortest first.
     pub departures: Option<(RuleSet, Vec<Counterexample>)>,
+    /// The rule sets under which nothing diverged, but too little was compared to say that it
+    /// follows them.
+    pub untested: Vec<(RuleSet, Shortfall)>,
 }
 
 impl Inquiry {
@@ -53,6 +59,10 @@ impl Inquiry {
         for probing in nearest(&probings) {
             let space = &probing.space;
             detection.avoided.extend(&space.avoid);
+            if let Some(shortfall) = Shortfall::of_abilities(&space.abilities) {
+                detection.untested.push((space.rule_set, shortfall));
+                continue;
+            }
             let mut found = probing.counterexamples(make);
             // After a crash or a hang, generated programs would only meet it again, and slowly.
             if !found.iter().any(|found| matches!(found.divergence.mismatch, Mismatch::Failure(_)))
@@ -62,7 +72,11 @@ impl Inquiry {
                     one_more.add_to(&mut found);
                 }
                 if found.is_empty() {
-                    detection.followed.push((space.rule_set, outcome.tally));
+                    match Shortfall::of_tally(&outcome.tally) {
+                        Some(shortfall) => detection.untested.push((space.rule_set, shortfall)),
+                        None => detection.followed.push((space.rule_set, outcome.tally)),
+                    }
+                    continue;
                 }
             }
             found.sort_by_key(|found| found.program.ops.len());
@@ -86,6 +100,7 @@ impl Inquiry {
 
     fn space(&self, rule_set: RuleSet, abilities: Abilities) -> Space {
         let mut space = Space::new(rule_set, abilities);
+        space.max_size = self.max_size.unwrap_or(space.max_size);
         if !self.include_known_failures {
             space.avoid = KnownFailure::of(rule_set);
         }

@@ -12,9 +12,11 @@ mod campaign;
 mod counterexample;
 mod detect;
 mod probe;
+mod shortfall;
 
 pub use assertion::assert_conforms;
 pub use campaign::{Campaign, Outcome, Shard, Tally};
 pub use counterexample::Counterexample;
 pub use detect::{Detection, Inquiry};
 pub use probe::{Probing, probe};
+pub use shortfall::Shortfall;

@@ -2,8 +2,8 @@
 
 use super::counterexample::Counterexample;
 use crate::drive::coverage::Coverage;
-use crate::lockstep::{Divergence, compare};
-use crate::program::{Program, RuleSet, Setup};
+use crate::lockstep::{Aspect, Compared, Divergence, compare_counted};
+use crate::program::{Program, RuleSet, Setup, introduced};
 use crate::source::generate::Space;
 use crate::source::scenario::Scenario;
 use crate::subject::Subject;
@@ -17,6 +17,8 @@ pub struct Probing {
     pub(super) space: Space,
     failed: Vec<(usize, Program, Divergence)>,
     passed: usize,
+    /// The work on each program on which the subject agreed, whether or not that makes a pass.
+    agreed: Vec<Compared>,
     patience: usize,
 }
 
@@ -27,16 +29,28 @@ pub fn probe(
     patience: usize,
     subject: &mut impl Subject,
 ) -> Probing {
-    let mut probing = Probing { space: space.clone(), failed: Vec::new(), passed: 0, patience };
+    let mut probing = Probing {
+        space: space.clone(),
+        failed: Vec::new(),
+        passed: 0,
+        agreed: Vec::new(),
+        patience,
+    };
     let mut tried = Vec::new();
     for (position, scenario) in probes.iter().enumerate() {
-        let program = space.fit(Setup::new(space.rule_set), &scenario.program(space.rule_set).ops);
+        let whole = scenario.program(space.rule_set).ops;
+        let program = space.fit(Setup::new(space.rule_set), &whole);
         if probing.gave_up() || tried.contains(&program) {
             continue;
         }
         tried.push(program.clone());
-        match compare(&program, subject) {
-            Ok(()) => probing.passed += 1,
+        match compare_counted(&program, subject) {
+            Ok(compared) => {
+                let has_object = program.ops.iter().any(|&op| introduced(op).is_some());
+                let is_possible = whole.iter().all(|&op| space.abilities.missing(op).is_none());
+                probing.passed += usize::from(has_object && is_possible && compared.withheld == 0);
+                probing.agreed.push(compared);
+            }
             Err(divergence) => probing.failed.push((position, program, divergence)),
         }
     }
@@ -54,9 +68,15 @@ impl Probing {
         self.failed.len() >= self.patience
     }
 
-    /// How many different programs passed.
+    /// How many different programs passed. One does not count if it was cut short before it made an
+    /// object, or if its probe needs an operation that the subject lacks.
     pub fn passed(&self) -> usize {
         self.passed
+    }
+
+    /// Whether `aspect` was compared in any probe on which the subject agreed.
+    pub fn covers(&self, aspect: Aspect) -> bool {
+        self.agreed.iter().any(|compared| compared.covers(aspect))
     }
 
     /// The positions of the probes that failed.

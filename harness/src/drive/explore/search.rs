@@ -4,7 +4,7 @@ use super::bounds::Bounds;
 use super::state::{Key, State};
 use super::theorem::{Snapshot, Theorem, update_pending};
 use crate::lockstep::{Divergence, Lockstep};
-use crate::program::{Op, Program, RuleSet, Setup};
+use crate::program::{Op, Program, RuleSet, Setup, destroyed};
 use crate::subject::Subject;
 use std::collections::{HashSet, VecDeque};
 use std::panic::resume_unwind;
@@ -18,6 +18,9 @@ pub struct Exploration {
     pub states: u64,
     /// The transitions that were checked, those that leave the bounds included.
     pub transitions: u64,
+    /// How many of those were beyond the subject's [`Abilities`](crate::Abilities). The theorems
+    /// were checked on them, but the subject was not sent them and the search did not follow them.
+    pub withheld: u64,
     /// A program that refutes a theorem or the subject, and what it breaks.
     pub refutation: Option<(Program, Broken)>,
 }
@@ -30,12 +33,16 @@ pub enum Broken {
     Theorem(&'static str),
     /// The agreement of the subject with the model.
     Subject(Divergence),
+    /// The search itself: the bounds or the subject's abilities let no count reach zero, so a
+    /// subject that never frees would have agreed. The program is empty.
+    NothingDestroyed,
 }
 
 /// The states that the cores share out at a time. It bounds the memory for successors.
 const BATCH: usize = 2048;
 
-/// Visits every state within `bounds`, on all cores, until one breaks a theorem or the subject.
+/// Visits every state within `bounds`, on all cores, until one breaks a theorem or the subject. It
+/// follows only the transitions that the subject can be sent.
 pub fn explore<S: Subject>(
     rule_set: RuleSet,
     bounds: Bounds,
@@ -47,22 +54,32 @@ pub fn explore<S: Subject>(
     let start = State::new(setup.model());
     let mut seen = HashSet::from([start.key()]);
     let mut queue = VecDeque::from([start]);
-    let mut transitions = 0;
+    let mut found = Exploration { states: 0, transitions: 0, withheld: 0, refutation: None };
+    let mut has_freed = false;
     while !queue.is_empty() {
         let batch: Vec<State> = queue.drain(..queue.len().min(BATCH)).collect();
-        for Expansion { checked, successors, refutation } in search.expand_all(&batch, &seen) {
-            transitions += checked;
-            if refutation.is_some() {
-                return Exploration { states: seen.len() as u64, transitions, refutation };
+        for expansion in search.expand_all(&batch, &seen) {
+            found.transitions += expansion.checked;
+            found.withheld += expansion.withheld;
+            has_freed |= expansion.has_freed;
+            if expansion.refutation.is_some() {
+                return Exploration {
+                    states: seen.len() as u64,
+                    refutation: expansion.refutation,
+                    ..found
+                };
             }
-            for (key, state) in successors {
+            for (key, state) in expansion.successors {
                 if seen.insert(key) {
                     queue.push_back(state);
                 }
             }
         }
     }
-    Exploration { states: seen.len() as u64, transitions, refutation: None }
+    if !has_freed {
+        found.refutation = Some((Program::new(setup, []), Broken::NothingDestroyed));
+    }
+    Exploration { states: seen.len() as u64, ..found }
 }
 
 struct Search<'a, F> {
@@ -76,6 +93,9 @@ struct Search<'a, F> {
 #[derive(Default)]
 struct Expansion {
     checked: u64,
+    withheld: u64,
+    /// Whether a count reached zero in one that the subject was sent.
+    has_freed: bool,
     /// Those within the bounds that had not been seen.
     successors: Vec<(Key, State)>,
     refutation: Option<(Program, Broken)>,
@@ -101,15 +121,24 @@ impl<S: Subject, F: Fn() -> S + Sync> Search<'_, F> {
         for op in self.bounds.operations(from) {
             expansion.checked += 1;
             match self.advance(from, op) {
-                Ok(to) if self.bounds.contain(&to.model) => {
-                    let key = to.key();
-                    if !seen.contains(&key) {
-                        expansion.successors.push((key, to));
+                Ok(Some(to)) => {
+                    let is_delete = matches!(op, Op::Delete(_));
+                    expansion.has_freed |=
+                        !is_delete && destroyed(to.model.events()).next().is_some();
+                    if self.bounds.contain(&to.model) {
+                        let key = to.key();
+                        if !seen.contains(&key) {
+                            expansion.successors.push((key, to));
+                        }
                     }
                 }
-                Ok(_) => {}
+                Ok(None) => expansion.withheld += 1,
                 Err(broken) => {
-                    let path = from.path.iter().copied().chain([op]);
+                    let mut path = [&from.path[..], &[op]].concat();
+                    if matches!(&broken, Broken::Subject(divergence) if divergence.sent > path.len())
+                    {
+                        path.push(Op::Shutdown);
+                    }
                     expansion.refutation = Some((Program::new(self.setup, path), broken));
                     break;
                 }
@@ -118,7 +147,8 @@ impl<S: Subject, F: Fn() -> S + Sync> Search<'_, F> {
         expansion
     }
 
-    fn advance(&self, from: &State, op: Op) -> Result<State, Broken> {
+    /// `None` if the subject cannot be sent `op` here.
+    fn advance(&self, from: &State, op: Op) -> Result<Option<State>, Broken> {
         let mut subject = (self.make)();
         let lockstep = Lockstep::resume(self.setup, &from.path, from.model.clone(), &mut subject);
         let mut lockstep = lockstep.map_err(Broken::Subject)?;
@@ -140,7 +170,17 @@ impl<S: Subject, F: Fn() -> S + Sync> Search<'_, F> {
         if let Some(theorem) = refuted {
             return Err(Broken::Theorem(theorem.id));
         }
-        compared.and_then(|()| lockstep.finish()).map_err(Broken::Subject)?;
-        Ok(from.followed_by(op, lockstep.model, pending))
+        compared.map_err(Broken::Subject)?;
+        if !lockstep.following {
+            return Ok(None);
+        }
+        // A subject that cannot report faults is promised that each program ends with `shutdown`.
+        let mut before_shutdown = None;
+        if !lockstep.abilities.reports_faults && op != Op::Shutdown {
+            before_shutdown = Some(lockstep.model.clone());
+            lockstep.step(Op::Shutdown).map_err(Broken::Subject)?;
+        }
+        lockstep.finish().map_err(Broken::Subject)?;
+        Ok(Some(from.followed_by(op, before_shutdown.unwrap_or(lockstep.model), pending)))
     }
 }
