@@ -4,6 +4,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand, ValueEnum, value_parser};
 use poolproof_harness::conform::Shard;
 use poolproof_harness::explore::Alphabet;
+use poolproof_harness::generate::Space;
 use poolproof_harness::{Engine, Keyword};
 use std::ffi::OsString;
 use std::num::{NonZeroU32, NonZeroUsize};
@@ -131,6 +132,13 @@ pub struct Conform {
     /// Which sequence of programs to generate
     #[arg(long, value_name = "S", default_value_t = 1)]
     pub seed: u64,
+    /// The size to which the largest programs grow a count, a child list, a pool and so on
+    #[arg(long, value_name = "N", default_value_t = Space::DEFAULT_MAX_SIZE)]
+    #[arg(value_parser = value_parser!(u32).range(1..=i64::from(Space::LARGEST_SIZE)))]
+    pub max_size: u32,
+    /// Also print how often each rule was exercised
+    #[arg(long)]
+    pub rules: bool,
     /// Write the shortest divergence here, as a scenario
     #[arg(long, value_name = "FILE")]
     pub save: Option<PathBuf>,

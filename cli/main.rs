@@ -7,6 +7,8 @@ mod commands;
 mod console;
 mod input;
 mod render;
+mod replace;
+mod signals;
 mod spec;
 
 use args::{Args, Command};

@@ -191,7 +191,9 @@ fn explain_prints_rules_and_suggests_near_ids() {
 
 #[test]
 fn conform_reports_coverage_and_repeats_itself_on_any_number_of_cores() {
-    let run = |jobs| poolproof(&["conform", "--programs", "200", "--seed", "9", "--jobs", jobs]);
+    let run = |jobs| {
+        poolproof(&["conform", "--rules", "--programs", "200", "--seed", "9", "--jobs", jobs])
+    };
     assert_eq!(run("1").shows(0, &["count.overflow", "600 programs", "(seed 9)"]), &run("5"));
     poolproof(&["conform", "--programs", "9", "--engine", "2.2", "--shard", "2/2"])
         .shows(0, &["4 programs"]);
@@ -199,12 +201,31 @@ fn conform_reports_coverage_and_repeats_itself_on_any_number_of_cores() {
         ["--shard", "3/2"],
         ["--shard", "0/2"],
         ["--programs", "0"],
+        ["--max-size", "0"],
+        ["--max-size", "100001"],
         ["--engine", "9"],
         ["--without", "shutdown"],
     ] {
         poolproof(&["conform", bad[0], bad[1]]).shows(2, &[bad[1]]);
     }
     poolproof(&["conform", "--programs", "1", "--shard", "2/2"]).shows(2, &["no program to run"]);
+}
+
+#[test]
+fn conform_leads_with_what_passed_and_ends_with_what_was_left_out() {
+    let run = poolproof(&["conform", "--programs", "30", "--without", "erase"]);
+    let lines: Vec<_> = run.shows(0, &["size of", "nested-pools"]).out.lines().collect();
+    assert!(lines[0].ends_with("passes 30 generated programs"), "{}", run.out);
+    let [.., lacks, rules, verdict] = lines[..] else { panic!("{}", run.out) };
+    assert_eq!(lacks, "left out, and so not tested: erase");
+    assert!(rules.starts_with("not exercised: ") && verdict.starts_with("ok: "), "{}", run.out);
+    assert!(!run.out.contains("times exercised"));
+}
+
+#[test]
+fn a_bare_double_dash_does_not_test_the_runtime() {
+    poolproof(&["conform", "--"]).shows(2, &["no command follows"]);
+    poolproof(&["check", "examples/parent_cascade.pool", "--"]).shows(2, &["no command follows"]);
 }
 
 #[test]

@@ -2,123 +2,282 @@
 
 use crate::args::Conform;
 use crate::console::{Console, Status, Unusable, counted, printable};
-use crate::render::table::table;
+use crate::render::coverage;
 use crate::spec;
 use indicatif::ProgressBar;
-use poolproof_harness::conform::{Campaign, Counterexample, Inquiry, Probing, Tally};
+use poolproof_harness::conform::{
+    Campaign, Counterexample, Detection, Inquiry, Probing, Shortfall, Tally,
+};
 use poolproof_harness::external::Command;
 use poolproof_harness::generate::Space;
 use poolproof_harness::scenario::{Source, parse};
-use poolproof_harness::{
-    Abilities, Engine, Keyword, Rule, RuleSet, RuntimeSubject, Subject, versions_of,
-};
+use poolproof_harness::{Abilities, Aspect, Engine, RuleSet, RuntimeSubject, Subject, versions_of};
+use std::env;
 use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
 
 pub fn run(args: &Conform, console: &mut Console) -> Result<Status, Unusable> {
+    refuse_to_save_over_the_subject(args)?;
+    let mut run = Run { args, console, left_out: Vec::new() };
     match super::greet(&args.subject)? {
-        None => runtime(args, console),
+        None => run.runtime(),
         Some((mut command, None)) => {
             command.lacks.extend(&args.without);
-            let status = external(args, &command, console);
-            super::note_bad_exit(&command, console);
-            status
+            run.external(&command)
         }
         Some((_, Some(failure))) => {
             let rule_set = args.engine.clone().unwrap_or_default().rule_set();
             let found = [Counterexample::of_greeting(rule_set, failure)];
-            fail(args, &found, "the subject does not answer an empty program properly", console)
+            run.fail(&found, "the subject does not answer an empty program properly")
         }
     }
 }
 
-fn rule_sets(args: &Conform) -> Vec<RuleSet> {
-    args.engine.as_ref().map_or(RuleSet::ALL.to_vec(), |engine| vec![engine.rule_set()])
+struct Run<'a> {
+    args: &'a Conform,
+    console: &'a mut Console,
+    /// The lines that go with the verdict, and say what it does not cover.
+    left_out: Vec<String>,
 }
 
-fn runtime(args: &Conform, console: &mut Console) -> Result<Status, Unusable> {
-    let abilities = Abilities::full().without(args.without.iter().copied());
-    say_left_out(&abilities, console)?;
-    let mut tallies = Vec::new();
-    for rule_set in rule_sets(args) {
-        let campaign = plan(args, Space::new(rule_set, abilities.clone()));
-        let bar = progress_bar(&campaign)?;
-        let outcome = campaign.run(&RuntimeSubject::default, |done| bar.inc(done));
+impl Run<'_> {
+    fn runtime(&mut self) -> Result<Status, Unusable> {
+        let args = self.args;
+        let abilities = Abilities::full().without(args.without.iter().copied());
+        self.note_lacks(&abilities)?;
+        let (mut passed, mut untested) = (Vec::new(), Vec::new());
+        let rule_sets =
+            args.engine.as_ref().map_or(RuleSet::ALL.to_vec(), |engine| vec![engine.rule_set()]);
+        for rule_set in rule_sets {
+            let campaign = plan(args, Space::new(rule_set, abilities.clone()));
+            let bar = progress_bar(&campaign)?;
+            let outcome = campaign.run(&RuntimeSubject::default, |done| bar.inc(done));
+            bar.finish_and_clear();
+            if let Some(found) = outcome.counterexample {
+                let verdict = format!("the runtime breaks the rules of {}", versions_of(rule_set));
+                return self.fail(&[found], &verdict);
+            }
+            match Shortfall::of_tally(&outcome.tally) {
+                Some(shortfall) => untested.push((rule_set, shortfall)),
+                None => passed.push((rule_set, outcome.tally)),
+            }
+        }
+        self.note_untested(&passed, &untested)?;
+        self.say_programs(&passed);
+        self.pass(&passed, "the runtime agrees with the model")
+    }
+
+    fn external(&mut self, command: &Command) -> Result<Status, Unusable> {
+        let args = self.args;
+        let make = || command.subject();
+        self.note_lacks(&make().abilities())?;
+        let mut inquiry = Inquiry::default();
+        inquiry.engine.clone_from(&args.engine);
+        inquiry.include_known_failures = args.include_known_failures;
+        inquiry.max_size = Some(args.max_size);
+        let mut example_ids = Vec::new();
+        for section in spec::sections() {
+            for example in section.examples() {
+                inquiry
+                    .examples
+                    .extend(parse(&Source::decode(example.as_bytes())).unwrap_or_default());
+                example_ids.resize(inquiry.examples.len(), section.id);
+            }
+        }
+        let bar = progress_bar(&plan(args, Space::new(RuleSet::V3_5, make().abilities())))?;
+        let detection = inquiry.run(&make, |space| plan(args, space), |done| bar.inc(done));
         bar.finish_and_clear();
-        if let Some(found) = outcome.counterexample {
-            let verdict = format!("the runtime breaks the rules of {}", versions_of(rule_set));
-            return fail(args, &[found], &verdict, console);
-        }
-        tallies.push((rule_set, outcome.tally));
-    }
-    console.say(coverage(&tallies));
-    console.say(format!("ok: the runtime agrees with the model on {}", work(args, &tallies)));
-    Ok(Status::Fine)
-}
+        super::note_bad_exit(command, self.console);
 
-fn external(args: &Conform, command: &Command, console: &mut Console) -> Result<Status, Unusable> {
-    let make = || command.subject();
-    say_left_out(&make().abilities(), console)?;
-    let mut inquiry = Inquiry::default();
-    inquiry.engine.clone_from(&args.engine);
-    inquiry.include_known_failures = args.include_known_failures;
-    let mut example_ids = Vec::new();
-    for section in spec::sections() {
-        for example in section.examples() {
-            inquiry.examples.extend(parse(&Source::decode(example.as_bytes())).unwrap_or_default());
-            example_ids.resize(inquiry.examples.len(), section.id);
+        for failure in &detection.avoided {
+            self.left_out.push(format!(
+                "avoided, as a known engine failure: {}; --include-known-failures sends it",
+                failure.description()
+            ));
         }
-    }
-    let bar = progress_bar(&plan(args, Space::new(RuleSet::V3_5, make().abilities())))?;
-    let detection = inquiry.run(&make, |space| plan(args, space), |done| bar.inc(done));
-    bar.finish_and_clear();
-
-    for probing in &detection.probings {
-        console.say(examples_passed(probing, &example_ids));
-    }
-    for failure in &detection.avoided {
-        console.say(format!(
-            "avoided, as a known engine failure: {}; --include-known-failures sends it",
-            failure.description()
-        ));
-    }
-    let passed = detection.followed;
-    let versions =
-        |rule_set| format!("{} (--engine {})", versions_of(rule_set), Engine::for_rules(rule_set));
-    if let Some((rule_set, found)) = detection.departures {
+        let Some((rule_set, found)) = &detection.departures else {
+            return self.external_passes(&detection, &example_ids);
+        };
+        for probing in &detection.probings {
+            self.console.say(examples_passed(probing, &example_ids));
+        }
         let verdict = match args.engine {
-            Some(_) => format!("the subject breaks the rules of {}", versions(rule_set)),
+            Some(_) => format!("the subject breaks the rules of {}", versions(*rule_set)),
             None => format!(
                 "the subject follows no rule set; the nearest is {}, and it departs as shown above",
-                versions(rule_set)
+                versions(*rule_set)
             ),
         };
-        return fail(args, &found, &verdict, console);
+        self.fail(found, &verdict)
     }
-    console.say(coverage(&passed));
-    if passed.len() > 1 {
-        console.say("the operations that are left cannot tell these rule sets apart");
+
+    fn external_passes(
+        &mut self,
+        detection: &Detection,
+        example_ids: &[&str],
+    ) -> Result<Status, Unusable> {
+        let passed = &detection.followed;
+        self.note_untested(passed, &detection.untested)?;
+        let is_followed =
+            |probing: &&Probing| passed.iter().any(|(rule_set, _)| *rule_set == probing.rule_set());
+        let (own, others): (Vec<_>, Vec<_>) = detection.probings.iter().partition(is_followed);
+        for probing in &own {
+            self.console.say(examples_passed(probing, example_ids));
+        }
+        self.say_programs(passed);
+        for probing in others.iter().filter(|probing| probing.failed().len() > 0) {
+            let differing = failed_rules(probing, example_ids);
+            self.console
+                .say(format!("told apart from {} by {differing}", versions_of(probing.rule_set())));
+        }
+
+        let is_unseen = |aspect: &&Aspect| !own.iter().any(|probing| probing.covers(**aspect));
+        let unseen: Vec<_> = Aspect::ALL.iter().filter(is_unseen).map(Aspect::to_string).collect();
+        if !unseen.is_empty() {
+            self.left_out
+                .push(format!("not compared, as the subject gave none: {}", unseen.join(", ")));
+        }
+        if passed.len() > 1 {
+            self.left_out
+                .push("the operations that are left cannot tell these rule sets apart".to_owned());
+        }
+        let followed: Vec<_> = passed.iter().map(|(rule_set, _)| versions(*rule_set)).collect();
+        self.pass(
+            passed,
+            &format!("the subject follows the rules of {}", followed.join(" and of ")),
+        )
     }
-    let followed: Vec<_> = passed.iter().map(|(rule_set, _)| versions(*rule_set)).collect();
-    console.say(format!(
-        "ok: the subject follows the rules of {} on {}",
-        followed.join(" and of "),
-        work(args, &passed)
-    ));
-    Ok(Status::Fine)
+
+    fn note_lacks(&mut self, abilities: &Abilities) -> Result<(), Unusable> {
+        if let Some(shortfall) = Shortfall::of_abilities(abilities) {
+            return Err(Unusable::new(shortfall));
+        }
+        if !abilities.lacks.is_empty() {
+            let lacks: Vec<_> = abilities.lacks.iter().map(|keyword| keyword.spelling()).collect();
+            self.left_out.push(format!("left out, and so not tested: {}", lacks.join(", ")));
+        }
+        Ok(())
+    }
+
+    fn note_untested(
+        &mut self,
+        passed: &[(RuleSet, Tally)],
+        untested: &[(RuleSet, Shortfall)],
+    ) -> Result<(), Unusable> {
+        for (rule_set, shortfall) in untested {
+            if passed.is_empty() {
+                self.say_left_out();
+                return Err(Unusable::new(format!("nothing was tested: {shortfall}")));
+            }
+            self.left_out.push(format!("not tested as {}: {shortfall}", versions_of(*rule_set)));
+        }
+        Ok(())
+    }
+
+    fn say_programs(&mut self, passed: &[(RuleSet, Tally)]) {
+        for (rule_set, tally) in passed {
+            let programs = counted(tally.programs, "generated program");
+            self.console.say(format!("as {}: passes {programs}", versions_of(*rule_set)));
+        }
+    }
+
+    fn say_left_out(&mut self) {
+        for line in &self.left_out {
+            self.console.say(line);
+        }
+    }
+
+    fn pass(&mut self, passed: &[(RuleSet, Tally)], verdict: &str) -> Result<Status, Unusable> {
+        self.console.say(format!("\n{}\n", coverage::sizes(passed)));
+        if self.args.rules {
+            self.console.say(format!("{}\n", coverage::rules(passed)));
+        }
+        let (exercised, applying) = coverage::rules_exercised(passed);
+        if exercised < applying {
+            let missed = applying - exercised;
+            self.left_out
+                .push(format!("not exercised: {missed} of {applying} rules; --rules shows which"));
+        }
+        self.say_left_out();
+        self.console.say(format!("ok: {verdict} on {}", work(self.args, passed)));
+        Ok(Status::Fine)
+    }
+
+    fn fail(&mut self, found: &[Counterexample], verdict: &str) -> Result<Status, Unusable> {
+        for counterexample in found {
+            self.console.say(format!("\n{}", counterexample.to_string().trim_end()));
+        }
+        self.console.say("");
+        let saved = self.save(found);
+        self.say_left_out();
+        self.console.say(format!("FAILED: {verdict} (seed {})", self.args.seed));
+        saved.map(|()| Status::Failed)
+    }
+
+    /// A failure before the first operation has no scenario to show it, and the file may hold one.
+    fn save(&mut self, found: &[Counterexample]) -> Result<(), Unusable> {
+        let Some(path) = &self.args.save else { return Ok(()) };
+        let Some(first) = found.iter().find(|found| found.divergence.sent > 0) else {
+            self.console.say(format!(
+                "left {} alone, because the subject failed before any operation",
+                printable(path)
+            ));
+            return Ok(());
+        };
+        super::write(path, &first.to_string())?;
+        let subject = if self.args.subject.command.is_empty() { "" } else { " -- COMMAND" };
+        let replay = match first.reproducible {
+            true => format!("`poolproof check FILE{subject}` replays it"),
+            false => "alone it does not fail, so repeat this command to see the failure".to_owned(),
+        };
+        self.console.say(format!("saved the shortest scenario to {}; {replay}", printable(path)));
+        Ok(())
+    }
+}
+
+fn refuse_to_save_over_the_subject(args: &Conform) -> Result<(), Unusable> {
+    let Some(path) = args.save.as_ref().filter(|path| path.is_file()) else { return Ok(()) };
+    let search_path = env::var_os("PATH").unwrap_or_default();
+    for word in &args.subject.command {
+        // Any word may be a program on the search path, as after `env`, or end in a file's name.
+        let mut files = vec![PathBuf::from(word)];
+        files.extend(env::split_paths(&search_path).map(|folder| folder.join(word)));
+        if let Some((_, value)) = word.to_str().and_then(|word| word.split_once('=')) {
+            files.push(value.into());
+        }
+        let is_it =
+            |file: &PathBuf| file.is_file() && same_file::is_same_file(file, path).unwrap_or(false);
+        if files.iter().any(is_it) {
+            return Err(Unusable::new(format!(
+                "--save would replace `{}`, which is part of the subject's command",
+                printable(Path::new(word))
+            )));
+        }
+    }
+    Ok(())
+}
+
+fn versions(rule_set: RuleSet) -> String {
+    format!("{} (--engine {})", versions_of(rule_set), Engine::for_rules(rule_set))
 }
 
 /// `ids` has the rule of each example.
-fn examples_passed(probing: &Probing, ids: &[&str]) -> String {
+fn failed_rules(probing: &Probing, ids: &[&str]) -> String {
     let mut failed: Vec<&str> = probing.failed().map(|position| ids[position]).collect();
+    failed.dedup();
+    failed.join(", ")
+}
+
+fn examples_passed(probing: &Probing, ids: &[&str]) -> String {
+    let failed = probing.failed().len();
     let mut line = format!(
         "as {}: passes {} of {} examples from SPEC.md",
         versions_of(probing.rule_set()),
         probing.passed(),
-        probing.passed() + failed.len()
+        probing.passed() + failed
     );
-    failed.dedup();
-    if !failed.is_empty() {
-        line += &format!("; fails those of {}", failed.join(", "));
+    if failed > 0 {
+        line += &format!("; fails those of {}", failed_rules(probing, ids));
     }
     if probing.gave_up() {
         line += ", and was sent no more";
@@ -134,6 +293,7 @@ fn plan(args: &Conform, space: Space) -> Campaign {
     }
     campaign.programs = args.programs.unwrap_or(campaign.programs);
     campaign.jobs = args.jobs.unwrap_or(campaign.jobs);
+    campaign.space.max_size = args.max_size;
     campaign.seed = args.seed;
     campaign.shard = args.shard.unwrap_or_default();
     campaign
@@ -145,51 +305,6 @@ fn progress_bar(campaign: &Campaign) -> Result<ProgressBar, Unusable> {
         0 => Err(Unusable::new("this shard has no program to run; raise --programs")),
         programs => Ok(ProgressBar::new(programs)),
     }
-}
-
-fn say_left_out(abilities: &Abilities, console: &mut Console) -> Result<(), Unusable> {
-    if [Keyword::New, Keyword::Create].iter().all(|maker| abilities.lacks.contains(maker)) {
-        return Err(Unusable::new("without `new` and `create` there is no object to test"));
-    }
-    if !abilities.lacks.is_empty() {
-        let lacks: Vec<_> = abilities.lacks.iter().map(|keyword| keyword.spelling()).collect();
-        console.say(format!("left out, and so not tested: {}", lacks.join(", ")));
-    }
-    Ok(())
-}
-
-fn fail(
-    args: &Conform,
-    found: &[Counterexample],
-    verdict: &str,
-    console: &mut Console,
-) -> Result<Status, Unusable> {
-    found.iter().for_each(|found| console.say(format!("\n{}", found.to_string().trim_end())));
-    console.say(format!("\nFAILED: {verdict} (seed {})", args.seed));
-    if let Some(path) = &args.save {
-        super::write(path, &found[0].to_string())?;
-        let subject = if args.subject.command.is_empty() { "" } else { " -- COMMAND" };
-        let replay = match found[0].reproducible {
-            true => format!("`poolproof check FILE{subject}` replays it"),
-            false => "alone it does not fail, so repeat this command to see the failure".to_owned(),
-        };
-        console.say(format!("saved the first scenario to {}; {replay}", printable(path)));
-    }
-    Ok(Status::Failed)
-}
-
-/// A dash marks a rule that the rule set does not have.
-fn coverage(tallies: &[(RuleSet, Tally)]) -> String {
-    let engines = tallies.iter().map(|(rule_set, _)| Engine::for_rules(*rule_set).to_string());
-    let mut rows = vec![["times exercised".to_owned()].into_iter().chain(engines).collect()];
-    for &rule in Rule::ALL {
-        let times = tallies.iter().map(|(rule_set, tally)| match rule.applies_to(*rule_set) {
-            true => tally.coverage.times(rule).to_string(),
-            false => "-".to_owned(),
-        });
-        rows.push([rule.id().to_owned()].into_iter().chain(times).collect());
-    }
-    format!("{}\n", table(&rows, 1))
 }
 
 fn work(args: &Conform, tallies: &[(RuleSet, Tally)]) -> String {

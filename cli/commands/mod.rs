@@ -11,19 +11,24 @@ pub mod timeline;
 
 use crate::args;
 use crate::console::{Console, Unusable, printable};
+use crate::replace::replace;
+use crate::signals::end_subjects_with_us;
 use poolproof_harness::Failure;
-use poolproof_harness::external::{Command, kill_all};
+use poolproof_harness::external::Command;
 use std::path::Path;
 
 /// The subject after `--`, if there is one, and how it took its greeting.
 fn greet(args: &args::Subject) -> Result<Option<(Command, Option<Failure>)>, Unusable> {
-    let Some((program, arguments)) = args.command.split_first() else { return Ok(None) };
-    // Subjects have process groups of their own, which the terminal's Ctrl-C does not reach.
-    ctrlc::set_handler(|| {
-        kill_all();
-        std::process::exit(130);
-    })
-    .map_err(Unusable::new)?;
+    let Some((program, arguments)) = args.command.split_first() else {
+        // The parser drops a bare `--`, which is what an unset `$ADAPTER` leaves.
+        if std::env::args_os().any(|argument| argument == "--") {
+            return Err(Unusable::new(
+                "no command follows `--`; name the subject, or leave `--` out to test the runtime",
+            ));
+        }
+        return Ok(None);
+    };
+    end_subjects_with_us().map_err(Unusable::new)?;
     let mut command = Command::new(program, arguments.to_vec());
     command.timeout = args.timeout;
     let failure = command.greet().map_err(|error| {
@@ -45,5 +50,5 @@ fn note_bad_exit(command: &Command, console: &Console) {
 }
 
 fn write(path: &Path, text: &str) -> Result<(), Unusable> {
-    std::fs::write(path, text).map_err(|error| Unusable::io("write", path, &error))
+    replace(path, text).map_err(|error| Unusable::io("write", path, &error))
 }

@@ -1,5 +1,6 @@
 //! Findings and timelines as text.
 
+pub mod coverage;
 pub mod human;
 pub mod json;
 pub mod markdown;

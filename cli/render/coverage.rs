@@ -1,0 +1,54 @@
+//! What a campaign exercised: sizes and rules.
+
+use super::table::table;
+use poolproof_harness::conform::Tally;
+use poolproof_harness::{Dimension, Engine, Keyword, Rule, RuleSet};
+
+/// One row for each dimension. Operations that came within half of the largest size share a figure.
+pub fn sizes(tallies: &[(RuleSet, Tally)]) -> String {
+    let mut rows = vec![["size of", "reached", "by"].map(str::to_owned).to_vec()];
+    for &dimension in Dimension::ALL {
+        let largest = |keyword| {
+            let each = tallies.iter().map(|(_, tally)| tally.coverage.largest(keyword, dimension));
+            (keyword, each.max().unwrap_or(0))
+        };
+        let applied: Vec<_> = Keyword::all().map(largest).filter(|&(_, size)| size > 0).collect();
+        let top = applied.iter().map(|&(_, size)| size).max().unwrap_or(0);
+        let (near, behind): (Vec<_>, Vec<_>) = applied.iter().partition(|(_, size)| size * 2 > top);
+        let reached = near.iter().map(|&(_, size)| size).min().unwrap_or(0);
+        let mut by = if near.is_empty() {
+            "no operation".to_owned()
+        } else if applied.len() < Keyword::all().count() {
+            near.iter().map(|(keyword, _)| keyword.spelling()).collect::<Vec<_>>().join(" ")
+        } else {
+            format!("every {}operation", if behind.is_empty() { "" } else { "other " })
+        };
+        for (keyword, size) in behind {
+            by += &format!("; {keyword} {size}");
+        }
+        rows.push(vec![dimension.name().to_owned(), format!("{reached:7}"), by]);
+    }
+    table(&rows, usize::MAX)
+}
+
+/// A dash marks a rule that the rule set does not have.
+pub fn rules(tallies: &[(RuleSet, Tally)]) -> String {
+    let engines = tallies.iter().map(|(rule_set, _)| Engine::for_rules(*rule_set).to_string());
+    let mut rows = vec![["times exercised".to_owned()].into_iter().chain(engines).collect()];
+    for &rule in Rule::ALL {
+        let times = tallies.iter().map(|(rule_set, tally)| match rule.applies_to(*rule_set) {
+            true => tally.coverage.times(rule).to_string(),
+            false => "-".to_owned(),
+        });
+        rows.push([rule.id().to_owned()].into_iter().chain(times).collect());
+    }
+    table(&rows, 1)
+}
+
+/// How many of the rules that apply were exercised under some rule set, and how many apply.
+pub fn rules_exercised(tallies: &[(RuleSet, Tally)]) -> (usize, usize) {
+    let applies = |rule: &&Rule| tallies.iter().any(|(rule_set, _)| rule.applies_to(*rule_set));
+    let was_met = |rule: &&Rule| tallies.iter().any(|(_, tally)| tally.coverage.times(**rule) > 0);
+    let applying = || Rule::ALL.iter().filter(applies);
+    (applying().filter(was_met).count(), applying().count())
+}
