@@ -109,22 +109,117 @@ fn every_fault_and_warning_comes_with_what_the_engine_would_do_and_a_fix() {
 }
 
 #[test]
-fn the_fix_suits_the_mistake() {
-    for (text, fix) in [
-        ("create a;frame;use a", "`retain a` while"),
-        ("new a;release a;release a", "remove this"),
-        ("new a;new b;on-destroy b release a;release a;release b", "remove this"),
-        ("new a;retain a;delete a;release a", "`release a` in place of the `delete`"),
-        ("new p;create c;add-child p c;on-destroy c use p;frame;release p", "do not touch `p`"),
-        ("create a;autorelease a;frame", "remove the release or autorelease on line 2"),
-        (
-            "create a;autorelease a;new p;add-child p a;add-child p a",
-            "`retain a`, `remove-from-parent a`",
-        ),
+fn the_engine_is_said_to_assert_exactly_where_a_debug_build_does() {
+    for (text, asserts) in [
+        ("new a;release a;retain a", true),
+        ("new a;release a;release a", true),
+        ("new a;new b;on-destroy b release a;release a;release b", true),
+        ("new p;new a;release a;add-child p a", true),
+        ("new p;new a;release a;insert p a", true),
+        ("new p;new a;release p;add-child p a", false),
+        ("new a;release a;use a", false),
+        ("new a;release a;delete a", false),
+        ("new a;release a;autorelease a", false),
+        ("engine 2.2;new a;release a;autorelease a", true),
+        ("new a;delete a;release a", false),
+        ("create a;frame;release a", true),
+        ("create a;release a", true),
+        ("create a;delete a", false),
+        ("create a;autorelease a;frame", false),
+        ("engine 2.2;create a;push;release a", false),
+        ("new p;create a;add-child p a;release a;release a", true),
+        ("new p;create a;add-child p a;frame;release a", false),
+        ("new a;new b;add-child a b;add-child b a", true),
+        ("engine 3.2;new a;new b;add-child a b;add-child b a", false),
+        ("new a;add-child a a", false),
     ] {
-        let found = findings(text).remove(0).fix;
-        assert!(found.starts_with(fix), "{text}: {found}");
+        let would = findings(text).remove(0).engine_would;
+        assert_eq!(would.starts_with("assert"), asserts, "{text}: {would}");
     }
+}
+
+#[test]
+fn what_a_destructor_would_release_hangs_from_its_owner() {
+    assert_all(&[
+        ("new o;new m;on-destroy o release m;shutdown", &["leak.unreleased 4<1 o"]),
+        ("new o;new m;on-destroy o autorelease m;shutdown", &["leak.unreleased 4<1 o"]),
+        (
+            "new o;new m;on-destroy o use m;shutdown",
+            &["leak.unreleased 4<1 o", "leak.unreleased 4<2 m"],
+        ),
+        (
+            "new o;new m;on-destroy o retain m;on-destroy o release m;shutdown",
+            &["leak.unreleased 5<1 o", "leak.unreleased 5<2 m"],
+        ),
+        (
+            "new o;new m;on-destroy o release m;shutdown;retain m;shutdown",
+            &["leak.unreleased 4<1 o", "leak.unreleased 6<2 m"],
+        ),
+        (
+            "new o;new m;retain m;on-destroy o release m;release o;shutdown",
+            &["leak.unreleased 6<2 m"],
+        ),
+        ("new a;on-destroy a release a;shutdown", &["leak.cycle 3 a"]),
+        ("new a;create b;insert a b;on-destroy b release a;shutdown", &["leak.cycle 5 a,b"]),
+        ("new a;create b;insert a b;on-destroy b release b;shutdown", &["leak.unreleased 5<1 a"]),
+    ]);
+    let found = findings("new o;new m;create x;insert m x;on-destroy o release m;shutdown");
+    assert!(found[0].message.ends_with("2 more objects hang from it"), "{}", found[0].message);
+    let found = findings("new a;new b;on-destroy a release b;on-destroy b release a;shutdown");
+    assert!(found[0].related.iter().map(|remark| remark.line).eq([3, 4]));
+}
+
+#[test]
+fn a_failed_expectation_says_what_is_there() {
+    for (text, ending) in [
+        (
+            "new p;create a;retain a;add-child p a;insert p a;insert p a;expect count a 1",
+            "it has 5: 1 held by the caller, 1 held by parent `p`, 2 held by container `p`, 1 held by the base pool",
+        ),
+        (
+            "create a;autorelease a;expect count a 2",
+            "1 owed by the caller, 2 held by the base pool",
+        ),
+        ("new a;release a;expect count a 1", "but it has 0"),
+        ("engine 3.2;create a;on-destroy a create b;frame;expect count b 0", "1 held by nobody"),
+        ("new v;repeat 20;insert v v;end;expect count v 1", "`v`, 4 held by further holders"),
+        ("create a;new b;frame;expect live;expect live", "but found b=1"),
+        ("repeat 18;new a;end;expect live", "a#16=1 and 2 more"),
+        ("repeat 16;create a;end;frame;expect destroyed", "a#15 a#16"),
+    ] {
+        let found = findings(text);
+        let failure = found.iter().rfind(|finding| finding.level == Level::Expectation).unwrap();
+        assert!(failure.message.ends_with(ending), "{text}: {}", failure.message);
+    }
+}
+
+#[test]
+fn a_report_says_when_leaks_were_not_checked() {
+    for (text, unchecked) in [
+        ("new a", true),
+        ("create a;insert a a;frame", true),
+        ("shutdown;new a", true),
+        ("new a;shutdown", false),
+        ("new a;create b;insert a b;release a;frame", false),
+        ("new a;pop", false),
+    ] {
+        let scenario = support::scenario(text);
+        let report = check(&scenario, &scenario.engines()[0], &mut RuntimeSubject::default());
+        assert_eq!(report.leaks_unchecked, unchecked, "{text}");
+    }
+}
+
+#[test]
+fn a_long_ancestry_is_shown_by_its_end() {
+    let text = "new r;new p;add-child r p;repeat 20;new q;add-child p q;new p;add-child q p;end;add-child p r";
+    let message = findings(text).remove(0).message;
+    assert!(
+        message.contains("`r -> ... -> q#13 -> ") && message.ends_with("p#21 -> r`"),
+        "{message}"
+    );
+    assert!(
+        findings("new a;new b;add-child a b;add-child b a")[0].message.ends_with("`a -> b -> a`")
+    );
 }
 
 #[test]

@@ -68,3 +68,13 @@ fn a_long_cycle_is_one_warning() {
         [(Some(Rule::LeakCycle), 1); 2]
     );
 }
+
+#[test]
+fn many_expectations_and_many_findings_cost_a_step_each() {
+    let warned = lines(0..OBJECTS / 4, |n| format!("new n{n};expect warning leak.unreleased"));
+    assert_eq!(support::findings(&format!("{warned}shutdown")).len(), OBJECTS / 4);
+
+    let wrong = "expect live;expect destroyed;expect fault object.dead;".repeat(OBJECTS / 10);
+    let text = format!("repeat {OBJECTS};create x;end;new last;frame;{wrong}");
+    assert_eq!(support::findings(&text).len(), 3 * OBJECTS / 10);
+}

@@ -1,11 +1,12 @@
-//! The words of a diagnosis: what happened, what the real engine would do, and the fix.
+//! The words of a diagnosis: what happened, what the real engine would do, and what is amiss.
+//!
+//! Nothing here tells the user what to edit, since only a replayed repair may do that.
 
 use super::finding::{Finding, Level, Remark};
-use super::incident::{Blame, Incident, Trouble, Warning};
+use super::incident::{Blame, Incident, TOO_FEW_REFERENCES, Trouble, Warning};
 use super::moment::holder_name;
 use crate::program::{
-    Cause, Event, FaultKind, Held, Holder, Id, LONG_LIST, Model, Op, Rule, RuleSet, Verb,
-    holder_object,
+    Cause, FaultKind, Held, Holder, Id, LONG_LIST, Model, Op, RuleSet, Verb, holder_object,
 };
 use crate::source::scenario::Names;
 
@@ -19,23 +20,30 @@ pub(super) struct Circumstances<'a> {
     pub(super) in_drain: bool,
 }
 
-const CURED_BY_A_REFERENCE: [Rule; 4] =
-    [Rule::ObjectDead, Rule::DestroyHeld, Rule::DestroyBusy, Rule::OwnerOverdrawn];
+/// What an object's history tells that the model does not.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Standing {
+    /// How many pool entries it has.
+    pub(super) entries: i64,
+    /// Whether `delete` destroyed it, which leaves the engine's count above 0.
+    pub(super) deleted: bool,
+}
 
 struct Advice {
     message: String,
     label: &'static str,
     engine_would: &'static str,
+    /// What is amiss, which stands as the `fix` unless a repair is found.
     fix: String,
     /// Another object that the message names.
     other: Option<Id>,
 }
 
 /// `incident` in words, without its history.
-pub(super) fn word(incident: &Incident, now: &Circumstances) -> Finding {
+pub(super) fn word(incident: &Incident, standing: Standing, now: &Circumstances) -> Finding {
     let object = incident.object();
     let (level, advice) = match incident.trouble {
-        Trouble::Fault(kind) => (Level::Fault, fault(kind, object, now)),
+        Trouble::Fault(kind) => (Level::Fault, fault(kind, object, standing, now)),
         Trouble::Warning(kind) => (Level::Warning, warning(kind, incident, now)),
     };
     let name = object.map_or("", |object| now.names.of(object));
@@ -47,10 +55,8 @@ pub(super) fn word(incident: &Incident, now: &Circumstances) -> Finding {
     finding.label = advice.label.into();
     finding.engine_would = advice.engine_would.into();
     finding.fix = match incident.cause {
-        Some((Blame::Overdrew, line)) if CURED_BY_A_REFERENCE.contains(&incident.rule()) => {
-            format!(
-                "remove the release or autorelease on line {line}, or `retain {name}` before it"
-            )
+        Some((Blame::Overdrew, line)) if TOO_FEW_REFERENCES.contains(&incident.rule()) => {
+            format!("by line {line}, more references to `{name}` are given away than were taken")
         }
         _ => advice.fix,
     };
@@ -72,7 +78,7 @@ pub(super) fn word(incident: &Incident, now: &Circumstances) -> Finding {
     finding
 }
 
-fn fault(kind: FaultKind, object: Option<Id>, now: &Circumstances) -> Advice {
+fn fault(kind: FaultKind, object: Option<Id>, standing: Standing, now: &Circumstances) -> Advice {
     let Some(object) = object else { return underflow() };
     let Circumstances { model, names, op, rule_set, .. } = *now;
     let (name, record) = (names.of(object), model.objects().get(object.0 as usize));
@@ -83,25 +89,37 @@ fn fault(kind: FaultKind, object: Option<Id>, now: &Circumstances) -> Advice {
             label: "it does not exist yet",
             engine_would: "use a null or uninitialized pointer",
             fix: format!(
-                "use `{name}` only after the object whose destructor makes it is destroyed"
+                "`{name}` exists only once the object whose destructor makes it is destroyed"
             ),
             other: None,
         },
         FaultKind::Dead => Advice {
             message: format!("`{name}` is used after it was destroyed"),
             label: "used here",
-            engine_would: "use freed or half-destroyed memory, with no check; it may crash now, later or never",
-            fix: fix_for_dead(object, now),
+            engine_would: if !standing.deleted && checks_count(object, now) {
+                "assert in a debug build if the count still reads 0, and otherwise use freed or half-destroyed memory"
+            } else {
+                "use freed or half-destroyed memory, with no check; it may crash now, later or never"
+            },
+            fix: if standing.deleted {
+                format!(
+                    "`delete` destroys `{name}` whatever its count, so no reference can keep it; nothing may use it afterwards"
+                )
+            } else {
+                format!(
+                    "a pointer keeps nothing alive: either something holds `{name}` until here, or the program stops using it"
+                )
+            },
             other: None,
         },
-        FaultKind::Held => held(object, now),
+        FaultKind::Held => held(object, standing, now),
         FaultKind::Busy => Advice {
             message: format!(
                 "`{name}` would be destroyed while something is being removed from it"
             ),
             label: "its last reference goes in the middle of this",
             engine_would: "go on with the removal in freed memory, or assert",
-            fix: format!("`retain {name}` before the removal and `release {name}` after it"),
+            fix: format!("something has to hold `{name}` until the removal is over"),
             other: None,
         },
         FaultKind::Reparent => {
@@ -114,25 +132,25 @@ fn fault(kind: FaultKind, object: Option<Id>, now: &Circumstances) -> Advice {
                 label: "added a second time",
                 engine_would: "assert in a debug build, and otherwise list it under both parents",
                 fix: format!(
-                    "`retain {name}`, `remove-from-parent {name}`, add it, then `release {name}`"
+                    "a node has one parent, so `{name}` has to leave the first, and survive that"
                 ),
                 other: parent,
             }
         }
         FaultKind::Cycle => {
             let parent = first_operand.unwrap_or(object);
-            let up =
-                std::iter::successors(Some(parent), |id| model.objects()[id.0 as usize].parent);
-            let path: Vec<Id> = up.collect::<Vec<_>>().into_iter().rev().collect();
             Advice {
                 message: format!(
                     "`{name}` would become its own ancestor: {}",
-                    round_trip(&path, names)
+                    ancestry(object, parent, now)
                 ),
                 label: "this closes the cycle",
                 engine_would: match rule_set {
-                    RuleSet::V3_0 | RuleSet::V3_5 if parent != object => {
-                        "assert, leak the cycle or overflow its stack; we have not run this case"
+                    RuleSet::V3_5 if parent != object => {
+                        "assert in a debug build of 3.17.2, 4.0 or Axmol, and otherwise leak the cycle or overflow its stack"
+                    }
+                    RuleSet::V3_0 if parent != object => {
+                        "leak the cycle or overflow its stack, with no assertion; we have not run this case"
                     }
                     RuleSet::V3_0 => {
                         "hang (3.1) or overflow its stack (3.2) on a node added to itself"
@@ -145,7 +163,7 @@ fn fault(kind: FaultKind, object: Option<Id>, now: &Circumstances) -> Advice {
                     }
                     _ => unreachable!("the harness does not know {rule_set:?}"),
                 },
-                fix: "add it to a node outside its own tree".to_owned(),
+                fix: "a node can be added only to a node outside its own tree".to_owned(),
                 other: Some(parent).filter(|&parent| parent != object),
             }
         }
@@ -157,44 +175,49 @@ fn fault(kind: FaultKind, object: Option<Id>, now: &Circumstances) -> Advice {
             ),
             label: "one reference too many",
             engine_would: "let its 32-bit count wrap round, and later free an object that is in use",
-            fix: format!(
-                "find the reference to `{name}` that is taken again and again and never released"
-            ),
+            fix: format!("references to `{name}` are taken faster than they are given back"),
             other: None,
         },
         _ => unreachable!("the harness does not know {kind:?}"),
     }
 }
 
-fn fix_for_dead(object: Id, now: &Circumstances) -> String {
-    let Circumstances { model, names, op, cause, .. } = *now;
-    let name = names.of(object);
-    let verb = match (cause, op) {
-        (Cause::Line(owner, index), _) => Some(model.objects()[owner.0 as usize].actions[index].0),
-        (_, Op::Call(verb, _)) => Some(verb),
-        _ => None,
+/// Whether the call that names the dead `object` retains or releases it. Both assert a count above 0.
+fn checks_count(object: Id, now: &Circumstances) -> bool {
+    let verb = match (now.cause, now.op) {
+        (Cause::Line(owner, index), _) => now.model.objects()[owner.0 as usize].actions[index].0,
+        (_, Op::Call(verb, _)) => verb,
+        (_, Op::AddChild(holder, _) | Op::Insert(holder, _)) if holder != object => Verb::Retain,
+        _ => return false,
     };
-    // Only `delete` can kill an object to which the caller still has a reference.
-    if model.objects()[object.0 as usize].balance > 0 {
-        format!("`release {name}` in place of the `delete`, once its last user is done with it")
-    } else if matches!(verb, Some(Verb::Release | Verb::Autorelease)) || op == Op::Delete(object) {
-        format!("remove this: the caller has no reference to `{name}` left to give up")
-    } else if matches!(cause, Cause::Line(..)) && model.events().contains(&Event::Destroyed(object))
-    {
-        format!(
-            "do not touch `{name}` from this destructor, which runs after its destruction has begun"
-        )
-    } else {
-        format!("`retain {name}` while it is alive and `release {name}` after its last use")
+    match verb {
+        Verb::Retain | Verb::Release => true,
+        // 2.2's pool retains what it is given.
+        Verb::Autorelease => now.rule_set == RuleSet::V2_2,
+        Verb::New | Verb::Create | Verb::Use => false,
     }
 }
 
-fn held(object: Id, now: &Circumstances) -> Advice {
+/// The way from `root` down to `leaf` and round again. Only the end of a long one is walked.
+fn ancestry(root: Id, leaf: Id, now: &Circumstances) -> String {
+    let up = std::iter::successors(Some(leaf), |id| now.model.objects()[id.0 as usize].parent);
+    let mut path: Vec<Id> = up.take(LONG_LIST).collect();
+    path.reverse();
+    if path[0] == root {
+        return round_trip(&path, now.names);
+    }
+    let stops: Vec<String> = path.iter().map(|&id| now.names.numbered(id)).collect();
+    format!("`{0} -> ... -> {1} -> {0}`", now.names.numbered(root), stops.join(" -> "))
+}
+
+fn held(object: Id, standing: Standing, now: &Circumstances) -> Advice {
     let Circumstances { model, names, op, rule_set, in_drain, .. } = *now;
     let name = names.of(object);
     let holder =
         model.ledger().holders(Held::Object(object)).next().map_or(Holder::Pool(0), |h| h.0);
     let deleted = op == Op::Delete(object);
+    // From 3.0, a last release looks through the pools, unless the current one is being drained.
+    let asserts = standing.entries > 0 && !deleted && !in_drain && rule_set != RuleSet::V2_2;
     let holder_text = match holder {
         Holder::Children(node) if model.count(node) == 0 => {
             format!("the child list of the dead `{}`", names.of(node))
@@ -205,19 +228,20 @@ fn held(object: Id, now: &Circumstances) -> Advice {
         message: format!("`{name}` would be destroyed while {holder_text} still holds it"),
         label: if deleted { "deleted here" } else { "its count reaches 0 here" },
         engine_would: match holder {
+            Holder::Children(_) | Holder::Items(_) if asserts => {
+                "assert in a debug build, as a pool holds it too, and otherwise use the freed memory when a holder reaches it"
+            }
             Holder::Children(_) | Holder::Items(_) => {
                 "free it with no check, and use the freed memory when the holder is next used"
             }
-            Holder::Pool(_) if deleted || in_drain || rule_set == RuleSet::V2_2 => {
+            Holder::Pool(_) if !asserts => {
                 "free it with no assertion, and use the freed memory when the pool reaches its entry"
             }
             Holder::Pool(_) => {
                 "assert in a debug build, and otherwise use the freed memory at the pool's next drain"
             }
         },
-        fix: format!(
-            "do not `delete {name}`: release your own reference, if any, and let {holder_text} release the rest"
-        ),
+        fix: format!("`{name}` has to live until {holder_text} lets go of it"),
         other: holder_object(holder).filter(|&holder| holder != object),
     }
 }
@@ -227,7 +251,8 @@ fn underflow() -> Advice {
         message: "`pop` has no nested pool to close".to_owned(),
         label: "only the base pool is open",
         engine_would: "be left without a current pool; this `pop` matches no scope in real code",
-        fix: "add the matching `push`, or write `drain` to empty the base pool".to_owned(),
+        fix: "each `pop` needs a `push` of its own; what empties the base pool is `drain`"
+            .to_owned(),
         other: None,
     }
 }
@@ -255,7 +280,7 @@ fn warning(kind: Warning, incident: &Incident, now: &Circumstances) -> Advice {
             } else {
                 "leak it"
             },
-            "in a destructor, write `release` and not `autorelease`, and `new` and not `create`"
+            "a destructor that runs in this drain cannot rely on the pool to release anything"
                 .to_owned(),
         ),
         Warning::PoolOpen => (
@@ -266,13 +291,13 @@ fn warning(kind: Warning, incident: &Incident, now: &Circumstances) -> Advice {
             } else {
                 "drain only that pool; what the outer pools hold piles up"
             },
-            "`pop` each pool before the frame in which it was pushed ends".to_owned(),
+            "a pool has to be closed within the frame in which it was pushed".to_owned(),
         ),
         Warning::Unreleased => (
             format!("`{name}` leaks: the caller still holds a reference{hanging}"),
             "still alive after this",
             "leak it silently",
-            format!("`release {name}` when it is no longer needed"),
+            format!("each `new` or `retain` of `{name}` needs one `release` or `autorelease`"),
         ),
         Warning::Cycle => (
             format!(
@@ -281,7 +306,7 @@ fn warning(kind: Warning, incident: &Incident, now: &Circumstances) -> Advice {
             ),
             "still alive after this",
             "leak the whole cycle silently",
-            "break the cycle with `erase` or `remove-child` first, or keep a plain pointer one way"
+            "each of these waits for another to die, so one link has to be undone, or be a plain pointer"
                 .to_owned(),
         ),
     };

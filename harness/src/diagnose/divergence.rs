@@ -1,4 +1,4 @@
-//! A divergence as a finding, in the scenario's own names.
+//! What came of the comparison with the subject as a finding, in the scenario's own names.
 
 use super::finding::{Finding, Level};
 use crate::lockstep::Divergence;
@@ -25,6 +25,15 @@ pub(crate) fn diverged(
         finding.last_words = last_words.to_owned() + &aliases(names);
     }
     finding
+}
+
+/// The note that the subject was sent only `sent` of a scenario's `operations`, up to `line`.
+pub(crate) fn withheld(line: u32, sent: u64, operations: u64) -> Finding {
+    let message = format!(
+        "the subject was sent {sent} of {operations} operations; from here on only the model ran"
+    );
+    let label = "this is beyond what the subject can be sent".to_owned();
+    Finding { label, ..Finding::new(Level::Note, None, line, message) }
 }
 
 /// A subject's own words use the names that it was sent.

@@ -1,53 +1,99 @@
 //! Evaluating `expect` lines against the model.
 
 use super::finding::{Finding, Level};
-use crate::program::{Id, LONG_LIST, Model, Rule, all_ids, destroyed, faults, list};
-use crate::source::scenario::{Expectation, Names};
-use std::collections::HashSet;
+use super::moment::holder_name;
+use crate::program::{Event, Held, Id, LONG_LIST, Model, Rule, Verb, destroyed, faults, list};
+use crate::source::scenario::{Cursor, Expectation, Names};
+use std::collections::{HashSet, VecDeque};
+
+/// What `expect` lines ask about, kept so that each costs its own length and not that of the scene.
+#[derive(Default)]
+pub(crate) struct Census {
+    alive: usize,
+    /// The live objects, oldest first, among dead ones that have yet to be cleared out.
+    born: VecDeque<Id>,
+    // Of the latest operation.
+    destroyed: Vec<Id>,
+    first_fault: Option<Rule>,
+}
+
+impl Census {
+    /// Call this after each operation.
+    pub(crate) fn observe(&mut self, events: &[Event]) {
+        for event in events {
+            if let Event::Call(Verb::New | Verb::Create, id, _) = *event {
+                self.alive += 1;
+                self.born.push_back(id);
+            }
+        }
+        self.destroyed.clear();
+        self.destroyed.extend(destroyed(events));
+        self.alive -= self.destroyed.len();
+        self.first_fault = faults(events).next().map(|fault| Rule::of_fault(fault.0));
+    }
+
+    /// Whether the latest operation had no fault, or one that the lines below it expect.
+    pub(crate) fn is_expected(&self, cursor: &Cursor) -> bool {
+        self.first_fault.is_none_or(|rule| {
+            cursor.expectations_ahead().any(|(_, it)| *it == Expectation::Fault(rule))
+        })
+    }
+
+    /// As many live objects as a message shows.
+    fn oldest_alive(&mut self, model: &Model) -> Vec<Id> {
+        let oldest = std::iter::from_fn(|| self.born.pop_front());
+        let alive: Vec<Id> = oldest.filter(|&id| model.count(id) > 0).take(LONG_LIST).collect();
+        for &id in alive.iter().rev() {
+            self.born.push_front(id);
+        }
+        alive
+    }
+}
 
 pub(crate) struct Observed<'a> {
     pub(crate) model: &'a Model,
     pub(crate) names: &'a Names<'a>,
-    /// How many objects are alive.
-    pub(crate) alive: usize,
+    pub(crate) census: &'a mut Census,
 }
 
 impl Observed<'_> {
-    /// The cost is that of the line, not of the scene.
     pub(crate) fn meets(&self, expectation: &Expectation) -> bool {
-        let Observed { model, names, alive } = *self;
+        let Observed { model, names, .. } = *self;
         match expectation {
             Expectation::Count(name, count) => model.count(names.object(*name)) == *count,
             Expectation::Live(listed) => {
                 let objects = names.listed(listed.iter().map(|&(name, _)| name));
                 let counts =
                     objects.into_iter().map(|object| object.map_or(0, |id| model.count(id)));
-                listed.len() == alive && counts.eq(listed.iter().map(|&(_, count)| count))
+                listed.len() == self.census.alive
+                    && counts.eq(listed.iter().map(|&(_, count)| count))
             }
             Expectation::Destroyed(listed) => {
                 // Objects of one name cannot be told apart in the list, so their order is free.
                 let wanted: HashSet<_> = names.listed(listed.iter().copied()).into_iter().collect();
-                let actual = || destroyed(model.events());
+                let actual = || self.census.destroyed.iter().copied();
                 actual().map(|object| names.origin(object)).eq(listed.iter().copied())
                     && actual().all(|object| wanted.contains(&Some(object)))
             }
-            Expectation::Fault(rule) => self.first_fault() == Some(*rule),
+            Expectation::Fault(rule) => self.census.first_fault == Some(*rule),
             // This one is about the whole scenario, and is settled at its end.
             Expectation::Warning(_) => true,
         }
     }
 
-    pub(crate) fn failure(&self, expectation: &Expectation, line: u32) -> Finding {
+    pub(crate) fn failure(&mut self, expectation: &Expectation, line: u32) -> Finding {
         let Observed { model, names, .. } = *self;
         let with_count = |name: &str, count| format!("{name}={count}");
         let (mut rule, mut about) = (None, Vec::new());
         let message = match expectation {
             Expectation::Count(name, count) => {
                 about.push(*name);
-                let actual = model.count(names.object(*name));
+                let object = names.object(*name);
                 format!(
-                    "expected `{}` to have count {count}, but it has {actual}",
-                    names.word(*name)
+                    "expected `{}` to have count {count}, but it has {}{}",
+                    names.word(*name),
+                    model.count(object),
+                    self.holders(object)
                 )
             }
             Expectation::Live(listed) => {
@@ -55,27 +101,27 @@ impl Observed<'_> {
                 about.extend(listed.iter().filter(wrong).map(|&(name, _)| name));
                 let wanted =
                     listed.iter().map(|&(name, count)| with_count(names.word(name), count));
-                let live = all_ids(model).filter(|&id| model.count(id) > 0).take(LONG_LIST);
+                let wanted = list(wanted, "nothing");
+                let live = self.census.oldest_alive(model).into_iter();
                 let live = live.map(|id| with_count(&names.numbered(id), model.count(id)));
-                let unshown =
-                    std::iter::repeat_n(String::new(), self.alive.saturating_sub(LONG_LIST));
-                let (wanted, live) =
-                    (list(wanted, "nothing"), list(live.chain(unshown), "nothing"));
+                let live = list_of(live, self.census.alive);
                 format!("expected {wanted} to be alive, but found {live}")
             }
             Expectation::Destroyed(listed) => {
                 about.extend(listed);
                 let wanted =
                     list(listed.iter().map(|&name| names.word(name).to_owned()), "nothing");
-                let actual =
-                    list(destroyed(model.events()).map(|id| names.numbered(id)), "nothing");
+                let actual = list_of(
+                    self.census.destroyed.iter().map(|&id| names.numbered(id)),
+                    self.census.destroyed.len(),
+                );
                 format!(
                     "expected the operation above to destroy {wanted}, but it destroyed {actual}"
                 )
             }
             Expectation::Fault(wanted) | Expectation::Warning(wanted) => {
                 rule = Some(*wanted);
-                match self.first_fault() {
+                match self.census.first_fault {
                     Some(actual) => {
                         format!("expected the fault `{wanted}`, but the first was `{actual}`")
                     }
@@ -89,7 +135,31 @@ impl Observed<'_> {
         Finding { objects, ..Finding::new(Level::Expectation, rule, line, message) }
     }
 
-    fn first_fault(&self) -> Option<Rule> {
-        faults(self.model.events()).next().map(|fault| Rule::of_fault(fault.0))
+    /// Whose references make up the count of `id`, as the end of a sentence.
+    fn holders(&self, id: Id) -> String {
+        let Some(object) = self.model.objects().get(id.0 as usize).filter(|it| it.count > 0) else {
+            return String::new();
+        };
+        let mut shares = vec![("the caller".to_owned(), object.balance)];
+        let holders: Vec<_> =
+            self.model.ledger().holders(Held::Object(id)).take(LONG_LIST).collect();
+        for same in holders.chunk_by(|one, next| one.0 == next.0) {
+            shares.push((holder_name(same[0].0, self.names), same.len() as i64));
+        }
+        shares.push(("nobody".to_owned(), object.lost + object.spared));
+        let named: i64 = shares.iter().map(|(_, share)| share).sum();
+        shares.push(("further holders".to_owned(), i64::from(object.count) - named));
+        shares.retain(|&(_, share)| share != 0);
+        let words = |(who, share): &(String, i64)| match share {
+            ..0 => format!("{} owed by {who}", -share),
+            _ => format!("{share} held by {who}"),
+        };
+        format!(": {}", shares.iter().map(words).collect::<Vec<_>>().join(", "))
     }
+}
+
+/// A list of `total` items, of which only those that are shown are put into words.
+fn list_of(items: impl Iterator<Item = String>, total: usize) -> String {
+    let shown = list(items.take(LONG_LIST), "nothing");
+    if total > LONG_LIST { format!("{shown} and {} more", total - LONG_LIST) } else { shown }
 }

@@ -1,6 +1,7 @@
 //! What `check` found.
 
 use crate::program::{Id, Keyword, Rule};
+use crate::source::scenario::Repair;
 
 /// The result of one scenario under one engine.
 #[derive(Clone, Debug, Default)]
@@ -16,6 +17,10 @@ pub struct Report {
     pub expectations: u64,
     /// The line at which the replay on the subject stopped, because it lacks this operation.
     pub unsent: Option<(u32, Keyword)>,
+    /// If operations were `withheld`, a [`Level::Note`] on the first of them.
+    pub note: Option<Finding>,
+    /// Whether it ran to its end and left references open that no `shutdown` has looked at.
+    pub leaks_unchecked: bool,
 }
 
 /// What kind of finding it is.
@@ -30,16 +35,19 @@ pub enum Level {
     Expectation,
     /// The subject disagrees with the model.
     Divergence,
+    /// Nothing is wrong, but something was not checked.
+    Note,
 }
 
 impl Level {
-    /// The name in JSON: `fault`, `warning`, `expectation` or `divergence`.
+    /// The name in JSON: `fault`, `warning`, `expectation`, `divergence` or `note`.
     pub fn name(self) -> &'static str {
         match self {
             Level::Fault => "fault",
             Level::Warning => "warning",
             Level::Expectation => "expectation",
             Level::Divergence => "divergence",
+            Level::Note => "note",
         }
     }
 }
@@ -69,8 +77,11 @@ pub struct Finding {
     pub history: Vec<HistoryLine>,
     /// What the real engine would do here. Empty unless this is a fault or a warning.
     pub engine_would: String,
-    /// What to change. Empty unless this is a fault or a warning.
+    /// The `repair` in words or, without one, what is amiss. Empty unless this is a fault or a
+    /// warning.
     pub fix: String,
+    /// Edits that were replayed, and that remove this finding and add no other.
+    pub repair: Option<Repair>,
     /// The end of what a failed subject wrote to standard error.
     pub last_words: String,
     /// How often it happened, which is more than once only through `repeat`.
@@ -121,6 +132,7 @@ impl Finding {
             history: Vec::new(),
             engine_would: String::new(),
             fix: String::new(),
+            repair: None,
             last_words: String::new(),
             count: 1,
             expected: false,

@@ -1,12 +1,12 @@
 //! The second pass: replays a scenario to put each incident into words, with its object's history.
 
-use super::advice::{Circumstances, word};
+use super::advice::{Circumstances, Standing, word};
 use super::finding::{Finding, HistoryLine, Remark};
 use super::incident::{Incident, Repeated, Trouble};
 use super::lines::DestructorLines;
 use super::moment::Moment;
 use crate::program::{
-    Cause, Causes, Id, LONG_LIST, Model, Op, Rule, RuleSet, faults, holder_object,
+    Cause, Causes, Id, LONG_LIST, Model, Op, Rule, RuleSet, Verb, faults, holder_object,
 };
 use crate::source::scenario::{Cursor, Names, Scenario};
 use std::collections::{BTreeMap, HashMap, VecDeque};
@@ -20,6 +20,7 @@ const OVERDRAFTS: usize = 4;
 #[derive(Default)]
 struct History {
     length: u64,
+    standing: Standing,
     first: Vec<(u64, Moment)>,
     last: VecDeque<(u64, Moment)>,
     /// The earliest overdraft, which is often the real mistake, and the latest on other lines.
@@ -30,6 +31,8 @@ impl History {
     fn add(&mut self, moment: Moment) {
         let entry = (self.length, moment);
         self.length += 1;
+        self.standing.entries += moment.entries();
+        self.standing.deleted |= moment.is_deletion();
         if self.first.len() < FIRST {
             self.first.push(entry);
         } else {
@@ -148,6 +151,11 @@ impl Narrator {
             }
         });
         self.destructor_lines.record(op, line, model);
+        if let Op::OnDestroy(owner, Verb::Release | Verb::Autorelease, member) = op
+            && let Some(made) = self.origins.links.get_mut(&(owner, member))
+        {
+            *made = Some(line);
+        }
         let after =
             Circumstances { model, names, op, rule_set, cause: Cause::Operation, in_drain: false };
         for repeated in now.iter().filter(|repeated| !repeated.incident.is_fault()) {
@@ -169,7 +177,8 @@ impl Narrator {
 
     fn tell(&mut self, repeated: &Repeated, circumstances: &Circumstances) {
         let Repeated { incident, expected, count } = repeated;
-        let mut finding = word(incident, circumstances);
+        let standing = incident.object().map(|object| self.histories[&object].standing);
+        let mut finding = word(incident, standing.unwrap_or_default(), circumstances);
         finding.count = *count;
         finding.expected = *expected;
         if let Some(object) = incident.object() {

@@ -2,6 +2,10 @@
 
 use crate::program::{FaultKind, Id, Rule};
 
+/// The ways in which one reference too few shows. Trading one for another mends nothing.
+pub(super) const TOO_FEW_REFERENCES: [Rule; 4] =
+    [Rule::ObjectDead, Rule::DestroyHeld, Rule::DestroyBusy, Rule::OwnerOverdrawn];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Trouble {
     Fault(FaultKind),

@@ -1,6 +1,7 @@
 //! The graph of who holds whom: its cycles, and what hangs from a leak.
 
 use super::groups::{Edge, cyclic_groups, membership};
+use super::members::Members;
 use crate::program::{Held, Holder, Id, Model, holder_object};
 use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
 
@@ -12,13 +13,22 @@ pub(super) struct Cycle {
     pub(super) path: usize,
 }
 
-fn held_by(model: &Model, id: Id) -> impl Iterator<Item = Id> {
-    let ledger = model.ledger();
-    ledger.objects(Holder::Items(id)).chain(ledger.objects(Holder::Children(id)))
+/// Who holds whom: as an item, as a child, or as a member that a destructor will release.
+#[derive(Clone, Copy)]
+pub(super) struct Graph<'a> {
+    pub(super) model: &'a Model,
+    pub(super) members: &'a Members,
 }
 
-fn holders_of(model: &Model, id: Id) -> impl Iterator<Item = Id> {
-    model.ledger().holders(Held::Object(id)).filter_map(|(holder, _)| holder_object(holder))
+fn held_by(Graph { model, members }: Graph<'_>, id: Id) -> impl Iterator<Item = Id> {
+    let ledger = model.ledger();
+    let listed = ledger.objects(Holder::Items(id)).chain(ledger.objects(Holder::Children(id)));
+    listed.chain(members.of(id, model))
+}
+
+fn holders_of(Graph { model, members }: Graph<'_>, id: Id) -> impl Iterator<Item = Id> {
+    let holders = model.ledger().holders(Held::Object(id));
+    holders.filter_map(|(holder, _)| holder_object(holder)).chain(members.owners_of(id, model))
 }
 
 /// The edges that can be reached from `starts`, one at a time.
@@ -48,11 +58,12 @@ fn reach<I: Iterator<Item = Id>>(
 ///
 /// Such a group lies both below the new edges and above them. Searching both ways in step, and
 /// keeping the side that ends first, spares a scene that grows between shutdowns a full search.
-pub(super) fn cycles(model: &Model, new_edges: &[Edge]) -> Vec<Cycle> {
+pub(super) fn cycles(graph: Graph, new_edges: &[Edge]) -> Vec<Cycle> {
+    let model = graph.model;
     let alive =
         || new_edges.iter().filter(|edge| model.count(edge.0) > 0 && model.count(edge.1) > 0);
-    let mut down = reach(alive().map(|edge| edge.1), |id| held_by(model, id));
-    let mut up = reach(alive().map(|edge| edge.0), |id| holders_of(model, id));
+    let mut down = reach(alive().map(|edge| edge.1), |id| held_by(graph, id));
+    let mut up = reach(alive().map(|edge| edge.0), |id| holders_of(graph, id));
     let (mut below, mut above) = (Vec::new(), Vec::new());
     let edges = loop {
         let Some(edge) = down.next() else { break below };
@@ -68,17 +79,17 @@ pub(super) fn cycles(model: &Model, new_edges: &[Edge]) -> Vec<Cycle> {
         .filter_map(|edge| group_of.get(&edge.0).copied())
         .collect();
     let mut found: Vec<Cycle> =
-        touched.into_iter().filter_map(|group| round_trip(model, groups[group].clone())).collect();
+        touched.into_iter().filter_map(|group| round_trip(graph, groups[group].clone())).collect();
     found.sort_by_key(|cycle| cycle.members[0]);
     found
 }
 
-fn round_trip(model: &Model, mut group: BTreeSet<Id>) -> Option<Cycle> {
+fn round_trip(graph: Graph, mut group: BTreeSet<Id>) -> Option<Cycle> {
     let start = *group.first()?;
     let (mut came_from, mut queue) = (BTreeMap::new(), VecDeque::from([start]));
     while !came_from.contains_key(&start) {
         let from = queue.pop_front()?;
-        for to in held_by(model, from).filter(|to| group.contains(to)) {
+        for to in held_by(graph, from).filter(|to| group.contains(to)) {
             came_from.entry(to).or_insert_with(|| {
                 queue.push_back(to);
                 from
@@ -97,10 +108,10 @@ fn round_trip(model: &Model, mut group: BTreeSet<Id>) -> Option<Cycle> {
 }
 
 /// How many objects below `roots` are not yet in `counted`. They are added to it.
-pub(super) fn hanging_from(model: &Model, roots: &[Id], counted: &mut HashSet<Id>) -> usize {
+pub(super) fn hanging_from(graph: Graph, roots: &[Id], counted: &mut HashSet<Id>) -> usize {
     let (before, mut waiting) = (counted.len(), roots.to_vec());
     while let Some(id) = waiting.pop() {
-        waiting.extend(held_by(model, id).filter(|&held| counted.insert(held)));
+        waiting.extend(held_by(graph, id).filter(|&held| counted.insert(held)));
     }
     counted.len() - before
 }

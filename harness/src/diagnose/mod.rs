@@ -1,4 +1,4 @@
-//! From events to findings: who is to blame, an object's history, leaks, and the timeline.
+//! From events to findings: who is to blame, an object's history, leaks, repairs, and the timeline.
 
 mod advice;
 mod divergence;
@@ -10,15 +10,18 @@ mod incident;
 mod leaks;
 mod lines;
 mod log;
+mod members;
 mod moment;
+mod repair;
 mod timeline;
 mod watcher;
 
 pub use finding::{Finding, HistoryLine, Level, Remark, Report};
 pub use timeline::{Cell, Owner, Row, Timeline};
 
-pub(crate) use divergence::diverged;
-pub(crate) use expect::Observed;
+pub(crate) use divergence::{diverged, withheld};
+pub(crate) use expect::{Census, Observed};
 pub(crate) use log::Log;
+pub(crate) use repair::advise;
 pub(crate) use timeline::chart;
 pub(crate) use watcher::Watcher;

@@ -61,6 +61,16 @@ impl Moment {
         (moment.verb != Some(Verb::Use)).then_some(moment)
     }
 
+    pub(super) fn is_deletion(&self) -> bool {
+        self.count == 0 && self.verb.is_none() && self.let_go.is_none()
+    }
+
+    /// The pool entries that it made, less those that it released.
+    pub(super) fn entries(&self) -> i64 {
+        let is_pool = |holder| i64::from(matches!(holder, Some(Holder::Pool(_))));
+        is_pool(self.took) - is_pool(self.let_go)
+    }
+
     /// Who took or gave up a reference, as a clause.
     pub(crate) fn describe(&self, names: &Names) -> String {
         let who = match self.cause {

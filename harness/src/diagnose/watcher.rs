@@ -2,11 +2,12 @@
 
 use super::groups::Edge;
 use super::incident::{Blame, Incident, Trouble, Warning};
-use super::leaks;
+use super::leaks::{self, Graph};
 use super::lines::DestructorLines;
+use super::members::Members;
 use crate::program::{
     Activity, Causes, Event, Fault, FaultKind, Held, Holder, Id, Model, Op, RuleSet, Verb,
-    holder_object,
+    holder_object, was_refused,
 };
 use std::collections::HashSet;
 use std::num::NonZeroU32;
@@ -30,10 +31,15 @@ pub(crate) struct Watcher {
     had_frame: bool,
     accounts: Vec<Account>,
     destructor_lines: DestructorLines,
+    members: Members,
+    /// The objects that the latest operation overdrew, each with the line that did.
+    overdrafts: Vec<(Id, u32)>,
     // A shutdown looks only at what has changed since the last, so each leak is reported once.
     newly_opened: Vec<Id>,
     new_edges: Vec<Edge>,
     accounted_for: HashSet<Id>,
+    /// The objects that a shutdown passed over, as destructors were to give back all references.
+    excused: HashSet<Id>,
 }
 
 impl Watcher {
@@ -44,9 +50,12 @@ impl Watcher {
             had_frame: false,
             accounts: Vec::new(),
             destructor_lines: DestructorLines::default(),
+            members: Members::default(),
+            overdrafts: Vec::new(),
             newly_opened: Vec::new(),
             new_edges: Vec::new(),
             accounted_for: HashSet::new(),
+            excused: HashSet::new(),
         }
     }
 
@@ -61,15 +70,29 @@ impl Watcher {
         self.step += 1;
         self.accounts.resize(model.objects().len(), Account::default());
         self.destructor_lines.record(op, line, model);
+        self.overdrafts.clear();
+        if let Op::OnDestroy(owner, verb, member) = op
+            && !was_refused(model)
+        {
+            self.members.add_line(owner, verb, member);
+            self.new_edges.push((owner, member));
+        }
         let mut causes = Causes::default();
         for &event in model.journal() {
             let destructor_line = self.destructor_lines.of(causes.read(event));
             match event {
                 Event::Call(verb, id, balance) => {
                     self.book(verb, id, balance, destructor_line.unwrap_or(line));
+                    if destructor_line.is_some() && matches!(verb, Verb::New | Verb::Create) {
+                        // It may have been given destructor lines before it was made.
+                        self.new_edges.extend(self.members.of(id, model).map(|it| (id, it)));
+                    }
                 }
                 Event::Took(holder, Held::Object(id)) => self.link(holder, id, line),
-                Event::Destroyed(id) => self.accounts[id.0 as usize].killed = NonZeroU32::new(line),
+                Event::Destroyed(id) => {
+                    self.accounts[id.0 as usize].killed = NonZeroU32::new(line);
+                    self.members.forget(id);
+                }
                 Event::Began(Activity::Drain(pool)) if self.leaves_pool_open(op, pool) => {
                     raise(self.warning(Warning::PoolOpen, line, None));
                 }
@@ -108,6 +131,17 @@ impl Watcher {
         }
     }
 
+    pub(super) fn overdrafts(&self) -> &[(Id, u32)] {
+        &self.overdrafts
+    }
+
+    /// Whether a reference that was taken since the last `shutdown` may yet turn out to leak.
+    pub(crate) fn has_unchecked_references(&self, model: &Model) -> bool {
+        let is_link = |&(holder, held): &Edge| model.count(holder) > 0 && model.count(held) > 0;
+        self.newly_opened.iter().any(|&id| is_owned(id, model))
+            || self.new_edges.iter().any(is_link)
+    }
+
     fn warning(&self, warning: Warning, line: u32, object: Option<Id>) -> Incident {
         self.incident(Trouble::Warning(warning), line, object)
     }
@@ -138,12 +172,16 @@ impl Watcher {
     fn book(&mut self, verb: Verb, id: Id, balance_before: i64, line: u32) {
         let account = &mut self.accounts[id.0 as usize];
         match (verb, balance_before) {
-            (Verb::Release | Verb::Autorelease, 0) => account.overdrew = NonZeroU32::new(line),
+            (Verb::Release | Verb::Autorelease, 0) => {
+                account.overdrew = NonZeroU32::new(line);
+                self.overdrafts.push((id, line));
+            }
             (Verb::Retain, -1) => account.overdrew = None,
             (Verb::New | Verb::Retain, 0) => {
                 account.opened = NonZeroU32::new(line);
                 self.newly_opened.push(id);
             }
+            (Verb::Retain, _) if self.excused.contains(&id) => self.newly_opened.push(id),
             _ => {}
         }
     }
@@ -174,21 +212,37 @@ impl Watcher {
     /// `leak.unreleased`, `leak.cycle`
     fn find_leaks(&mut self, line: u32, model: &Model, mut raise: impl FnMut(Incident)) {
         let mut owned = std::mem::take(&mut self.newly_opened);
-        owned.retain(|&id| model.count(id) > 0 && model.objects()[id.0 as usize].balance > 0);
+        owned.retain(|&id| is_owned(id, model));
         owned.sort_unstable();
         owned.dedup();
-        let cycles = leaks::cycles(model, &std::mem::take(&mut self.new_edges));
-        self.accounted_for
-            .extend(owned.iter().chain(cycles.iter().flat_map(|cycle| &cycle.members)));
-
+        let mut leaked = Vec::new();
         for id in owned {
-            let hanging = leaks::hanging_from(model, &[id], &mut self.accounted_for);
+            if !self.excused.remove(&id) {
+                self.new_edges.extend(self.members.owners_of(id, model).map(|owner| (owner, id)));
+            }
+            if self.members.unpromised(id, model) > 0 {
+                leaked.push(id);
+            } else {
+                self.excused.insert(id);
+            }
+        }
+        let graph = Graph { model, members: &self.members };
+        let cycles = leaks::cycles(graph, &std::mem::take(&mut self.new_edges));
+        self.accounted_for
+            .extend(leaked.iter().chain(cycles.iter().flat_map(|cycle| &cycle.members)));
+
+        for id in leaked {
+            let hanging = leaks::hanging_from(graph, &[id], &mut self.accounted_for);
             let cause = self.accounts[id.0 as usize].opened.map(|line| (Blame::Opened, line.get()));
             raise(Incident { cause, hanging, ..self.warning(Warning::Unreleased, line, Some(id)) });
         }
         for leaks::Cycle { members: objects, path } in cycles {
-            let hanging = leaks::hanging_from(model, &objects, &mut self.accounted_for);
+            let hanging = leaks::hanging_from(graph, &objects, &mut self.accounted_for);
             raise(Incident { objects, path, hanging, ..self.warning(Warning::Cycle, line, None) });
         }
     }
+}
+
+fn is_owned(id: Id, model: &Model) -> bool {
+    model.count(id) > 0 && model.objects()[id.0 as usize].balance > 0
 }

@@ -1,7 +1,8 @@
 //! Running a scenario: its faults, warnings and expectations, and any divergence of the subject.
 //!
 //! One pass finds what went wrong, keeping a few line numbers for each object. Only if something
-//! did, a second pass on the model alone collects the histories of the objects concerned.
+//! did, a second pass on the model alone collects the histories of the objects concerned, and
+//! small edits are replayed until one mends it.
 //!
 //! ```
 //! use poolproof_harness::scenario::{Source, parse};
@@ -18,3 +19,5 @@ mod run;
 
 pub use crate::diagnose::{Finding, HistoryLine, Level, Remark, Report};
 pub use run::check;
+
+pub(crate) use run::check_without_repairs;

@@ -1,19 +1,31 @@
 //! The run of one scenario.
 
-use crate::diagnose::{Log, Observed, Report, Watcher, diverged};
+use crate::diagnose::{Census, Log, Observed, Report, Watcher, advise, diverged, withheld};
 use crate::lockstep::{Divergence, Lockstep};
-use crate::program::{Engine, Event, Model, Op, Rule, Verb, destroyed, faults};
+use crate::program::{Engine, Model, Op};
 use crate::source::scenario::{Cursor, Expectation, Scenario};
 use crate::subject::Subject;
 
 /// Runs `scenario` on the model and on `subject` in lockstep, under `engine`'s rules.
 pub fn check(scenario: &Scenario, engine: &Engine, subject: &mut impl Subject) -> Report {
+    let mut report = check_without_repairs(scenario, engine, subject);
+    advise(scenario, engine.rule_set(), &mut report.findings);
+    report
+}
+
+/// [`check`], less the search for repairs.
+pub(crate) fn check_without_repairs(
+    scenario: &Scenario,
+    engine: &Engine,
+    subject: &mut impl Subject,
+) -> Report {
     let mut run = Run {
         cursor: Cursor::new(scenario),
         watcher: Watcher::new(engine.rule_set()),
         log: Log::default(),
         report: Report::default(),
-        alive: 0,
+        census: Census::default(),
+        first_withheld: None,
         line: 1,
     };
     let finished = run.statements(scenario, engine, subject).unwrap_or_else(|divergence| {
@@ -21,6 +33,9 @@ pub fn check(scenario: &Scenario, engine: &Engine, subject: &mut impl Subject) -
         run.log.add_divergence(diverged(&divergence, *line, report.operations, &cursor.names));
         false
     });
+    let Report { operations, withheld: unsent, .. } = run.report;
+    run.report.note =
+        run.first_withheld.map(|line| withheld(line, operations - unsent, operations));
     Report { findings: run.log.findings(scenario, engine.rule_set(), finished), ..run.report }
 }
 
@@ -29,7 +44,9 @@ struct Run<'a> {
     watcher: Watcher,
     log: Log,
     report: Report,
-    alive: usize,
+    census: Census,
+    /// The line of the first operation that the subject was not sent.
+    first_withheld: Option<u32>,
     /// The line of the latest operation.
     line: u32,
 }
@@ -56,10 +73,14 @@ impl Run<'_> {
             }
             self.report.operations += 1;
             lockstep.step(op)?;
-            self.report.withheld += u64::from(!lockstep.following);
+            if !lockstep.following {
+                self.report.withheld += 1;
+                self.first_withheld.get_or_insert(line);
+            }
             going = self.observe(op, &lockstep.model);
         }
         if going {
+            self.report.leaks_unchecked = self.watcher.has_unchecked_references(&lockstep.model);
             let (log, names) = (&mut self.log, &self.cursor.names);
             self.watcher.finish(|incident| log.add(incident, false, names));
         } else {
@@ -75,15 +96,8 @@ impl Run<'_> {
 
     /// Returns false after a fault that the scenario does not expect.
     fn observe(&mut self, op: Op, model: &Model) -> bool {
-        let events = model.events();
-        let is_birth = |event: &&Event| matches!(event, Event::Call(Verb::New | Verb::Create, ..));
-        self.alive += events.iter().filter(is_birth).count();
-        self.alive -= destroyed(events).count();
-
-        let expected = faults(events).next().is_none_or(|fault| {
-            let wanted = Expectation::Fault(Rule::of_fault(fault.0));
-            self.cursor.expectations_ahead().any(|(_, expectation)| *expectation == wanted)
-        });
+        self.census.observe(model.events());
+        let expected = self.census.is_expected(&self.cursor);
         let (log, names) = (&mut self.log, &self.cursor.names);
         self.watcher.observe(op, self.line, model, |incident| {
             let is_fault = incident.is_fault();
@@ -94,7 +108,7 @@ impl Run<'_> {
 
     fn expectations(&mut self, model: &Model, wanted: impl Fn(&Expectation) -> bool) {
         while let Some((line, expectation)) = self.cursor.next_expectation() {
-            let state = Observed { model, names: &self.cursor.names, alive: self.alive };
+            let mut state = Observed { model, names: &self.cursor.names, census: &mut self.census };
             if wanted(expectation) {
                 self.report.expectations += 1;
                 if !state.meets(expectation) {

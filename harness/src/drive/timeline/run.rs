@@ -1,14 +1,15 @@
 //! Choosing the finding that a timeline leads to.
 
 use crate::diagnose::{Level, Timeline, chart};
-use crate::drive::check::check;
+use crate::drive::check::check_without_repairs;
 use crate::program::Engine;
 use crate::source::scenario::Scenario;
 use crate::subject::RuntimeSubject;
 
 /// Runs `scenario` under `engine`, up to its first fault.
 pub fn timeline(scenario: &Scenario, engine: &Engine) -> Timeline {
-    let mut findings = check(scenario, engine, &mut RuntimeSubject::default()).findings;
+    let mut findings =
+        check_without_repairs(scenario, engine, &mut RuntimeSubject::default()).findings;
     findings.retain(|finding| matches!(finding.level, Level::Fault | Level::Warning));
     let finding =
         findings.into_iter().min_by_key(|finding| (finding.level != Level::Fault, finding.step));

@@ -9,6 +9,7 @@
 //! ```
 
 mod cpp;
+mod edit;
 mod expand;
 mod limits;
 mod parse;
@@ -18,10 +19,12 @@ mod statement;
 mod syntax;
 mod words;
 
+pub use edit::{Edit, Repair};
 pub use limits::{MAX_ERRORS, MAX_FILE_BYTES, MAX_NESTING, MAX_STEPS};
 pub use parse::{ParseError, parse};
 pub use source::Source;
 pub use syntax::Scenario;
 
+pub(crate) use edit::{Change, Written};
 pub(crate) use expand::{Cursor, Names};
 pub(crate) use syntax::Expectation;

@@ -1,0 +1,63 @@
+//! The references that destructors will give back. Until it dies, an owner holds them in effect.
+
+use crate::program::{Id, Model, Verb};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+#[derive(Default)]
+pub(super) struct Members {
+    /// By owner and member: what the destructor gives away, less what it takes.
+    releases: BTreeMap<(Id, Id), i64>,
+    /// The same pairs, by member.
+    owners: BTreeSet<(Id, Id)>,
+    /// By member, over all owners that have not died.
+    promised: HashMap<Id, i64>,
+}
+
+fn pairs_of(id: Id) -> std::ops::RangeInclusive<(Id, Id)> {
+    (id, Id(0))..=(id, Id(u32::MAX))
+}
+
+impl Members {
+    pub(super) fn add_line(&mut self, owner: Id, verb: Verb, member: Id) {
+        let change = match verb {
+            Verb::Release | Verb::Autorelease => 1,
+            Verb::New | Verb::Retain => -1,
+            Verb::Create | Verb::Use => return,
+        };
+        let releases = self.releases.entry((owner, member)).or_default();
+        *self.promised.entry(member).or_default() +=
+            (*releases + change).max(0) - (*releases).max(0);
+        *releases += change;
+        self.owners.insert((member, owner));
+    }
+
+    pub(super) fn forget(&mut self, owner: Id) {
+        for ((_, member), releases) in self.releases.extract_if(pairs_of(owner), |_, _| true) {
+            *self.promised.entry(member).or_default() -= releases.max(0);
+            self.owners.remove(&(member, owner));
+        }
+    }
+
+    /// How many of the caller's references to `member` no destructor will give back.
+    pub(super) fn unpromised(&self, member: Id, model: &Model) -> i64 {
+        model.objects()[member.0 as usize].balance - self.promised.get(&member).unwrap_or(&0)
+    }
+
+    pub(super) fn of(&self, owner: Id, model: &Model) -> impl Iterator<Item = Id> {
+        let members = self.releases.range(pairs_of(owner)).map(|(&(_, member), _)| member);
+        members.filter(move |&member| self.holds(owner, member, model))
+    }
+
+    pub(super) fn owners_of(&self, member: Id, model: &Model) -> impl Iterator<Item = Id> {
+        let owners = self.owners.range(pairs_of(member)).map(|&(_, owner)| owner);
+        owners.filter(move |&owner| self.holds(owner, member, model))
+    }
+
+    /// A destructor that would release what the caller does not own keeps nothing alive.
+    fn holds(&self, owner: Id, member: Id, model: &Model) -> bool {
+        model.count(owner) > 0
+            && model.count(member) > 0
+            && model.objects()[member.0 as usize].balance > 0
+            && self.releases[&(owner, member)] > 0
+    }
+}

@@ -1,0 +1,65 @@
+//! A repair in words.
+
+use super::judge::Remainder;
+use crate::diagnose::finding::Finding;
+use crate::program::{Op, Rule, Verb, call_in};
+use crate::source::scenario::{Change, Scenario};
+
+pub(super) fn describe(
+    scenario: &Scenario,
+    finding: &Finding,
+    changes: &[Change],
+    remainder: Remainder,
+) -> String {
+    let mut text = steps(scenario, changes).join(", and ");
+    if finding.rule == Some(Rule::ObjectDead)
+        && changes.iter().any(|&change| keeps_alive(change))
+        && let Some(name) = finding.objects.first()
+    {
+        text += &format!("; or, if `{name}` is meant to be gone by then, stop using it");
+    }
+    if remainder.harms_another_engine {
+        text += "; this suits this engine, but breaks the scenario under another that it names";
+    } else if remainder.errors > 0 {
+        text += "; the scenario then still fails for another reason";
+    }
+    text
+}
+
+fn keeps_alive(change: Change) -> bool {
+    match change {
+        Change::Remove(_) => false,
+        Change::Replace(_, op) | Change::Before(_, op) | Change::After(_, op) => {
+            matches!(call_in(op), Some((Verb::Retain | Verb::New, _)))
+        }
+    }
+}
+
+fn steps(scenario: &Scenario, changes: &[Change]) -> Vec<String> {
+    let code = |op: Op| format!("`{}`", scenario.spell(op));
+    let mut steps = Vec::new();
+    let mut rest = changes.iter().copied().peekable();
+    while let Some(change) = rest.next() {
+        let old = scenario.op_at(change.line());
+        let old_code = old.map(code).unwrap_or_default();
+        let puts_it_back = |next: &Change| matches!(*next, Change::Before(_, op) | Change::After(_, op) if Some(op) == old);
+        steps.push(match change {
+            Change::Remove(line) => match rest.next_if(puts_it_back) {
+                Some(next) => format!("move {old_code} from line {line} to {}", place(next)),
+                None => format!("remove {old_code} on line {line}"),
+            },
+            Change::Replace(line, op) => {
+                format!("write {} in place of {old_code} on line {line}", code(op))
+            }
+            Change::Before(_, op) | Change::After(_, op) => {
+                format!("add {} {}", code(op), place(change))
+            }
+        });
+    }
+    steps
+}
+
+fn place(change: Change) -> String {
+    let side = if matches!(change, Change::Before(..)) { "before" } else { "after" };
+    format!("{side} line {}", change.line())
+}

@@ -1,0 +1,233 @@
+//! The edits that are worth a try. A proposer may be wrong, since each proposal is replayed, but it
+//! may remove or reword only a lifetime call, and never the user's work.
+
+use super::site::{FEW, Line, Site, with_call};
+use super::trial::Birth;
+use crate::diagnose::incident::TOO_FEW_REFERENCES;
+use crate::program::{Op, Rule, Verb, call_in};
+use crate::source::scenario::Change::{self, After, Before, Remove, Replace};
+
+type Proposals = Vec<Vec<Change>>;
+
+pub(super) struct Proposer {
+    /// The rules whose problems it may mend.
+    pub(super) mends: &'static [Rule],
+    pub(super) propose: fn(&Site) -> Option<Proposals>,
+    /// Whether a reference that its edits leave open is one that the user meant to keep.
+    pub(super) may_leave_open: bool,
+}
+
+const fn proposer(mends: &'static [Rule], propose: fn(&Site) -> Option<Proposals>) -> Proposer {
+    Proposer { mends, propose, may_leave_open: false }
+}
+
+const TOO_MANY_REFERENCES: [Rule; 2] = [Rule::LeakUnreleased, Rule::CountOverflow];
+
+/// Of equally good repairs the earliest wins, so undoing a mistake comes before making up for it.
+pub(super) const PROPOSERS: &[Proposer] = &[
+    Proposer { may_leave_open: true, ..proposer(&TOO_FEW_REFERENCES, remove_repaid_overdraft) },
+    proposer(&[Rule::DestroyBusy], hold_during_line),
+    proposer(&TOO_FEW_REFERENCES, retain_for_destructor),
+    proposer(&TOO_FEW_REFERENCES, retain_sooner),
+    proposer(&TOO_FEW_REFERENCES, undo_giving_up),
+    proposer(&TOO_FEW_REFERENCES, give_up_later),
+    proposer(&TOO_FEW_REFERENCES, retain),
+    proposer(&TOO_FEW_REFERENCES, retain_and_release),
+    proposer(&TOO_MANY_REFERENCES, remove_retain),
+    proposer(&TOO_MANY_REFERENCES, release),
+    proposer(&TOO_MANY_REFERENCES, create_for_new),
+    proposer(&[Rule::PoolLost], bypass_pool),
+    proposer(&[Rule::LeakCycle], break_cycle),
+    proposer(&[Rule::TreeReparent], detach_first),
+    proposer(&[Rule::PoolOpen], close_pool),
+    proposer(&[Rule::PoolUnderflow], open_pool),
+];
+
+const GIVING: [Verb; 2] = [Verb::Release, Verb::Autorelease];
+
+fn each(changes: impl IntoIterator<Item = Change>) -> Proposals {
+    changes.into_iter().map(|change| vec![change]).collect()
+}
+
+fn each_with(first: Change, seconds: Vec<Change>) -> impl Iterator<Item = Vec<Change>> {
+    seconds.into_iter().map(move |second| vec![first, second])
+}
+
+fn gives_up(op: Op) -> bool {
+    matches!(op, Op::Delete(_)) || call_in(op).is_some_and(|(verb, _)| GIVING.contains(&verb))
+}
+
+/// The lines that give up the object, and the blamed line if it gives up what held the object.
+fn givers(site: &Site, birth: Birth) -> Vec<Line> {
+    let mut lines = site.mentions(birth);
+    lines.retain(|&(_, op)| gives_up(op) && op.operands().last() == Some(birth.name));
+    let blamed = site.occurrence.cause.and_then(|line| site.operation(line));
+    let of_holder = blamed.filter(|line| gives_up(line.1) && !lines.contains(line));
+    let mut lines = site.likeliest(lines);
+    lines.extend(of_holder);
+    lines
+}
+
+/// An overdraft that a later `retain` made good has taken the reference that the `retain` was for.
+fn remove_repaid_overdraft(site: &Site) -> Option<Proposals> {
+    let birth = site.problem.birth?;
+    let last_retain = site.calls(birth, &[Verb::Retain]).last()?.0;
+    let overdrafts = site.outcome.overdrafts.range((birth, 0)..(birth, last_retain));
+    Some(each(overdrafts.take(FEW).map(|&(_, line)| Remove(line))))
+}
+
+fn hold_during_line(site: &Site) -> Option<Proposals> {
+    let (name, line) = (site.problem.birth?.name, site.problem.line);
+    let retain = Before(line, Op::Call(Verb::Retain, name));
+    Some(vec![vec![retain, After(line, Op::Call(Verb::Release, name))]])
+}
+
+/// A destructor's release says that its object was meant to own a reference.
+fn retain_for_destructor(site: &Site) -> Option<Proposals> {
+    let birth = site.problem.birth?;
+    let mut owners = site.calls(birth, &GIVING);
+    owners.retain(|(_, op)| matches!(op, Op::OnDestroy(..)));
+    owners.dedup_by_key(|&mut (_, op)| op);
+    if owners.len() <= site.calls(birth, &[Verb::New, Verb::Retain]).len() {
+        return None;
+    }
+    let retain = Op::Call(Verb::Retain, birth.name);
+    let beside_owner = site.likeliest(owners).into_iter().map(|(line, _)| Before(line, retain));
+    Some(each(site.retains(birth).into_iter().take(1).chain(beside_owner)))
+}
+
+fn retain_sooner(site: &Site) -> Option<Proposals> {
+    let birth = site.problem.birth?;
+    let too_late = site.occurrence.cause?;
+    let retain = Op::Call(Verb::Retain, birth.name);
+    let (line, _) =
+        site.mentions(birth).into_iter().find(|&(line, op)| op == retain && line > too_late)?;
+    let mut places = site.retains(birth);
+    places.insert(0, Before(too_late, retain));
+    Some(each_with(Remove(line), places).collect())
+}
+
+fn undo_giving_up(site: &Site) -> Option<Proposals> {
+    let mut changes = Vec::new();
+    for (line, op) in givers(site, site.problem.birth?) {
+        changes.push(Remove(line));
+        if let Op::Delete(name) = op {
+            changes.push(Replace(line, Op::Call(Verb::Release, name)));
+        }
+    }
+    Some(each(changes))
+}
+
+fn give_up_later(site: &Site) -> Option<Proposals> {
+    let birth = site.problem.birth?;
+    let mut proposals = Vec::new();
+    for (line, op) in givers(site, birth).into_iter().take(FEW / 2) {
+        proposals.extend(each_with(Remove(line), site.after_last_use(birth, op)));
+        if let Some((Verb::Release, name)) = call_in(op) {
+            proposals.push(vec![Replace(line, with_call(op, Verb::Autorelease, name))]);
+        }
+    }
+    Some(proposals)
+}
+
+fn retain(site: &Site) -> Option<Proposals> {
+    let birth = site.problem.birth?;
+    let made = site.calls(birth, &[Verb::Create]).into_iter();
+    let new = made.map(|(line, op)| Replace(line, with_call(op, Verb::New, birth.name)));
+    Some(each(site.retains(birth).into_iter().chain(new)))
+}
+
+fn retain_and_release(site: &Site) -> Option<Proposals> {
+    let birth = site.problem.birth?;
+    let pairs = |retain| each_with(retain, site.releases(birth));
+    Some(site.retains(birth).into_iter().flat_map(pairs).collect())
+}
+
+fn remove_retain(site: &Site) -> Option<Proposals> {
+    let retains = site.likeliest(site.calls(site.problem.birth?, &[Verb::Retain]));
+    Some(each(retains.into_iter().map(|(line, _)| Remove(line))))
+}
+
+/// After the last use or else, as in a loop, after the reference is taken or used.
+fn release(site: &Site) -> Option<Proposals> {
+    let birth = site.problem.birth?;
+    let release = |(line, op)| After(line, with_call(op, Verb::Release, birth.name));
+    let sooner = site.likeliest(site.mentions(birth)).into_iter().map(release);
+    Some(each(site.releases(birth).into_iter().chain(sooner)))
+}
+
+fn create_for_new(site: &Site) -> Option<Proposals> {
+    let birth = site.problem.birth?;
+    let made = site.calls(birth, &[Verb::New]).into_iter();
+    Some(each(made.map(|(line, op)| Replace(line, with_call(op, Verb::Create, birth.name)))))
+}
+
+/// A destructor gives its reference back itself, or leaves that to the caller.
+fn bypass_pool(site: &Site) -> Option<Proposals> {
+    let birth = site.problem.birth?;
+    let mut lines = site.calls(birth, &[Verb::Create, Verb::Autorelease]);
+    lines.retain(|(_, op)| matches!(op, Op::OnDestroy(..)));
+    let mut proposals = Vec::new();
+    for (line, op) in site.likeliest(lines) {
+        let reworded = |verb| Replace(line, with_call(op, verb, birth.name));
+        if line == birth.line {
+            proposals.extend(each_with(reworded(Verb::New), site.releases(birth)));
+        } else {
+            proposals.extend(each([reworded(Verb::Release), Remove(line)]));
+            proposals.extend(each_with(Remove(line), site.releases(birth)));
+        }
+    }
+    Some(proposals)
+}
+
+/// Takes one link apart when it is done with, or makes a member a plain pointer.
+fn break_cycle(site: &Site) -> Option<Proposals> {
+    let members = &site.occurrence.members;
+    let member = |name| members.iter().copied().find(|member| member.name == name);
+    let is_link = |&(_, op): &Line| {
+        op.operands().count() == 2 && op.operands().all(|name| member(name).is_some())
+    };
+    let mut proposals = Vec::new();
+    for (line, op) in site.likeliest(site.operations().filter(is_link).collect()) {
+        let undone = |holder, undo| {
+            let mut places = vec![Before(site.problem.line, undo)];
+            places.extend(site.after_last_use(member(holder)?, undo));
+            Some(each(places))
+        };
+        if let Op::Insert(container, item) = op {
+            proposals.extend(undone(container, Op::Erase(container, item))?);
+        } else if let Op::AddChild(parent, child) = op {
+            proposals.extend(undone(parent, Op::RemoveChild(parent, child))?);
+        } else if let Op::OnDestroy(_, Verb::Release | Verb::Autorelease, name) = op {
+            let retains = site.likeliest(site.calls(member(name)?, &[Verb::Retain]));
+            proposals
+                .extend(retains.into_iter().map(|(retain, _)| vec![Remove(retain), Remove(line)]));
+            proposals.extend(each_with(Remove(line), site.releases(member(name)?)));
+        }
+    }
+    Some(proposals)
+}
+
+fn detach_first(site: &Site) -> Option<Proposals> {
+    let (name, line) = (site.problem.birth?.name, site.problem.line);
+    let detach = Before(line, Op::RemoveFromParent(name));
+    let retain = Before(line, Op::Call(Verb::Retain, name));
+    Some(vec![vec![detach], vec![retain, detach, After(line, Op::Call(Verb::Release, name))]])
+}
+
+fn close_pool(site: &Site) -> Option<Proposals> {
+    let pop = Before(site.problem.line, Op::Pop);
+    let late = site.operations().filter(|&(line, op)| op == Op::Pop && line > site.problem.line);
+    let mut proposals = vec![vec![pop]];
+    proposals.extend(late.take(FEW).map(|(line, _)| vec![Remove(line), pop]));
+    Some(proposals)
+}
+
+/// The scope can have begun no earlier than the last line that opened or drained a pool.
+fn open_pool(site: &Site) -> Option<Proposals> {
+    let is_boundary = |op| matches!(op, Op::Push | Op::Pop | Op::Drain | Op::Frame | Op::Shutdown);
+    let earlier = site.operations().rev().filter(|&(line, _)| line < site.problem.line);
+    let scope: Vec<Line> = earlier.take_while(|&(_, op)| !is_boundary(op)).collect();
+    let starts = scope.iter().rev().take(FEW).map(|&(line, _)| line).chain([site.problem.line]);
+    Some(each(starts.map(|line| Before(line, Op::Push))))
+}

@@ -1,0 +1,237 @@
+//! Trying the proposals for each finding, and keeping the best.
+
+use super::describe::describe;
+use super::judge::{Remainder, breaks_expectation, does_harm, left_open, objections};
+use super::propose::PROPOSERS;
+use super::site::Site;
+use super::trial::{Budget, CutShort, Outcome, Problem, replay};
+use crate::diagnose::finding::{Finding, Level};
+use crate::diagnose::incident::TOO_FEW_REFERENCES;
+use crate::program::{Engine, Rule, RuleSet};
+use crate::source::scenario::{Change, Scenario};
+use std::collections::{BTreeSet, HashSet};
+
+/// How many proposals one repair may join, for an object with several mistakes.
+const DEPTH: usize = 4;
+/// How many near misses of one round are built on in the next.
+const BREADTH: usize = 2;
+/// How many other objects are suspected of being behind a finding.
+const SUSPECTS: usize = 4;
+/// A search that could not replay the scenario this often is not begun.
+const FEWEST_REPLAYS: u64 = 10;
+
+/// Gives each unexpected fault and warning a repair that was replayed, or says that there is none.
+pub(crate) fn advise(scenario: &Scenario, rule_set: RuleSet, findings: &mut [Finding]) {
+    let wants_advice = |finding: &&mut Finding| {
+        matches!(finding.level, Level::Fault | Level::Warning) && !finding.expected
+    };
+    let mut wanting: Vec<&mut Finding> = findings.iter_mut().filter(wants_advice).collect();
+    if wanting.is_empty() {
+        return;
+    }
+    wanting.sort_by_key(|finding| finding.level != Level::Fault);
+    let mut budget = Budget::new();
+    let written = AsWritten::replay(scenario, rule_set, &mut budget);
+    for finding in wanting {
+        let found = match &written {
+            Ok(written) => written.mend(finding, &mut budget),
+            Err(CutShort) => Err(CutShort),
+        };
+        match found {
+            Ok(Some(best)) => {
+                finding.fix = describe(scenario, finding, &best.changes, best.remainder);
+                finding.repair = Some(scenario.repair(&best.changes));
+            }
+            Ok(None) => finding.fix += "; none of the small edits that were tried mends it",
+            Err(CutShort) => {
+                finding.fix += "; the search for a repair was cut short, so try a smaller scenario";
+            }
+        }
+    }
+}
+
+/// The scenario as it was written, and how it fares.
+struct AsWritten<'a> {
+    scenario: &'a Scenario,
+    rule_set: RuleSet,
+    outcome: Outcome,
+    /// Under the other rule sets that the scenario names.
+    elsewhere: Vec<(RuleSet, Outcome)>,
+    expected_warnings: Vec<Rule>,
+}
+
+struct Best {
+    changes: Vec<Change>,
+    remainder: Remainder,
+}
+
+/// Changes that are no repair yet, and the first problem that is in their way.
+struct NearMiss {
+    changes: Vec<Change>,
+    edited: Scenario,
+    outcome: Outcome,
+    problem: Problem,
+    /// How often a problem is in their way.
+    distance: u64,
+}
+
+impl<'a> AsWritten<'a> {
+    fn replay(
+        scenario: &'a Scenario,
+        rule_set: RuleSet,
+        budget: &mut Budget,
+    ) -> Result<AsWritten<'a>, CutShort> {
+        budget.affords(scenario.steps() * FEWEST_REPLAYS)?;
+        let outcome = replay(scenario, rule_set, budget)?;
+        let mut elsewhere: Vec<(RuleSet, Outcome)> = Vec::new();
+        for other in scenario.named_engines().iter().map(Engine::rule_set) {
+            if other != rule_set && elsewhere.iter().all(|(known, _)| *known != other) {
+                elsewhere.push((other, replay(scenario, other, budget)?));
+            }
+        }
+        let is_expected = |rule: &Rule| scenario.expected_warnings().any(|(_, it)| it == *rule);
+        let expected_warnings = Rule::WARNINGS.iter().copied().filter(is_expected).collect();
+        Ok(AsWritten { scenario, rule_set, outcome, elsewhere, expected_warnings })
+    }
+
+    fn mend(&self, finding: &Finding, budget: &mut Budget) -> Result<Option<Best>, CutShort> {
+        let Some(rule) = finding.rule else { return Ok(None) };
+        let birth = finding.subject.map(|object| self.outcome.births[object.0 as usize]);
+        let target = Problem { line: finding.line, rule, birth, expected: false };
+        let mut search = Search {
+            written: self,
+            target,
+            budget,
+            tried: HashSet::new(),
+            best: None,
+            near: Vec::new(),
+        };
+        let ended = search.run();
+        match search.best {
+            Some(best) => Ok(Some(best)),
+            None => ended.map(|()| None),
+        }
+    }
+}
+
+/// The search for one finding's repair.
+struct Search<'a> {
+    written: &'a AsWritten<'a>,
+    target: Problem,
+    budget: &'a mut Budget,
+    tried: HashSet<Vec<Change>>,
+    best: Option<Best>,
+    /// The nearest misses of this round, the nearest first.
+    near: Vec<NearMiss>,
+}
+
+impl Search<'_> {
+    fn run(&mut self) -> Result<(), CutShort> {
+        self.extend(&[], self.written.scenario, &self.written.outcome, self.target)?;
+        // An object may die because its holder does, whose own mistake shows only later.
+        let near = std::mem::take(&mut self.near);
+        for suspect in self.suspects()? {
+            self.extend(&[], self.written.scenario, &self.written.outcome, suspect)?;
+        }
+        self.near = near;
+        for _ in 1..DEPTH {
+            if self.best.is_some() {
+                break;
+            }
+            for miss in std::mem::take(&mut self.near) {
+                self.extend(&miss.changes, &miss.edited, &miss.outcome, miss.problem)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The first problem of each of the next few objects that lack a reference too.
+    fn suspects(&mut self) -> Result<Vec<Problem>, CutShort> {
+        if self.is_settled() || !TOO_FEW_REFERENCES.contains(&self.target.rule) {
+            return Ok(Vec::new());
+        }
+        let problems = &self.written.outcome.problems;
+        self.budget.spend(problems.len() as u64)?;
+        let mut suspects: Vec<Problem> = problems.keys().copied().collect();
+        suspects.retain(|it| TOO_FEW_REFERENCES.contains(&it.rule) && !it.expected);
+        suspects.sort_by_key(|it| problems[it].step);
+        let mut seen = BTreeSet::from([self.target.birth]);
+        suspects.retain(|it| seen.insert(it.birth));
+        suspects.truncate(SUSPECTS);
+        Ok(suspects)
+    }
+
+    /// Tries each proposal for `problem` on top of `changes`, which gave `edited` and `outcome`.
+    fn extend(
+        &mut self,
+        changes: &[Change],
+        edited: &Scenario,
+        outcome: &Outcome,
+        problem: Problem,
+    ) -> Result<(), CutShort> {
+        self.budget.spend(edited.length())?;
+        let site = Site::new(edited, outcome, problem);
+        for proposer in PROPOSERS.iter().filter(|it| it.mends.contains(&problem.rule)) {
+            for proposal in (proposer.propose)(&site).unwrap_or_default() {
+                if self.is_settled() {
+                    return Ok(());
+                }
+                if proposal.iter().all(|&change| !clashes(change, changes)) {
+                    self.attempt([changes, &proposal].concat(), proposer.may_leave_open)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// A fault has consequences, so the best repair is that which leaves the least. Warnings may be
+    /// many and have none, so the first repair will do.
+    fn is_settled(&self) -> bool {
+        self.best.as_ref().is_some_and(|Best { remainder, .. }| {
+            let is_alone = Rule::WARNINGS.contains(&self.target.rule) && remainder.open == 0;
+            *remainder == Remainder::default() || is_alone && !remainder.harms_another_engine
+        })
+    }
+
+    fn attempt(&mut self, changes: Vec<Change>, may_leave_open: bool) -> Result<(), CutShort> {
+        let written = self.written;
+        if !self.tried.insert(changes.clone()) {
+            return Ok(());
+        }
+        self.budget.spend(written.scenario.length())?;
+        let Some(edited) = written.scenario.edited(&changes) else { return Ok(()) };
+        let outcome = replay(&edited, written.rule_set, self.budget)?;
+        let in_the_way = || objections(&self.target, &written.outcome, &outcome);
+        if let Some(&problem) = in_the_way().min_by_key(|it| outcome.problems[it].step) {
+            if !breaks_expectation(&written.outcome, &outcome) {
+                let distance = in_the_way().map(|it| outcome.problems[it].count).sum();
+                self.near.push(NearMiss { changes, edited, outcome, problem, distance });
+                self.near.sort_by_key(|miss| miss.distance);
+                self.near.truncate(BREADTH);
+            }
+            return Ok(());
+        }
+        if does_harm(&written.outcome, &outcome) {
+            return Ok(());
+        }
+
+        let mut remainder = Remainder::default();
+        remainder.add(&outcome, &written.expected_warnings);
+        remainder.open = left_open(&self.target, &written.outcome, &outcome, may_leave_open);
+        for (rule_set, before) in &written.elsewhere {
+            let after = replay(&edited, *rule_set, self.budget)?;
+            remainder.harms_another_engine |= does_harm(before, &after);
+            remainder.add(&after, &written.expected_warnings);
+        }
+        if self.best.as_ref().is_none_or(|best| remainder < best.remainder) {
+            self.best = Some(Best { changes, remainder });
+        }
+        Ok(())
+    }
+}
+
+/// On a line that is already changed, a proposal may mean an added statement and not the user's.
+fn clashes(change: Change, earlier: &[Change]) -> bool {
+    matches!(change, Change::Remove(_) | Change::Replace(..))
+        && earlier.iter().any(|other| other.line() == change.line())
+}

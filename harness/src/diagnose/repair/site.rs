@@ -1,0 +1,123 @@
+//! The lines round a problem: those that name its object, and the places where a call could go.
+
+use super::trial::{Birth, Occurrence, Outcome, Problem};
+use crate::program::{Id, Op, Verb, call_in, introduced, mentioned};
+use crate::source::scenario::{Change, Scenario, Written};
+
+/// How many lines of one kind a proposer looks at.
+pub(super) const FEW: usize = 8;
+
+/// A line and its operation, whose operands are names.
+pub(super) type Line = (u32, Op);
+
+pub(super) struct Site<'a> {
+    pub(super) problem: Problem,
+    pub(super) occurrence: &'a Occurrence,
+    pub(super) outcome: &'a Outcome,
+    lines: Vec<(u32, Written)>,
+}
+
+impl<'a> Site<'a> {
+    pub(super) fn new(scenario: &Scenario, outcome: &'a Outcome, problem: Problem) -> Site<'a> {
+        let occurrence = &outcome.problems[&problem];
+        Site { problem, occurrence, outcome, lines: scenario.written().collect() }
+    }
+
+    pub(super) fn operations(&self) -> impl DoubleEndedIterator<Item = Line> {
+        self.lines.iter().filter_map(|&(line, written)| {
+            let Written::Op(op) = written else { return None };
+            Some((line, op))
+        })
+    }
+
+    pub(super) fn operation(&self, wanted: u32) -> Option<Line> {
+        self.operations().find(|&(line, _)| line == wanted)
+    }
+
+    /// The line that makes the object, and those that name it before its name goes to another.
+    pub(super) fn mentions(&self, birth: Birth) -> Vec<Line> {
+        let mut found = Vec::new();
+        for (line, op) in self.operations().filter(|&(line, _)| line >= birth.line) {
+            let binds = introduced(op) == Some(birth.name);
+            if binds && line == birth.line || mentioned(op).any(|name| name == birth.name) {
+                found.push((line, op));
+            }
+            if binds && line > birth.line {
+                break;
+            }
+        }
+        found
+    }
+
+    /// The lines that make one of these calls on the object, at once or in a destructor.
+    pub(super) fn calls(&self, birth: Birth, verbs: &[Verb]) -> Vec<Line> {
+        let is_wanted = |(verb, name)| verbs.contains(&verb) && name == birth.name;
+        let mut lines = self.mentions(birth);
+        lines.retain(|&(_, op)| call_in(op).is_some_and(is_wanted));
+        lines
+    }
+
+    /// A few of `lines`: the blamed one, then the latest up to the problem, then those after it.
+    pub(super) fn likeliest(&self, mut lines: Vec<Line>) -> Vec<Line> {
+        let here = self.problem.line;
+        lines.sort_by_key(|&(line, _)| {
+            (Some(line) != self.occurrence.cause, line > here, line.abs_diff(here))
+        });
+        lines.truncate(FEW);
+        lines
+    }
+
+    /// Ways to add `op` once the object is done with, the earliest first.
+    pub(super) fn after_last_use(&self, birth: Birth, op: Op) -> Vec<Change> {
+        let last = self.mentions(birth).last().map_or(birth.line, |&(line, _)| line);
+        let mut places = Vec::new();
+        let mut depth = 0;
+        for &(line, written) in self.lines.iter().filter(|&&(line, _)| line >= last) {
+            let leaves_loop = written == Written::End && depth == 0;
+            match written {
+                Written::Repeat => depth += 1,
+                Written::End if depth > 0 => depth -= 1,
+                Written::End | Written::Op(_) | Written::Expect => {}
+            }
+            if written == Written::Op(Op::Shutdown) && places.len() < 2 * FEW {
+                places.push(Change::Before(line, op));
+            }
+            if depth == 0 && (places.len() < FEW || leaves_loop || line == self.problem.line) {
+                places.push(Change::After(line, op));
+            }
+        }
+        places.extend(self.lines.last().map(|&(line, _)| Change::After(line, op)));
+        places
+    }
+
+    /// Ways to give back a reference to the object once it is done with.
+    pub(super) fn releases(&self, birth: Birth) -> Vec<Change> {
+        let mut places = Vec::new();
+        if let Some(&(line, Op::OnDestroy(owner, _, name))) = self.mentions(birth).last()
+            && owner != birth.name
+        {
+            places.push(Change::After(line, Op::OnDestroy(owner, Verb::Release, name)));
+        }
+        places.extend(self.after_last_use(birth, Op::Call(Verb::Release, birth.name)));
+        places
+    }
+
+    /// Ways to take a reference while the object is alive: as it is made, or just in time.
+    pub(super) fn retains(&self, birth: Birth) -> Vec<Change> {
+        let retain = Op::Call(Verb::Retain, birth.name);
+        let maker = self.mentions(birth).first().map(|&(_, op)| op);
+        let at_birth =
+            maker.map(|op| Change::After(birth.line, with_call(op, Verb::Retain, birth.name)));
+        let in_time = self.occurrence.cause.into_iter().chain([self.problem.line]);
+        at_birth.into_iter().chain(in_time.map(|line| Change::Before(line, retain))).collect()
+    }
+}
+
+/// A call on `name`, in the same destructor as `op` if that is a destructor line.
+pub(super) fn with_call(op: Op, verb: Verb, name: Id) -> Op {
+    if let Op::OnDestroy(owner, ..) = op {
+        Op::OnDestroy(owner, verb, name)
+    } else {
+        Op::Call(verb, name)
+    }
+}

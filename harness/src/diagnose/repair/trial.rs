@@ -1,0 +1,135 @@
+//! Replaying a scenario on the model alone, to its end, whatever goes wrong on the way.
+
+use crate::diagnose::expect::{Census, Observed};
+use crate::diagnose::incident::Incident;
+use crate::diagnose::watcher::Watcher;
+use crate::program::{Id, LONG_LIST, Rule, RuleSet, introduced};
+use crate::source::scenario::{Cursor, Scenario};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// The work that one run's search may do: statements copied or run, and events of the model.
+const BUDGET: u64 = 1_000_000;
+
+pub(super) struct Budget(u64);
+
+/// The budget is spent.
+pub(super) struct CutShort;
+
+impl Budget {
+    pub(super) fn new() -> Budget {
+        Budget(BUDGET)
+    }
+
+    pub(super) fn spend(&mut self, work: u64) -> Result<(), CutShort> {
+        self.0 = self.0.saturating_sub(work);
+        self.affords(1)
+    }
+
+    pub(super) fn affords(&self, work: u64) -> Result<(), CutShort> {
+        if work <= self.0 { Ok(()) } else { Err(CutShort) }
+    }
+}
+
+/// The objects that one line makes. An edit renumbers objects, but leaves this alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Birth {
+    pub(super) line: u32,
+    pub(super) name: Id,
+}
+
+/// A fault or a warning, in terms that are the same before and after an edit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Problem {
+    pub(super) line: u32,
+    pub(super) rule: Rule,
+    pub(super) birth: Option<Birth>,
+    /// Whether an `expect fault` asks for it.
+    pub(super) expected: bool,
+}
+
+/// How often a problem arose, and how it first did.
+#[derive(Clone)]
+pub(super) struct Occurrence {
+    pub(super) count: u64,
+    pub(super) step: usize,
+    pub(super) cause: Option<u32>,
+    /// The first objects of a cycle.
+    pub(super) members: Vec<Birth>,
+}
+
+#[derive(Default)]
+pub(super) struct Outcome {
+    pub(super) problems: BTreeMap<Problem, Occurrence>,
+    /// How often each `expect` line failed.
+    pub(super) failures: BTreeMap<u32, u64>,
+    /// The lines that gave away a reference that the caller did not own, even if it was repaid.
+    pub(super) overdrafts: BTreeSet<(Birth, u32)>,
+    /// The references that the caller has at the end.
+    pub(super) open: BTreeMap<Birth, i64>,
+    /// For each object.
+    pub(super) births: Vec<Birth>,
+}
+
+impl Outcome {
+    fn add(&mut self, incident: &Incident, expected: bool) {
+        let birth = |id: &Id| self.births[id.0 as usize];
+        let problem = Problem {
+            line: incident.line,
+            rule: incident.rule(),
+            birth: incident.objects.first().map(birth),
+            expected: expected && incident.is_fault(),
+        };
+        let first = || Occurrence {
+            count: 0,
+            step: incident.step,
+            cause: incident.cause.map(|(_, line)| line),
+            members: incident.objects.iter().take(LONG_LIST).map(birth).collect(),
+        };
+        self.problems.entry(problem).or_insert_with(first).count += 1;
+    }
+}
+
+/// Going on after a fault shows the mistakes that it hides, which a repair is not to blame for.
+pub(super) fn replay(
+    scenario: &Scenario,
+    rule_set: RuleSet,
+    budget: &mut Budget,
+) -> Result<Outcome, CutShort> {
+    budget.spend(scenario.length() + scenario.steps())?;
+    let mut outcome = Outcome::default();
+    let mut cursor = Cursor::new(scenario);
+    let mut model = scenario.setup(rule_set).model();
+    let mut watcher = Watcher::new(rule_set);
+    let mut census = Census::default();
+    loop {
+        while let Some((line, expectation)) = cursor.next_expectation() {
+            let state = Observed { model: &model, names: &cursor.names, census: &mut census };
+            if !state.meets(expectation) {
+                *outcome.failures.entry(line).or_default() += 1;
+            }
+        }
+        let Some((line, op)) = cursor.next_op() else { break };
+        if let Some(object) = introduced(op) {
+            outcome.births.push(Birth { line, name: cursor.names.origin(object) });
+        }
+        model.apply(op);
+        budget.spend(model.journal().len() as u64)?;
+        census.observe(model.events());
+        let expected = census.is_expected(&cursor);
+        watcher.observe(op, line, &model, |incident| outcome.add(&incident, expected));
+        for &(Id(object), line) in watcher.overdrafts() {
+            outcome.overdrafts.insert((outcome.births[object as usize], line));
+        }
+    }
+    watcher.finish(|incident| outcome.add(&incident, false));
+
+    let earned: BTreeSet<Rule> = outcome.problems.keys().map(|problem| problem.rule).collect();
+    let unearned = scenario.expected_warnings().filter(|(_, rule)| !earned.contains(rule));
+    outcome.failures.extend(unearned.map(|(line, _)| (line, 1)));
+    for (object, &birth) in model.objects().iter().zip(&outcome.births) {
+        if object.count > 0 && object.balance > 0 {
+            *outcome.open.entry(birth).or_default() += object.balance;
+        }
+    }
+    Ok(outcome)
+}

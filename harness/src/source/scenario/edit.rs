@@ -1,0 +1,238 @@
+//! Changing a scenario's lines: as statements, to replay them, and as text, to show them.
+
+use super::source::Source;
+use super::syntax::{Expectation, Scenario, Statement};
+use super::words;
+use crate::program::{Engine, Id, Keyword, Op, call_in, introduced, mentioned, spell};
+use std::collections::BTreeMap;
+
+/// One change at a line of the file. Its operands are names, not objects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Change {
+    Remove(u32),
+    /// The same operands, with another call.
+    Replace(u32, Op),
+    Before(u32, Op),
+    After(u32, Op),
+}
+
+impl Change {
+    pub(crate) fn line(self) -> u32 {
+        let (Change::Remove(line)
+        | Change::Replace(line, _)
+        | Change::Before(line, _)
+        | Change::After(line, _)) = self;
+        line
+    }
+}
+
+/// What a line that runs says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Written {
+    Op(Op),
+    Expect,
+    Repeat,
+    End,
+}
+
+/// A line of a file, and what to put in its place.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Edit {
+    /// The line, counted from 1 in the file as it was before any edit.
+    pub line: u32,
+    /// The lines that replace it, with `\n` between them. Empty text deletes it.
+    pub text: String,
+}
+
+/// Changes to a scenario that were replayed, and mend a finding.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Repair(BTreeMap<u32, Rewrite>);
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+struct Rewrite {
+    before: Vec<String>,
+    own: Own,
+    after: Vec<String>,
+}
+
+/// What becomes of a line's own statement.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+enum Own {
+    #[default]
+    Kept,
+    Removed,
+    /// The word at this position becomes this keyword.
+    Reworded(usize, Keyword),
+}
+
+impl Repair {
+    /// The edits to `source`, which is the file that the scenario was read from, by line.
+    /// Comments, indentation and the spelling of what is kept stay as they are.
+    pub fn edits(&self, source: &Source) -> Vec<Edit> {
+        self.0
+            .iter()
+            .map(|(&line, rewrite)| Edit { line, text: rewrite.text(source, line) })
+            .collect()
+    }
+}
+
+impl Rewrite {
+    fn text(&self, source: &Source, number: u32) -> String {
+        let line = source.line(number);
+        let span = source.statement_span(number);
+        let indented = |text: &str| format!("{}{text}", &line[..span.start]);
+        let mut lines: Vec<String> = self.before.iter().map(|text| indented(text)).collect();
+        match self.own {
+            Own::Kept => lines.push(line.to_owned()),
+            Own::Removed => {
+                let comment = line[span.end..].trim_start_matches(words::is_space);
+                if !comment.is_empty() {
+                    lines.push(indented(comment));
+                }
+            }
+            Own::Reworded(position, keyword) => {
+                let mut line = line.to_owned();
+                let word = words::split(&line).nth(position).map(|word| word.span);
+                line.replace_range(word.unwrap_or(0..0), keyword.spelling());
+                lines.push(line);
+            }
+        }
+        lines.extend(self.after.iter().map(|text| indented(text)));
+        lines.join("\n")
+    }
+}
+
+impl Scenario {
+    /// Whether it runs any operation.
+    pub fn has_operation(&self) -> bool {
+        self.written().any(|(_, written)| matches!(written, Written::Op(_)))
+    }
+
+    /// Its lines in order, less those inside a `repeat 0`.
+    pub(crate) fn written(&self) -> impl Iterator<Item = (u32, Written)> {
+        let mut next = 0;
+        std::iter::from_fn(move || {
+            while let Statement::Repeat(0, end) = self.statements.get(next)? {
+                next = end + 1;
+            }
+            let written = match self.statements[next] {
+                Statement::Op(op) => Written::Op(op),
+                Statement::Expect(_) => Written::Expect,
+                Statement::Repeat(..) => Written::Repeat,
+                Statement::End => Written::End,
+            };
+            next += 1;
+            Some((self.lines[next - 1], written))
+        })
+    }
+
+    /// The versions that its `engine` lines name, with no default.
+    pub(crate) fn named_engines(&self) -> &[Engine] {
+        &self.engines
+    }
+
+    /// How many statements it has before `repeat` is expanded.
+    pub(crate) fn length(&self) -> u64 {
+        self.statements.len() as u64
+    }
+
+    /// The operation on `line`.
+    pub(crate) fn op_at(&self, line: u32) -> Option<Op> {
+        let Statement::Op(op) = self.statements[self.lines.binary_search(&line).ok()?] else {
+            return None;
+        };
+        Some(op)
+    }
+
+    pub(crate) fn spell(&self, op: Op) -> String {
+        spell(op, |Id(name)| &self.names[name as usize]).to_string()
+    }
+
+    /// The scenario after `changes`, unless its text would be unusable. An added statement has the
+    /// line that it was added at, so that the two scenarios' findings can be compared.
+    pub(crate) fn edited(&self, changes: &[Change]) -> Option<Scenario> {
+        let mut edited = Scenario {
+            title: None,
+            engines: Vec::new(),
+            max_count: self.max_count,
+            names: self.names.clone(),
+            statements: Vec::new(),
+            lines: Vec::new(),
+            steps: self.steps,
+        };
+        let mut open = Vec::new();
+        for (statement, &line) in self.statements.iter().zip(&self.lines) {
+            let mut before = Vec::new();
+            let mut own = Some(statement.clone());
+            let mut after = Vec::new();
+            for &change in changes.iter().filter(|change| change.line() == line) {
+                match change {
+                    Change::Before(_, op) => before.push(Statement::Op(op)),
+                    Change::After(_, op) => after.push(Statement::Op(op)),
+                    Change::Remove(_) => own = None,
+                    Change::Replace(_, op) if only_call_differs(statement, op) => {
+                        own = Some(Statement::Op(op));
+                    }
+                    Change::Replace(..) => return None,
+                }
+            }
+            for statement in before.into_iter().chain(own).chain(after) {
+                let position = edited.statements.len();
+                if matches!(statement, Statement::Repeat(..)) {
+                    open.push(position);
+                } else if statement == Statement::End
+                    && let Statement::Repeat(_, end) = &mut edited.statements[open.pop()?]
+                {
+                    *end = position;
+                }
+                edited.statements.push(statement);
+                edited.lines.push(line);
+            }
+        }
+        edited.is_usable().then_some(edited)
+    }
+
+    /// What the parser and `check` ask for, as far as a change can break it.
+    fn is_usable(&self) -> bool {
+        let mut bound = vec![false; self.names.len()];
+        for (_, written) in self.written() {
+            let Written::Op(op) = written else { continue };
+            if !mentioned(op).all(|Id(name)| bound[name as usize]) {
+                return false;
+            }
+            if let Some(Id(name)) = introduced(op) {
+                bound[name as usize] = true;
+            }
+        }
+        let looks_back = |statement: &Statement| {
+            matches!(statement, Statement::Expect(what)
+                if matches!(**what, Expectation::Destroyed(_) | Expectation::Fault(_)))
+        };
+        let mut opening = self.statements.iter().take_while(|it| !matches!(it, Statement::Op(_)));
+        self.has_operation() && !opening.any(looks_back)
+    }
+
+    /// `changes`, ready to become text.
+    pub(crate) fn repair(&self, changes: &[Change]) -> Repair {
+        let mut rewrites: BTreeMap<u32, Rewrite> = BTreeMap::new();
+        for &change in changes {
+            let rewrite = rewrites.entry(change.line()).or_default();
+            match change {
+                Change::Before(_, op) => rewrite.before.push(self.spell(op)),
+                Change::After(_, op) => rewrite.after.push(self.spell(op)),
+                Change::Remove(_) => rewrite.own = Own::Removed,
+                Change::Replace(_, Op::OnDestroy(_, verb, _)) => {
+                    rewrite.own = Own::Reworded(2, Keyword::of_verb(verb));
+                }
+                Change::Replace(_, op) => rewrite.own = Own::Reworded(0, Keyword::of(op)),
+            }
+        }
+        Repair(rewrites)
+    }
+}
+
+fn only_call_differs(statement: &Statement, new: Op) -> bool {
+    matches!(*statement, Statement::Op(old)
+        if call_in(new).is_some() && old.operands().eq(new.operands()))
+}
