@@ -32,6 +32,18 @@ pub fn printable(path: &Path) -> String {
     path.to_string_lossy().replace(char::is_control, "\u{fffd}")
 }
 
+/// Whether a terminal would act on `c`, or reorder the text round it.
+pub fn steers_terminal(c: char) -> bool {
+    let is_bidi = matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    is_bidi || c.is_control() && !matches!(c, '\n' | '\t')
+}
+
+/// `text` as a line that is safe to print. Escapes are left for our own colours, so a renderer
+/// has to take them out of the user's text.
+fn harmless(text: impl Display) -> String {
+    format!("{text}\n").replace(|c| c != '\u{1b}' && steers_terminal(c), "\u{fffd}")
+}
+
 /// Colours are stripped unless the stream is a terminal. Once the reader of a pipe has gone, output
 /// is dropped and the run goes on, so that the exit status is still the verdict.
 pub struct Console {
@@ -45,13 +57,13 @@ impl Console {
 
     pub fn say(&mut self, text: impl Display) {
         if self.broken.is_none() {
-            self.broken = anstream::stdout().write_all(format!("{text}\n").as_bytes()).err();
+            self.broken = anstream::stdout().write_all(harmless(text).as_bytes()).err();
         }
     }
 
     /// There is nowhere to report a failure of standard error.
     pub fn aside(&self, text: impl Display) {
-        let _ = anstream::stderr().write_all(format!("{text}\n").as_bytes());
+        let _ = anstream::stderr().write_all(harmless(text).as_bytes());
     }
 
     pub fn complain(&self, unusable: &Unusable) -> Status {

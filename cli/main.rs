@@ -6,6 +6,7 @@ mod args;
 mod commands;
 mod console;
 mod input;
+mod progress;
 mod render;
 mod replace;
 mod signals;

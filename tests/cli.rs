@@ -44,6 +44,54 @@ fn warnings_fail_only_when_denied_and_unexpected() {
 }
 
 #[test]
+fn a_repair_is_shown_in_every_format() {
+    let text = "scenario first\nframe\nscenario second\ncreate x\nframe\nuse x";
+    let run = |format| with_input(&["check", "-", "--format", format], text);
+    run("json").shows(1, &[r#""edits":[{"line":4,"text":"create x\nretain x"},{"line":6,"#]);
+    run("human").shows(1, &["= diff:   4 | create x\n          +   | retain x\n"]);
+    run("markdown").shows(1, &["```diff\n  4 | create x\n+   | retain x\n"]);
+    with_input(&["check", "-", "--format", "json"], "new a\nadd-child a a")
+        .shows(1, &[r#""edits":null"#]);
+}
+
+#[test]
+fn a_file_that_runs_nothing_is_no_pass_and_the_summary_says_what_was_left_out() {
+    for text in ["scenario a\nscenario b", "expect live", "repeat 0\nframe\nend", "repeat 2\nend"] {
+        with_input(&["check", "-"], text).shows(2, &["has no operation to run"]);
+        with_input(&["check", "-", "tests/recorded", "--format", "json"], text).shows(2, &[]);
+    }
+    with_input(&["check", "-"], "scenario to do\nscenario b\nframe").shows(0, &["ok: 2 scenarios"]);
+    with_input(&["check", "-", "--engine", "2.2,3.2", "--deny-warnings"], "new a")
+        .shows(0, &["0 expectations; leaks were not checked in 1 scenario "]);
+}
+
+#[test]
+fn nothing_in_a_file_or_its_name_steers_the_terminal() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("a\u{9b}\u{202e}.pool");
+    let comment = "# \u{9b}2J \u{1b}[2J \u{202e} \u{2066} \u{7}";
+    for (status, last) in [(1, "frame"), (2, "fr\u{202e}ame"), (2, "fr\u{9b}ame")] {
+        let text =
+            format!("scenario t\u{202e}\ncreate x\nautorelease x {comment}\n{last} {comment}");
+        fs::write(&file, text).unwrap();
+        for format in ["human", "markdown", "json"] {
+            let run = poolproof(&["check", file.to_str().unwrap(), "--format", format]);
+            let printed = format!("{}{}", run.shows(status, &[]).out, run.err);
+            assert!(
+                !printed.contains(['\u{9b}', '\u{1b}', '\u{202e}', '\u{2066}', '\u{7}']),
+                "{printed:?}"
+            );
+            if (status, format) == (1, "json") {
+                assert_eq!(
+                    serde_json::from_str::<Value>(&run.out).unwrap()["edits"][0]["text"],
+                    comment
+                );
+            }
+        }
+    }
+}
+
+#[test]
 fn a_fault_is_not_crowded_out_by_warnings() {
     let text = format!("push\n{}pop\npop", "frame\n".repeat(100));
     with_input(&["check", "-"], text).shows(1, &["error[pool.underflow]", "and 71 more findings"]);
@@ -124,7 +172,8 @@ fn users_text_stays_text_in_markdown_and_svg() {
             "`__x__`",
         ],
     );
-    assert_eq!(run.out.matches("```").count(), 2);
+    assert_eq!(run.out.matches("\n```").count(), 4);
+    assert!(run.out.contains("\n````diff\n"), "{}", run.out);
 
     let svg = with_input(&["timeline", "-", "-o", "-"], text).out;
     let document = roxmltree::Document::parse(&svg).unwrap();

@@ -134,7 +134,28 @@ fn check_is_not_green_for_a_subject_that_ran_nothing() {
         support::command::with_input(&["check", "-", "--", "sh", "-c", script], faults_at_once)
     };
     check("exit 1").shows(1, &["at start-up, the subject exited with status 1"]);
-    check(&on_first_object("exit")).shows(0, &["2 operations not sent to the subject"]);
+    check(&on_first_object("exit")).shows(
+        2,
+        &["no operation reached the subject", "FAILED", "2 operations not sent to the subject"],
+    );
+}
+
+#[test]
+fn every_format_says_when_only_part_of_a_run_reached_the_subject() {
+    let script = on_first_object("exit");
+    let check = |format, text| {
+        support::command::with_input(
+            &["check", "-", "--format", format, "--", "sh", "-c", &script],
+            text,
+        )
+    };
+    let partly = "frame\npop\nexpect fault pool.underflow\nframe";
+    for format in ["human", "markdown", "json"] {
+        check(format, partly).shows(0, &["note", "the subject was sent 1 of 3 operations"]);
+        check(format, "pop\nexpect fault pool.underflow").shows(2, &["no operation reached"]);
+        check(format, "pop").shows(1, &["no operation reached"]);
+    }
+    check("json", partly).shows(0, &[r#""level":"note","rule":null,"line":2"#]);
 }
 
 #[test]

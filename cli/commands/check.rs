@@ -3,8 +3,10 @@
 use crate::args::{Check, Format};
 use crate::console::{Console, Status, Unusable, counted};
 use crate::input::{self, Document};
+use crate::progress::Progress;
 use crate::render::{Origin, human, json, markdown};
 use poolproof_harness::check::{Finding, Level, Report, check};
+use poolproof_harness::scenario::Scenario;
 use poolproof_harness::{RuntimeSubject, Subject};
 
 /// Annotated source is printed for this many findings of one run. The other formats have them all.
@@ -26,6 +28,10 @@ pub fn run(args: &Check, console: &mut Console) -> Result<Status, Unusable> {
         None => checker.paths(&mut RuntimeSubject::default()),
     }
     let Checker { totals, .. } = checker;
+    if totals.reached_nothing() {
+        let message = "no operation reached the subject, so nothing about it was checked";
+        console.complain(&Unusable::new(message));
+    }
     let status = totals.status(args);
     if args.format != Format::Json && totals.scenarios > 0 {
         console.say(totals.summary(status));
@@ -45,6 +51,8 @@ struct Totals {
     warnings: u64,
     unprinted_warnings: bool,
     unusable: u64,
+    /// The scenarios that leave references open, with no `shutdown` to look at them.
+    leaks_unchecked: u64,
 }
 
 impl Totals {
@@ -54,6 +62,7 @@ impl Totals {
         self.expectations += report.expectations;
         for finding in report.findings.iter().filter(|finding| !finding.expected) {
             *match finding.level {
+                Level::Note => continue,
                 Level::Fault => &mut self.faults,
                 Level::Warning => &mut self.warnings,
                 Level::Expectation => &mut self.failed_expectations,
@@ -63,10 +72,15 @@ impl Totals {
         }
     }
 
+    fn reached_nothing(&self) -> bool {
+        self.withheld > 0 && self.withheld == self.operations
+    }
+
     fn status(&self, args: &Check) -> Status {
         let denied = if args.deny_warnings { self.warnings } else { 0 };
         match self.faults + self.failed_expectations + self.divergences + denied {
             _ if self.unusable > 0 => Status::Unusable,
+            0 if self.reached_nothing() => Status::Unusable,
             0 => Status::Fine,
             _ => Status::Failed,
         }
@@ -89,14 +103,18 @@ impl Totals {
         let parts: Vec<_> = parts.map(|(number, noun)| counted(number, noun)).collect();
         let verdict = if status == Status::Fine { "ok" } else { "FAILED" };
         let hint = if self.unprinted_warnings { " (--warnings shows them)" } else { "" };
-        let withheld = match self.withheld {
-            0 => String::new(),
-            some => format!(
-                "; {} not sent to the subject, which stops at a scenario's first fault",
-                counted(some, "operation")
-            ),
-        };
-        format!("{verdict}: {}{hint}{withheld}", parts.join(", "))
+        let mut clauses = vec![format!("{verdict}: {}{hint}", parts.join(", "))];
+        if self.withheld > 0 {
+            clauses
+                .push(format!("{} not sent to the subject", counted(self.withheld, "operation")));
+        }
+        if self.leaks_unchecked > 0 {
+            clauses.push(format!(
+                "leaks were not checked in {} with references open and no `shutdown` at the end",
+                counted(self.leaks_unchecked, "scenario")
+            ));
+        }
+        clauses.join("; ")
     }
 }
 
@@ -108,19 +126,28 @@ struct Checker<'a> {
 
 impl Checker<'_> {
     fn paths(&mut self, subject: &mut impl Subject) {
+        let progress = Progress::start("checking", "scenario");
         for path in &self.args.paths {
             let in_folder = !input::is_dash(path) && path.is_dir();
             let files = if in_folder { input::files_in(path) } else { vec![Ok(path.clone())] };
             for file in files {
-                match file.and_then(|file| input::read(&file)) {
-                    Ok(document) => self.document(&document, in_folder, subject),
-                    Err(unusable) => self.refuse(&unusable),
+                let read = || file.and_then(|file| input::read(&file)).and_then(with_work);
+                // Standard input may be typed at the terminal.
+                match if input::is_dash(path) { progress.suspend(read) } else { read() } {
+                    Ok(document) => self.document(&document, in_folder, subject, &progress),
+                    Err(unusable) => progress.suspend(|| self.refuse(&unusable)),
                 }
             }
         }
     }
 
-    fn document(&mut self, document: &Document, in_folder: bool, subject: &mut impl Subject) {
+    fn document(
+        &mut self,
+        document: &Document,
+        in_folder: bool,
+        subject: &mut impl Subject,
+        progress: &Progress,
+    ) {
         for scenario in &document.scenarios {
             self.totals.scenarios += 1;
             let engines = if self.args.engine.is_empty() {
@@ -128,18 +155,25 @@ impl Checker<'_> {
             } else {
                 self.args.engine.clone()
             };
+            let mut leaks_unchecked = false;
             for engine in &engines {
                 let report = check(scenario, engine, subject);
                 self.totals.add(&report);
-                self.print(&report, &Origin { document, scenario, engine }, in_folder);
+                leaks_unchecked |= report.leaks_unchecked;
+                if !report.findings.is_empty() || report.note.is_some() {
+                    let origin = Origin { document, scenario, engine };
+                    progress.suspend(|| self.print(&report, &origin, in_folder));
+                }
                 if let Some((line, keyword)) = report.unsent {
                     let message = format!(
                         "{}:{line}: the subject lacks `{keyword}`, so the replay stops here",
                         document.name
                     );
-                    self.refuse(&Unusable::new(message));
+                    progress.suspend(|| self.refuse(&Unusable::new(message)));
                 }
             }
+            self.totals.leaks_unchecked += u64::from(leaks_unchecked);
+            progress.advance();
         }
     }
 
@@ -159,6 +193,10 @@ impl Checker<'_> {
             unshown = shown.drain(MOST_SHOWN.min(shown.len())..).len() as u64;
             shown.sort_by_key(|finding| finding.line);
         }
+        // For a folder, the human form's summary is enough.
+        if *format != Format::Human || !in_folder {
+            shown.extend(&report.note);
+        }
         for finding in shown {
             self.console.say(match format {
                 Format::Human => human::finding(finding, origin, *deny_warnings),
@@ -177,5 +215,14 @@ impl Checker<'_> {
     fn refuse(&mut self, unusable: &Unusable) {
         self.console.complain(unusable);
         self.totals.unusable += 1;
+    }
+}
+
+/// A file that runs nothing would pass whatever its author meant.
+fn with_work(document: Document) -> Result<Document, Unusable> {
+    if document.scenarios.iter().any(Scenario::has_operation) {
+        Ok(document)
+    } else {
+        Err(Unusable::new(format!("{} has no operation to run", document.name)))
     }
 }

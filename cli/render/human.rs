@@ -1,6 +1,6 @@
 //! Diagnostics in the manner of rustc.
 
-use super::{Origin, headline, marked_lines};
+use super::{Origin, diff, headline, marked_lines};
 use crate::console::counted;
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 use poolproof_harness::check::{self, Finding};
@@ -57,7 +57,7 @@ pub fn parse_errors(name: &str, source: &Source, errors: &[ParseError]) -> Strin
 
 pub fn finding(finding: &Finding, origin: &Origin, warnings_are_errors: bool) -> String {
     let is_rule_broken = matches!(finding.level, check::Level::Fault | check::Level::Warning);
-    let level = if finding.expected {
+    let level = if finding.expected || finding.level == check::Level::Note {
         Level::NOTE
     } else if finding.level == check::Level::Warning && !warnings_are_errors {
         Level::WARNING
@@ -65,6 +65,7 @@ pub fn finding(finding: &Finding, origin: &Origin, warnings_are_errors: bool) ->
         Level::ERROR
     };
     let id = finding.rule.filter(|_| is_rule_broken).map_or(finding.level.name(), |rule| rule.id());
+    let tag = if finding.level == check::Level::Note { "unsent" } else { id };
     let source = &origin.document.source;
     let mark = |(line, label, own)| {
         let kind = if own { AnnotationKind::Primary } else { AnnotationKind::Context };
@@ -82,10 +83,11 @@ pub fn finding(finding: &Finding, origin: &Origin, warnings_are_errors: bool) ->
     if is_rule_broken {
         notes.push(("engine", format!("it would {}", finding.engine_would)));
         notes.push(("help", finding.fix.clone()));
+        notes.push(("diff", diff(finding, origin)));
         notes.push(("rule", format!("SPEC.md#{id}, or `poolproof explain {id}`")));
     }
     notes.retain(|(_, text)| !text.is_empty());
-    let group = Group::with_title(level.primary_title(headline(finding)).id(id))
+    let group = Group::with_title(level.primary_title(headline(finding)).id(tag))
         .elements(clusters.into_iter().map(|marks| snippet(&origin.document.name, source, marks)))
         .elements(notes.into_iter().map(|(name, text)| Level::NOTE.with_name(name).message(text)));
     Renderer::styled().render(&[group]) + "\n"

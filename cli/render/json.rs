@@ -1,14 +1,18 @@
 //! A finding as one line of JSON. docs/output.md lists the keys.
 
 use super::Origin;
+use crate::console::steers_terminal;
 use poolproof_harness::Rule;
 use poolproof_harness::check::{Finding, HistoryLine, Remark};
+use poolproof_harness::scenario::Edit;
 use serde_json::json;
 
 pub fn finding(finding: &Finding, origin: &Origin) -> String {
     let text = |text: &String| Some(text.clone()).filter(|text| !text.is_empty());
     let remark = |remark: &Remark| json!({ "line": remark.line, "text": remark.text });
     let change = |entry: &HistoryLine| json!({ "line": entry.line, "count": entry.count, "text": entry.text, "skipped": entry.skipped });
+    let edit = |edit: Edit| json!({ "line": edit.line, "text": edit.text });
+    let edits = finding.repair.as_ref().map(|repair| repair.edits(&origin.document.source));
     let object = json!({
         "file": origin.document.name,
         "scenario": origin.scenario.title(),
@@ -25,7 +29,21 @@ pub fn finding(finding: &Finding, origin: &Origin) -> String {
         "history": finding.history.iter().map(change).collect::<Vec<_>>(),
         "engine_would": text(&finding.engine_would),
         "fix": text(&finding.fix),
+        "edits": edits.map(|edits| edits.into_iter().map(edit).collect::<Vec<_>>()),
         "last_words": text(&finding.last_words),
     });
-    object.to_string()
+    escaped(&object.to_string())
+}
+
+/// The same JSON with nothing in it for a terminal to act on. A reader gets the very same text.
+fn escaped(json: &str) -> String {
+    let mut safe = String::with_capacity(json.len());
+    for c in json.chars() {
+        if steers_terminal(c) {
+            safe += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            safe.push(c);
+        }
+    }
+    safe
 }

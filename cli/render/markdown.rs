@@ -1,6 +1,6 @@
 //! A finding as Markdown, for a review.
 
-use super::{Origin, headline, marked_lines};
+use super::{Origin, diff, headline, marked_lines};
 use crate::console::counted;
 use poolproof_harness::check::{Finding, Level};
 
@@ -26,7 +26,7 @@ pub fn finding(finding: &Finding, origin: &Origin, spec_url: &str) -> String {
         let statement = &source.line(line)[source.statement_span(line)];
         format!("{line:>4} | {statement}{}{label}", if label.is_empty() { "" } else { "  <- " })
     });
-    blocks.push(fenced(&lines.collect::<Vec<_>>().join("\n")));
+    blocks.push(fenced("text", &lines.collect::<Vec<_>>().join("\n")));
 
     if let (Some(name), false) = (finding.objects.first(), finding.history.is_empty()) {
         let mut rows = vec![format!("| Line | Count | What happens to `{name}` |\n|--:|--:|---|")];
@@ -42,8 +42,12 @@ pub fn finding(finding: &Finding, origin: &Origin, spec_url: &str) -> String {
         let (engine, fix) = (prose(&finding.engine_would), prose(&finding.fix));
         blocks.push(format!("- **The engine** would {engine}.\n- **Fix:** {fix}."));
     }
+    if finding.repair.is_some() {
+        blocks.push(fenced("diff", &diff(finding, origin)));
+    }
     if !finding.last_words.is_empty() {
-        blocks.extend(["The subject's last words:".to_owned(), fenced(&finding.last_words)]);
+        blocks
+            .extend(["The subject's last words:".to_owned(), fenced("text", &finding.last_words)]);
     }
     blocks.join("\n\n") + "\n"
 }
@@ -71,8 +75,8 @@ fn prose(sentence: &str) -> String {
     parts.map(part).collect::<Vec<_>>().join("`")
 }
 
-fn fenced(content: &str) -> String {
+fn fenced(language: &str, content: &str) -> String {
     let longest_run = content.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run.max(2) + 1);
-    format!("{fence}text\n{content}\n{fence}")
+    format!("{fence}{language}\n{content}\n{fence}")
 }

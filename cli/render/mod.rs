@@ -7,6 +7,7 @@ pub mod markdown;
 pub mod svg;
 pub mod table;
 
+use crate::console::steers_terminal;
 use crate::input::Document;
 use poolproof_harness::Engine;
 use poolproof_harness::check::Finding;
@@ -24,6 +25,37 @@ fn headline(finding: &Finding) -> String {
     let times =
         if finding.count > 1 { format!(" ({} times)", finding.count) } else { String::new() };
     format!("{}{times}{}", finding.message, if finding.expected { " (expected)" } else { "" })
+}
+
+/// Only this many characters of a line are shown in a diff.
+const WIDEST_IN_DIFF: usize = 200;
+
+/// The finding's repair as a diff, with the file's own line numbers. Empty if it has none.
+fn diff(finding: &Finding, origin: &Origin) -> String {
+    let source = &origin.document.source;
+    let edits = finding.repair.as_ref().map(|repair| repair.edits(source)).unwrap_or_default();
+    let width = edits.last().map_or(0, |edit| edit.line.to_string().len());
+    let row = |sign: char, number: &str, text: &str| {
+        let shown: String = text.chars().take(WIDEST_IN_DIFF).collect();
+        let rest = if shown.len() < text.len() { "..." } else { "" };
+        format!("{sign} {number:>width$} | {}{rest}", shown.replace(steers_terminal, "\u{fffd}"))
+    };
+    let mut rows = Vec::new();
+    for edit in &edits {
+        let (old, number) = (source.line(edit.line), edit.line.to_string());
+        let kept = edit.text.lines().position(|line| line == old);
+        if kept.is_none() {
+            rows.push(row('-', &number, old));
+        }
+        for (position, line) in edit.text.lines().enumerate() {
+            rows.push(if Some(position) == kept {
+                row(' ', &number, line)
+            } else {
+                row('+', "", line)
+            });
+        }
+    }
+    rows.join("\n")
 }
 
 /// The lines to show, in order, each with its label and whether it is the finding's own.
