@@ -1,27 +1,189 @@
 //! Making a failing program small.
+//!
+//! A defect that needs a size leaves a long program however it is shrunk, and trying to delete each
+//! of its operations would take quadratic time. So a long program is shrunk as it is printed, by
+//! lowering the number of each `repeat`, and all the work on it has a budget.
 
-use crate::program::Program;
-use crate::source::{simpler, without};
+use crate::program::{Op, Program};
+use crate::source::scenario::{Stretch, fold, unfold, with_few_names};
+use crate::source::{LONG, simpler, without};
+use std::ops::Range;
 
-/// A program for which `fails` still holds, and from which no single step of `simpler` leads to
-/// another. `fails` must hold for `program`.
-pub(crate) fn shrink(mut program: Program, mut fails: impl FnMut(&Program) -> bool) -> Program {
-    // Halving first, and never starting over, keeps the number of runs near the program's length.
-    let mut width = program.ops.len() / 2;
-    while width > 0 {
-        let mut end = program.ops.len();
-        while end > 0 {
-            let start = end.saturating_sub(width);
-            let candidate = without(&program, |at| (start..end).contains(&at));
-            if fails(&candidate) {
-                program = candidate;
-            }
-            end = start.min(program.ops.len());
+/// The most long programs that are tried.
+const MOST_RUNS: usize = 1500;
+/// The most operations in them, unless that allows fewer than [`FEWEST_RUNS`].
+const MOST_OPERATIONS: usize = 1_500_000;
+const FEWEST_RUNS: usize = 120;
+/// A long program that prints in this few lines is left as it is.
+const FEW_LINES: usize = 40;
+
+/// A program for which `fails` still holds. Unless it is long, no single step of `simpler` leads
+/// from it to another. `fails` must hold for `program`.
+pub(crate) fn shrink(program: Program, fails: impl FnMut(&Program) -> bool) -> Program {
+    let mut search = Search { best: program, fails, runs: 0, operations: 0 };
+    if search.is_long() {
+        search.shrink_as_printed();
+    }
+    if !search.is_long() || weight(&search.best).0 > FEW_LINES {
+        search.delete_operations();
+        if search.best.ops.len() > FEW_LINES {
+            search.shrink_as_printed();
         }
-        width /= 2;
     }
-    while let Some(smaller) = simpler(program.clone()).find(&mut fails) {
-        program = smaller;
+    while !search.is_long()
+        && let Some(smaller) = simpler(search.best.clone()).find(&mut search.fails)
+    {
+        search.best = smaller;
     }
-    program
+    search.best
+}
+
+struct Search<F> {
+    best: Program,
+    fails: F,
+    /// What has been spent on long programs.
+    runs: usize,
+    operations: usize,
+}
+
+impl<F: FnMut(&Program) -> bool> Search<F> {
+    fn is_long(&self) -> bool {
+        self.best.ops.len() > LONG
+    }
+
+    fn is_spent(&self) -> bool {
+        let too_much = self.runs >= FEWEST_RUNS && self.operations >= MOST_OPERATIONS;
+        self.is_long() && (too_much || self.runs >= MOST_RUNS)
+    }
+
+    /// Goes on from `candidate` if it fails.
+    fn accepts(&mut self, candidate: Program) -> bool {
+        if candidate.ops.len() > LONG {
+            self.runs += 1;
+            self.operations += candidate.ops.len();
+        }
+        let fails = (self.fails)(&candidate);
+        if fails {
+            self.best = candidate;
+        }
+        fails
+    }
+
+    /// The same for an edit of `stretches`, which stand for the best program.
+    fn accepts_edit(
+        &mut self,
+        stretches: &mut Vec<Stretch<Op>>,
+        edit: impl FnOnce(&mut Vec<Stretch<Op>>),
+    ) -> bool {
+        if self.is_spent() {
+            return false;
+        }
+        let mut edited = stretches.clone();
+        edit(&mut edited);
+        let accepted = self.accepts(unfold(self.best.setup, &edited));
+        if accepted {
+            *stretches = edited;
+        }
+        accepted
+    }
+
+    fn shrink_as_printed(&mut self) {
+        loop {
+            let start = self.best.clone();
+            let mut stretches = fold(&with_few_names(&start.ops));
+            self.widen_longest(&mut stretches);
+            self.delete_stretches(&mut stretches);
+            self.lower_repeats(&mut stretches);
+            self.thin_bodies(&mut stretches);
+            if weight(&self.best) >= weight(&start) {
+                self.best = start;
+                return;
+            }
+        }
+    }
+
+    /// Lets one stretch do all the growing, so that the others can go.
+    fn widen_longest(&mut self, stretches: &mut Vec<Stretch<Op>>) {
+        let length = self.best.ops.len();
+        let longest = (0..stretches.len()).max_by_key(|&at| stretches[at].length());
+        if let Some(at) = longest.filter(|&at| stretches[at].times > 1) {
+            self.accepts_edit(stretches, |all| all[at].times = length / all[at].body.len() + 1);
+        }
+    }
+
+    fn delete_stretches(&mut self, stretches: &mut Vec<Stretch<Op>>) {
+        // A program with this many has little that repeats. Its budget is better spent elsewhere.
+        const MANY: usize = 64;
+        let mut width = stretches.len().div_ceil(2);
+        while width > 0 && stretches.len() / width <= MANY {
+            for range in ranges(stretches.len(), width) {
+                self.accepts_edit(stretches, |all| drop(all.drain(range)));
+            }
+            width /= 2;
+        }
+    }
+
+    /// Finds the least number of passes for each stretch by bisection.
+    fn lower_repeats(&mut self, stretches: &mut Vec<Stretch<Op>>) {
+        let mut order: Vec<_> =
+            (0..stretches.len()).filter(|&at| stretches[at].times > 1).collect();
+        order.sort_by_key(|&at| stretches[at].length());
+        for at in order {
+            if self.accepts_edit(stretches, |all| all[at].times = 0) {
+                continue;
+            }
+            let mut too_few = 0;
+            // After an earlier pass it is usually the least already.
+            let mut times = stretches[at].times - 1;
+            while times > too_few {
+                if !self.accepts_edit(stretches, |all| all[at].times = times) {
+                    too_few = times;
+                }
+                times = too_few.midpoint(stretches[at].times);
+            }
+            // A defect that strikes at every nth step also fails at some sizes and not at others.
+            while stretches[at].times > 1 && self.accepts_edit(stretches, |all| all[at].times /= 2)
+            {
+            }
+        }
+    }
+
+    /// Deletes a statement from every pass of a stretch.
+    fn thin_bodies(&mut self, stretches: &mut Vec<Stretch<Op>>) {
+        for at in 0..stretches.len() {
+            if stretches[at].times > 1 {
+                for line in (0..stretches[at].body.len()).rev() {
+                    self.accepts_edit(stretches, |all| _ = all[at].body.remove(line));
+                }
+            }
+        }
+    }
+
+    /// Halving first, and never starting over, keeps the number of runs near the program's length.
+    fn delete_operations(&mut self) {
+        let mut width = self.best.ops.len() / 2;
+        while width > 0 {
+            for range in ranges(self.best.ops.len(), width) {
+                if self.is_spent() {
+                    return;
+                }
+                if range.start < self.best.ops.len() {
+                    self.accepts(without(&self.best, |at| range.contains(&at)));
+                }
+            }
+            width /= 2;
+        }
+    }
+}
+
+/// Its printed lines, unless they are few, and then its operations.
+fn weight(program: &Program) -> (usize, usize) {
+    let lines = |stretch: &Stretch<Op>| stretch.body.len() + 2 * usize::from(stretch.times > 1);
+    let printed: usize = fold(&with_few_names(&program.ops)).iter().map(lines).sum();
+    (printed.max(FEW_LINES / 2), program.ops.len())
+}
+
+/// `0..length` in pieces of `width`, from the end.
+fn ranges(length: usize, width: usize) -> impl Iterator<Item = Range<usize>> {
+    (1..=length).rev().step_by(width).map(move |end| end.saturating_sub(width)..end)
 }

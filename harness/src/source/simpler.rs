@@ -4,13 +4,19 @@ use crate::program::{Id, Op, Program, Setup, Verb, call_in, introduced, rename};
 
 /// The passes that try every pair wait until a program is this short.
 const SHORT: usize = 32;
+/// The passes that try every operation wait until a program is no longer than this.
+pub(crate) const LONG: usize = 100;
 
 /// The programs one step simpler than `program`. Each weighs less, so shrinking ends.
 pub(crate) fn simpler(program: Program) -> impl Iterator<Item = Program> {
     type Pass = fn(&Program) -> Vec<Program>;
-    let passes: [Pass; 6] = [deletions, fusions, substitutions, merges, pair_deletions, moves];
+    let passes: &[Pass] = if program.ops.len() > LONG {
+        &[piece_deletions]
+    } else {
+        &[deletions, fusions, substitutions, merges, pair_deletions, moves]
+    };
     let limit = weight(&program);
-    let candidates = passes.into_iter().flat_map(move |pass| pass(&program));
+    let candidates = passes.iter().flat_map(move |pass| pass(&program));
     candidates.filter(move |candidate| weight(candidate) < limit)
 }
 
@@ -41,6 +47,15 @@ fn edited(program: &Program, edit: impl Fn(usize, Op) -> Option<Op>) -> Program 
 fn pairs(program: &Program) -> impl Iterator<Item = (usize, usize)> {
     let length = Some(program.ops.len()).filter(|&length| length <= SHORT).unwrap_or(0);
     (0..length).flat_map(move |first| (first + 1..length).map(move |second| (first, second)))
+}
+
+/// Halves, quarters and so on, down to a fixed number of pieces.
+fn piece_deletions(program: &Program) -> Vec<Program> {
+    let length = program.ops.len();
+    let pieces = |parts: usize| {
+        (0..parts).rev().map(move |piece| without(program, |at| at * parts / length == piece))
+    };
+    [2, 4, 8, 16, 32, 64].into_iter().flat_map(pieces).collect()
 }
 
 fn deletions(program: &Program) -> Vec<Program> {

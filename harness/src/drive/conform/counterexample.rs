@@ -3,12 +3,15 @@
 use crate::drive::coverage::Coverage;
 use crate::drive::shrink::shrink;
 use crate::lockstep::{Divergence, Lockstep, Mismatch, compare};
-use crate::program::{Model, Op, Program, Rule, RuleSet, Rules, Setup, one_row_from, versions_of};
+use crate::program::{
+    LONG_LIST, Model, Op, Program, Rule, RuleSet, Rules, Setup, one_row_from, versions_of,
+};
 use crate::source::generate::Space;
+use crate::source::scenario::{Cursor, Scenario};
 use crate::subject::{Failure, Subject};
 use std::fmt;
 
-/// A small program on which a subject diverges. It prints as a scenario, explained in comments.
+/// A shrunk program on which a subject diverges. It prints as a scenario, explained in comments.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Counterexample {
@@ -80,6 +83,8 @@ fn explanations(
     subject: &mut impl Subject,
 ) -> Vec<(Rule, RuleSet)> {
     const OTHER_PROGRAMS: u64 = 40;
+    let mut space = space.clone();
+    space.max_size = space.max_size.min(Space::DEFAULT_MAX_SIZE);
     // `None` if it diverges, and otherwise whether the subject could be sent all of it.
     let mut follows = |mut rules: Rules, program: &Program| {
         rules.max_count = program.setup.max_count.get();
@@ -98,9 +103,35 @@ fn explanations(
     mixtures.filter(|&(.., rules)| agrees(rules)).map(|(rule, other, _)| (rule, other)).collect()
 }
 
+/// The divergence, with objects called as `check` would call them in `scenario`.
+fn describe(divergence: &Divergence, scenario: &Scenario) -> String {
+    let mut cursor = Cursor::new(scenario);
+    while cursor.next_op().is_some() {}
+    let place = match (divergence.op, divergence.sent) {
+        (Some(op), sent) => format!("at operation {sent} (`{}`)", cursor.names.spell(op)),
+        (None, 0) => "at start-up".to_owned(),
+        (None, _) => "after the last operation".to_owned(),
+    };
+    format!("{place}, {}", describe_mismatch(&divergence.mismatch, &cursor))
+}
+
+/// Long lists are cut short, so these start where they first differ.
+fn describe_mismatch(mismatch: &Mismatch, cursor: &Cursor) -> String {
+    let name = |id| cursor.names.numbered(id);
+    if let Mismatch::Destroyed(model, subject) = mismatch {
+        let alike = model.iter().zip(subject).take_while(|(one, other)| one == other).count();
+        if alike >= LONG_LIST / 2 {
+            let rest = Mismatch::Destroyed(model[alike..].to_vec(), subject[alike..].to_vec());
+            return format!("after {alike} destructions that agree, {}", rest.describe(name));
+        }
+    }
+    mismatch.describe(name)
+}
+
 impl fmt::Display for Counterexample {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut notes = vec![format!("Divergence {}.", self.divergence)];
+        let scenario = Scenario::recording(&self.program);
+        let mut notes = vec![format!("Divergence {}.", describe(&self.divergence, &scenario))];
         if !self.rules.is_empty() {
             let ids: Vec<_> = self.rules.iter().map(|rule| rule.id()).collect();
             notes.push(format!("Rules involved: {}.", ids.join(", ")));
@@ -119,6 +150,6 @@ impl fmt::Display for Counterexample {
         for line in notes.iter().flat_map(|note| note.split(['\n', '\r'])) {
             writeln!(f, "{}", format!("# {line}").trim_end())?;
         }
-        write!(f, "{}", self.program)
+        write!(f, "{scenario}")
     }
 }

@@ -11,6 +11,7 @@
 mod cpp;
 mod edit;
 mod expand;
+mod fold;
 mod limits;
 mod parse;
 mod print;
@@ -27,4 +28,5 @@ pub use syntax::Scenario;
 
 pub(crate) use edit::{Change, Written};
 pub(crate) use expand::{Cursor, Names};
+pub(crate) use fold::{Stretch, fold, unfold, with_few_names};
 pub(crate) use syntax::Expectation;

@@ -1,37 +1,39 @@
 //! Writing scenarios, so that the parser reads them back as they were.
 
+use super::fold::{Stretch, fold, with_few_names};
 use super::syntax::{Expectation, Scenario, Statement};
-use crate::program::{Engine, Id, Program, Rule, all_ids, destroyed, faults, short_name, spell};
+use crate::program::{
+    Engine, Event, Id, LONG_LIST, Op, Program, Rule, all_ids, destroyed, faults, short_name, spell,
+};
 use std::fmt;
 use std::num::NonZeroU32;
 
+/// A program with more objects than this never has a name for each.
+const MOST_NAMES: usize = 100;
+
 impl Scenario {
-    /// `program` as a scenario, with the model's answers as `expect` lines.
+    /// `program` as a scenario, with the model's answers as `expect` lines. A large program uses its
+    /// names again, so that it can be written with `repeat`, and expects only its faults.
     pub fn recording(program: &Program) -> Scenario {
-        let mut model = program.setup.model();
-        let mut statements = Vec::new();
-        let expect = |expectation| Statement::Expect(Box::new(expectation));
-        for &op in &program.ops {
-            let events = model.apply(op);
-            statements.push(Statement::Op(op));
-            let fault = faults(events).next().map(|fault| Rule::of_fault(fault.0));
-            statements.extend(fault.map(|rule| expect(Expectation::Fault(rule))));
-            if destroyed(events).next().is_some() {
-                statements.push(expect(Expectation::Destroyed(destroyed(events).collect())));
+        let objects = names_in(&program.ops);
+        if objects > LONG_LIST {
+            let ops = with_few_names(&program.ops);
+            let statements = folded(&with_faults(program, &ops));
+            if objects > MOST_NAMES || statements.len() <= ops.len() / 2 {
+                return Scenario::of_statements(program, statements, names_in(&ops));
             }
         }
-        let live = all_ids(&model).map(|id| (id, model.count(id))).filter(|&(_, count)| count > 0);
-        statements.push(expect(Expectation::Live(live.collect())));
-        let statements = folded(&statements);
-        let objects =
-            program.ops.iter().flat_map(|op| op.operands()).max().map_or(0, |id| id.0 + 1);
+        Scenario::of_statements(program, folded(&with_answers(program)), objects)
+    }
+
+    fn of_statements(program: &Program, statements: Vec<Statement>, names: usize) -> Scenario {
         Scenario {
             title: None,
             engines: vec![Engine::for_rules(program.setup.rule_set)],
             max_count: Some(program.setup.max_count).filter(|&most| most != NonZeroU32::MAX),
-            names: (0..objects).map(|id| short_name(Id(id))).collect(),
+            names: (0..names as u32).map(|id| short_name(Id(id))).collect(),
             lines: (1..).take(statements.len()).collect(),
-            steps: statements.len() as u64,
+            steps: statements.len().max(program.ops.len()) as u64,
             statements,
         }
     }
@@ -54,23 +56,55 @@ impl Scenario {
     }
 }
 
-/// Writes a long run of the same one or two statements as a `repeat`.
-fn folded(mut rest: &[Statement]) -> Vec<Statement> {
-    const LONG_RUN: usize = 8;
+fn names_in(ops: &[Op]) -> usize {
+    ops.iter().flat_map(|op| op.operands()).max().map_or(0, |id| id.0 as usize + 1)
+}
+
+fn expect(expectation: Expectation) -> Statement {
+    Statement::Expect(Box::new(expectation))
+}
+
+fn expected_fault(events: &[Event]) -> Option<Statement> {
+    faults(events).next().map(|fault| expect(Expectation::Fault(Rule::of_fault(fault.0))))
+}
+
+/// `written` is the program's operations, under other names.
+fn with_faults(program: &Program, written: &[Op]) -> Vec<Statement> {
+    let mut model = program.setup.model();
     let mut statements = Vec::new();
-    while let Some(first) = rest.first() {
-        let times =
-            |body: &[Statement]| rest.chunks(body.len()).take_while(|&next| next == body).count();
-        let mut bodies = (1..=rest.len().min(2)).map(|length| &rest[..length]);
-        if let Some(body) = bodies.find(|body| times(body) >= LONG_RUN) {
-            let times = times(body);
-            statements.push(Statement::Repeat(times as u64, statements.len() + body.len() + 1));
-            statements.extend_from_slice(body);
-            statements.push(Statement::End);
-            rest = &rest[body.len() * times..];
+    for (&op, &written) in program.ops.iter().zip(written) {
+        statements.push(Statement::Op(written));
+        statements.extend(expected_fault(model.apply(op)));
+    }
+    statements
+}
+
+fn with_answers(program: &Program) -> Vec<Statement> {
+    let mut model = program.setup.model();
+    let mut statements = Vec::new();
+    for &op in &program.ops {
+        let events = model.apply(op);
+        statements.push(Statement::Op(op));
+        statements.extend(expected_fault(events));
+        if destroyed(events).next().is_some() {
+            statements.push(expect(Expectation::Destroyed(destroyed(events).collect())));
+        }
+    }
+    let live = all_ids(&model).map(|id| (id, model.count(id))).filter(|&(_, count)| count > 0);
+    statements.push(expect(Expectation::Live(live.collect())));
+    statements
+}
+
+/// Writes what comes many times in a row as a `repeat`.
+fn folded(plain: &[Statement]) -> Vec<Statement> {
+    let mut statements = Vec::new();
+    for Stretch { body, times } in fold(plain) {
+        if times == 1 {
+            statements.extend(body);
         } else {
-            statements.push(first.clone());
-            rest = &rest[1..];
+            statements.push(Statement::Repeat(times as u64, statements.len() + body.len() + 1));
+            statements.extend(body);
+            statements.push(Statement::End);
         }
     }
     statements
