@@ -5,13 +5,16 @@ mod support;
 use poolproof_harness::check::{Level, check};
 use poolproof_harness::conform::{Campaign, Counterexample, assert_conforms};
 use poolproof_harness::generate::Space;
-use poolproof_harness::{Engine, Rule, RuleSet, RuntimeSubject, Subject};
-use support::defect::{DEFECTS, Defect, FIRST_FAULT_DEFECT};
+use poolproof_harness::{Engine, Rule, RuleSet, RuntimeSubject, Subject, compare};
+use std::num::NonZeroUsize;
+use support::defect::{DEFECTS, Defect, FIRST_FAULT_DEFECT, FIRST_SIZE_DEFECT};
 use support::naive::Naive;
 
 /// The programs that `conform` sends an external subject by default.
 const BUDGET: u64 = 1000;
 const SEEDS: u64 = 5;
+/// The naive engine is quadratic, and all defects but one show below this size.
+const MAX_SIZE: u32 = 300;
 
 /// The operations that were needed, and what was found.
 fn hunt(
@@ -21,6 +24,10 @@ fn hunt(
 ) -> Option<(u64, Counterexample)> {
     let mut campaign = Campaign::new(Space::new(rule_set, make().abilities()), BUDGET);
     campaign.seed = seed;
+    campaign.jobs = NonZeroUsize::MIN;
+    if !make().has(Defect::DrainInBlocks) {
+        campaign.space.max_size = MAX_SIZE;
+    }
     let outcome = campaign.run(&make, |_| {});
     Some((outcome.tally.operations, outcome.counterexample?))
 }
@@ -28,16 +35,25 @@ fn hunt(
 /// "median (worst)" of the operations needed, and of the shrunk sizes.
 fn measure(rule_set: RuleSet, defect: Defect, make: impl Fn() -> Naive + Sync) -> (String, usize) {
     let (mut needed, mut sizes) = (Vec::new(), Vec::new());
-    for seed in 1..=SEEDS {
+    // These take longest, and no seed can miss their sizes.
+    let needs_size = (FIRST_SIZE_DEFECT..FIRST_FAULT_DEFECT).contains(&(defect as usize));
+    for seed in 1..=if needs_size { 1 } else { SEEDS } {
         let (operations, found) =
             hunt(rule_set, seed, &make).unwrap_or_else(|| panic!("seed {seed} missed {defect:?}"));
         replays(&found, make());
+        let lines = found.program.to_string().lines().count();
+        // No `repeat` can name each of many objects for a second time.
+        let empties_a_list = [Defect::EraseWearsOut, Defect::ShrinkingLosesChild].contains(&defect);
+        assert!(lines <= 60 || empties_a_list, "{defect:?}\n{found}");
         needed.push(operations);
         sizes.push(found.program.ops.len());
     }
     needed.sort();
     sizes.sort();
-    (format!("{} ({}) | {} ({})", needed[2], needed[4], sizes[2], sizes[4]), sizes[2])
+    let (median, worst) = (needed.len() / 2, needed.len() - 1);
+    let cell =
+        format!("{} ({}) | {} ({})", needed[median], needed[worst], sizes[median], sizes[worst]);
+    (cell, sizes[median])
 }
 
 /// The printed scenario passes on the runtime, and fails on the subject.
@@ -48,6 +64,7 @@ fn replays(found: &Counterexample, mut subject: Naive) {
     .unwrap()
     .remove(0);
     let engine = Engine::for_rules(found.program.setup.rule_set);
+    assert_eq!(scenario.program(engine.rule_set()), found.program);
     let on_runtime = check(&scenario, &engine, &mut RuntimeSubject::default()).findings;
     assert!(
         on_runtime.iter().all(|finding| finding.expected || finding.level == Level::Warning),
@@ -60,7 +77,10 @@ fn replays(found: &Counterexample, mut subject: Naive) {
 #[test]
 fn the_naive_engine_passes_with_every_defect_off() {
     for &rule_set in RuleSet::ALL {
-        assert_conforms(rule_set, 2000, Naive::default);
+        let mut campaign =
+            Campaign::new(Space::new(rule_set, Naive::default().abilities()), BUDGET);
+        campaign.space.max_size = 100;
+        assert_eq!(campaign.run(&Naive::default, |_| {}).counterexample, None);
     }
 }
 
@@ -69,6 +89,9 @@ fn every_defect_is_caught_as_the_docs_say() {
     let (mut table, mut sizes) = (String::new(), Vec::new());
     for (position, &(defect, rule_set, description)) in DEFECTS.iter().enumerate() {
         assert_eq!(defect as usize, position);
+        if defect == Defect::DrainInBlocks {
+            continue;
+        }
         let (any_program, size) = measure(rule_set, defect, || Naive::with(defect));
         let fault_free = match position < FIRST_FAULT_DEFECT {
             true => measure(rule_set, defect, || Naive::with(defect).fault_free_only()).0,
@@ -87,6 +110,27 @@ fn every_defect_is_caught_as_the_docs_say() {
         docs.contains(&table),
         "all were caught, but docs/defects.md should now have:\n{table}"
     );
+}
+
+#[test]
+fn a_defect_past_2048_is_shrunk_to_its_threshold() {
+    let make = || Naive::with(Defect::DrainInBlocks).fault_free_only();
+    let (_, found) = hunt(RuleSet::V3_5, 1, make).unwrap();
+    let expected = "engine 3.17\nrepeat 2049\n  create a\nend\nshutdown\n";
+    assert_eq!(found.program.to_string(), expected);
+    assert!(found.to_string().contains("but the subject destroyed a#2049 a#1 a#2 "), "{found}");
+    replays(&found, make());
+}
+
+#[test]
+fn a_long_list_is_shown_from_its_first_difference() {
+    let lines = "new a; repeat 120; new b; on-destroy a release b; end; release a";
+    let program = support::program(RuleSet::V3_5, lines);
+    let divergence = compare(&program, &mut Naive::with(Defect::LinesCapped)).unwrap_err();
+    let mut found = Counterexample::search(&program, || Naive::with(Defect::LinesCapped)).unwrap();
+    (found.program, found.divergence) = (program, divergence);
+    let expected = "after 101 destructions that agree, the model destroys b#101 b#102 ";
+    assert!(found.to_string().contains(expected), "{found}");
 }
 
 #[test]

@@ -9,7 +9,15 @@ use std::num::NonZeroUsize;
 use support::defect::Defect;
 use support::naive::Naive;
 
+/// The largest size in tests that are not about size.
+const MODEST: u32 = 40;
+
 fn programs(space: Space, how_many: u64) -> impl Iterator<Item = Program> {
+    sized(space, MODEST, how_many)
+}
+
+fn sized(mut space: Space, max_size: u32, how_many: u64) -> impl Iterator<Item = Program> {
+    space.max_size = max_size;
     let seed = support::seed();
     (0..how_many).map(move |index| space.seeded(seed, index))
 }
@@ -17,7 +25,7 @@ fn programs(space: Space, how_many: u64) -> impl Iterator<Item = Program> {
 fn of_temperament(rule_set: RuleSet, temperament: Temperament) -> impl Iterator<Item = Program> {
     let mut space = Space::new(rule_set, Abilities::full());
     space.temperament = Some(temperament);
-    programs(space, 300)
+    programs(space, 500)
 }
 
 fn events(program: &Program) -> Vec<Event> {
@@ -38,6 +46,7 @@ fn the_campaign_exercises_every_reachable_rule_and_no_other() {
     for &rule_set in RuleSet::ALL {
         let mut campaign = Campaign::new(Space::new(rule_set, Abilities::full()), 2000);
         campaign.seed = support::seed();
+        campaign.space.max_size = MODEST;
         let outcome = campaign.run(&RuntimeSubject::default, |_| {});
         assert_eq!(outcome.counterexample, None);
         for &rule in Rule::ALL {
@@ -89,37 +98,126 @@ fn each_temperament_keeps_its_promise() {
         assert!(!odd.iter().any(is_fault) && odd.iter().any(is_overdraft));
         let goes_on =
             |program: &Program| events(program).iter().filter(|event| is_fault(event)).count() > 1;
-        assert!(of_temperament(rule_set, Temperament::Hostile).filter(goes_on).count() > 100);
+        assert!(of_temperament(rule_set, Temperament::Hostile).filter(goes_on).count() > 160);
+    }
+}
+
+/// The operations that work on what a dimension measures.
+fn relevant(dimension: Dimension) -> Vec<Keyword> {
+    use Keyword::*;
+    let handling = [Retain, Release, Autorelease, Use, Insert, Erase];
+    let draining = [Frame, Drain, Pop, Shutdown];
+    match dimension {
+        Dimension::Count => [&handling[..], &[Delete]].concat(),
+        Dimension::Holders => [&handling[..], &[Frame]].concat(),
+        Dimension::Entries => [&draining[..], &[Create, Autorelease, Push]].concat(),
+        Dimension::RepeatedEntries => [&draining[..], &handling].concat(),
+        Dimension::Children => [&Keyword::TREE[..], &[Release, Delete, Frame]].concat(),
+        Dimension::Items => vec![Insert, Erase, Release, Delete, Frame],
+        Dimension::Duplicates | Dimension::ItemTurnover => vec![Insert, Erase, Release],
+        Dimension::ChildTurnover => [&Keyword::TREE[..], &[Release]].concat(),
+        Dimension::TreeDepth => vec![Release, RemoveChildren, RemoveFromParent, Frame],
+        Dimension::ContainerDepth => vec![Release, Erase, Pop],
+        Dimension::DestructorDepth => vec![Release, Drain],
+        Dimension::DestructorLines => vec![OnDestroy, Release, Frame],
+        Dimension::DrainAutoreleases => draining.to_vec(),
+        Dimension::Generations => Vec::new(),
+        _ => Keyword::all().collect(),
+    }
+}
+
+/// The operations that `space` does not take past `size` in 1,000 programs.
+fn shortfalls(space: Space, size: u32) -> Vec<(Dimension, Keyword)> {
+    let mut campaign = Campaign::new(space, 1000);
+    campaign.seed = support::seed();
+    let outcome = campaign.run(&RuntimeSubject::default, |_| {});
+    assert_eq!(outcome.counterexample, None);
+    assert!(outcome.tally.operations < 1_200_000, "{}", outcome.tally.operations);
+    let mut short = Vec::new();
+    for &dimension in Dimension::ALL {
+        let passes = |keyword| outcome.tally.coverage.largest(keyword, dimension) > size;
+        let missed = relevant(dimension).into_iter().filter(|&keyword| !passes(keyword));
+        short.extend(missed.map(|keyword| (dimension, keyword)));
+        assert!(relevant(dimension).len() > 1 || Keyword::all().any(passes), "{dimension:?}");
+    }
+    short
+}
+
+#[test]
+fn the_default_programs_apply_every_operation_past_2048_in_every_dimension() {
+    assert_eq!(shortfalls(Space::new(RuleSet::V3_5, Abilities::default()), 2048), []);
+}
+
+#[test]
+fn only_a_known_failure_keeps_an_operation_from_its_size() {
+    let mut missed = Vec::new();
+    for &rule_set in RuleSet::ALL {
+        for abilities in [Abilities::full(), Abilities::default()] {
+            let mut space = Space::new(rule_set, abilities);
+            space.max_size = 180;
+            if !space.abilities.reports_faults {
+                space.avoid = KnownFailure::of(rule_set);
+            }
+            let avoids = |failure| space.avoid.contains(&failure);
+            let mut short = shortfalls(space.clone(), 150);
+            short.retain(|&(dimension, keyword)| {
+                let nested = (dimension, keyword) == (Dimension::NestedPools, Keyword::Shutdown);
+                let excused = nested && avoids(KnownFailure::NestedShutdown)
+                    || dimension == Dimension::Shutdowns && avoids(KnownFailure::AfterShutdown);
+                !excused
+            });
+            if !short.is_empty() {
+                missed.push((space, short));
+            }
+        }
+    }
+    assert_eq!(missed, []);
+}
+
+#[test]
+fn a_size_counts_only_for_an_operation_on_the_structure() {
+    let text = "new p; repeat 5; create c; add-child p c; end; frame; remove-from-parent c; \
+        new q; new d; add-child q d; release d; remove-children q; release p";
+    let coverage = Coverage::of(&support::program(RuleSet::V3_5, text));
+    for (keyword, dimension, size) in [
+        (Keyword::AddChild, Dimension::Children, 4),
+        (Keyword::RemoveFromParent, Dimension::Children, 5),
+        (Keyword::RemoveChildren, Dimension::Children, 1),
+        (Keyword::Release, Dimension::Children, 4),
+        (Keyword::Frame, Dimension::Children, 0),
+        (Keyword::Frame, Dimension::Entries, 5),
+        (Keyword::Release, Dimension::TreeDepth, 1),
+        (Keyword::Release, Dimension::ContainerDepth, 0),
+        (Keyword::New, Dimension::Frames, 1),
+        (Keyword::New, Dimension::LiveObjects, 6),
+        (Keyword::New, Dimension::ObjectsMade, 7),
+    ] {
+        assert_eq!(coverage.largest(keyword, dimension), size, "{keyword} {dimension:?}");
     }
 }
 
 #[test]
-fn fault_free_programs_reach_the_hard_shapes() {
-    let [mut depth, mut width, mut pools, mut items, mut relay] = [0; 5];
-    for program in programs(Space::new(RuleSet::V2_2, Abilities::default()), 500) {
-        let mut model = program.setup.model();
-        for &op in &program.ops {
-            let made_in_drain = model
-                .apply(op)
-                .iter()
-                .filter(|e| matches!(e, Event::Call(Verb::Create, ..)))
-                .count();
-            relay = relay.max(made_in_drain);
-            pools = pools.max(model.current_pool() as usize);
-            if let Op::AddChild(holder, _) | Op::Insert(holder, _) = op {
-                let ancestors =
-                    std::iter::successors(Some(holder), |id| model.objects()[id.0 as usize].parent);
-                depth = depth.max(ancestors.count());
-                width = width.max(model.ledger().objects(Holder::Children(holder)).count());
-                items = items.max(model.ledger().objects(Holder::Items(holder)).count());
-            }
-        }
+fn a_wary_space_refuses_a_full_pool_at_each_capacity_and_a_deep_cascade() {
+    let mut space = Space::new(RuleSet::V3_0, Abilities::default());
+    space.avoid = KnownFailure::of(RuleSet::V3_0);
+    let admits = |text: String| space.admits(&support::program(RuleSet::V3_0, &text));
+    for full in [150, 300, 2400] {
+        let pool = |n| format!("repeat {n}; create a; end; on-destroy a create b; shutdown");
+        assert_eq!([full - 1, full, full + 1].map(|n| admits(pool(n))), [true, false, true]);
     }
-    assert!(
-        depth >= 8 && width >= 7 && pools >= 6 && items >= 40 && relay >= 3,
-        "{:?}",
-        [depth, width, pools, items, relay]
-    );
+    let chain = |pairs| {
+        let pair = "new b; on-destroy b release a; new a; on-destroy a release b";
+        format!("new a; repeat {pairs}; {pair}; end; release a; shutdown")
+    };
+    assert_eq!([2100, 2300].map(|pairs| admits(chain(pairs))), [true, false]);
+}
+
+#[test]
+fn a_tape_can_stand_for_a_large_program_but_seldom_does() {
+    let space = Space::new(RuleSet::V3_5, Abilities::full());
+    let is_large = |tape: [u8; 2]| space.generate(&tape).ops.len() > 1000;
+    let large = (0..=255).filter(|&first| (0..24).any(|second| is_large([first, second])));
+    assert_eq!(large.count(), 1);
 }
 
 #[test]
@@ -156,7 +254,7 @@ fn programs_stay_inside_their_space_and_can_be_written_down() {
         let mut space =
             Space::new(rule_set, Abilities::default().without([Keyword::Insert, Keyword::Retain]));
         space.avoid = KnownFailure::of(rule_set);
-        for program in programs(space.clone(), 300) {
+        for program in programs(space.clone(), 1000).step_by(7) {
             assert!(space.admits(&program), "{program}");
             assert!(!program.to_string().contains("retain"), "{program}");
             assert_eq!(support::program(rule_set, &program.to_string()), program);
@@ -174,14 +272,15 @@ fn known_failures_are_generated_only_on_request() {
         let open = Space::new(rule_set, Abilities::default());
         let mut wary = open.clone();
         wary.avoid = vec![failure];
-        assert!(programs(open, 1000).any(|program| !wary.admits(&program)), "{failure:?}");
-        assert!(programs(wary.clone(), 1000).all(|program| wary.admits(&program)), "{failure:?}");
+        assert!(sized(open, 160, 1000).any(|program| !wary.admits(&program)), "{failure:?}");
+        assert!(sized(wary.clone(), 160, 1000).all(|program| wary.admits(&program)), "{failure:?}");
     }
 }
 
 fn campaign(jobs: usize, shard: &str) -> Campaign {
     let mut campaign = Campaign::new(Space::new(RuleSet::V2_2, Abilities::full()), 1001);
     (campaign.jobs, campaign.shard) = (NonZeroUsize::new(jobs).unwrap(), shard.parse().unwrap());
+    campaign.space.max_size = MODEST;
     campaign
 }
 

@@ -5,14 +5,34 @@ mod support;
 
 use poolproof_harness::generate::{AnyProgram, Space, Temperament};
 use poolproof_harness::*;
-use quickcheck::{Gen, QuickCheck, TestResult, Testable};
+use quickcheck::{Arbitrary, Gen, QuickCheck, TestResult, Testable};
 use support::defect::{DEFECTS, Defect};
 use support::naive::Naive;
 
 /// A law's subject is a constant, because quickcheck takes plain functions.
 const RUNTIME: usize = usize::MAX;
-/// More objects than a generated program has.
+/// More objects than a small program has. A law traces every count, so it skips larger ones.
 const OBJECTS: u32 = 400;
+
+/// A generated program with fewer than [`OBJECTS`] objects.
+#[derive(Clone, Debug)]
+struct Small(Program);
+
+fn is_small(program: &Program) -> bool {
+    let mut ids = program.ops.iter().flat_map(|op| op.operands());
+    program.ops.len() < 1000 && ids.all(|id| id.0 < OBJECTS - 1)
+}
+
+impl Arbitrary for Small {
+    fn arbitrary(random: &mut Gen) -> Small {
+        let mut programs = std::iter::repeat_with(|| AnyProgram::arbitrary(random).0);
+        Small(programs.find(is_small).unwrap())
+    }
+
+    fn shrink(&self) -> Box<dyn Iterator<Item = Small>> {
+        Box::new(AnyProgram(self.0.clone()).shrink().map(|any| Small(any.0)))
+    }
+}
 
 /// What one operation did, and every count afterwards.
 type Step = (Observation, Vec<u32>);
@@ -42,7 +62,7 @@ fn changes_nothing<const SUBJECT: usize>(program: &Program, at: usize, extra: &[
 }
 
 fn retain_then_release_changes_nothing<const SUBJECT: usize>(
-    any: AnyProgram,
+    any: Small,
     at: u8,
     pick: u8,
 ) -> TestResult {
@@ -65,7 +85,7 @@ fn retain_then_release_changes_nothing<const SUBJECT: usize>(
 }
 
 fn an_empty_pool_changes_nothing<const SUBJECT: usize>(
-    AnyProgram(program): AnyProgram,
+    Small(program): Small,
     at: u8,
 ) -> TestResult {
     let Some(at) = usize::from(at).checked_rem(program.ops.len()) else {
@@ -74,7 +94,7 @@ fn an_empty_pool_changes_nothing<const SUBJECT: usize>(
     changes_nothing::<SUBJECT>(&program, at, &[Op::Push, Op::Pop])
 }
 
-fn create_is_new_then_autorelease<const SUBJECT: usize>(AnyProgram(program): AnyProgram) -> bool {
+fn create_is_new_then_autorelease<const SUBJECT: usize>(Small(program): Small) -> bool {
     let split = |&op: &Op| match op {
         Op::Call(Verb::Create, id) => {
             vec![Op::Call(Verb::New, id), Op::Call(Verb::Autorelease, id)]
@@ -88,9 +108,7 @@ fn create_is_new_then_autorelease<const SUBJECT: usize>(AnyProgram(program): Any
 }
 
 /// A witness waits in the outer pool while any program runs in a nested one, which it may not close.
-fn a_nested_pool_leaves_the_outer_alone<const SUBJECT: usize>(
-    AnyProgram(program): AnyProgram,
-) -> bool {
+fn a_nested_pool_leaves_the_outer_alone<const SUBJECT: usize>(Small(program): Small) -> bool {
     let (witness, mut depth) = (Id(OBJECTS - 1), 1);
     let mut ops = vec![Op::Call(Verb::Create, witness), Op::Push];
     for op in program.ops {
@@ -111,10 +129,7 @@ fn a_nested_pool_leaves_the_outer_alone<const SUBJECT: usize>(
         && outer_drain.destroyed == [witness]
 }
 
-fn renaming_changes_nothing<const SUBJECT: usize>(
-    AnyProgram(program): AnyProgram,
-    seed: u64,
-) -> bool {
+fn renaming_changes_nothing<const SUBJECT: usize>(Small(program): Small, seed: u64) -> bool {
     let mut names: Vec<Id> = (0..OBJECTS).map(Id).collect();
     fastrand::Rng::with_seed(seed).shuffle(&mut names);
     let new = |Id(old): Id| names[old as usize];
@@ -143,6 +158,7 @@ fn all_versions_leave_the_same_survivors<const SUBJECT: usize>(
         Abilities::default().without([Keyword::OnDestroy]),
     );
     space.temperament = Some(Temperament::Disciplined);
+    space.max_size = 40;
     let ops = space.generate(&tape).ops;
     let traces: Vec<_> =
         RuleSet::ALL.iter().map(|&rule_set| trace::<SUBJECT>(Setup::new(rule_set), &ops)).collect();

@@ -17,6 +17,8 @@ struct Object {
     items: Vec<Id>,
     actions: Vec<(Verb, Id)>,
     had_child: bool,
+    most_children: usize,
+    erasures: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -37,6 +39,11 @@ pub struct Naive {
     pools: Vec<Vec<Entry>>,
     /// Pushes that `PoolDepthCapped` has ignored.
     phantom_pools: u32,
+    frames: u32,
+    /// The destructions that are under way.
+    depth: u32,
+    /// The autoreleases during the running drain.
+    late: u32,
     draining: bool,
     losing: bool,
     busy: Option<Id>,
@@ -61,7 +68,7 @@ impl Naive {
         Naive { fault_free_only: true, ..self }
     }
 
-    fn has(&self, defect: Defect) -> bool {
+    pub fn has(&self, defect: Defect) -> bool {
         self.defect == Some(defect)
     }
 
@@ -109,6 +116,7 @@ impl Naive {
             Op::Erase(container, item) => self.erase(container, item)?,
             Op::Push => self.push(),
             Op::Pop => self.pop()?,
+            Op::Frame if self.has(FrameSkipped) && self.frames.is_multiple_of(16) => {}
             Op::Frame if self.pools.len() > 1 && self.frame_pops() => self.pop()?,
             Op::Drain | Op::Frame => {
                 let lossy =
@@ -120,7 +128,9 @@ impl Naive {
                 if self.at(owner).made {
                     self.alive(&[owner])?;
                 }
-                self.at(owner).actions.push((verb, id));
+                if !(self.has(LinesCapped) && self.at(owner).actions.len() == 100) {
+                    self.at(owner).actions.push((verb, id));
+                }
             }
             _ => unimplemented!("{op:?}"),
         }
@@ -146,7 +156,9 @@ impl Naive {
                     || verb == Verb::Create && self.has(CreateIntoBase);
                 let pool = if base { 0 } else { self.pools.len() - 1 };
                 let merged = self.has(EntriesMerged) && self.pools[pool].iter().any(|e| e.id == id);
-                if !self.losing && !merged {
+                self.late += u32::from(self.draining);
+                let overflows = self.has(LateEntriesCapped) && self.draining && self.late > 128;
+                if !self.losing && !merged && !overflows {
                     self.pools[pool].push(Entry { id, list: false, claimed: false });
                 }
             }
@@ -191,7 +203,11 @@ impl Naive {
         self.at(id).count = 0;
         self.seen.destroyed.push(id);
         if !self.has(BreadthFirst) {
-            self.dismantle(id);
+            self.depth += 1;
+            if !(self.has(CascadeStops) && self.depth >= 16) {
+                self.dismantle(id);
+            }
+            self.depth -= 1;
             return Ok(());
         }
         self.queue.push_back(id);
@@ -251,7 +267,11 @@ impl Naive {
 
     fn add_child(&mut self, parent: Id, child: Id) -> Verdict {
         self.alive(&[parent, child])?;
-        let reach = if self.has(CycleCheckShallow) { 1 } else { self.objects.len() };
+        let reach = match self.defect {
+            Some(CycleCheckShallow) => 1,
+            Some(CycleCheckBounded) => 64,
+            _ => self.objects.len(),
+        };
         let ancestors =
             std::iter::successors(Some(parent), |id| self.objects[id.0 as usize].parent);
         let cycle = refuse_if(ancestors.take(reach).any(|id| id == child), FaultKind::Cycle, child);
@@ -263,15 +283,25 @@ impl Naive {
             self.pools.last_mut().unwrap().push(Entry { id: parent, list: true, claimed: false });
         }
         (self.at(parent).had_child, self.at(child).parent) = (true, Some(parent));
-        self.at(parent).children.push(child);
+        let parent = self.at(parent);
+        parent.children.push(child);
+        parent.most_children = parent.most_children.max(parent.children.len());
         Ok(())
     }
 
     fn remove_child(&mut self, parent: Id, child: Id) -> Verdict {
         self.alive(&[parent, child])?;
-        let (swap, children) = (self.has(SiblingSwapped), &mut self.at(parent).children);
+        let Object { ref children, most_children, .. } = *self.at(parent);
+        let width = children.len();
+        let swap = self.has(SiblingSwapped) || self.has(SiblingSwappedWhenWide) && width > 8;
+        let shrinks =
+            self.has(ShrinkingLosesChild) && most_children >= 32 && width == most_children / 4;
+        let children = &mut self.at(parent).children;
         if let Some(at) = children.iter().position(|&listed| listed == child) {
             _ = if swap { children.swap_remove(at) } else { children.remove(at) };
+            if shrinks {
+                children.pop();
+            }
             (self.busy, self.at(child).parent) = (Some(parent), None);
             self.release(child);
         } else if self.has(StrangerReleased) {
@@ -290,10 +320,16 @@ impl Naive {
             (_, []) => {}
             (Some(EraseAll), _) => items.retain(|&listed| listed != item),
             (Some(ItemSwapped), &[first, ..]) => _ = items.swap_remove(first),
+            (Some(ItemSwappedWhenLong), &[first, ..]) if before > 64 => {
+                _ = items.swap_remove(first)
+            }
             (Some(EraseLast), &[.., at]) | (_, &[at, ..]) => _ = items.remove(at),
         }
         let releases = (before - items.len()).max(usize::from(defect == Some(AbsentItemReleased)));
-        (0..releases).for_each(|_| self.release(item));
+        self.at(container).erasures += releases as u32;
+        if !(self.has(EraseWearsOut) && self.at(container).erasures == 256) {
+            (0..releases).for_each(|_| self.release(item));
+        }
         Ok(())
     }
 
@@ -327,7 +363,7 @@ impl Naive {
         } else if current > 0 {
             let late = self.pools.remove(current);
             self.pools[current - 1].extend(late);
-            if self.has(PopDrainsOuter) {
+            if self.has(PopDrainsOuter) || self.has(DeepPopDrainsOuter) && current > 32 {
                 self.drain(current - 1, false);
             }
         }
@@ -352,6 +388,10 @@ impl Naive {
         self.pools[pool].iter_mut().for_each(|entry| entry.claimed = true);
         if self.has(DrainCapped) {
             self.pools[pool].truncate(150);
+        }
+        self.late = 0;
+        if self.has(DrainInBlocks) && self.pools[pool].len() > 2048 {
+            self.pools[pool].rotate_left(2048);
         }
         if self.has(DrainSortedByName) {
             self.pools[pool].sort_by_key(|entry| entry.id);
@@ -383,6 +423,7 @@ impl Subject for Naive {
 
     fn apply(&mut self, op: Op, seen: &mut Observation) -> Result<(), Failure> {
         self.busy = None;
+        self.frames += u32::from(op == Op::Frame);
         let refusal = self.run(op).err();
         self.seen.faults.extend(refusal);
         *seen = take(&mut self.seen);

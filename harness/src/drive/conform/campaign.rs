@@ -9,6 +9,7 @@ use crate::subject::Subject;
 use std::collections::BTreeMap;
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::ops::Range;
+use std::panic::resume_unwind;
 use std::str::FromStr;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
@@ -16,6 +17,9 @@ use std::thread;
 
 /// The programs that a worker takes at a time.
 const BLOCK: u64 = 32;
+/// A worker's stack in bytes, and what it gains for each level to which a subject may recurse.
+const STACK: usize = 16 << 20;
+const STACK_PER_LEVEL: usize = 4 << 10;
 
 /// One of several equal parts of a campaign, written `I/N` with `I` from 1 to `N`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,7 +73,7 @@ pub struct Tally {
     pub programs: u64,
     /// How many operations were compared.
     pub operations: u64,
-    /// How often the programs that passed exercised each rule.
+    /// How often the programs that passed exercised each rule, and at what sizes.
     pub coverage: Coverage,
 }
 
@@ -153,17 +157,32 @@ impl Campaign {
                 totals.lock().unwrap_or_else(PoisonError::into_inner).add(number, block);
             }
         };
-        thread::scope(|scope| {
-            for _ in 1..blocks.min(self.jobs.get() as u64) {
-                scope.spawn(work);
-            }
-            work();
-        });
+        self.on_threads(blocks.clamp(1, self.jobs.get() as u64), work);
         let Block { tally, failure } =
             totals.into_inner().unwrap_or_else(PoisonError::into_inner).sum;
-        let shrink =
-            |(program, divergence)| Counterexample::shrink(&self.space, program, divergence, make);
-        Outcome { tally, counterexample: failure.map(shrink) }
+        let counterexample = failure.and_then(|(program, divergence)| {
+            let shrink =
+                || Counterexample::shrink(&self.space, program.clone(), divergence.clone(), make);
+            self.on_threads(1, shrink).pop()
+        });
+        Outcome { tally, counterexample }
+    }
+
+    /// Runs `work` on each of several threads, with stacks that let a subject destroy by recursion.
+    fn on_threads<T: Send>(&self, threads: u64, work: impl Fn() -> T + Sync) -> Vec<T> {
+        let levels = 2 * self.space.max_size.min(Space::LARGEST_SIZE) as usize;
+        thread::scope(|scope| {
+            let spawn = |_| {
+                let builder = thread::Builder::new().stack_size(STACK + levels * STACK_PER_LEVEL);
+                builder.spawn_scoped(scope, &work).ok()
+            };
+            let running: Vec<_> = (0..threads).map_while(spawn).collect();
+            if running.is_empty() {
+                return vec![work()];
+            }
+            let results = running.into_iter().map(|thread| thread.join());
+            results.map(|result| result.unwrap_or_else(|panic| resume_unwind(panic))).collect()
+        })
     }
 
     fn run_block(&self, positions: Range<u64>, subject: &mut impl Subject) -> Block {
@@ -174,13 +193,13 @@ impl Campaign {
                 .seeded(self.seed, position * self.shard.parts.get() + self.shard.remainder);
             let mut meter = Meter::new(program.setup);
             tally.programs += 1;
-            if let Err(divergence) =
-                compare_watched(&program, subject, |op, model| meter.observe(op, model))
-            {
-                tally.operations += divergence.sent as u64;
-                return Block { tally, failure: Some((program, divergence)) };
+            match compare_watched(&program, subject, |op, model| meter.observe(op, model)) {
+                Ok(compared) => tally.operations += compared.operations as u64,
+                Err(divergence) => {
+                    tally.operations += divergence.sent as u64;
+                    return Block { tally, failure: Some((program, divergence)) };
+                }
             }
-            tally.operations += program.ops.len() as u64;
             tally.coverage.add(&meter.finish());
         }
         Block { tally, failure: None }

@@ -58,7 +58,7 @@ impl Inquiry {
         let mut detection = Detection::default();
         for probing in nearest(&probings) {
             let space = &probing.space;
-            detection.avoided.extend(&space.avoid);
+            detection.avoided.extend(space.left_out());
             if let Some(shortfall) = Shortfall::of_abilities(&space.abilities) {
                 detection.untested.push((space.rule_set, shortfall));
                 continue;

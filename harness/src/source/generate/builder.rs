@@ -2,15 +2,14 @@
 
 use super::space::{KnownFailure, Space, Temperament};
 use crate::program::{
-    Abilities, Event, Id, Model, Op, Program, Setup, Verb, all_ids, introduced, is_overdraft,
-    mentioned,
+    Abilities, Event, Held, Holder, Id, Model, Op, Program, Setup, Verb, all_ids, introduced,
+    is_overdraft, mentioned,
 };
 use arbitrary::Unstructured;
 use std::num::NonZeroU32;
 
-/// No move starts once a program is this long, or has this many objects.
-const MOST_OPS: usize = 400;
-const MOST_OBJECTS: u32 = 64;
+/// No move starts once a run of moves has made this many objects.
+const MOST_OBJECTS: usize = 64;
 /// A fault-free program whose state leaves it few safe moves ends after this many retreats.
 const MOST_RETREATS: u32 = 4;
 
@@ -21,15 +20,31 @@ pub(super) struct Builder<'a> {
     setup: Setup,
     pub(super) tape: Unstructured<'a>,
     ops: Vec<Op>,
-    /// The live objects, oldest first.
+    /// The live objects, oldest first, and those that have died since the last pick.
     live: Vec<Id>,
+    /// Objects that picks prefer.
+    pub(super) focus: Vec<Id>,
+    /// How many operations are worth keeping if the program's end has to be taken back.
+    kept: usize,
     /// For each id handed out, how many of the caller's references a destructor will give back.
     promised: Vec<i64>,
     retreats: u32,
 }
 
 impl<'a> Builder<'a> {
-    pub(super) fn new(space: &'a Space, tape: &'a [u8]) -> Builder<'a> {
+    /// For a small program. A hostile one may have a low maximum count.
+    pub(super) fn small(space: &'a Space, tape: &'a [u8]) -> Builder<'a> {
+        let mut b = Builder::new(space, tape, false);
+        if b.temperament == Temperament::Hostile {
+            let low = NonZeroU32::new(b.tape.int_in_range(0..=15).unwrap_or(0));
+            b.setup.max_count = low.filter(|low| low.get() <= 4).unwrap_or(b.setup.max_count);
+            b.model = b.setup.model();
+        }
+        b
+    }
+
+    /// A `bold` program has the worst temperament that the space allows.
+    pub(super) fn new(space: &'a Space, tape: &'a [u8], bold: bool) -> Builder<'a> {
         use Temperament::{Disciplined, Hostile, Odd};
         let mut tape = Unstructured::new(tape);
         let mix = match space.abilities {
@@ -37,13 +52,10 @@ impl<'a> Builder<'a> {
             Abilities { reports_faults: false, .. } => &[Disciplined, Odd],
             _ => &[Disciplined, Odd, Hostile, Hostile],
         };
-        let drawn = *tape.choose(mix).unwrap_or(&Disciplined);
+        let drawn = if bold { mix.last() } else { tape.choose(mix).ok() };
+        let drawn = *drawn.unwrap_or(&Disciplined);
         let temperament = space.temperament.filter(|wanted| mix.contains(wanted)).unwrap_or(drawn);
-        let mut setup = Setup::new(space.rule_set);
-        if temperament == Hostile {
-            let low = NonZeroU32::new(tape.int_in_range(0..=15).unwrap_or(0));
-            setup.max_count = low.filter(|low| low.get() <= 4).unwrap_or(setup.max_count);
-        }
+        let setup = Setup::new(space.rule_set);
         Builder {
             space,
             temperament,
@@ -52,26 +64,33 @@ impl<'a> Builder<'a> {
             tape,
             ops: Vec::new(),
             live: Vec::new(),
+            focus: Vec::new(),
+            kept: 0,
             promised: Vec::new(),
             retreats: 0,
         }
     }
 
-    /// Whether another move may start.
-    pub(super) fn goes_on(&self) -> bool {
-        !self.tape.is_empty()
-            && self.ops.len() < MOST_OPS
-            && self.promised.len() < MOST_OBJECTS as usize
-            && self.retreats < MOST_RETREATS
+    /// Starts a run of moves that adds about `length` operations, and tells whether it may go on.
+    pub(super) fn allowance(&mut self, length: usize) -> impl Fn(&Builder) -> bool + use<> {
+        self.retreats = 0;
+        let (most_ops, most_objects) =
+            (self.ops.len() + length, self.promised.len() + MOST_OBJECTS);
+        move |b| {
+            !b.tape.is_empty()
+                && b.ops.len() < most_ops
+                && b.promised.len() < most_objects
+                && b.retreats < MOST_RETREATS
+        }
     }
 
+    /// Marks the program so far as the last part to be given up.
+    pub(super) fn keep(&mut self) {
+        self.kept = self.ops.len();
+    }
+
+    /// Tears most things down, so that the order of every list shows, and closes the program.
     pub(super) fn finish(mut self) -> Program {
-        self.wind_down();
-        Program { setup: self.setup, ops: self.ops }
-    }
-
-    /// Tears most things down, so that the order of every list shows, and ends with `shutdown`.
-    fn wind_down(&mut self) {
         if !self.ops.len().is_multiple_of(8) {
             self.repay_overdrafts();
             for id in all_ids(&self.model) {
@@ -80,18 +99,44 @@ impl<'a> Builder<'a> {
                 }
             }
         }
+        self.close()
+    }
+
+    /// Ends with `shutdown`, and takes back as much as that needs.
+    pub(super) fn close(mut self) -> Program {
         loop {
-            if self.space.avoids(KnownFailure::NestedShutdown) {
-                for _ in 0..self.model.current_pool() {
-                    self.emit(Op::Pop);
+            let length = self.ops.len();
+            self.close_pools_if_needed();
+            if self.emit(Op::Shutdown) || length == 0 {
+                return Program { setup: self.setup, ops: self.ops };
+            }
+            if length <= self.kept {
+                self.kept = 0;
+            }
+            self.rewind(self.kept + (length - self.kept) * 2 / 3);
+        }
+    }
+
+    fn close_pools_if_needed(&mut self) {
+        if self.space.avoids(KnownFailure::NestedShutdown) {
+            for _ in 0..self.model.current_pool() {
+                if !self.emit(Op::Pop) {
+                    return;
                 }
             }
-            let length = self.ops.len();
-            if self.emit(Op::Shutdown) || length == 0 {
-                return;
-            }
-            self.rewind(length * 2 / 3);
         }
+    }
+
+    /// A `shutdown` that the program will outlive.
+    pub(super) fn shut_down_early(&mut self) -> Option<()> {
+        require(!self.space.avoids(KnownFailure::AfterShutdown))?;
+        self.close_pools_if_needed();
+        self.run([Op::Shutdown])
+    }
+
+    /// Appends operations up to the first that is forbidden.
+    pub(super) fn run(&mut self, ops: impl IntoIterator<Item = Op>) -> Option<()> {
+        ops.into_iter().try_for_each(|op| require(self.emit(op)))
     }
 
     /// Appends `op`, unless the space or the temperament forbids it.
@@ -100,13 +145,17 @@ impl<'a> Builder<'a> {
         if premature || !self.space.allows(op, &self.model) {
             return false;
         }
+        // Seeing this fault coming saves a replay.
+        if self.temperament != Temperament::Hostile && op.operands().any(|id| self.has_died(id)) {
+            return false;
+        }
         self.apply(op);
         let forbidden = |event: &Event| {
             matches!(event, Event::Fault(_)) && self.temperament != Temperament::Hostile
                 || is_overdraft(event) && self.is_disciplined()
         };
-        let events = self.model.events();
-        if events.iter().any(forbidden) || self.space.overfills(events) {
+        if self.model.events().iter().any(forbidden) || self.space.meets_known_failure(&self.model)
+        {
             self.retreats += 1;
             self.rewind(self.ops.len() - 1);
             return false;
@@ -125,8 +174,6 @@ impl<'a> Builder<'a> {
         for event in self.model.apply(op) {
             if let Event::Call(Verb::New | Verb::Create, id, _) = *event {
                 self.live.push(id);
-            } else if let Event::Destroyed(id) = *event {
-                self.live.retain(|&live| live != id);
             }
         }
         for event in self.model.events() {
@@ -156,6 +203,47 @@ impl<'a> Builder<'a> {
     pub(super) fn make(&mut self, verb: Verb) -> Option<Id> {
         let id = self.fresh();
         self.call(verb, id).then_some(id)
+    }
+
+    /// A new object whose reference the caller owns.
+    pub(super) fn owned(&mut self) -> Option<Id> {
+        self.make(Verb::New).or_else(|| self.make_then(Verb::Create, Verb::Retain))
+    }
+
+    /// A new object whose reference the current pool holds.
+    pub(super) fn pooled(&mut self) -> Option<Id> {
+        self.make(Verb::Create).or_else(|| self.make_then(Verb::New, Verb::Autorelease))
+    }
+
+    fn make_then(&mut self, making: Verb, next: Verb) -> Option<Id> {
+        let id = self.make(making)?;
+        self.call(next, id).then_some(id)
+    }
+
+    /// A new object that only `holder` holds, by way of `link`.
+    pub(super) fn held_by(&mut self, holder: Id, link: fn(Id, Id) -> Op) -> Option<Id> {
+        let id = self.owned()?;
+        let linked = self.emit(link(holder, id));
+        self.give_up(id);
+        linked.then_some(id)
+    }
+
+    /// Releases a reference, if the caller has one to spare.
+    pub(super) fn give_up(&mut self, id: Id) -> Option<()> {
+        require(self.spare(id) > 0)?;
+        self.run([Op::Call(Verb::Release, id)])
+    }
+
+    pub(super) fn has_died(&self, id: Id) -> bool {
+        let object = self.model.objects().get(id.0 as usize);
+        object.is_some_and(|object| object.made && object.count == 0)
+    }
+
+    /// Whether a holder stands in the way of the object's death.
+    pub(super) fn is_held(&self, id: Id) -> bool {
+        let current = Holder::Pool(self.model.current_pool());
+        let droppable = |holder| holder == current && self.space.rule_set.rules().drops_entries;
+        !self.model.ledger().holders(Held::Object(id)).all(|(holder, _)| droppable(holder))
     }
 
     /// The id that the next object will have.
@@ -209,6 +297,14 @@ impl<'a> Builder<'a> {
         if careless && self.once_in(3) && !self.promised.is_empty() {
             return Some(Id(self.below(self.promised.len()) as u32));
         }
+        if !self.focus.is_empty() && !self.once_in(4) {
+            let position = self.below(self.focus.len());
+            let id = self.focus[position];
+            if self.model.count(id) > 0 && suits(self, id) {
+                return Some(id);
+            }
+        }
+        self.live.retain(|&id| self.model.count(id) > 0);
         let start = self.below(self.live.len().max(1));
         let (older, newer) = self.live.split_at(start);
         newer.iter().chain(older).copied().find(|&id| careless || suits(self, id))
@@ -219,6 +315,7 @@ impl<'a> Builder<'a> {
     }
 }
 
-pub(super) fn done(emitted: bool) -> Option<()> {
-    emitted.then_some(())
+/// Lets a move give up with `?`.
+pub(super) fn require(condition: bool) -> Option<()> {
+    condition.then_some(())
 }

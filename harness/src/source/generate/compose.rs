@@ -6,7 +6,10 @@ use super::{motifs, moves};
 use crate::program::Program;
 
 /// A move gives up, with `None`, if the state offers it nothing to work on.
-type Move = fn(&mut Builder) -> Option<()>;
+pub(super) type Move = fn(&mut Builder) -> Option<()>;
+
+/// No move starts once a small program is this long.
+const MOST_OPS: usize = 400;
 
 /// Each move with its weight. The first is in every menu.
 const MOVES: &[(usize, Move)] = &[
@@ -34,14 +37,11 @@ const MOVES: &[(usize, Move)] = &[
     (1, motifs::nested_pools),
     (1, motifs::repeated_entries),
     (1, motifs::doomed_holder),
-    (1, motifs::long_container),
-    (1, motifs::full_pool),
-    (1, motifs::crowd),
 ];
 
 /// Each move as often as its weight. A program leaves out about a quarter of the moves, so that the
 /// rest go deeper: those whose bit is clear in both of two masks.
-fn menu(builder: &mut Builder) -> Vec<Move> {
+pub(super) fn menu(builder: &mut Builder) -> Vec<Move> {
     let mut menu = Vec::with_capacity(64);
     for moves in MOVES.chunks(u32::BITS as usize) {
         let mask =
@@ -55,13 +55,19 @@ fn menu(builder: &mut Builder) -> Vec<Move> {
     menu
 }
 
-/// The program that `tape` stands for.
-pub(super) fn compose(space: &Space, tape: &[u8]) -> Program {
-    let mut builder = Builder::new(space, tape);
-    let menu = menu(&mut builder);
-    while builder.goes_on() {
-        let play = menu[builder.below(menu.len())];
-        play(&mut builder);
+/// Makes moves from `menu` until they have added about `length` operations.
+pub(super) fn play(builder: &mut Builder, menu: &[Move], length: usize) {
+    let goes_on = builder.allowance(length);
+    while goes_on(builder) {
+        let next = menu[builder.below(menu.len())];
+        next(builder);
     }
+}
+
+/// The small program that `tape` stands for.
+pub(super) fn compose(space: &Space, tape: &[u8]) -> Program {
+    let mut builder = Builder::small(space, tape);
+    let menu = menu(&mut builder);
+    play(&mut builder, &menu, MOST_OPS);
     builder.finish()
 }

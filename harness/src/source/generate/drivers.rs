@@ -1,6 +1,8 @@
-//! The generator's drivers. Each supplies a tape, and nothing else.
+//! The generator's drivers. Each supplies a tape or a seed, and nothing else.
 
 use super::compose::compose;
+use super::large::Plan;
+use super::schedule;
 use super::space::Space;
 use crate::program::{Abilities, Program, RuleSet};
 use arbitrary::{Arbitrary, Unstructured};
@@ -8,21 +10,32 @@ use std::fmt;
 
 /// The longest tape that a seed, proptest or quickcheck supplies: about 60 moves.
 const LONGEST_TAPE: usize = 256;
+/// A tape that starts with this byte stands for a large program.
+const LARGE: u8 = 0xA5;
 
 impl Space {
-    /// The program that `tape` stands for.
+    /// The program that `tape` stands for. One random tape in 256 stands for a large program.
     pub fn generate(&self, tape: &[u8]) -> Program {
-        compose(self, tape)
+        let Some((&LARGE, rest)) = tape.split_first() else { return compose(self, tape) };
+        // Only the next bytes count, so a fuzzer gains nothing by dwelling on the rest.
+        let seed = rest.iter().take(2).fold(0, |seed, &byte| seed << 8 | u64::from(byte));
+        let mut random = fastrand::Rng::with_seed(seed).fork();
+        let most = self.max_size.min(Space::LARGEST_SIZE);
+        Plan::random(&mut random, most).compose(self, &mut random)
     }
 
-    /// Program number `index` of the sequence that `seed` stands for.
+    /// Program number `index` of the sequence that `seed` stands for. Whatever the seed, the first
+    /// 1,000 take every dimension to [`max_size`](Self::max_size).
     pub fn seeded(&self, seed: u64, index: u64) -> Program {
         let stream = fastrand::Rng::with_seed(seed).u64(..);
         let mut random = fastrand::Rng::with_seed(stream ^ index).fork();
+        if let Some(plan) = schedule::plan(self, index, &mut random) {
+            return plan.compose(self, &mut random);
+        }
         let mut tape = [0; LONGEST_TAPE];
         let tape = &mut tape[..random.usize(16..=LONGEST_TAPE)];
         random.fill(tape);
-        self.generate(tape)
+        compose(self, tape)
     }
 }
 

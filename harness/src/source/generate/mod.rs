@@ -1,7 +1,8 @@
 //! The one generator of programs, steered by the model's state.
 //!
 //! It reads its choices from a tape of bytes, so anything that makes bytes can drive it: a seed,
-//! `arbitrary`, proptest or quickcheck. The program ends when the tape does.
+//! `arbitrary`, proptest or quickcheck. A small program ends when the tape does. A large one grows
+//! a [`Dimension`] or two, up to [`Space::max_size`].
 //!
 //! ```
 //! use poolproof_harness::generate::Space;
@@ -15,9 +16,15 @@ mod builder;
 mod compose;
 mod dimension;
 mod drivers;
+mod ending;
+mod growth;
+mod large;
 mod motifs;
 mod moves;
+mod schedule;
+mod site;
 mod space;
+mod visits;
 
 pub use dimension::Dimension;
 pub use drivers::AnyProgram;

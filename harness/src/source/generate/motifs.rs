@@ -3,9 +3,9 @@
 //! A subject shows only counts and the order of destruction. Single moves seldom line up three
 //! siblings, remove the first and destroy the parent, and without that a wrong order stays hidden.
 
-use super::builder::{Builder, done};
+use super::builder::{Builder, require};
 use super::moves::{drain, pop};
-use super::space::{FULL_POOL, KnownFailure, Temperament};
+use super::space::Temperament;
 use crate::program::{Id, Op, Verb};
 
 fn several(b: &mut Builder, least: usize, most: usize) -> Option<Vec<Id>> {
@@ -15,8 +15,8 @@ fn several(b: &mut Builder, least: usize, most: usize) -> Option<Vec<Id>> {
 /// Usually destroys `holder`, which the caller owns. Otherwise later moves can go on with it.
 fn tear_down(b: &mut Builder, holder: Id) -> Option<()> {
     match b.below(4) {
-        0 | 1 => done(b.call(Verb::Release, holder)),
-        2 => done(b.call(Verb::Autorelease, holder)),
+        0 | 1 => b.run([Op::Call(Verb::Release, holder)]),
+        2 => b.run([Op::Call(Verb::Autorelease, holder)]),
         _ => Some(()),
     }
 }
@@ -36,7 +36,7 @@ pub(super) fn member(b: &mut Builder) -> Option<()> {
         3 => &[Verb::Retain, Verb::Autorelease, Verb::Release],
         _ => &[Verb::Retain, Verb::Autorelease, Verb::Autorelease],
     };
-    verbs.iter().try_for_each(|&verb| done(b.emit(Op::OnDestroy(owner, verb, part))))
+    b.run(verbs.iter().map(|&verb| Op::OnDestroy(owner, verb, part)))
 }
 
 /// Destructors that each make the next object, and autorelease or release it.
@@ -53,7 +53,7 @@ pub(super) fn relay(b: &mut Builder) -> Option<()> {
             }
             _ => &[Verb::New, Verb::Release],
         };
-        verbs.iter().try_for_each(|&verb| done(b.emit(Op::OnDestroy(owner, verb, next))))?;
+        b.run(verbs.iter().map(|&verb| Op::OnDestroy(owner, verb, next)))?;
         owner = next;
     }
     Some(())
@@ -64,23 +64,26 @@ pub(super) fn siblings(b: &mut Builder) -> Option<()> {
     let parent = b.make(Verb::New)?;
     let mut children = several(b, 3, 7)?;
     // Under a low maximum count, this makes a later child overflow.
-    done(!b.misbehaves() || b.call(Verb::Retain, children[2]))?;
-    children.iter().try_for_each(|&child| done(b.emit(Op::AddChild(parent, child))))?;
+    if b.misbehaves() {
+        b.run([Op::Call(Verb::Retain, children[2])])?;
+    }
+    b.run(children.iter().map(|&child| Op::AddChild(parent, child)))?;
     if !b.once_in(5) {
         drain(b)?;
     }
     for _ in 0..b.below(3) {
         let child = children.remove(b.below(children.len()));
-        done(b.emit(if child.0 % 2 == 0 {
+        let by_parent = child.0 % 2 == 0;
+        b.run([if by_parent {
             Op::RemoveChild(parent, child)
         } else {
             Op::RemoveFromParent(child)
-        }))?;
+        }])?;
     }
     if b.once_in(3) {
-        done(b.emit(Op::RemoveChildren(parent)))?;
+        b.run([Op::RemoveChildren(parent)])?;
         for child in several(b, 0, 2)? {
-            done(b.emit(Op::AddChild(parent, child)))?;
+            b.run([Op::AddChild(parent, child)])?;
         }
     }
     tear_down(b, parent)?;
@@ -88,37 +91,21 @@ pub(super) fn siblings(b: &mut Builder) -> Option<()> {
     let orphan =
         children.into_iter().find(|&id| b.model.count(id) > 0 && b.parent(id).is_none())?;
     let adopter = b.make(Verb::Create)?;
-    done(b.emit(Op::AddChild(adopter, orphan)))
+    b.run([Op::AddChild(adopter, orphan)])
 }
 
 /// A container with duplicates that loses items from its middle.
 pub(super) fn duplicates(b: &mut Builder) -> Option<()> {
     let (length, erasures) = (3 + b.below(4), 1 + b.below(2));
-    container(b, length, erasures)
-}
-
-/// The same, long enough for an implementation to change its method, and refilled as it empties.
-pub(super) fn long_container(b: &mut Builder) -> Option<()> {
-    done(b.once_in(4))?;
-    let (length, erasures) = (30 + b.below(16), b.below(48));
-    container(b, length, erasures)
-}
-
-fn container(b: &mut Builder, length: usize, erasures: usize) -> Option<()> {
     let container = b.make(Verb::New)?;
-    let items = several(b, 2, 3 + length / 8)?;
+    let items = several(b, 2, 3)?;
     let one = |b: &mut Builder, op: fn(Id, Id) -> Op| {
         let item = items[b.below(items.len())];
-        done(b.model.count(item) == 0 || b.emit(op(container, item)))
+        if b.has_died(item) { Some(()) } else { b.run([op(container, item)]) }
     };
     (0..length).try_for_each(|_| one(b, Op::Insert))?;
     drain(b)?;
-    for erasure in 0..erasures {
-        one(b, Op::Erase)?;
-        if erasure % 4 == 3 {
-            one(b, Op::Insert)?;
-        }
-    }
+    (0..erasures).try_for_each(|_| one(b, Op::Erase))?;
     tear_down(b, container)
 }
 
@@ -130,10 +117,10 @@ pub(super) fn chain(b: &mut Builder) -> Option<()> {
     let mut links: Vec<_> = nodes.windows(2).map(|pair| (pair[0], pair[1])).collect();
     while !links.is_empty() {
         let (parent, child) = links.remove(b.below(links.len()));
-        done(b.emit(Op::AddChild(parent, child)))?;
+        b.run([Op::AddChild(parent, child)])?;
         if b.once_in(4) {
             let item = b.make(Verb::Create)?;
-            done(b.emit(Op::Insert(parent, item)))?;
+            b.run([Op::Insert(parent, item)])?;
         }
     }
     tear_down(b, root)
@@ -142,7 +129,7 @@ pub(super) fn chain(b: &mut Builder) -> Option<()> {
 /// Three or four pools, each with entries.
 pub(super) fn nested_pools(b: &mut Builder) -> Option<()> {
     for _ in 0..3 + b.below(2) {
-        done(b.emit(Op::Push))?;
+        b.run([Op::Push])?;
         several(b, 1, 2)?;
     }
     (0..b.below(5)).try_for_each(|_| pop(b))
@@ -153,8 +140,11 @@ pub(super) fn repeated_entries(b: &mut Builder) -> Option<()> {
     let objects = several(b, 2, 3)?;
     for _ in 0..=b.below(3) {
         let id = objects[b.below(objects.len())];
-        done(b.call(Verb::Retain, id) && (!b.once_in(5) || b.emit(Op::Push)))?;
-        done(b.call(Verb::Autorelease, id))?;
+        b.run([Op::Call(Verb::Retain, id)])?;
+        if b.once_in(5) {
+            b.run([Op::Push])?;
+        }
+        b.run([Op::Call(Verb::Autorelease, id)])?;
     }
     Some(())
 }
@@ -163,7 +153,7 @@ pub(super) fn repeated_entries(b: &mut Builder) -> Option<()> {
 pub(super) fn doomed_holder(b: &mut Builder) -> Option<()> {
     let hostile = b.temperament == Temperament::Hostile;
     let in_tree = hostile && !b.once_in(3);
-    done(hostile || !b.space.rule_set.rules().erase_is_busy)?;
+    require(hostile || !b.space.rule_set.rules().erase_is_busy)?;
     let (holder, part) = (b.make(Verb::New)?, b.make(Verb::New)?);
     let removal = match b.below(3) {
         _ if !in_tree => Op::Erase(holder, part),
@@ -178,42 +168,5 @@ pub(super) fn doomed_holder(b: &mut Builder) -> Option<()> {
         Op::Call(Verb::Release, part),
         removal,
     ];
-    steps.into_iter().try_for_each(|op| done(b.emit(op)))
-}
-
-/// An autorelease in the drain of a pool with 150 entries, where a real vector has to grow.
-pub(super) fn full_pool(b: &mut Builder) -> Option<()> {
-    done(!b.space.avoids(KnownFailure::FullPool) && b.once_in(32) && b.emit(Op::Push))?;
-    let first = b.make(Verb::Create)?;
-    done(b.emit(Op::OnDestroy(first, Verb::Create, b.fresh())))?;
-    let filler = b.make(Verb::Create)?;
-    for _ in 2..FULL_POOL {
-        done(b.call(Verb::Retain, filler) && b.call(Verb::Autorelease, filler))?;
-    }
-    done(b.emit(Op::Drain))
-}
-
-/// Over 300 entries, children, items or references: past a byte, and past a pool's second growth.
-pub(super) fn crowd(b: &mut Builder) -> Option<()> {
-    done(b.once_in(32))?;
-    let (holder, kind) = (b.make(Verb::New)?, b.below(4));
-    let mut members = vec![holder];
-    for _ in 0..=2 * FULL_POOL {
-        if kind < 2 {
-            done(b.call(Verb::Retain, holder))?;
-        } else {
-            members.push(b.make(Verb::Create)?);
-        }
-    }
-    for &member in &members[1..] {
-        done(b.emit(if kind == 2 {
-            Op::AddChild(holder, member)
-        } else {
-            Op::Insert(holder, member)
-        }))?;
-    }
-    for _ in 1..b.spare(holder) {
-        done(b.call(Verb::Autorelease, holder))?;
-    }
-    drain(b)
+    b.run(steps)
 }

@@ -1,8 +1,8 @@
 //! Single moves, each steered towards an operand on which it does something.
 
-use super::builder::{Builder, done};
+use super::builder::{Builder, require};
 use super::space::{KnownFailure, Temperament};
-use crate::program::{Held, Holder, Id, Op, VERBS, Verb};
+use crate::program::{Holder, Id, Op, VERBS, Verb};
 
 pub(super) fn make(b: &mut Builder) -> Option<()> {
     let verb = if b.once_in(3) { Verb::New } else { Verb::Create };
@@ -11,40 +11,38 @@ pub(super) fn make(b: &mut Builder) -> Option<()> {
 
 pub(super) fn retain(b: &mut Builder) -> Option<()> {
     let id = b.any()?;
-    done(b.call(Verb::Retain, id))
+    b.run([Op::Call(Verb::Retain, id)])
 }
 
 /// Whether the object can die at once although the caller has no reference to it.
 fn expendable(b: &Builder, id: Id) -> bool {
-    let current = Holder::Pool(b.model.current_pool());
-    let droppable = |holder| holder == current && b.space.rule_set.rules().drops_entries;
-    !b.is_disciplined()
-        && b.spare(id) == b.model.objects()[id.0 as usize].balance
-        && b.model.ledger().holders(Held::Object(id)).all(|(holder, _)| droppable(holder))
+    !b.is_disciplined() && b.spare(id) == b.model.objects()[id.0 as usize].balance && !b.is_held(id)
 }
 
 pub(super) fn release(b: &mut Builder) -> Option<()> {
     let borrows = !b.is_disciplined() && b.once_in(4);
     let id =
         b.pick(|b, id| b.spare(id) > 0 || borrows && (b.model.count(id) > 1 || expendable(b, id)))?;
-    done(b.call(Verb::Release, id))
+    b.run([Op::Call(Verb::Release, id)])
 }
 
 pub(super) fn autorelease(b: &mut Builder) -> Option<()> {
     let borrows = !b.is_disciplined() && b.once_in(4);
     let id = b.pick(|b, id| b.spare(id) > 0 || borrows)?;
-    done(b.call(Verb::Autorelease, id))
+    b.run([Op::Call(Verb::Autorelease, id)])
 }
 
 pub(super) fn touch(b: &mut Builder) -> Option<()> {
     let id = b.any()?;
-    done(b.call(Verb::Use, id))
+    b.run([Op::Call(Verb::Use, id)])
 }
 
 pub(super) fn delete(b: &mut Builder) -> Option<()> {
     let id = if b.is_disciplined() { b.make(Verb::New)? } else { b.pick(expendable)? };
-    done(!b.once_in(3) || b.call(Verb::Retain, id))?;
-    done(b.emit(Op::Delete(id)))
+    if b.once_in(3) {
+        b.run([Op::Call(Verb::Retain, id)])?;
+    }
+    b.run([Op::Delete(id)])
 }
 
 pub(super) fn add_child(b: &mut Builder) -> Option<()> {
@@ -56,7 +54,7 @@ pub(super) fn add_child(b: &mut Builder) -> Option<()> {
     } else {
         b.pick(|b, id| id != root && b.parent(id).is_none())?
     };
-    done(b.emit(Op::AddChild(parent, child)))
+    b.run([Op::AddChild(parent, child)])
 }
 
 pub(super) fn remove_child(b: &mut Builder) -> Option<()> {
@@ -67,13 +65,13 @@ pub(super) fn remove_child(b: &mut Builder) -> Option<()> {
         (2..4, Some(parent)) => Op::RemoveChild(parent, child),
         _ => Op::RemoveChild(b.any()?, child),
     };
-    done(b.emit(op))
+    b.run([op])
 }
 
 pub(super) fn remove_children(b: &mut Builder) -> Option<()> {
     b.repay_overdrafts();
     let parent = b.any()?;
-    done(b.emit(Op::RemoveChildren(b.parent(parent).unwrap_or(parent))))
+    b.run([Op::RemoveChildren(b.parent(parent).unwrap_or(parent))])
 }
 
 pub(super) fn insert(b: &mut Builder) -> Option<()> {
@@ -81,7 +79,7 @@ pub(super) fn insert(b: &mut Builder) -> Option<()> {
     // An older object that holds a newer one seldom makes a cycle, which would never be torn down.
     let anything = b.once_in(5);
     let item = b.pick(|_, id| anything || id > container)?;
-    done(b.emit(Op::Insert(container, item)))
+    b.run([Op::Insert(container, item)])
 }
 
 pub(super) fn erase(b: &mut Builder) -> Option<()> {
@@ -90,34 +88,37 @@ pub(super) fn erase(b: &mut Builder) -> Option<()> {
     let container = b.pick(|b, id| b.model.ledger().objects(Holder::Items(id)).next().is_some())?;
     let present = items(b, container);
     let item = present.get(b.below(present.len() + 1)).copied().or_else(|| b.any())?;
-    done(b.emit(Op::Erase(container, item)))
+    b.run([Op::Erase(container, item)])
 }
 
 pub(super) fn push(b: &mut Builder) -> Option<()> {
-    done(b.emit(Op::Push))
+    b.run([Op::Push])
 }
 
 pub(super) fn pop(b: &mut Builder) -> Option<()> {
     let possible = b.model.current_pool() > 0 || b.space.rule_set.rules().base_pop_drains;
     b.repay_overdrafts();
-    done((possible || b.misbehaves()) && b.emit(Op::Pop))
+    require(possible || b.misbehaves())?;
+    b.run([Op::Pop])
 }
 
 pub(super) fn drain(b: &mut Builder) -> Option<()> {
     b.repay_overdrafts();
     let op = if b.once_in(3) { Op::Drain } else { Op::Frame };
-    done(b.emit(op))
+    b.run([op])
 }
 
 pub(super) fn shutdown(b: &mut Builder) -> Option<()> {
     b.repay_overdrafts();
-    done(!b.space.avoids(KnownFailure::AfterShutdown) && b.once_in(2) && b.emit(Op::Shutdown))
+    require(!b.space.avoids(KnownFailure::AfterShutdown))?;
+    require(b.once_in(2))?;
+    b.run([Op::Shutdown])
 }
 
 /// A destructor line with no thought for whether it will be safe when its time comes.
 pub(super) fn any_destructor_line(b: &mut Builder) -> Option<()> {
-    done(b.temperament == Temperament::Hostile || !b.is_disciplined() && b.once_in(4))?;
+    require(b.temperament == Temperament::Hostile || !b.is_disciplined() && b.once_in(4))?;
     let (owner, verb) = (b.any()?, VERBS[b.below(VERBS.len())]);
     let operand = if matches!(verb, Verb::New | Verb::Create) { b.fresh() } else { b.any()? };
-    done(b.emit(Op::OnDestroy(owner, verb, operand)))
+    b.run([Op::OnDestroy(owner, verb, operand)])
 }

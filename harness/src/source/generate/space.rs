@@ -1,6 +1,6 @@
 //! Which programs may be sent to a subject.
 
-use crate::program::{Abilities, Event, Holder, Model, Op, Program, RuleSet, Setup};
+use crate::program::{Abilities, Activity, Event, Holder, Model, Op, Program, RuleSet, Setup};
 
 /// How well a generated program behaves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,18 +24,23 @@ pub enum KnownFailure {
     NestedShutdown,
     /// 2.2: anything after `shutdown`.
     AfterShutdown,
+    /// All: a destruction so deep that the engine's recursion may overflow its stack.
+    DeepCascade,
 }
 
-/// The entries at which the vector of a 3.0 to 3.4 pool is first full.
-pub(super) const FULL_POOL: usize = 150;
+/// The entries at which the vector of a 3.0 to 3.4 pool is first full. It then doubles.
+pub(super) const FIRST_CAPACITY: usize = 150;
+/// The deepest destruction that is no known failure. SPEC.md has overflows from 6,500.
+pub(super) const SAFE_DEPTH: u32 = 4_400;
 
 impl KnownFailure {
     /// The failures of any engine that follows `rule_set`.
     pub fn of(rule_set: RuleSet) -> Vec<KnownFailure> {
+        use KnownFailure::{AfterShutdown, DeepCascade, FullPool, NestedShutdown};
         match rule_set {
-            RuleSet::V2_2 => vec![KnownFailure::AfterShutdown],
-            RuleSet::V3_0 => vec![KnownFailure::FullPool, KnownFailure::NestedShutdown],
-            RuleSet::V3_5 => Vec::new(),
+            RuleSet::V2_2 => vec![AfterShutdown, DeepCascade],
+            RuleSet::V3_0 => vec![FullPool, NestedShutdown, DeepCascade],
+            RuleSet::V3_5 => vec![DeepCascade],
             _ => unreachable!("the harness does not know {rule_set:?}"),
         }
     }
@@ -46,6 +51,9 @@ impl KnownFailure {
             KnownFailure::FullPool => "an autorelease during the drain of a full pool (3.0 to 3.4)",
             KnownFailure::NestedShutdown => "`shutdown` with a nested pool open (3.0 and 3.1)",
             KnownFailure::AfterShutdown => "operations after `shutdown` (2.2)",
+            KnownFailure::DeepCascade => {
+                "a destruction more than 4,400 objects deep (all versions)"
+            }
         }
     }
 }
@@ -81,23 +89,18 @@ impl Space {
 
     /// Whether `program` may be sent.
     pub fn admits(&self, program: &Program) -> bool {
-        let mut model = program.setup.model();
         let complete =
             program.setup == Setup::new(self.rule_set) && program.ops.last() == Some(&Op::Shutdown);
         let early_shutdown = program.ops.iter().rev().skip(1).any(|&op| op == Op::Shutdown);
         (self.abilities.reports_faults || complete)
             && !(early_shutdown && self.avoids(KnownFailure::AfterShutdown))
-            && program.ops.iter().all(|&op| {
-                self.allows(op, &model) && {
-                    let events = model.apply(op);
-                    events.iter().all(|event| self.abilities.bears(event))
-                        && !self.overfills(events)
-                }
-            })
+            && self.sendable(program) == program.ops.len()
     }
 
-    /// The longest start of `ops` that may be sent, closed with `shutdown` if it must be.
+    /// The longest start of `ops` that may be sent, closed with `shutdown` if it must be. If over
+    /// 64 starts in a row cannot be closed, it may be a shorter one.
     pub fn fit(&self, setup: Setup, ops: &[Op]) -> Program {
+        const CAREFUL_ATTEMPTS: usize = 64;
         let candidate = |length: usize| {
             let mut program = Program::new(setup, ops[..length].iter().copied());
             if !self.abilities.reports_faults && program.ops.last() != Some(&Op::Shutdown) {
@@ -105,8 +108,37 @@ impl Space {
             }
             program
         };
-        let fitting = (1..=ops.len()).rev().map(candidate).find(|program| self.admits(program));
-        fitting.unwrap_or_else(|| candidate(0))
+        // Nothing that goes past the first forbidden operation can fit.
+        let whole = Program::new(setup, ops.iter().copied());
+        let skipped = ops.len() - whole.ops.len();
+        let mut length = ops.len().min(self.sendable(&whole) + skipped);
+        // Only the closing `shutdown` is in doubt. Far from the end, the search takes longer strides.
+        for attempt in 0_usize.. {
+            let program = candidate(length);
+            if length == 0 || self.admits(&program) {
+                return program;
+            }
+            length = length.saturating_sub(1 << attempt.saturating_sub(CAREFUL_ATTEMPTS).min(24));
+        }
+        unreachable!("the length reaches 0")
+    }
+
+    /// How many of the program's operations come before the first that may not be sent.
+    fn sendable(&self, program: &Program) -> usize {
+        let mut model = program.setup.model();
+        let mut may_send = |op| {
+            self.allows(op, &model)
+                && model.apply(op).iter().all(|event| self.abilities.bears(event))
+                && !self.meets_known_failure(&model)
+        };
+        program.ops.iter().take_while(|&&op| may_send(op)).count()
+    }
+
+    /// The known failures that are avoided, less those that no program of this size could meet.
+    pub(crate) fn left_out(&self) -> impl Iterator<Item = KnownFailure> {
+        let goes_deep = self.max_size > Space::DEFAULT_MAX_SIZE;
+        let matters = move |&failure: &_| failure != KnownFailure::DeepCascade || goes_deep;
+        self.avoid.iter().copied().filter(matters)
     }
 
     pub(super) fn avoids(&self, failure: KnownFailure) -> bool {
@@ -120,12 +152,31 @@ impl Space {
             && !(nested_shutdown && self.avoids(KnownFailure::NestedShutdown))
     }
 
-    pub(super) fn overfills(&self, events: &[Event]) -> bool {
-        let is_entry =
-            |event: &&Event| matches!(event, Event::LetGo(Holder::Pool(_), _) | Event::Lost(_));
-        events.len() > FULL_POOL
-            && self.avoids(KnownFailure::FullPool)
-            && events.iter().any(|event| matches!(event, Event::Lost(_)))
-            && events.iter().filter(is_entry).count() > FULL_POOL
+    /// Whether the model's latest operation is one that this space avoids.
+    pub(super) fn meets_known_failure(&self, model: &Model) -> bool {
+        self.avoids(KnownFailure::FullPool) && overfills(model.events())
+            || self.avoids(KnownFailure::DeepCascade) && depth(model.journal()) > SAFE_DEPTH
     }
+}
+
+/// Whether a pool's vector may have to grow during its drain.
+fn overfills(events: &[Event]) -> bool {
+    events.split(|event| matches!(event, Event::Drain(_))).any(|drain| {
+        let entries =
+            drain.iter().filter(|e| matches!(e, Event::LetGo(Holder::Pool(_), _))).count();
+        let late = drain.iter().filter(|event| matches!(event, Event::Lost(_))).count();
+        let capacity = FIRST_CAPACITY * entries.div_ceil(FIRST_CAPACITY).next_power_of_two();
+        entries + late > capacity
+    })
+}
+
+/// The most destructions that were under way at once.
+fn depth(journal: &[Event]) -> u32 {
+    let (mut depth, mut deepest) = (0, 0);
+    for event in journal {
+        depth += u32::from(matches!(event, Event::Began(Activity::Destruction(_))));
+        depth -= u32::from(matches!(event, Event::Ended(Activity::Destruction(_))));
+        deepest = deepest.max(depth);
+    }
+    deepest
 }

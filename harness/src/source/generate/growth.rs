@@ -1,0 +1,222 @@
+//! How each dimension grows, what is done to it on the way, and how it can end.
+//!
+//! A new dimension needs a row here, besides its name and its measure. Growing reads nothing from
+//! the tape, so that a counterexample repeats itself and prints as a `repeat`.
+
+use super::builder::Builder;
+use super::dimension::Dimension;
+use super::ending::Ending::{
+    self, Clear, Delete, Detach, Drain, Erase, Frame, Outlast, Pop, Release, Shutdown, Unwind,
+};
+use super::site::{Site, Step};
+use super::visits as visit;
+use crate::program::{Id, Op, Verb};
+use poolproof_model::Reentry;
+
+pub(super) struct Growth {
+    pub(super) dimension: Dimension,
+    /// Makes it larger by one.
+    pub(super) grow: Step,
+    /// Makes it smaller by one, if that can be done.
+    pub(super) shrink: Option<Step>,
+    /// Operations on the structure that leave it about as large as it was.
+    pub(super) visits: &'static [Step],
+    /// Each uses the structure up, and so needs a program of its own.
+    pub(super) endings: &'static [Ending],
+}
+
+const fn row(
+    dimension: Dimension,
+    grow: Step,
+    shrink: Option<Step>,
+    visits: &'static [Step],
+    endings: &'static [Ending],
+) -> Growth {
+    Growth { dimension, grow, shrink, visits, endings }
+}
+
+#[rustfmt::skip]
+pub(super) const GROWTHS: &[Growth] = &[
+    row(Dimension::Count, retain, Some(release), visit::ROOT, &[Release, Delete]),
+    row(Dimension::Holders, holder, Some(drop_holder), visit::SHARED, &[Frame, Unwind]),
+    row(Dimension::Entries, entry, None, visit::POOL, &[Frame, Drain, Pop, Shutdown]),
+    row(Dimension::RepeatedEntries, repeated_entry, None, visit::REPEATED, &[Frame, Drain, Pop, Shutdown]),
+    row(Dimension::NestedPools, pool, Some(close_pool), visit::STACK, &[Shutdown, Unwind]),
+    row(Dimension::Children, child, Some(remove_child), visit::NODE, &[Release, Delete, Clear, Frame, Unwind]),
+    row(Dimension::Items, item, Some(erase_item), visit::CONTAINER, &[Release, Delete, Frame, Unwind]),
+    row(Dimension::Duplicates, duplicate, Some(erase_item), visit::CONTAINER, &[Release, Unwind]),
+    row(Dimension::ChildTurnover, replace_child, None, visit::NODE, &[Release, Clear]),
+    row(Dimension::ItemTurnover, replace_item, None, visit::CONTAINER, &[Release]),
+    row(Dimension::TreeDepth, deeper_child, None, visit::BRANCH, &[Release, Clear, Detach, Frame]),
+    row(Dimension::ContainerDepth, deeper_item, None, visit::TIP, &[Release, Erase, Pop]),
+    row(Dimension::DestructorDepth, deeper_member, None, visit::TIP, &[Release, Drain]),
+    row(Dimension::DestructorLines, line, None, visit::OWNER, &[Release, Frame]),
+    row(Dimension::DrainAutoreleases, late_entry, None, visit::POOL, &[Frame, Drain, Pop, Shutdown]),
+    row(Dimension::Generations, generation, None, &[], &[Outlast]),
+    row(Dimension::LiveObjects, live_object, Some(kill_object), visit::HEAP, &[Shutdown, Unwind]),
+    row(Dimension::ObjectsMade, passing_object, None, visit::HISTORY, &[Release]),
+    row(Dimension::Frames, frame, None, visit::HISTORY, &[Frame]),
+    row(Dimension::Drains, drain, None, visit::HISTORY, &[Drain]),
+    row(Dimension::Pops, pop, None, visit::HISTORY, &[Pop]),
+    row(Dimension::Shutdowns, shutdown, None, visit::HISTORY, &[Shutdown]),
+];
+
+/// The length of a list whose members come and go.
+const STEADY_LENGTH: usize = 5;
+
+fn retain(b: &mut Builder, site: &mut Site) -> Option<()> {
+    b.run([Op::Call(Verb::Retain, site.root)])
+}
+
+fn release(b: &mut Builder, site: &mut Site) -> Option<()> {
+    b.give_up(site.root)
+}
+
+fn holder(b: &mut Builder, site: &mut Site) -> Option<()> {
+    let holder = b.pooled()?;
+    site.members.push_back(holder);
+    b.run([Op::Insert(holder, site.shared)])
+}
+
+fn drop_holder(b: &mut Builder, site: &mut Site) -> Option<()> {
+    let holder = site.take_member()?;
+    b.run([Op::Erase(holder, site.shared)])
+}
+
+fn entry(b: &mut Builder, site: &mut Site) -> Option<()> {
+    site.members.push_back(b.pooled()?);
+    Some(())
+}
+
+fn repeated_entry(b: &mut Builder, site: &mut Site) -> Option<()> {
+    b.run([Op::Call(Verb::Retain, site.shared), Op::Call(Verb::Autorelease, site.shared)])
+}
+
+fn pool(b: &mut Builder, site: &mut Site) -> Option<()> {
+    b.run([Op::Push])?;
+    entry(b, site)
+}
+
+fn close_pool(b: &mut Builder, _: &mut Site) -> Option<()> {
+    if b.model.current_pool() == 0 { None } else { b.run([Op::Pop]) }
+}
+
+fn child(b: &mut Builder, site: &mut Site) -> Option<()> {
+    site.members.push_back(b.held_by(site.root, Op::AddChild)?);
+    Some(())
+}
+
+fn remove_child(b: &mut Builder, site: &mut Site) -> Option<()> {
+    let child = site.take_member()?;
+    b.run([Op::RemoveChild(site.root, child)]).or_else(|| b.run([Op::RemoveFromParent(child)]))
+}
+
+fn item(b: &mut Builder, site: &mut Site) -> Option<()> {
+    site.members.push_back(b.held_by(site.root, Op::Insert)?);
+    Some(())
+}
+
+fn duplicate(b: &mut Builder, site: &mut Site) -> Option<()> {
+    site.members.push_back(site.shared);
+    b.run([Op::Insert(site.root, site.shared)])
+}
+
+fn erase_item(b: &mut Builder, site: &mut Site) -> Option<()> {
+    let item = site.take_member()?;
+    b.run([Op::Erase(site.root, item)])
+}
+
+fn replace_child(b: &mut Builder, site: &mut Site) -> Option<()> {
+    while site.members.len() <= STEADY_LENGTH {
+        child(b, site)?;
+    }
+    remove_child(b, site)
+}
+
+fn replace_item(b: &mut Builder, site: &mut Site) -> Option<()> {
+    while site.members.len() <= STEADY_LENGTH {
+        item(b, site)?;
+    }
+    erase_item(b, site)
+}
+
+fn deeper(b: &mut Builder, site: &mut Site, link: fn(Id, Id) -> Op) -> Option<()> {
+    site.tip = b.held_by(site.tip, link)?;
+    site.members.push_back(site.tip);
+    Some(())
+}
+
+fn deeper_child(b: &mut Builder, site: &mut Site) -> Option<()> {
+    deeper(b, site, Op::AddChild)
+}
+
+fn deeper_item(b: &mut Builder, site: &mut Site) -> Option<()> {
+    deeper(b, site, Op::Insert)
+}
+
+fn deeper_member(b: &mut Builder, site: &mut Site) -> Option<()> {
+    let part = b.owned()?;
+    b.run([Op::OnDestroy(site.tip, Verb::Release, part)])?;
+    site.tip = part;
+    site.members.push_back(part);
+    Some(())
+}
+
+fn line(b: &mut Builder, site: &mut Site) -> Option<()> {
+    let part = b.owned()?;
+    site.members.push_back(part);
+    b.run([Op::OnDestroy(site.root, Verb::Release, part)])
+}
+
+fn late_entry(b: &mut Builder, site: &mut Site) -> Option<()> {
+    let owner = b.pooled()?;
+    site.members.push_back(owner);
+    b.run([Op::OnDestroy(owner, Verb::Create, b.fresh())])
+}
+
+fn generation(b: &mut Builder, site: &mut Site) -> Option<()> {
+    let next = b.fresh();
+    // Where a drain loses what is autoreleased, only a release can hand on.
+    if b.space.rule_set.rules().drain_reentry == Reentry::Lost {
+        b.run([Verb::New, Verb::Release].map(|verb| Op::OnDestroy(site.tip, verb, next)))?;
+    } else {
+        b.run([Op::OnDestroy(site.tip, Verb::Create, next)])?;
+    }
+    site.tip = next;
+    Some(())
+}
+
+fn live_object(b: &mut Builder, site: &mut Site) -> Option<()> {
+    site.members.push_back(b.owned()?);
+    Some(())
+}
+
+fn kill_object(b: &mut Builder, site: &mut Site) -> Option<()> {
+    b.give_up(site.take_member()?)
+}
+
+fn passing_object(b: &mut Builder, site: &mut Site) -> Option<()> {
+    let object = b.owned()?;
+    site.members.push_back(object);
+    b.give_up(object)
+}
+
+fn frame(b: &mut Builder, site: &mut Site) -> Option<()> {
+    entry(b, site)?;
+    b.run([Op::Frame])
+}
+
+fn drain(b: &mut Builder, site: &mut Site) -> Option<()> {
+    entry(b, site)?;
+    b.run([Op::Drain])
+}
+
+fn pop(b: &mut Builder, site: &mut Site) -> Option<()> {
+    pool(b, site)?;
+    b.run([Op::Pop])
+}
+
+fn shutdown(b: &mut Builder, site: &mut Site) -> Option<()> {
+    entry(b, site)?;
+    b.shut_down_early()
+}

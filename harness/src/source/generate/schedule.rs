@@ -1,0 +1,48 @@
+//! Which programs of a seeded sequence are large.
+//!
+//! The sequence comes in rounds. Each round starts small, so that most defects are met in a short
+//! program, and has a fixed place for every exact plan, so that no seed can miss a size.
+
+use super::large::Plan;
+use super::space::Space;
+use fastrand::Rng;
+
+const ROUND: u64 = 1000;
+/// Where in a round the exact plans start.
+const FIRST_EXACT: u64 = 300;
+/// They are this far apart. A prime, so that shards share them evenly.
+const STRIDE: u64 = 11;
+/// Of the other programs, one in this many has a random plan.
+const RANDOM: u64 = 3;
+
+/// The plan for program number `index`, unless it is a small one.
+pub(super) fn plan(space: &Space, index: u64, random: &mut Rng) -> Option<Plan> {
+    let (round, position) = (index / ROUND, index % ROUND);
+    let most = ceiling(space, round);
+    if let Some(offset) = position.checked_sub(FIRST_EXACT)
+        && offset.is_multiple_of(STRIDE)
+        && let Some(plan) = Plan::exact((offset / STRIDE) as usize, most)
+    {
+        return Some(plan);
+    }
+    let so_far = u64::from(most) * (position + 1) / ROUND;
+    (random.u64(..RANDOM) == 0).then(|| Plan::random(random, so_far as u32))
+}
+
+/// Sizes above the default come in the first round, and then as seldom as they are costly.
+fn ceiling(space: &Space, round: u64) -> u32 {
+    let most = space.max_size.min(Space::LARGEST_SIZE);
+    let period = most.div_ceil(Space::DEFAULT_MAX_SIZE).max(1);
+    if round.is_multiple_of(period.into()) { most } else { Space::DEFAULT_MAX_SIZE }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_round_has_a_place_for_every_exact_plan() {
+        let places = (ROUND - FIRST_EXACT).div_ceil(STRIDE);
+        assert!(Plan::exact(places as usize, 1).is_none());
+    }
+}
