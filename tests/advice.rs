@@ -172,6 +172,12 @@ fn a_repair_suits_every_engine_that_is_named_or_says_that_it_does_not() {
 }
 
 #[test]
+fn a_fault_is_not_put_off_until_after_the_last_line() {
+    let after = mended("new p;create c;add-child p c;on-destroy c use p;frame;release p");
+    assert!(findings(&format!("{after};frame")).is_empty(), "{after}");
+}
+
+#[test]
 fn comments_indentation_and_spelling_are_kept() {
     assert_eq!(mended("create a;  Auto_Release a  # why;frame"), "create a;  # why;frame");
     assert_eq!(

@@ -46,6 +46,7 @@ pub(super) fn breaks_expectation(before: &Outcome, after: &Outcome) -> bool {
 /// Whether `after` has a fault, a warning, an overdraft or a failed expectation that `before` lacks.
 pub(super) fn does_harm(before: &Outcome, after: &Outcome) -> bool {
     breaks_expectation(before, after)
+        || after.postponed > before.postponed
         || after.overdrafts.len() > before.overdrafts.len()
         || after.problems.keys().any(|problem| is_new(problem, before, after))
 }

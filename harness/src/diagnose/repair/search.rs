@@ -17,8 +17,8 @@ const DEPTH: usize = 4;
 const BREADTH: usize = 2;
 /// How many other objects are suspected of being behind a finding.
 const SUSPECTS: usize = 4;
-/// A search that could not replay the scenario this often is not begun.
-const FEWEST_REPLAYS: u64 = 10;
+/// About what two replays cost for each step. A search that cannot afford them is not begun.
+const LEAST_WORK_PER_STEP: u64 = 20;
 
 /// Gives each unexpected fault and warning a repair that was replayed, or says that there is none.
 pub(crate) fn advise(scenario: &Scenario, rule_set: RuleSet, findings: &mut [Finding]) {
@@ -81,7 +81,7 @@ impl<'a> AsWritten<'a> {
         rule_set: RuleSet,
         budget: &mut Budget,
     ) -> Result<AsWritten<'a>, CutShort> {
-        budget.affords(scenario.steps() * FEWEST_REPLAYS)?;
+        budget.affords(scenario.steps() * LEAST_WORK_PER_STEP)?;
         let outcome = replay(scenario, rule_set, budget)?;
         let mut elsewhere: Vec<(RuleSet, Outcome)> = Vec::new();
         for other in scenario.named_engines().iter().map(Engine::rule_set) {

@@ -3,7 +3,7 @@
 use crate::diagnose::expect::{Census, Observed};
 use crate::diagnose::incident::Incident;
 use crate::diagnose::watcher::Watcher;
-use crate::program::{Id, LONG_LIST, Rule, RuleSet, introduced};
+use crate::program::{Id, LONG_LIST, Op, Rule, RuleSet, faults, introduced};
 use crate::source::scenario::{Cursor, Scenario};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -66,6 +66,8 @@ pub(super) struct Outcome {
     pub(super) overdrafts: BTreeSet<(Birth, u32)>,
     /// The references that the caller has at the end.
     pub(super) open: BTreeMap<Birth, i64>,
+    /// The faults that draining the pools would bring after the last line.
+    pub(super) postponed: usize,
     /// For each object.
     pub(super) births: Vec<Birth>,
 }
@@ -131,5 +133,7 @@ pub(super) fn replay(
             *outcome.open.entry(birth).or_default() += object.balance;
         }
     }
+    outcome.postponed = faults(model.apply(Op::Shutdown)).count();
+    budget.spend(model.journal().len() as u64)?;
     Ok(outcome)
 }
