@@ -23,6 +23,8 @@ pub struct Command {
     pub offers: Vec<Offer>,
     /// Whether requests are written before earlier ones have been answered. The default is true.
     pub writes_ahead: bool,
+    /// How long its first answer took in the greeting. Zero before that.
+    pub(super) start_up: Duration,
     pub(super) bad_exit: Arc<OnceLock<Failure>>,
 }
 
@@ -40,6 +42,7 @@ impl Command {
             lacks: Vec::new(),
             offers: Vec::new(),
             writes_ahead: true,
+            start_up: Duration::ZERO,
             bad_exit: Arc::default(),
         }
     }

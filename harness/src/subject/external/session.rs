@@ -34,6 +34,7 @@ impl Command {
         Ok(greeting.map(|declaration| {
             self.lacks.extend(declaration.lacks);
             self.offers = declaration.offers;
+            self.start_up = subject.slowest[0];
         }))
     }
 
@@ -46,7 +47,7 @@ impl Command {
             picture: Picture::default(),
             foreseen: Vec::new(),
             applied: 0,
-            slowest: [Duration::ZERO; 2],
+            slowest: [self.start_up, Duration::ZERO],
             has_answered: false,
             has_hung: false,
         }
