@@ -209,7 +209,7 @@ fn a_wary_space_refuses_a_full_pool_at_each_capacity_and_a_deep_cascade() {
         let pair = "new b; on-destroy b release a; new a; on-destroy a release b";
         format!("new a; repeat {pairs}; {pair}; end; release a; shutdown")
     };
-    assert_eq!([2100, 2300].map(|pairs| admits(chain(pairs))), [true, false]);
+    assert_eq!([1400, 1600].map(|pairs| admits(chain(pairs))), [true, false]);
 }
 
 #[test]

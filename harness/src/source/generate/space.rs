@@ -30,8 +30,9 @@ pub enum KnownFailure {
 
 /// The entries at which the vector of a 3.0 to 3.4 pool is first full. It then doubles.
 pub(super) const FIRST_CAPACITY: usize = 150;
-/// The deepest destruction that is no known failure. SPEC.md has overflows from 6,500.
-pub(super) const SAFE_DEPTH: u32 = 4_400;
+/// The deepest destruction that is no known failure. Axmol, unoptimized and under AddressSanitizer,
+/// overflows an 8 MB stack from about 3,500.
+pub(super) const SAFE_DEPTH: u32 = 3_000;
 
 impl KnownFailure {
     /// The failures of any engine that follows `rule_set`.
@@ -52,7 +53,7 @@ impl KnownFailure {
             KnownFailure::NestedShutdown => "`shutdown` with a nested pool open (3.0 and 3.1)",
             KnownFailure::AfterShutdown => "operations after `shutdown` (2.2)",
             KnownFailure::DeepCascade => {
-                "a destruction more than 4,400 objects deep (all versions)"
+                "a destruction more than 3,000 objects deep (all versions)"
             }
         }
     }
