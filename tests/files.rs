@@ -5,7 +5,7 @@ mod support;
 
 use std::fs;
 use std::os::unix::fs::symlink;
-use support::command::poolproof;
+use support::command::{POOLPROOF, poolproof};
 
 #[test]
 fn a_dangling_link_fails_a_folder_only_if_it_is_named_like_a_scenario() {
@@ -18,4 +18,25 @@ fn a_dangling_link_fails_a_folder_only_if_it_is_named_like_a_scenario() {
 
     symlink("gone", folder.path().join("b.pool")).unwrap();
     check().shows(2, &["b.pool"]);
+}
+
+#[test]
+fn a_timeline_replaces_no_scenario() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name).to_str().unwrap().to_owned();
+    let scenarios = [path("input.txt"), path("other.pool")];
+    scenarios.iter().for_each(|file| fs::write(file, "create a").unwrap());
+    fs::hard_link(path("input.txt"), path("hard.svg")).unwrap();
+    symlink("other.pool", path("soft.svg")).unwrap();
+
+    for output in ["input.txt", "hard.svg", "other.pool", "soft.svg", "new.POOL"] {
+        poolproof(&["timeline", &path("input.txt"), "-o", &path(output)]).shows(2, &["scenario"]);
+    }
+    let mut redirected = std::process::Command::new(POOLPROOF);
+    redirected.args(["timeline", "-", "-o", &path("input.txt")]);
+    redirected.stdin(fs::File::open(path("input.txt")).unwrap());
+    assert_eq!(redirected.output().unwrap().status.code(), Some(2));
+
+    assert!(scenarios.iter().all(|file| fs::read_to_string(file).unwrap() == "create a"));
+    poolproof(&["timeline", &path("input.txt"), "-o", &path("new.svg")]).shows(0, &["wrote"]);
 }

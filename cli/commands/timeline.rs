@@ -5,16 +5,11 @@ use crate::console::{Console, Status, Unusable, printable};
 use crate::input;
 use crate::render::svg;
 use poolproof_harness::timeline::timeline;
+use same_file::Handle;
 
 pub fn run(args: &Timeline, console: &mut Console) -> Result<Status, Unusable> {
+    refuse_to_replace_a_scenario(args)?;
     let document = input::pick(&args.pick)?;
-    if args
-        .output
-        .canonicalize()
-        .is_ok_and(|output| args.pick.file.canonicalize().is_ok_and(|file| file == output))
-    {
-        return Err(Unusable::new(format!("{} is the scenario itself", printable(&args.output))));
-    }
     let scenario = &document.scenarios[0];
     if let several @ 2.. = document.scenarios.len() {
         console.aside(format!(
@@ -44,4 +39,29 @@ pub fn run(args: &Timeline, console: &mut Console) -> Result<Status, Unusable> {
         )
     });
     Ok(Status::Fine)
+}
+
+fn refuse_to_replace_a_scenario(args: &Timeline) -> Result<(), Unusable> {
+    let output = &args.output;
+    if input::is_dash(output) {
+        return Ok(());
+    }
+    // Opening a named pipe would wait for its other end.
+    let file = &args.pick.file;
+    let read = if input::is_dash(file) {
+        Handle::stdin().ok()
+    } else {
+        file.is_file().then(|| Handle::from_path(file).ok()).flatten()
+    };
+    let objection = if output.is_file() && read.is_some() && Handle::from_path(output).ok() == read
+    {
+        "is the scenario itself"
+    } else if input::is_scenario_name(output)
+        || output.canonicalize().is_ok_and(|target| input::is_scenario_name(&target))
+    {
+        "names a scenario file; the picture is an .svg"
+    } else {
+        return Ok(());
+    };
+    Err(Unusable::new(format!("{} {objection}", printable(output))))
 }
