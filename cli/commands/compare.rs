@@ -3,19 +3,29 @@
 use crate::args::Pick;
 use crate::console::{Console, Status, Unusable, counted};
 use crate::input;
+use crate::progress::Progress;
 use crate::render::table::table;
 use poolproof_harness::versions::{Comparison, Parting, side_by_side};
 use poolproof_harness::{RuleSet, versions_of};
 
 pub fn run(args: &Pick, console: &mut Console) -> Result<Status, Unusable> {
     let document = input::pick(args)?;
-    let blocks = document.scenarios.iter().map(|scenario| {
+    let progress = Progress::start("comparing", "scenario");
+    let mut blocks = Vec::new();
+    for scenario in &document.scenarios {
         let comparison = side_by_side(scenario);
         let title =
             scenario.title().map(|title| format!(", scenario `{title}`")).unwrap_or_default();
-        format!("{}{title}\n\n{}\n\n{}", document.name, steps(&comparison), verdict(&comparison))
-    });
-    console.say(blocks.collect::<Vec<_>>().join("\n\n"));
+        blocks.push(format!(
+            "{}{title}\n\n{}\n\n{}",
+            document.name,
+            steps(&comparison),
+            verdict(&comparison)
+        ));
+        progress.advance();
+    }
+    drop(progress);
+    console.say(blocks.join("\n\n"));
     Ok(Status::Fine)
 }
 
@@ -59,6 +69,9 @@ fn steps(comparison: &Comparison) -> String {
 }
 
 fn verdict(comparison: &Comparison) -> String {
+    if comparison.length == 0 {
+        return "It has no operation, so nothing was compared.".to_owned();
+    }
     if comparison.partings.is_empty() {
         return "All rule sets agree on every step.".to_owned();
     }

@@ -3,6 +3,7 @@
 use crate::args::Timeline;
 use crate::console::{Console, Status, Unusable, printable};
 use crate::input;
+use crate::progress::Progress;
 use crate::render::svg;
 use poolproof_harness::timeline::timeline;
 use same_file::Handle;
@@ -17,7 +18,9 @@ pub fn run(args: &Timeline, console: &mut Console) -> Result<Status, Unusable> {
         ));
     }
     let engine = args.engine.clone().unwrap_or_else(|| scenario.engines().swap_remove(0));
+    let progress = Progress::start("drawing", "picture");
     let timeline = timeline(scenario, &engine);
+    drop(progress);
     let picture = svg::draw(
         &timeline,
         &format!("{} (engine {engine})", scenario.title().unwrap_or(&document.name)),
