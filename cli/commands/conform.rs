@@ -101,8 +101,12 @@ impl Run<'_> {
         for probing in &detection.probings {
             self.console.say(examples_passed(probing, &example_ids));
         }
-        let verdict = match args.engine {
-            Some(_) => format!("the subject breaks the rules of {}", versions(*rule_set)),
+        let verdict = match &args.engine {
+            Some(engine) => format!(
+                "the subject breaks the rules of {}, which {} follows",
+                versions(*rule_set),
+                engine.title()
+            ),
             None => format!(
                 "the subject follows no rule set; the nearest is {}, and it departs as shown above",
                 versions(*rule_set)

@@ -23,7 +23,7 @@ pub fn run(args: &Timeline, console: &mut Console) -> Result<Status, Unusable> {
     drop(progress);
     let picture = svg::draw(
         &timeline,
-        &format!("{} (engine {engine})", scenario.title().unwrap_or(&document.name)),
+        &format!("{} ({})", scenario.title().unwrap_or(&document.name), engine.title()),
     );
     if input::is_dash(&args.output) {
         console.say(picture);

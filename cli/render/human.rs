@@ -77,7 +77,7 @@ pub fn finding(finding: &Finding, origin: &Origin, warnings_are_errors: bool) ->
     clusters.sort_by_key(|cluster| cluster.iter().all(|mark| mark.line != finding.line));
 
     let title = origin.scenario.title().map(|title| format!("scenario `{title}`, "));
-    let mut notes = vec![("in", format!("{}engine {}", title.unwrap_or_default(), origin.engine))];
+    let mut notes = vec![("in", format!("{}{}", title.unwrap_or_default(), origin.engine.title()))];
     notes.push(("history", history(finding)));
     notes.push(("last words", finding.last_words.clone()));
     if is_rule_broken {

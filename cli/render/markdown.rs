@@ -13,11 +13,11 @@ pub fn finding(finding: &Finding, origin: &Origin, spec_url: &str) -> String {
     let mut blocks = vec![
         format!("### {}{rule}: {}", finding.level.name(), sentence(&headline(finding))),
         format!(
-            "In {}, line {}{}, engine {}.",
+            "In {}, line {}{}, {}.",
             text(&origin.document.name),
             finding.line,
             title.unwrap_or_default(),
-            origin.engine
+            origin.engine.title()
         ),
     ];
 
