@@ -47,7 +47,7 @@ fn each_flavour_is_recognized_and_passes_its_recordings() {
 
 #[test]
 fn the_wrong_version_is_told_which_rule_it_follows_instead() {
-    let run = poolproof(&["conform", "--engine", "3.2", "--", &NEW]);
+    let run = poolproof(&["conform", "--engine", "3.2", "--max-size", "40", "--", &NEW]);
     run.shows(1, &["It would pass if `pool.drain.reentry` were as in 3.5"]);
 }
 
@@ -80,7 +80,17 @@ fn each_planted_defect_is_caught_shrunk_saved_and_replayed() {
             let (saved, setting) =
                 (tempfile::NamedTempFile::new().unwrap(), format!("STANDIN_DEFECT={defect}"));
             let saved = saved.path().to_str().unwrap();
-            let run = poolproof(&["conform", "--save", saved, "--", "env", &setting, program]);
+            let run = poolproof(&[
+                "conform",
+                "--max-size",
+                "40",
+                "--save",
+                saved,
+                "--",
+                "env",
+                &setting,
+                program,
+            ]);
             run.shows(1, &[shown, &format!("(--engine {engine}), and it departs")]);
 
             let scenario = std::fs::read_to_string(saved).unwrap();

@@ -4,7 +4,7 @@ use super::table::table;
 use poolproof_harness::conform::Tally;
 use poolproof_harness::{Dimension, Engine, Keyword, Rule, RuleSet};
 
-/// One row for each dimension. Operations that came within half of the largest size share a figure.
+/// One row for each dimension. Operations that came within a tenth of the largest size share a figure.
 pub fn sizes(tallies: &[(RuleSet, Tally)]) -> String {
     let mut rows = vec![["size of", "reached", "by"].map(str::to_owned).to_vec()];
     for &dimension in Dimension::ALL {
@@ -14,7 +14,8 @@ pub fn sizes(tallies: &[(RuleSet, Tally)]) -> String {
         };
         let applied: Vec<_> = Keyword::all().map(largest).filter(|&(_, size)| size > 0).collect();
         let top = applied.iter().map(|&(_, size)| size).max().unwrap_or(0);
-        let (near, behind): (Vec<_>, Vec<_>) = applied.iter().partition(|(_, size)| size * 2 > top);
+        let (near, behind): (Vec<_>, Vec<_>) =
+            applied.iter().partition(|(_, size)| u64::from(*size) * 10 > u64::from(top) * 9);
         let reached = near.iter().map(|&(_, size)| size).min().unwrap_or(0);
         let mut by = if near.is_empty() {
             "no operation".to_owned()

@@ -1,7 +1,7 @@
 //! The targets whose oracle is the model.
 
 use crate::diagnose::Level;
-use crate::drive::check::check;
+use crate::drive::check::{check, check_without_repairs};
 use crate::drive::conform::Counterexample;
 use crate::source::generate::AnyProgram;
 use crate::source::scenario::{Scenario, Source, parse};
@@ -9,6 +9,8 @@ use crate::subject::RuntimeSubject;
 
 /// A parsed scenario is run too, if it is no longer than this.
 const MOST_STEPS_RUN: u64 = 2000;
+/// The search for repairs replays a scenario many times, so only a short one gets it.
+const MOST_STEPS_REPAIRED: u64 = 30;
 
 /// Holds the runtime against the model.
 ///
@@ -41,7 +43,9 @@ pub fn parser(bytes: &[u8]) {
     assert_eq!(parse(&Source::decode(printed.as_bytes())).as_ref(), Ok(&scenarios), "{printed}");
 
     for scenario in scenarios.iter().filter(|scenario| scenario.steps() <= MOST_STEPS_RUN) {
-        let report = check(scenario, &scenario.engines()[0], &mut RuntimeSubject::default());
+        let run =
+            if scenario.steps() <= MOST_STEPS_REPAIRED { check } else { check_without_repairs };
+        let report = run(scenario, &scenario.engines()[0], &mut RuntimeSubject::default());
         assert!(report.findings.iter().all(|found| found.level != Level::Divergence), "{scenario}");
     }
 }
