@@ -1,0 +1,54 @@
+//! C++ names as a person writes them.
+
+use cpp_demangle::{DemangleOptions, ParseOptions, Symbol};
+use std::fmt;
+
+/// Nested templates go deeper than the library's default.
+const DEPTH: u32 = 192;
+
+/// A function, with its scopes and parameters but no return type. Other text is kept as it is.
+pub fn function(symbol: &str) -> String {
+    if !symbol.starts_with("_Z") {
+        return symbol.to_owned();
+    }
+    // An optimizer's copy, such as `.cold` or `.isra.0`, is the same function to its author.
+    let original = symbol.split('.').next().unwrap_or(symbol);
+    demangle(original).unwrap_or_else(|| symbol.to_owned())
+}
+
+/// A class, from the name that `typeid` gives.
+pub fn class(name: &str) -> String {
+    if let Some(plain) = name.strip_prefix("class ").or(name.strip_prefix("struct ")) {
+        return plain.to_owned();
+    }
+    // GCC marks a class that is local to its file with a star.
+    let mangled = name.trim_start_matches('*');
+    // Any other first letter would be read as a built-in type.
+    let is_class = mangled.starts_with(|c: char| c.is_ascii_digit() || "NZS".contains(c));
+    is_class.then(|| demangle(mangled)).flatten().unwrap_or_else(|| name.to_owned())
+}
+
+fn demangle(mangled: &str) -> Option<String> {
+    let parsing = ParseOptions::default().recursion_limit(DEPTH);
+    let symbol = Symbol::new_with_options(mangled.as_bytes(), &parsing).ok()?;
+    let mut out = Bounded { text: String::new(), limit: 64 * mangled.len() };
+    let options = DemangleOptions::new().no_return_type().recursion_limit(DEPTH);
+    symbol.structured_demangle(&mut out, &options).ok()?;
+    Some(out.text)
+}
+
+/// A mangled name refers back to its own parts, so a short one can stand for gigabytes.
+struct Bounded {
+    text: String,
+    limit: usize,
+}
+
+impl fmt::Write for Bounded {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        if self.text.len() + text.len() > self.limit {
+            return Err(fmt::Error);
+        }
+        self.text.push_str(text);
+        Ok(())
+    }
+}

@@ -1,0 +1,19 @@
+//! The trace file, which docs/trace-format.md describes.
+
+mod demangle;
+mod event;
+mod fields;
+mod header;
+mod problem;
+mod records;
+mod symbol_table;
+mod tables;
+mod trace;
+mod writer;
+
+pub use event::{ClassId, Event, Kind, StackId};
+pub use header::{Ending, Family, Header, Stacks, WayIn};
+pub use problem::{Damage, Unreadable};
+pub use symbol_table::{Frame, FrameId};
+pub use trace::Trace;
+pub use writer::Writer;

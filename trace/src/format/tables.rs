@@ -1,0 +1,90 @@
+//! The records that events refer to: programs, stacks and classes.
+
+use super::demangle;
+use super::event::{Event, Kind};
+use super::fields::{Fields, kind};
+use std::ops::Range;
+
+const CUT_SHORT: u32 = 1;
+const STARTS_AT_FAULT: u32 = 2;
+
+/// The game's program, or a shared library.
+pub struct Module {
+    /// What the loader added to the addresses in the file.
+    pub bias: u64,
+    pub addresses: Range<u64>,
+    pub path: Vec<u8>,
+    pub build_id: Vec<u8>,
+}
+
+pub struct Stack {
+    /// An address within each call, innermost first.
+    pub instructions: Box<[u64]>,
+    pub is_cut_short: bool,
+}
+
+#[derive(Default)]
+pub struct Tables {
+    pub modules: Vec<Module>,
+    pub stacks: Vec<Stack>,
+    pub classes: Vec<String>,
+    pub events: u64,
+}
+
+impl Tables {
+    /// Takes in one record, or says what is wrong with it.
+    #[inline]
+    pub fn take(&mut self, code: u8, fields: Fields) -> Result<(), &'static str> {
+        if let Some(kind) = Kind::of(code) {
+            Event::decode(kind, fields)
+                .filter(|event| self.knows(event))
+                .ok_or("an event is damaged")?;
+            self.events += 1;
+            return Ok(());
+        }
+        match code {
+            kind::MODULE => self.take_module(fields).ok_or("a program's record is damaged"),
+            kind::STACK => self.take_stack(fields).ok_or("a stack is damaged"),
+            kind::CLASS => self.take_class(fields).ok_or("a class's name is damaged"),
+            0 => Err("a record has no kind"),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn knows(&self, event: &Event) -> bool {
+        event.stack.0 as usize <= self.stacks.len()
+            && usize::from(event.class.0) <= self.classes.len()
+    }
+
+    fn take_module(&mut self, mut fields: Fields) -> Option<()> {
+        fields.u32()?;
+        self.modules.push(Module {
+            bias: fields.u64()?,
+            addresses: fields.u64()?..fields.u64()?,
+            path: fields.bytes()?.to_vec(),
+            build_id: fields.bytes()?.to_vec(),
+        });
+        Some(())
+    }
+
+    fn take_stack(&mut self, mut fields: Fields) -> Option<()> {
+        fields.u32().filter(|&id| id as usize == self.stacks.len() + 1)?;
+        let depth = fields.u32()?;
+        let flags = fields.u32()?;
+        let mut instructions = Vec::new();
+        for position in 0..depth {
+            // A return address lies after its call, and so perhaps on the next line.
+            let is_return = position > 0 || flags & STARTS_AT_FAULT == 0;
+            instructions.push(fields.u64()?.saturating_sub(is_return.into()));
+        }
+        let is_cut_short = flags & CUT_SHORT != 0;
+        self.stacks.push(Stack { instructions: instructions.into(), is_cut_short });
+        Some(())
+    }
+
+    fn take_class(&mut self, mut fields: Fields) -> Option<()> {
+        fields.u32().filter(|&id| id as usize == self.classes.len() + 1)?;
+        self.classes.push(demangle::class(&fields.text()?));
+        Some(())
+    }
+}
