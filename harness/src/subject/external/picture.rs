@@ -9,9 +9,8 @@ pub(super) struct Picture {
     /// One for each object that the program has introduced.
     objects: Vec<Described>,
     pub(super) depth: u32,
-    /// The objects that the latest answer counted.
-    counted: Vec<Id>,
-    answers: u64,
+    /// The counts of the latest answer, each followed by a comma.
+    listed: String,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -22,8 +21,8 @@ pub(super) struct Described {
     pub(super) children: Vec<Id>,
     /// Whether `children` is out of date, because the subject has put off a long list.
     pub(super) children_put_off: bool,
-    /// The number of the latest answer that counted it.
-    counted_in: u64,
+    /// Whether the latest answer counted it.
+    is_listed: bool,
 }
 
 impl Picture {
@@ -49,7 +48,10 @@ impl Picture {
     ) -> Result<(), String> {
         for name in answer.destroyed.split_terminator(',') {
             let id = self.id(name)?;
-            self.objects[id.0 as usize] = Described::default();
+            let object = &mut self.objects[id.0 as usize];
+            // A full list has the last word on the count.
+            let count = if only_changes { 0 } else { object.count };
+            *object = Described { count, is_listed: object.is_listed, ..Described::default() };
             seen.destroyed.push(id);
         }
         self.update_counts(answer.counts, only_changes, seen)?;
@@ -82,29 +84,42 @@ impl Picture {
         only_changes: bool,
         seen: &mut Observation,
     ) -> Result<(), String> {
-        self.answers += 1;
-        let earlier = self.counted.len();
-        for pair in pairs.split_terminator(',') {
-            let (name, count) = pair.split_once(':').ok_or(MALFORMED)?;
-            let count = count.parse().ok().filter(|&count| count > 0);
-            let count = count.ok_or("but a live object's count is from 1 to 4294967295")?;
-            let id = self.id(name)?;
-            let object = &mut self.objects[id.0 as usize];
-            if object.counted_in == self.answers {
-                return Err(format!("which counts `{name}` twice"));
-            }
-            object.counted_in = self.answers;
-            if object.count != count {
-                self.change(id, seen).count = count;
-            }
-            self.counted.push(id);
+        let mut listed = pairs.to_owned();
+        if !listed.is_empty() && !listed.ends_with(',') {
+            listed.push(',');
         }
-        for id in self.counted.drain(..earlier) {
-            let object = &mut self.objects[id.0 as usize];
-            if !only_changes && object.counted_in != self.answers {
-                object.count = 0;
-                seen.changed.push(id);
+        let earlier = std::mem::take(&mut self.listed);
+        let (old, new) =
+            if only_changes { (&*earlier, &*listed) } else { differing(&earlier, &listed) };
+        let mut unlisted = Vec::new();
+        for pair in old.split_terminator(',') {
+            let (id, _) = self.pair(pair)?;
+            self.objects[id.0 as usize].is_listed = false;
+            unlisted.push(id);
+        }
+        for pair in new.split_terminator(',') {
+            self.update_count(pair, seen)?;
+        }
+        for id in unlisted {
+            if !only_changes && !self.objects[id.0 as usize].is_listed {
+                self.change(id, seen).count = 0;
             }
+        }
+        self.listed = listed;
+        Ok(())
+    }
+
+    fn update_count(&mut self, pair: &str, seen: &mut Observation) -> Result<(), String> {
+        let (name, count) = pair.split_once(':').ok_or(MALFORMED)?;
+        let count = count.parse().ok().filter(|&count| count > 0);
+        let count = count.ok_or("but a live object's count is from 1 to 4294967295")?;
+        let id = self.id(name)?;
+        let object = &mut self.objects[id.0 as usize];
+        if std::mem::replace(&mut object.is_listed, true) {
+            return Err(format!("which counts `{name}` twice"));
+        }
+        if object.count != count {
+            self.change(id, seen).count = count;
         }
         Ok(())
     }
@@ -128,4 +143,60 @@ impl Picture {
 
 fn number(text: &str) -> Result<u32, String> {
     text.parse().map_err(|_| format!("but `{}` is not a number", excerpt(text, 40)))
+}
+
+/// Two lists without the items that they share at the start and at the end. A subject that lists
+/// thousands of counts changes one or two, and only those need to be read.
+fn differing<'a>(one: &'a str, other: &'a str) -> (&'a str, &'a str) {
+    const BLOCK: usize = 64;
+    let is_comma = |&byte: &u8| byte == b',';
+    let (left, right) = (one.as_bytes(), other.as_bytes());
+    let blocks = left.chunks_exact(BLOCK).zip(right.chunks_exact(BLOCK));
+    let shared = BLOCK * blocks.take_while(|(left, right)| left == right).count();
+    let start = left[..shared].iter().rposition(is_comma).map_or(0, |comma| comma + 1);
+
+    let (left, right) = (&left[start..], &right[start..]);
+    let blocks = left.rchunks_exact(BLOCK).zip(right.rchunks_exact(BLOCK));
+    let shared = BLOCK * blocks.take_while(|(left, right)| left == right).count();
+    let tail = &left[left.len() - shared..];
+    let end = tail.iter().position(is_comma).map_or(0, |comma| shared - comma - 1);
+    (&one[start..one.len() - end], &other[start..other.len() - end])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::program::short_name;
+
+    const OBJECTS: u32 = 200;
+
+    fn answer(picture: &mut Picture, counts: &[(u32, u32)]) -> Result<(), String> {
+        let pairs: Vec<_> =
+            counts.iter().map(|&(id, count)| format!("{}:{count}", short_name(Id(id)))).collect();
+        let line = format!("ok destroyed= counts={}", pairs.join(","));
+        picture.update(&Answer::parse(&line, &[])?, false, &mut Observation::default())
+    }
+
+    #[test]
+    fn a_change_anywhere_in_a_long_list_is_read() {
+        let all: Vec<_> = (0..OBJECTS).map(|id| (id, 1)).collect();
+        for id in 0..OBJECTS {
+            let mut picture = Picture::default();
+            picture.introduce(Id(OBJECTS - 1));
+            let total = |picture: &Picture| picture.objects.iter().map(|it| it.count).sum::<u32>();
+            let mut changed = all.clone();
+            answer(&mut picture, &changed).unwrap();
+
+            changed[id as usize].1 = 11;
+            answer(&mut picture, &changed).unwrap();
+            assert_eq!((picture.objects[id as usize].count, total(&picture)), (11, OBJECTS + 10));
+
+            changed.remove(id as usize);
+            answer(&mut picture, &changed).unwrap();
+            assert_eq!((picture.objects[id as usize].count, total(&picture)), (0, OBJECTS - 1));
+
+            changed.insert(id as usize, ((id + 100) % OBJECTS, 1));
+            assert!(answer(&mut picture, &changed).unwrap_err().contains("twice"));
+        }
+    }
 }
