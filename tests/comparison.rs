@@ -1,0 +1,166 @@
+//! The comparison itself: one passing lie, late in a large program, is caught where it is told.
+
+mod support;
+
+use poolproof_harness::*;
+
+/// What the subject gets wrong about one object.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Lie {
+    Count(Id),
+    Holders(Id),
+    Parent(Id),
+    Children(Id),
+    /// It swaps the last two deaths.
+    Deaths,
+    Silence,
+}
+
+/// The runtime, but for `lie` while it has been sent a number of operations in `when`.
+struct Witness {
+    inner: RuntimeSubject,
+    lie: Lie,
+    when: std::ops::RangeInclusive<usize>,
+    sent: usize,
+}
+
+impl Witness {
+    fn tells(&self, lie: Lie) -> bool {
+        self.lie == lie && self.when.contains(&self.sent)
+    }
+
+    fn answer(&self) -> Result<(), Failure> {
+        let mut failure = Failure::new("fell silent");
+        failure.last_words = "oh".to_owned();
+        if self.tells(Lie::Silence) { Err(failure) } else { Ok(()) }
+    }
+}
+
+impl Subject for Witness {
+    fn start(&mut self, setup: Setup) -> Result<(), Failure> {
+        self.answer().and_then(|()| self.inner.start(setup))
+    }
+
+    fn apply(&mut self, op: Op, seen: &mut Observation) -> Result<(), Failure> {
+        self.sent += 1;
+        self.inner.apply(op, seen)?;
+        if self.tells(Lie::Deaths)
+            && let [.., one, other] = &mut seen.destroyed[..]
+        {
+            std::mem::swap(one, other);
+        }
+        self.answer()
+    }
+
+    fn finish(&mut self) -> Result<(), Failure> {
+        self.sent += 1;
+        self.answer()
+    }
+
+    fn abilities(&self) -> Abilities {
+        Abilities::full()
+    }
+
+    fn count(&self, id: Id) -> u32 {
+        self.inner.count(id) + u32::from(self.tells(Lie::Count(id)))
+    }
+
+    fn holder_count(&self, id: Id) -> Option<u32> {
+        Some(self.inner.holder_count(id)? + u32::from(self.tells(Lie::Holders(id))))
+    }
+
+    fn parent_of(&self, id: Id) -> Option<Option<Id>> {
+        if self.tells(Lie::Parent(id)) { Some(Some(id)) } else { self.inner.parent_of(id) }
+    }
+
+    fn children_of(&self, id: Id) -> Option<Vec<Id>> {
+        if self.tells(Lie::Children(id)) { Some(vec![id]) } else { self.inner.children_of(id) }
+    }
+
+    fn pool_depth(&self) -> Option<u32> {
+        self.inner.pool_depth()
+    }
+}
+
+fn caught(text: &str, lie: Lie, when: std::ops::RangeInclusive<usize>) -> Option<Divergence> {
+    let mut witness = Witness { inner: RuntimeSubject::default(), lie, when, sent: 0 };
+    compare(&support::program(RuleSet::V2_2, text), &mut witness).err()
+}
+
+/// Long enough that only the objects involved are compared at the operations that follow it.
+const FILLER: &str = "repeat 1500; new filler; end; repeat 9; use filler; end";
+
+#[test]
+fn a_lie_about_what_an_operation_touched_is_caught_at_that_operation() {
+    let (parent, child) = (Id(0), Id(1));
+    let family = "new p; new c; add-child p c";
+    for (start, last, lie) in [
+        (family, "remove-from-parent c", Lie::Children(parent)),
+        (family, "remove-children p", Lie::Parent(child)),
+        (family, "release p", Lie::Parent(child)),
+        (family, "insert p c", Lie::Holders(child)),
+        ("new p; create c; autorelease c", "delete c", Lie::Holders(child)),
+    ] {
+        let text = format!("{start}; {FILLER}; {last}; use filler; use filler");
+        let step = 3 + 1509 + 1;
+        assert_eq!(caught(&text, lie, step..=step).map(|found| found.sent), Some(step), "{last}");
+        assert_eq!(caught(&text, lie, 0..=0), None, "{last}");
+    }
+}
+
+#[test]
+fn a_bystander_is_watched_at_once_in_a_small_program_and_in_time_in_a_large_one() {
+    for lie in [Lie::Count, Lie::Holders, Lie::Parent, Lie::Children].map(|lie| lie(Id(0))) {
+        for step in 3..=6 {
+            let found = caught("new bystander; new a; repeat 9; use a; end", lie, step..=step);
+            assert_eq!(found.map(|found| found.sent), Some(step), "{lie:?}");
+        }
+        let large = format!("new bystander; {FILLER}; repeat 3000; use filler; end");
+        let sent = caught(&large, lie, 2000..=9000).unwrap().sent;
+        assert!((2000..=3501).contains(&sent), "{lie:?} at {sent}");
+        assert_eq!(caught(&large, lie, 4510..=4510).map(|found| found.sent), Some(4510), "{lie:?}");
+    }
+}
+
+#[test]
+fn a_long_child_list_is_compared_in_time_and_at_the_end() {
+    let text = "new p; repeat 640; new c; add-child p c; end; repeat 40; use p; end";
+    let sent = caught(text, Lie::Children(Id(0)), 1290..=2000).unwrap().sent;
+    assert!((1290..=1300).contains(&sent), "{sent}");
+    assert_eq!(caught(text, Lie::Children(Id(0)), 1321..=1321).unwrap().sent, 1321);
+}
+
+#[test]
+fn a_divergence_says_when_it_struck_and_reaches_the_difference() {
+    let words = |text, lie, step| caught(text, lie, step..=step).unwrap().to_string();
+    assert!(words("new a", Lie::Silence, 0).starts_with("at start-up, "));
+    assert!(words("new a", Lie::Silence, 1).starts_with("at operation 1 (`new a`), "));
+    assert!(words("new a", Lie::Silence, 2).starts_with("after the last operation, "));
+    assert_eq!(caught("new a", Lie::Silence, 1..=1).unwrap().mismatch.last_words(), "oh");
+
+    let short = words("repeat 3; create x; end; frame", Lie::Deaths, 4);
+    assert!(short.ends_with("destroys c b a, but the subject destroyed c a b"), "{short}");
+    let long = words("repeat 20; create x; end; frame", Lie::Deaths, 21);
+    assert!(long.ends_with("b a after 18 on which both agree, but the subject destroyed a b"));
+    assert_eq!(Aspect::ChildOrder.to_string(), "child order");
+}
+
+#[test]
+fn an_aspect_is_covered_only_when_there_was_something_to_tell() {
+    for (aspect, without, with) in [
+        (Aspect::PoolDepth, "frame", "push"),
+        (Aspect::Holders, "new a", "create a"),
+        (Aspect::Parents, "new a; insert a a", "new a; new b; add-child a b"),
+        (
+            Aspect::ChildOrder,
+            "new a; new b; add-child a b",
+            "new a; new b; new c; add-child a b; add-child a c",
+        ),
+    ] {
+        let covers = |text| {
+            let program = support::program(RuleSet::V3_5, text);
+            compare_counted(&program, &mut RuntimeSubject::default()).unwrap().covers(aspect)
+        };
+        assert_eq!((covers(without), covers(with)), (false, true), "{aspect}");
+    }
+}
