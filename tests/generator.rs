@@ -110,6 +110,8 @@ fn relevant(dimension: Dimension) -> Vec<Keyword> {
     match dimension {
         Dimension::Count => [&handling[..], &[Delete]].concat(),
         Dimension::Holders => [&handling[..], &[Frame]].concat(),
+        Dimension::Uses => [&handling[..], &Keyword::TREE].concat(),
+        Dimension::EmptyFrames => vec![Frame, Create],
         Dimension::Entries => [&draining[..], &[Create, Autorelease, Push]].concat(),
         Dimension::RepeatedEntries => [&draining[..], &handling].concat(),
         Dimension::Children => [&Keyword::TREE[..], &[Release, Delete, Frame]].concat(),

@@ -63,6 +63,7 @@ struct Shape {
     children: List,
     items: List,
     generation: u32,
+    uses: u32,
 }
 
 /// Follows the sizes of one program as it runs.
@@ -100,6 +101,7 @@ impl Gauge {
             sizes.reach(Dimension::Count, shape.count);
             sizes.reach(Dimension::Holders, shape.holders);
             sizes.reach(Dimension::RepeatedEntries, shape.entries);
+            sizes.reach(Dimension::Uses, shape.uses);
         }
         if let Op::OnDestroy(owner, ..) = op
             && let Some(owner) = model.objects().get(owner.0 as usize)
@@ -170,6 +172,14 @@ impl Gauge {
         ];
         for (kind, dimension) in counted {
             *self.totals.of(dimension) += u32::from(op == kind);
+        }
+        if let Op::Call(Verb::Use, Id(id)) = op {
+            self.objects[id as usize].uses += 1;
+        }
+        if op == Op::Frame {
+            let is_empty = involved(model.events()).next().is_none();
+            let in_a_row = self.totals.of(Dimension::EmptyFrames);
+            *in_a_row = if is_empty { *in_a_row + 1 } else { 0 };
         }
     }
 

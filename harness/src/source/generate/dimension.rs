@@ -28,6 +28,8 @@ dimensions! {
     Count: "count",
     /// The references that nodes and containers hold to one object.
     Holders: "holders",
+    /// The `use` operations on one object so far. Other calls on it come with each.
+    Uses: "uses",
     /// The entries in one pool.
     Entries: "entries",
     /// The pool entries for one object.
@@ -62,6 +64,8 @@ dimensions! {
     ObjectsMade: "objects-made",
     /// The `frame` operations so far.
     Frames: "frames",
+    /// The latest `frame` operations in a row that had nothing to release.
+    EmptyFrames: "empty-frames",
     /// The `drain` operations so far.
     Drains: "drains",
     /// The `pop` operations so far.

@@ -53,7 +53,7 @@ impl Ending {
         match self {
             Ending::Release | Ending::Unwind => b.give_up(root),
             Ending::Delete => b.run([Op::Delete(root)]),
-            Ending::Clear => b.run([Op::RemoveChildren(root)]),
+            Ending::Clear => clear_and_refill(b, site),
             Ending::Detach => hand_over(b, root, Op::AddChild, |_, id| Op::RemoveFromParent(id)),
             Ending::Erase => hand_over(b, root, Op::Insert, Op::Erase),
             Ending::Frame => drain(b, root, |b| b.run([Op::Frame])),
@@ -72,6 +72,20 @@ impl Ending {
             }
         }
     }
+}
+
+/// Empties the root, which must then be as good as new: to a former child, and to a new one.
+fn clear_and_refill(b: &mut Builder, site: &Site) -> Option<()> {
+    let root = site.root;
+    let child = site.member().filter(|&id| b.parent(id) == Some(root));
+    let survivor = child.filter(|&id| b.emit(Op::Call(Verb::Retain, id)));
+    b.run([Op::RemoveChildren(root)])?;
+    if let Some(id) = survivor {
+        b.run([Op::RemoveFromParent(id), Op::RemoveChild(root, id)]);
+        b.give_up(id);
+    }
+    b.held_by(root, Op::AddChild);
+    b.give_up(root)
 }
 
 /// Leaves the root to a holder, and then takes it from that.

@@ -39,6 +39,7 @@ const fn row(
 pub(super) const GROWTHS: &[Growth] = &[
     row(Dimension::Count, retain, Some(release), visit::ROOT, &[Release, Delete]),
     row(Dimension::Holders, holder, Some(drop_holder), visit::SHARED, &[Frame, Unwind]),
+    row(Dimension::Uses, round_of_calls, None, visit::SHARED, &[Release]),
     row(Dimension::Entries, entry, None, visit::POOL, &[Frame, Drain, Pop, Shutdown]),
     row(Dimension::RepeatedEntries, repeated_entry, None, visit::REPEATED, &[Frame, Drain, Pop, Shutdown]),
     row(Dimension::NestedPools, pool, Some(close_pool), visit::STACK, &[Shutdown, Unwind]),
@@ -56,6 +57,7 @@ pub(super) const GROWTHS: &[Growth] = &[
     row(Dimension::LiveObjects, live_object, Some(kill_object), visit::HEAP, &[Shutdown, Unwind]),
     row(Dimension::ObjectsMade, passing_object, None, visit::HISTORY, &[Release]),
     row(Dimension::Frames, frame, None, visit::HISTORY, &[Frame]),
+    row(Dimension::EmptyFrames, empty_frame, None, visit::IDLE, &[Frame]),
     row(Dimension::Drains, drain, None, visit::HISTORY, &[Drain]),
     row(Dimension::Pops, pop, None, visit::HISTORY, &[Pop]),
     row(Dimension::Shutdowns, shutdown, None, visit::HISTORY, &[Shutdown]),
@@ -81,6 +83,19 @@ fn holder(b: &mut Builder, site: &mut Site) -> Option<()> {
 fn drop_holder(b: &mut Builder, site: &mut Site) -> Option<()> {
     let holder = site.take_member()?;
     b.run([Op::Erase(holder, site.shared)])
+}
+
+/// The same object is used, and joins and leaves the same holder in each way that it can.
+fn round_of_calls(b: &mut Builder, site: &mut Site) -> Option<()> {
+    let (holder, id) = (site.root, site.shared);
+    // Three ways, so that each in turn meets a multiple of any power of two.
+    let removals =
+        [Op::RemoveChild(holder, id), Op::RemoveFromParent(id), Op::RemoveChildren(holder)];
+    b.run([Op::AddChild(holder, id), removals[site.members.len() % removals.len()]]);
+    b.run([Op::Insert(holder, id), Op::Erase(holder, id)]);
+    b.run([Op::Call(Verb::Retain, id), Op::Call(Verb::Release, id)]);
+    site.members.push_back(id);
+    b.run([Op::Call(Verb::Use, id)])
 }
 
 fn entry(b: &mut Builder, site: &mut Site) -> Option<()> {
@@ -203,6 +218,10 @@ fn passing_object(b: &mut Builder, site: &mut Site) -> Option<()> {
 
 fn frame(b: &mut Builder, site: &mut Site) -> Option<()> {
     entry(b, site)?;
+    b.run([Op::Frame])
+}
+
+fn empty_frame(b: &mut Builder, _: &mut Site) -> Option<()> {
     b.run([Op::Frame])
 }
 

@@ -7,13 +7,15 @@ use super::ending::{Ending, make_room};
 use super::growth::{GROWTHS, Growth};
 use super::site::{Place, Site};
 use super::space::{KnownFailure, SAFE_DEPTH, Space};
-use crate::program::{Op, Program};
+use crate::program::{Id, Op, Program, Verb};
 use fastrand::Rng;
 
 /// The bytes from which a large program makes its lesser choices.
 const TAPE: usize = 4096;
 /// The operations that ordinary moves add at a time.
 const INTERLUDE: usize = 60;
+/// The most children, items and destructor lines that a root gets beside its own structure.
+const MOST_FURNISHED: u32 = 130;
 /// The smallest size that is drawn. Small programs cover what is below it.
 const SMALLEST: u32 = 4;
 
@@ -102,6 +104,9 @@ impl Plan {
             let (growth, size) = self.parts[0];
             unwind(b, growth, &mut sites[0], size);
         }
+        if !self.exact && b.once_in(4) {
+            furnish(b, sites[0].root, self.parts[0].1);
+        }
         for site in &sites {
             b.give_up(site.shared);
         }
@@ -117,7 +122,8 @@ impl Plan {
 
 fn grow(b: &mut Builder, growth: &Growth, site: &mut Site, size: u32) -> Option<()> {
     // A visit can hide a defect as well as show one, so some programs grow undisturbed.
-    let visits_on_the_way = !b.once_in(4);
+    // A run of empty frames would not survive one.
+    let visits_on_the_way = !b.once_in(4) && growth.dimension != Dimension::EmptyFrames;
     let habit = Place::any(b);
     for reached in 1..=size {
         site.place = habit;
@@ -151,6 +157,17 @@ fn unwind(b: &mut Builder, growth: &Growth, site: &mut Site, size: u32) -> Optio
     }
     // It grows again, into whatever room the shrinking left.
     (0..left).try_for_each(|_| (growth.grow)(b, site))
+}
+
+/// Gives the root many of each thing that its destruction goes through, so that their order shows.
+fn furnish(b: &mut Builder, root: Id, size: u32) -> Option<()> {
+    for _ in 0..size.min(MOST_FURNISHED) {
+        b.held_by(root, Op::AddChild);
+        b.held_by(root, Op::Insert);
+        let member = b.owned()?;
+        b.run([Op::OnDestroy(root, Verb::Release, member)]);
+    }
+    Some(())
 }
 
 fn visit_once(b: &mut Builder, growth: &Growth, site: &mut Site) {

@@ -18,10 +18,12 @@ pub(super) const NODE: &[Step] =
     &[remove_child, detach_child, move_child, remove_stranger, handle_member, misuse_member];
 pub(super) const CONTAINER: &[Step] =
     &[erase_item, move_item, erase_stranger, handle_member, misuse_member];
-pub(super) const BRANCH: &[Step] = &[side_branches, graft, handle_member, close_cycle];
+pub(super) const BRANCH: &[Step] =
+    &[side_branches, graft, remove_relative, handle_member, close_cycle];
 pub(super) const TIP: &[Step] = &[side_branches, handle_member];
 pub(super) const OWNER: &[Step] = &[other_lines, handle_member];
 pub(super) const HEAP: &[Step] = &[handle_member, replace_object, tour];
+pub(super) const IDLE: &[Step] = &[busy_frame];
 pub(super) const HISTORY: &[Step] = &[use_stale_member, tour];
 
 /// Uses the object, and gives it each kind of holder for a moment.
@@ -99,6 +101,11 @@ fn enter_again(b: &mut Builder, site: &mut Site) -> Option<()> {
     b.run([Op::Call(Verb::Retain, member), Op::Call(Verb::Autorelease, member)])
 }
 
+fn busy_frame(b: &mut Builder, _: &mut Site) -> Option<()> {
+    b.pooled()?;
+    b.run([Op::Frame])
+}
+
 fn witness_entry(b: &mut Builder, site: &mut Site) -> Option<()> {
     b.pooled()?;
     b.run([Op::Call(Verb::Retain, site.shared), Op::Call(Verb::Autorelease, site.shared)])
@@ -165,6 +172,14 @@ fn graft(b: &mut Builder, site: &mut Site) -> Option<()> {
 
 fn remove_stranger(b: &mut Builder, site: &mut Site) -> Option<()> {
     b.run([Op::RemoveChild(site.root, site.shared)])
+}
+
+/// Removals that must do nothing, though the nodes are in one tree.
+fn remove_relative(b: &mut Builder, site: &mut Site) -> Option<()> {
+    let node = site.member()?;
+    let parent = b.parent(node)?;
+    b.run([Op::RemoveChild(node, parent), Op::RemoveChild(node, node)]);
+    b.run([Op::RemoveChild(b.parent(parent)?, node), Op::RemoveChild(site.root, node)])
 }
 
 fn erase_item(b: &mut Builder, site: &mut Site) -> Option<()> {
