@@ -2,10 +2,11 @@
 
 #![warn(clippy::wildcard_enum_match_arm)]
 
-#[expect(dead_code, reason = "nothing looks up symbols yet")]
 mod format;
+mod symbols;
 
 pub use format::{
     ClassId, Damage, Ending, Event, Family, Frame, FrameId, Header, Kind, StackId, Stacks, Trace,
     Unreadable, WayIn, Writer,
 };
+pub use symbols::find_symbols;

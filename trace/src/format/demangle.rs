@@ -8,7 +8,7 @@ const DEPTH: u32 = 192;
 
 /// A function, with its scopes and parameters but no return type. Other text is kept as it is.
 pub fn function(symbol: &str) -> String {
-    if !symbol.starts_with("_Z") {
+    if !symbol.starts_with("_Z") && !symbol.starts_with("__Z") {
         return symbol.to_owned();
     }
     // An optimizer's copy, such as `.cold` or `.isra.0`, is the same function to its author.

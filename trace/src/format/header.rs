@@ -4,7 +4,7 @@ use super::fields::Fields;
 use super::problem::Unreadable;
 use std::ops::Range;
 
-pub const MAGIC: &[u8; 8] = b"PPTRACE\n";
+const MAGIC: &[u8; 8] = b"PPTRACE\n";
 pub const HEADER_LENGTH: usize = 64;
 const VERSION: u32 = 1;
 

@@ -17,3 +17,7 @@ pub use problem::{Damage, Unreadable};
 pub use symbol_table::{Frame, FrameId};
 pub use trace::Trace;
 pub use writer::Writer;
+
+pub(crate) use demangle::function as demangle_function;
+pub(crate) use symbol_table::SymbolTable;
+pub(crate) use tables::Module;

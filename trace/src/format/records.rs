@@ -3,7 +3,7 @@
 use super::fields::Fields;
 use super::problem::Damage;
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
@@ -29,6 +29,16 @@ impl Source {
                 bytes.get(offset as usize..).unwrap_or_default().read_exact(buffer)
             }
         }
+    }
+
+    pub fn copy(&self, stretch: Range<u64>, out: &mut impl Write) -> io::Result<()> {
+        let mut buffer = vec![0; BUFFER];
+        for offset in stretch.clone().step_by(BUFFER) {
+            let part = &mut buffer[..(stretch.end - offset).min(BUFFER as u64) as usize];
+            self.read(offset, part)?;
+            out.write_all(part)?;
+        }
+        Ok(())
     }
 }
 

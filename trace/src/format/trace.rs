@@ -1,16 +1,18 @@
 //! An open trace.
 
 use super::event::{ClassId, Event, Kind, StackId};
-use super::header::{HEADER_LENGTH, Header};
+use super::header::{HEADER_LENGTH, Header, mark_symbols};
 use super::problem::{Damage, Unreadable};
 use super::records::{CUT, Records, Source};
 use super::symbol_table::{Frame, FrameId, SymbolReader, SymbolTable};
 use super::tables::Tables;
 use std::fs::{self, File};
+use std::io::{self, Write};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::SystemTime;
 
 /// A game that is killed may leave this much of a record without its head.
 const UNFINISHED_RECORD: u64 = 1 << 13;
@@ -22,11 +24,11 @@ pub struct Trace {
     pub header: Header,
     /// Where the file stopped making sense, if it did.
     pub damage: Option<Damage>,
-    pub(super) source: Source,
+    source: Source,
     /// The recorder's records, as far as they are sound.
-    pub(super) records: Range<u64>,
+    records: Range<u64>,
     pub(crate) tables: Tables,
-    pub(super) symbols: SymbolTable,
+    symbols: SymbolTable,
     /// The frames of each stack.
     expanded: Vec<Box<[FrameId]>>,
     changed: AtomicBool,
@@ -122,6 +124,28 @@ impl Trace {
         self.expanded =
             self.tables.stacks.iter().map(|stack| expand(&stack.instructions)).collect();
         self.symbols = symbols;
+    }
+
+    /// When the recording began, or the nearest to it that the file system knows.
+    pub(crate) fn began(&self) -> Option<SystemTime> {
+        let Source::File(file) = &self.source else { return None };
+        let file = file.lock().ok()?.metadata().ok()?;
+        [file.created(), file.modified()].into_iter().flatten().min()
+    }
+
+    /// Writes the trace with the symbols that it has now, so that it can be read without the game.
+    /// A damaged trace is refused, because the copy would look whole.
+    pub fn write_with_symbols(&self, out: &mut impl Write) -> io::Result<()> {
+        if let Some(damage) = &self.damage {
+            return Err(io::Error::new(io::ErrorKind::InvalidData, damage.to_string()));
+        }
+        let mut symbols = Vec::new();
+        self.symbols.encode(&mut symbols);
+        let mut header = self.header.encode();
+        mark_symbols(&mut header, self.records.end..self.records.end + symbols.len() as u64);
+        out.write_all(&header)?;
+        self.source.copy(self.records.clone(), out)?;
+        out.write_all(&symbols)
     }
 
     /// The events in order, read from the file each time. Their stacks and classes all exist.

@@ -1,0 +1,155 @@
+//! Finds the file of each program that a trace's stacks pass through.
+
+use super::program::{Program, Quality};
+use crate::format::{Module, SymbolTable, Trace};
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+/// Nobody expects source lines for the libraries in these folders.
+const SYSTEM_FOLDERS: [&str; 8] = [
+    "/lib",
+    "/usr/lib",
+    "/usr/aarch64-",
+    "/system/",
+    "/apex/",
+    "/vendor/",
+    "c:\\windows\\",
+    "linux-vdso",
+];
+
+/// Gives a trace its symbols, in memory, from the programs at the paths that it recorded and from
+/// `places`, which are folders or files. [`Trace::symbol_notes`] then says what could not be had.
+pub fn find_symbols(trace: &mut Trace, places: &[PathBuf]) {
+    let stacks = trace.tables.stacks.iter();
+    let mut left: BTreeSet<u64> = stacks.flat_map(|stack| &stack.instructions).copied().collect();
+    let mut table = SymbolTable::default();
+    for module in trace.tables.modules.iter().filter(|module| !module.addresses.is_empty()) {
+        let own: Vec<u64> = left.extract_if(module.addresses.clone(), |_| true).collect();
+        if own.is_empty() {
+            continue;
+        }
+        let search = Search { module, path: path_of(module), recorded: trace.began() };
+        let problem = match search.best(places) {
+            Ok(found) => {
+                for (instruction, frames) in found.program.frames(module, &own) {
+                    table.insert(instruction, frames);
+                }
+                found.problem()
+            }
+            Err(problem) => Some(problem),
+        };
+        let path = search.path.to_string_lossy().to_lowercase();
+        if !SYSTEM_FOLDERS.iter().any(|folder| path.starts_with(folder)) {
+            table.notes.extend(problem);
+        }
+    }
+    trace.set_symbols(table);
+}
+
+struct Search<'a> {
+    module: &'a Module,
+    path: PathBuf,
+    recorded: Option<SystemTime>,
+}
+
+struct Found {
+    path: PathBuf,
+    program: Program,
+    /// It was named by the user, and nothing shows whether it is the build that ran.
+    is_doubtful: bool,
+}
+
+impl Search<'_> {
+    fn best(&self, places: &[PathBuf]) -> Result<Found, String> {
+        let mut best: Option<Found> = None;
+        let mut first_problem = None;
+        let offered = places.iter().flat_map(|place| self.files_in(place));
+        for path in offered.chain(self.recorded_files()).filter(|path| path.is_file()) {
+            match self.try_file(path) {
+                Ok(found) if best.as_ref().is_none_or(|best| found.beats(best)) => {
+                    best = Some(found);
+                }
+                Ok(_) => {}
+                Err(problem) => first_problem = first_problem.or(Some(problem)),
+            }
+        }
+        best.ok_or_else(|| {
+            let problem =
+                first_problem.unwrap_or_else(|| format!("{} is not here", self.path.display()));
+            format!(
+                "{problem}, so its lines are unknown; give `--symbols` the folder of the build \
+                 that ran, or record again"
+            )
+        })
+    }
+
+    fn recorded_files(&self) -> [PathBuf; 2] {
+        [self.path.clone(), self.path.with_added_extension("debug")]
+    }
+
+    fn files_in(&self, place: &Path) -> Vec<PathBuf> {
+        // The trace may come from a system with the other separator.
+        let path = self.path.to_string_lossy();
+        let name = path.rsplit(['/', '\\']).next().unwrap_or_default();
+        if place.is_dir() {
+            return vec![place.join(name), place.join(format!("{name}.debug"))];
+        }
+        let has_the_id = |program: Program| program.build_id == self.module.build_id;
+        let is_it = place.ends_with(name)
+            || !self.module.build_id.is_empty() && Program::open(place).is_ok_and(has_the_id);
+        if is_it { vec![place.to_owned()] } else { Vec::new() }
+    }
+
+    fn try_file(&self, path: PathBuf) -> Result<Found, String> {
+        let program = Program::open(&path)
+            .map_err(|error| format!("{} cannot be read ({error})", path.display()))?;
+        if program.build_id != self.module.build_id && !self.module.build_id.is_empty() {
+            return Err(format!("{} is not the build that was recorded", path.display()));
+        }
+        let changed = fs::metadata(&path).and_then(|file| file.modified()).ok();
+        let is_newer = changed.zip(self.recorded).is_some_and(|(changed, began)| changed > began);
+        let is_doubtful = self.module.build_id.is_empty() && is_newer;
+        if is_doubtful && self.recorded_files().contains(&path) {
+            return Err(format!("{} has changed since the recording", path.display()));
+        }
+        Ok(Found { path, program, is_doubtful })
+    }
+}
+
+impl Found {
+    fn beats(&self, other: &Self) -> bool {
+        (self.program.quality, !self.is_doubtful) > (other.program.quality, !other.is_doubtful)
+    }
+
+    fn problem(&self) -> Option<String> {
+        let problem = match self.program.quality {
+            Quality::Lines if self.is_doubtful => {
+                "is newer than the trace and has no build id, so its lines are wrong if it was \
+                 rebuilt; link with `-Wl,--build-id`"
+            }
+            Quality::Lines => return None,
+            Quality::Compressed => {
+                "has compressed debug information, so its lines are unknown; build without `-gz`, \
+                 or give `--symbols` a copy from `objcopy --decompress-debug-sections`"
+            }
+            Quality::NamesOnly | Quality::Stripped => {
+                "has no debug information, so its lines are unknown; build with `-g`, or give \
+                 `--symbols` the folder of an unstripped copy"
+            }
+        };
+        Some(format!("{} {problem}", self.path.display()))
+    }
+}
+
+#[cfg(unix)]
+fn path_of(module: &Module) -> PathBuf {
+    use std::os::unix::ffi::OsStrExt;
+    std::ffi::OsStr::from_bytes(&module.path).into()
+}
+
+#[cfg(not(unix))]
+fn path_of(module: &Module) -> PathBuf {
+    String::from_utf8_lossy(&module.path).into_owned().into()
+}
