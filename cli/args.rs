@@ -66,6 +66,17 @@ pub enum Command {
         #[arg(long)]
         force: bool,
     },
+    /// Write out the C++ recorder, to build into a game, and its instructions
+    #[command(after_help = "Example:\n  poolproof recorder my-game/poolproof")]
+    Recorder(Recorder),
+    /// Run a game that has the recorder, and name the lines that broke a rule
+    #[command(after_help = "Examples:\n  poolproof record -o crash.trace -- ./game\n  \
+        poolproof record -o crash.trace --baseline clean.trace -- ./game --level 3")]
+    Record(Record),
+    /// Name the lines that broke a rule in a recorded game
+    #[command(after_help = "Examples:\n  poolproof blame crash.trace\n  \
+        poolproof blame device.trace --symbols build/lib --format markdown")]
+    Blame(Blame),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(poolproof completions bash)")]
     Completions {
@@ -209,6 +220,61 @@ pub struct Timeline {
     /// The version to run under [default: the scenario's first]
     #[arg(long, value_name = "V")]
     pub engine: Option<Engine>,
+}
+
+#[derive(clap::Args)]
+pub struct Recorder {
+    /// The folder to write to; it is made if need be
+    pub dir: PathBuf,
+    /// The version that link.flags is for [default: 3.17]
+    #[arg(long, value_name = "V")]
+    pub engine: Option<Engine>,
+    /// Replace files that differ from the shipped ones
+    #[arg(long)]
+    pub force: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Record {
+    /// The trace to write; an earlier trace there is replaced when the game ends
+    #[arg(short, long, value_name = "TRACE")]
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub reading: Reading,
+    /// The game and its arguments
+    #[arg(last = true, required = true, value_name = "COMMAND")]
+    pub command: Vec<OsString>,
+}
+
+#[derive(clap::Args)]
+pub struct Blame {
+    /// A trace from `poolproof record`, or from a game that ran with POOLPROOF_TRACE set
+    pub trace: PathBuf,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+/// How to read a trace, and how to report on it.
+#[derive(clap::Args)]
+pub struct Reading {
+    /// A trace of a run without the bug, from which to learn what is normal
+    #[arg(long, value_name = "CLEAN")]
+    pub baseline: Option<PathBuf>,
+    /// How to print findings
+    #[arg(long, value_enum, default_value_t = Format::Human)]
+    pub format: Format,
+    /// Write the first finding here, as a scenario
+    #[arg(long, value_name = "FILE")]
+    pub save: Option<PathBuf>,
+    /// Fail on warnings too
+    #[arg(long)]
+    pub deny_warnings: bool,
+    /// Where Markdown links to the rules point
+    #[arg(long, value_name = "URL", default_value = "SPEC.md")]
+    pub spec_url: String,
+    /// A folder with the game's unstripped program and libraries, or one such file; may be repeated
+    #[arg(long, value_name = "DIR")]
+    pub symbols: Vec<PathBuf>,
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

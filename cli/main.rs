@@ -5,12 +5,15 @@
 mod args;
 mod commands;
 mod console;
+mod game;
+mod guard;
 mod input;
 mod progress;
 mod render;
 mod replace;
 mod signals;
 mod spec;
+mod traces;
 
 use args::{Args, Command};
 use clap::{CommandFactory, Parser};
@@ -29,6 +32,9 @@ fn main() -> ExitCode {
         Command::Timeline(args) => commands::timeline::run(&args, &mut console),
         Command::Decode { input } => commands::decode::run(&input, &mut console),
         Command::Adapter { dir, force } => commands::adapter::run(&dir, force, &mut console),
+        Command::Recorder(_) => Err(console::Unusable::new("this build has no recorder")),
+        Command::Record(args) => commands::record::run(&args, &mut console),
+        Command::Blame(args) => commands::blame::run(&args, &mut console),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Args::command(), "poolproof", &mut script);

@@ -4,12 +4,16 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::Path;
 
-/// Writes a draft beside `path`, and renames it. A link is followed, and permissions are kept.
 pub fn replace(path: &Path, text: &str) -> io::Result<()> {
+    replace_with(path, |file| file.write_all(text.as_bytes()))
+}
+
+/// Fills a draft beside `path`, and renames it. A link is followed, and permissions are kept.
+pub fn replace_with(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
     let old = fs::metadata(path).ok();
     // A device, a pipe or a link to nothing has no contents to lose.
     if old.as_ref().map_or(path.is_symlink(), |old| !old.is_file()) {
-        return fs::write(path, text);
+        return fill(&mut File::create(path)?);
     }
     let mut target = path.to_owned();
     if old.is_some() {
@@ -23,7 +27,7 @@ pub fn replace(path: &Path, text: &str) -> io::Result<()> {
         if let Some(old) = old {
             file.set_permissions(old.permissions())?;
         }
-        file.write_all(text.as_bytes())?;
+        fill(&mut file)?;
         file.sync_all()?;
         drop(file);
         fs::rename(&draft, &target)

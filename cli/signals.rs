@@ -11,14 +11,20 @@ fn end() {
 
 #[cfg(unix)]
 pub fn end_subjects_with_us() -> io::Result<()> {
+    let mut signals = catch_fatal()?;
+    std::thread::Builder::new().spawn(move || signals.forever().for_each(|_| end()))?;
+    Ok(())
+}
+
+/// From now on, the signals that ask us to end only arrive here.
+#[cfg(unix)]
+pub fn catch_fatal() -> io::Result<signal_hook::iterator::Signals> {
     use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
     let mut fatal = vec![SIGINT, SIGQUIT, SIGTERM];
     if !hangup_is_ignored() {
         fatal.push(SIGHUP);
     }
-    let mut signals = signal_hook::iterator::Signals::new(fatal)?;
-    std::thread::Builder::new().spawn(move || signals.forever().for_each(|_| end()))?;
-    Ok(())
+    signal_hook::iterator::Signals::new(fatal)
 }
 
 /// As under `nohup`. Safe Rust cannot ask, but a child inherits the setting and can try it on itself.

@@ -2,6 +2,7 @@
 
 use crate::args::Conform;
 use crate::console::{Console, Status, Unusable, counted, printable};
+use crate::guard;
 use crate::render::coverage;
 use crate::spec;
 use indicatif::ProgressBar;
@@ -12,9 +13,7 @@ use poolproof_harness::external::Command;
 use poolproof_harness::generate::Space;
 use poolproof_harness::scenario::{Source, parse};
 use poolproof_harness::{Abilities, Aspect, Engine, RuleSet, RuntimeSubject, Subject, versions_of};
-use std::env;
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
 
 pub fn run(args: &Conform, console: &mut Console) -> Result<Status, Unusable> {
     refuse_to_save_over_the_subject(args)?;
@@ -240,25 +239,8 @@ impl Run<'_> {
 }
 
 fn refuse_to_save_over_the_subject(args: &Conform) -> Result<(), Unusable> {
-    let Some(path) = args.save.as_ref().filter(|path| path.is_file()) else { return Ok(()) };
-    let search_path = env::var_os("PATH").unwrap_or_default();
-    for word in &args.subject.command {
-        // Any word may be a program on the search path, as after `env`, or end in a file's name.
-        let mut files = vec![PathBuf::from(word)];
-        files.extend(env::split_paths(&search_path).map(|folder| folder.join(word)));
-        if let Some((_, value)) = word.to_str().and_then(|word| word.split_once('=')) {
-            files.push(value.into());
-        }
-        let is_it =
-            |file: &PathBuf| file.is_file() && same_file::is_same_file(file, path).unwrap_or(false);
-        if files.iter().any(is_it) {
-            return Err(Unusable::new(format!(
-                "--save would replace `{}`, which is part of the subject's command",
-                printable(Path::new(word))
-            )));
-        }
-    }
-    Ok(())
+    let Some(path) = &args.save else { return Ok(()) };
+    guard::spare_command("--save", path, &args.subject.command, "subject")
 }
 
 fn versions(rule_set: RuleSet) -> String {

@@ -1,12 +1,14 @@
 //! One module for each command.
 
 pub mod adapter;
+pub mod blame;
 pub mod check;
 pub mod compare;
 pub mod conform;
 pub mod decode;
 pub mod explain;
 pub mod explore;
+pub mod record;
 pub mod timeline;
 
 use crate::args;
