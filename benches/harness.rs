@@ -46,7 +46,7 @@ fn main() {
 /// operation. Small programs come first, because large ones make full counts look far worse.
 fn time_protocol() {
     let flags = ["-Itests/standin", "-DSTANDIN_3_17"];
-    let adapter = cpp::compile("adapter/poolproof_adapter.cpp", "bench-adapter", 0, &flags);
+    let adapter = cpp::compile("tests/standin/adapter.cpp", "bench-adapter", 0, &flags);
     let mut everything = Command::new(adapter, []);
     everything.greet().unwrap().unwrap();
     let mut changes = everything.clone();

@@ -14,7 +14,7 @@ fn build(name: &str, flags: &[&str]) -> String {
 }
 
 fn compile(name: &str, flags: &[&str]) -> String {
-    let program = support::cpp::compile("adapter/poolproof_adapter.cpp", name, 0, flags);
+    let program = support::cpp::compile("tests/standin/adapter.cpp", name, 0, flags);
     program.to_str().unwrap().to_owned()
 }
 

@@ -5,7 +5,9 @@
 #include <cstdlib>
 #include <cstring>
 
-namespace standin {
+#include "flavour.h"
+
+namespace STANDIN_NAMESPACE {
 
 enum class Defect {
     None,
@@ -52,4 +54,4 @@ inline bool planted(Defect defect) {
     return defect == selected;
 }
 
-}  // namespace standin
+}  // namespace STANDIN_NAMESPACE

@@ -8,19 +8,21 @@
 #include "flavour.h"
 #include "ref.h"
 
-namespace standin {
+namespace STANDIN_NAMESPACE {
 
 class Entries {
 public:
     bool empty() const { return objects_.empty(); }
 
-    void add(Ref* object) {
-        if (planted(Defect::MergedEntry) && std::count(objects_.begin(), objects_.end(), object)) return;
+    bool contains(Counted* object) const { return std::count(objects_.begin(), objects_.end(), object) > 0; }
+
+    void add(Counted* object) {
+        if (planted(Defect::MergedEntry) && contains(object)) return;
         objects_.push_back(object);
         ++object->entries_;
     }
 
-    void dropAllOf(Ref* object) {
+    void dropAllOf(Counted* object) {
         if (object->entries_ == 0) return;
         objects_.erase(std::remove(objects_.begin(), objects_.end(), object), objects_.end());
     }
@@ -29,7 +31,7 @@ public:
     void releaseUntilEmpty() {
         const bool newestFirst = (kRules == Rules::V2_2) != planted(Defect::DrainOrder);
         while (!empty()) {
-            Ref* next = newestFirst ? objects_.back() : objects_.front();
+            Counted* next = newestFirst ? objects_.back() : objects_.front();
             newestFirst ? objects_.pop_back() : objects_.pop_front();
             --next->entries_;
             next->release();
@@ -43,7 +45,7 @@ public:
     }
 
 private:
-    std::deque<Ref*> objects_;
+    std::deque<Counted*> objects_;
 };
 
-}  // namespace standin
+}  // namespace STANDIN_NAMESPACE

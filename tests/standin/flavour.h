@@ -1,4 +1,4 @@
-// Which version's rules the stand-in follows.
+// Which version's names and rules the stand-in follows.
 #pragma once
 
 #if defined(STANDIN_2_2) + defined(STANDIN_3_2) + defined(STANDIN_3_17) + defined(STANDIN_AXMOL) + \
@@ -6,7 +6,32 @@
 #error "Define one of STANDIN_2_2, STANDIN_3_2, STANDIN_3_17, STANDIN_AXMOL and STANDIN_AXMOL_REF."
 #endif
 
-namespace standin {
+// The names are macros and not aliases, because the linker's `--wrap` goes by a symbol's true name.
+#if defined(STANDIN_2_2)
+#define COCOS2D_VERSION 0x00020100
+#define STANDIN_COUNTED CCObject
+#elif defined(STANDIN_3_2)
+#define COCOS2D_VERSION 0x00030200
+#define STANDIN_COUNTED Ref
+#elif defined(STANDIN_3_17)
+#define COCOS2D_VERSION 0x00031702
+#define STANDIN_COUNTED Ref
+#elif defined(STANDIN_AXMOL_REF)
+#define AX_VERSION 0x00020102
+#define STANDIN_COUNTED Ref
+#else
+#define AX_VERSION 0x00020201
+#define STANDIN_COUNTED Object
+#endif
+
+#ifdef AX_VERSION
+#define COCOS2D_VERSION 0x00040000  // Axmol defines both.
+#define STANDIN_NAMESPACE ax
+#else
+#define STANDIN_NAMESPACE cocos2d
+#endif
+
+namespace STANDIN_NAMESPACE {
 
 enum class Rules { V2_2, V3_0, V3_5 };
 
@@ -18,4 +43,4 @@ const Rules kRules = Rules::V3_0;
 const Rules kRules = Rules::V3_5;
 #endif
 
-}  // namespace standin
+}  // namespace STANDIN_NAMESPACE

@@ -1,84 +1,68 @@
 // The node tree.
 #pragma once
 
-#include <algorithm>
+#include "array.h"
+#include "vector.h"
 
-#include "defect.h"
-#include "director.h"
-#include "flavour.h"
-#include "retaining_list.h"
+namespace STANDIN_NAMESPACE {
 
-namespace standin {
+class Action;
 
-// Counted, because in 2.2 a pool holds it too and it can outlive its node.
-struct ChildList : Ref, RetainingList {
-    Ref* at(std::size_t index) const { return elements[index]; }
-    Ref* objectAtIndex(unsigned index) const { return elements[index]; }
-};
-
-class Node : public Ref {
+class Node : public Counted {
 public:
-    Node() { startDirectorOnce(); }
+    static Node* create();
+    Node();
+    ~Node() override;
 
-    ~Node() override {
-        if (!children_) return;
-        orphanChildren();
-        if (planted(Defect::ChildrenLeak)) children_->elements.clear();
-        children_->release();
-    }
+    virtual bool init() { return true; }
+    virtual void update() {}
+    virtual void onEnter();
+    virtual void onExit();
+    // Stops the actions and updates of this node and of those below it.
+    virtual void cleanup();
 
-    bool init() { return true; }
-
-    Node* getParent() { return parent_; }
-    std::size_t getChildrenCount() const { return children_ ? children_->elements.size() : 0; }
+    virtual void setPosition(int position) { position_ = position; }
+    virtual int getPosition() const { return position_; }
+    virtual Node* getParent() { return parent_; }
+    std::size_t getChildrenCount() const;
 #ifdef STANDIN_2_2
-    ChildList* getChildren() { return children_; }
+    CCArray* getChildren() { return children_; }
 #else
-    ChildList& getChildren() { return *children_; }
+    Vector<Node*>& getChildren() { return children_; }
 #endif
 
-    void addChild(Node* child) {
-        if (!children_) makeChildList();
-        children_->append(child);
-        child->parent_ = this;
-        if (planted(Defect::ChildFirst)) std::swap(children_->elements.front(), children_->elements.back());
-    }
+    virtual void addChild(Node* child);
+    virtual void removeChild(Node* child);
+    virtual void removeAllChildren();
+    virtual void removeFromParent();
 
-    void removeChild(Node* child) {
-        if (child->parent_ != this) return;
-        if (!planted(Defect::StaleParent)) child->parent_ = nullptr;
-        RetainingList::Position position = children_->findOnly(child);
-        if (position == children_->elements.end()) return;
-        if (planted(Defect::SiblingSwap)) {
-            const RetainingList::Position last = children_->elements.end() - 1;
-            std::iter_swap(position, last);
-            position = last;
-        }
-        children_->releaseAt(position);
-    }
-
-    void removeAllChildren() {
-        if (!children_) return;
-        orphanChildren();
-        children_->releaseAll();
-    }
-
-    void removeFromParent() {
-        if (parent_) parent_->removeChild(this);
-    }
+    // These two are defined with the services that they call, which the adapter does not link.
+    void runAction(Action* action);
+    void scheduleUpdate();
 
 private:
-    void makeChildList() {
-        children_ = new ChildList();
-        if (kRules == Rules::V2_2) children_->autorelease()->retain();
-    }
-
-    void orphanChildren() {
-        for (Ref* child : children_->elements) static_cast<Node*>(child)->parent_ = nullptr;
-    }
+#ifdef STANDIN_2_2
+    using ChildList = Vector<CCObject*>;
+    ChildList& children() const { return *children_; }
+    CCArray* children_ = nullptr;  // counted, so a pool holds it too and it can outlive its node
+#else
+    using ChildList = Vector<Node*>;
+    ChildList& children() { return children_; }
+    Vector<Node*> children_;
+#endif
+    Node* childAt(std::size_t index) { return static_cast<Node*>(children().at(index)); }
+    void stop();
+    void detach(Node* child);
 
     Node* parent_ = nullptr;
-    ChildList* children_ = nullptr;
+    int position_ = 0;
+    bool isRunning_ = false;
+    void (*stopActions_)(Node*) = nullptr;
+    void (*unschedule_)(Node*) = nullptr;
 };
 
-}  // namespace standin
+#ifdef STANDIN_2_2
+using CCNode = Node;
+#endif
+
+}  // namespace STANDIN_NAMESPACE

@@ -1,67 +1,49 @@
 // Autorelease pools with the interface of 3.x and Axmol, where a pool is open while it exists.
 #pragma once
 
+#include <string>
+
 #include "entries.h"
 
-namespace standin {
+#if defined(AX_VERSION) && __cplusplus >= 201703L
+#include <string_view>
+#define STANDIN_POOL_NAME std::string_view
+#else
+#define STANDIN_POOL_NAME const std::string&
+#endif
+
+namespace STANDIN_NAMESPACE {
 
 class AutoreleasePool {
 public:
-    inline AutoreleasePool();
+    AutoreleasePool();
+    AutoreleasePool(STANDIN_POOL_NAME name);
+    ~AutoreleasePool();
 
-    ~AutoreleasePool() {
-        clear();
-        innermost() = outer_;
-    }
-
-    void addObject(Ref* object) { entries_.add(object); }
-
-    void clear() {
-        entries_.takeAll().releaseUntilEmpty();
-        // Before 3.5, whatever destructors autoreleased meanwhile is lost.
-        if (kRules == Rules::V3_0) entries_ = Entries();
-    }
+    void addObject(Counted* object);
+    void clear();
+    bool contains(Counted* object) const;
 
 private:
     friend class PoolManager;
-
-    explicit AutoreleasePool(AutoreleasePool* outer) : outer_(outer) {
-        if (!outer || !planted(Defect::PushIgnored)) innermost() = this;
-    }
-
-    static AutoreleasePool*& innermost() {
-        static AutoreleasePool* pool = nullptr;
-        return pool;
-    }
-
-    AutoreleasePool* outer_;
-    Entries entries_;
+    AutoreleasePool* outer_ = nullptr;
+    Entries owed_;
 };
 
 class PoolManager {
 public:
-    static PoolManager* getInstance() {
-        static PoolManager manager;
-        return &manager;
-    }
+    static PoolManager* getInstance();
+    static void destroyInstance();
 
-    static void destroyInstance() {
-        while (AutoreleasePool* pool = AutoreleasePool::innermost()) delete pool;
-    }
+    AutoreleasePool* getCurrentPool() const;
+    bool isObjectInPools(Counted* object) const;
 
-    AutoreleasePool* getCurrentPool() const {
-        AutoreleasePool* pool = AutoreleasePool::innermost();
-        return pool ? pool : new AutoreleasePool(nullptr);
-    }
+private:
+    friend class AutoreleasePool;
+    ~PoolManager();
+    void push(AutoreleasePool* pool);
+
+    AutoreleasePool* innermost_ = nullptr;
 };
 
-inline AutoreleasePool::AutoreleasePool() : AutoreleasePool(PoolManager::getInstance()->getCurrentPool()) {}
-
-inline Ref::~Ref() {}
-
-inline Ref* Ref::autorelease() {
-    PoolManager::getInstance()->getCurrentPool()->addObject(this);
-    return this;
-}
-
-}  // namespace standin
+}  // namespace STANDIN_NAMESPACE

@@ -1,28 +1,31 @@
 // The counted base class.
 #pragma once
 
-namespace standin {
+#include "flavour.h"
 
-class Ref {
+namespace STANDIN_NAMESPACE {
+
+class STANDIN_COUNTED;
+using Counted = STANDIN_COUNTED;
+
+class STANDIN_COUNTED {
 public:
-    Ref() = default;
-    Ref(const Ref&) = delete;
-    Ref& operator=(const Ref&) = delete;
+    STANDIN_COUNTED(const Counted&) = delete;
+    Counted& operator=(const Counted&) = delete;
+    virtual ~STANDIN_COUNTED();
 
-    // Both are defined with the pools.
-    inline virtual ~Ref();
-    inline Ref* autorelease();
-
-    void retain() { ++count_; }
-    void release() {
-        if (--count_ == 0) delete this;
-    }
+    void retain();
+    void release();
+    Counted* autorelease();
 
 #ifdef STANDIN_2_2
-    unsigned retainCount() const { return count_; }
+    unsigned retainCount() const;
 #else
-    unsigned getReferenceCount() const { return count_; }
+    unsigned getReferenceCount() const;
+
+protected:
 #endif
+    STANDIN_COUNTED();
 
 private:
     friend class Entries;
@@ -30,4 +33,4 @@ private:
     unsigned count_ = 1;
 };
 
-}  // namespace standin
+}  // namespace STANDIN_NAMESPACE

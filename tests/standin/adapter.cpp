@@ -1,0 +1,9 @@
+// The adapter and the part of the stand-in that it needs, in one compile.
+#define STANDIN_CORE_ONLY
+
+// First, so that it has to find the engine's header by itself.
+#include "../../adapter/poolproof_adapter.cpp"
+
+#include "node.cpp"
+#include "pools.cpp"
+#include "ref.cpp"

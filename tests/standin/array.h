@@ -1,0 +1,18 @@
+// The retaining container of 2.2, which is itself counted.
+#pragma once
+
+#include "vector.h"
+
+#ifdef STANDIN_2_2
+namespace cocos2d {
+
+class CCArray : public CCObject, public Vector<CCObject*> {
+public:
+    CCObject* objectAtIndex(unsigned index) const { return at(index); }
+    void addObject(CCObject* item) { pushBack(item); }
+    void removeObject(CCObject* item) { eraseObject(item); }
+    void removeAllObjects() { clear(); }
+};
+
+}  // namespace cocos2d
+#endif
