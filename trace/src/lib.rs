@@ -3,10 +3,12 @@
 #![warn(clippy::wildcard_enum_match_arm)]
 
 mod format;
+mod report;
 mod symbols;
 
 pub use format::{
     ClassId, Damage, Ending, Event, Family, Frame, FrameId, Header, Kind, StackId, Stacks, Trace,
     Unreadable, WayIn, Writer,
 };
+pub use report::{Call, Entry, Finding, Level, Place, Remark, Report, Step};
 pub use symbols::find_symbols;
