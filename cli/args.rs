@@ -241,6 +241,15 @@ pub struct Record {
     pub output: PathBuf,
     #[command(flatten)]
     pub reading: Reading,
+    /// End the recording at this size, and let the game go on [default: 1024]
+    #[arg(long, value_name = "MB", value_parser = value_parser!(u32).range(1..=1 << 20))]
+    pub limit_mb: Option<u32>,
+    /// Keep this much of dead objects, to stop the game where it uses one; 0 never stops it [default: 64]
+    #[arg(long, value_name = "MB", value_parser = value_parser!(u32).range(..=1 << 20))]
+    pub keep_mb: Option<u32>,
+    /// How to take stacks; `unwind` is slower, but needs no frame pointers
+    #[arg(long, value_name = "HOW", value_parser = ["frames", "unwind", "none"])]
+    pub stacks: Option<String>,
     /// The game and its arguments
     #[arg(last = true, required = true, value_name = "COMMAND")]
     pub command: Vec<OsString>,

@@ -86,6 +86,15 @@ fn raw_path(output: &Path) -> io::Result<PathBuf> {
 fn command(args: &Record, raw: &Path) -> Command {
     let mut command = Command::new(&args.command[0]);
     command.args(&args.command[1..]).env("POOLPROOF_TRACE", raw);
+    if let Some(megabytes) = args.limit_mb {
+        command.env("POOLPROOF_LIMIT_MB", megabytes.to_string());
+    }
+    if let Some(megabytes) = args.keep_mb {
+        command.env("POOLPROOF_KEEP_MB", megabytes.to_string());
+    }
+    if let Some(how) = &args.stacks {
+        command.env("POOLPROOF_STACKS", how);
+    }
     if args.reading.format != Format::Human {
         command.stdout(io::stderr());
     }

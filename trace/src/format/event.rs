@@ -55,6 +55,8 @@ pub enum Kind {
     Crash,
     /// The pool manager is being destroyed.
     Shutdown,
+    /// Only gives the class of a live object that has had no event but its making.
+    Named,
 }
 
 impl Kind {
@@ -72,6 +74,7 @@ impl Kind {
             25 => Self::DeadUsed,
             26 => Self::Crash,
             27 => Self::Shutdown,
+            28 => Self::Named,
             _ => return None,
         })
     }

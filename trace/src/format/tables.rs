@@ -7,6 +7,7 @@ use std::ops::Range;
 
 const CUT_SHORT: u32 = 1;
 const STARTS_AT_FAULT: u32 = 2;
+const STARTS_IN_ENGINE: u32 = 4;
 
 /// The game's program, or a shared library.
 pub struct Module {
@@ -21,6 +22,8 @@ pub struct Stack {
     /// An address within each call, innermost first.
     pub instructions: Box<[u64]>,
     pub is_cut_short: bool,
+    /// A hook's stack starts in `retain` or the like, which may be inlined into its caller.
+    pub starts_in_engine: bool,
 }
 
 #[derive(Default)]
@@ -77,8 +80,11 @@ impl Tables {
             let is_return = position > 0 || flags & STARTS_AT_FAULT == 0;
             instructions.push(fields.u64()?.saturating_sub(is_return.into()));
         }
-        let is_cut_short = flags & CUT_SHORT != 0;
-        self.stacks.push(Stack { instructions: instructions.into(), is_cut_short });
+        self.stacks.push(Stack {
+            instructions: instructions.into(),
+            is_cut_short: flags & CUT_SHORT != 0,
+            starts_in_engine: flags & STARTS_IN_ENGINE != 0,
+        });
         Some(())
     }
 

@@ -5,7 +5,7 @@ use super::header::{HEADER_LENGTH, Header, mark_symbols};
 use super::problem::{Damage, Unreadable};
 use super::records::{CUT, Records, Source};
 use super::symbol_table::{Frame, FrameId, SymbolReader, SymbolTable};
-use super::tables::Tables;
+use super::tables::{Stack, Tables};
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::ops::Range;
@@ -118,11 +118,11 @@ impl Trace {
     }
 
     pub(crate) fn set_symbols(&mut self, symbols: SymbolTable) {
-        let expand = |instructions: &[u64]| {
-            instructions.iter().flat_map(|&at| symbols.frames_at(at)).copied().collect()
+        let expand = |stack: &Stack| {
+            let frames = stack.instructions.iter().flat_map(|&at| symbols.frames_at(at));
+            frames.skip(stack.starts_in_engine.into()).copied().collect()
         };
-        self.expanded =
-            self.tables.stacks.iter().map(|stack| expand(&stack.instructions)).collect();
+        self.expanded = self.tables.stacks.iter().map(expand).collect();
         self.symbols = symbols;
     }
 

@@ -45,9 +45,9 @@ impl Program {
     /// The frames of each instruction, innermost first. `module` says where the file was loaded.
     pub fn frames(&self, module: &Module, instructions: &[u64]) -> Vec<(u64, Vec<Frame>)> {
         let Ok(file) = File::parse(&self.contents) else { return Vec::new() };
-        // Windows overwrites the preferred base in memory, so a recorder cannot know the bias.
+        // On Windows the bias is the base in memory, but the file's addresses have a base too.
         let bias = match file.format() == BinaryFormat::Pe {
-            true => module.addresses.start.wrapping_sub(file.relative_address_base()),
+            true => module.bias.wrapping_sub(file.relative_address_base()),
             false => module.bias,
         };
         let functions = Functions::of(&file);
