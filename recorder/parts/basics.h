@@ -1,0 +1,103 @@
+// ---- Basics: what the compiler offers, and the types that all sections share ----
+
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <atomic>
+#include <csignal>
+#include <new>
+#include <typeinfo>
+
+#if !defined(POOLPROOF_HOOKS) && !defined(__ELF__)
+#error "This platform's linker has no usable --wrap: add the hooks and define POOLPROOF_HOOKS."
+#endif
+
+#if defined(_MSC_VER)
+#include <intrin.h>
+#define POOLPROOF_NOINLINE __declspec(noinline)
+#define POOLPROOF_UNCHECKED
+#define POOLPROOF_THREAD_LOCAL __declspec(thread)
+#define POOLPROOF_SITE(flags) {0, word(_ReturnAddress()), flags}
+#else
+#define POOLPROOF_NOINLINE __attribute__((noinline))
+#define POOLPROOF_UNCHECKED __attribute__((no_sanitize_address))
+#define POOLPROOF_THREAD_LOCAL __thread
+#define POOLPROOF_SITE(flags) {word(__builtin_frame_address(0)), word(__builtin_return_address(0)), flags}
+#endif
+
+#if defined(__SANITIZE_ADDRESS__)
+#define POOLPROOF_SANITIZED
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define POOLPROOF_SANITIZED
+#endif
+#endif
+
+namespace poolproof {
+namespace {
+
+typedef uintptr_t Word;
+const Word kWord = sizeof(Word);
+
+Word word(const void* pointer) { return reinterpret_cast<Word>(pointer); }
+
+// Reads and writes memory that may belong to no living object.
+POOLPROOF_UNCHECKED Word load(Word address) { return *reinterpret_cast<const volatile Word*>(address); }
+POOLPROOF_UNCHECKED void store(Word address, Word value) { *reinterpret_cast<volatile Word*>(address) = value; }
+
+struct Range {
+    Word start, end;
+    bool holds(Word address) const { return start <= address && address < end; }
+};
+
+// A program or shared library.
+struct Module {
+    Word bias;
+    Range whole;
+    Range segment;  // the readable part that holds the address asked for
+    char path[1024];
+    unsigned char buildId[64];
+    uint32_t buildIdSize;
+};
+
+enum StackFlag { kCutShort = 1, kStartsAtFault = 2, kStartsInHook = 4 };
+
+// Where the recorder was entered.
+struct Site {
+    Word frame;   // of the recorder's outermost function
+    Word caller;  // that function's return address
+    uint32_t flags;
+};
+
+struct Stack {
+    enum { kDepth = 64 };
+    uint32_t size, flags;
+    uint64_t addresses[kDepth];
+
+    // False once there is no more room.
+    bool add(Word address) {
+        if (size == kDepth) {
+            flags |= kCutShort;
+            return false;
+        }
+        addresses[size++] = address;
+        return true;
+    }
+};
+
+// The processor's state at a crash; 0 where it is not known.
+struct Fault {
+    int signal;
+    Word address, instruction, frame;
+    Word caller;  // right only if the crash came at the very start of a call
+};
+
+enum Opening { kOpened, kCannotOpen, kInUse, kNotATrace };
+
+const char kMagic[] = "PPTRACE\n";
+const size_t kMagicSize = 8;
+
+}  // namespace
+}  // namespace poolproof

@@ -1,0 +1,127 @@
+// ---- Stacks and modules, each written once ----
+
+#if !defined(POOLPROOF_HOOKS)
+// The linker marks the ends of the section that holds the wrappers.
+extern "C" __attribute__((visibility("hidden"))) const char __start_poolproof_wrappers[], __stop_poolproof_wrappers[];
+#endif
+
+namespace poolproof {
+namespace {
+
+Stacks stackMethod;
+POOLPROOF_THREAD_LOCAL Range threadStack;
+POOLPROOF_THREAD_LOCAL bool threadIsPrepared;
+
+void prepareThread() {
+    os::KeepError keepError;
+    threadIsPrepared = true;
+    threadStack = os::stackOfThread();
+    os::prepareThread();
+}
+
+// Code without frame pointers leaves anything in their place. So the walk reads only between
+// `frame` and the top of the thread's stack, and only upwards.
+POOLPROOF_UNCHECKED void walkFrames(Word frame, Stack& stack) {
+    if (!os::kHasFrameChain || !threadStack.holds(frame)) return;
+    const Word last = threadStack.end - 2 * kWord;
+    while (frame <= last && frame % kWord == 0) {
+        const Word* saved = reinterpret_cast<const Word*>(frame);
+        if (saved[1] < 4096 || !stack.add(os::plainAddress(saved[1])) || saved[0] <= frame) return;
+        frame = saved[0];
+    }
+}
+
+void dropWrappers(Stack& stack) {
+#if defined(POOLPROOF_HOOKS)
+    (void)stack;
+#else
+    const Word start = word(__start_poolproof_wrappers), size = word(__stop_poolproof_wrappers) - start;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < stack.size; ++i) {
+        if (stack.addresses[i] - start >= size) stack.addresses[kept++] = stack.addresses[i];
+    }
+    stack.size = kept;
+#endif
+}
+
+// Call it without the lock: the unwinder may wait for the loader, and the loader for us.
+void capture(const Site& site, Stack& stack) {
+    stack.size = 0;
+    stack.flags = site.flags;
+    if (stackMethod == kNoStacks) return;
+    if (stackMethod == kFramePointers) {
+        walkFrames(site.frame, stack);
+    } else {
+        os::unwind(site.caller, stack);
+    }
+    if (stack.size == 0) stack.add(os::plainAddress(site.caller));
+    dropWrappers(stack);
+}
+
+// -- From here on, the lock is needed.
+
+struct Segment {
+    Range range;
+    Word module;  // its start
+};
+Queue<Segment> segments;
+
+void writeModule(const Module& module) {
+    const uint32_t zero = 0, pathSize = static_cast<uint32_t>(strlen(module.path));
+    const uint64_t places[] = {module.bias, module.whole.start, module.whole.end};
+    const Bytes fields[] = {{&zero, 4}, {places, sizeof places}, {&pathSize, 4}, {module.path, pathSize},
+                            {&module.buildIdSize, 4}, {module.buildId, module.buildIdSize}};
+    writeRecord(kModuleRecord, fields);
+}
+
+// The start of the module in which `address` can be read, or 0. A module is written when it is
+// first met, so dlopen needs no watching. This may let go of the lock for a while.
+Word moduleAt(Word address) {
+    for (size_t i = 0; i < segments.size; ++i) {
+        if (segments[i].range.holds(address)) return segments[i].module;
+    }
+    os::KeepError keepError;
+    Module module = {};
+    unlock();
+    bool found = os::findModule(address, module);
+    lock();
+    if (!found) return 0;
+    bool written = false;
+    for (size_t i = 0; i < segments.size; ++i) written |= segments[i].module == module.whole.start;
+    if (!written) writeModule(module);
+    if (!segments.push(Segment{module.segment, module.whole.start})) endForLackOfMemory();
+    return module.whole.start;
+}
+
+// By a 64-bit hash alone: among a million stacks, the odds that any two share one are 3 in 10^8.
+Table<uint32_t> stackIds;
+
+// This may let go of the lock for a while.
+uint32_t idOf(const Stack& stack) {
+    if (stack.size == 0) return 0;
+    uint64_t hash = stack.flags;
+    for (uint32_t i = 0; i < stack.size; ++i) {
+        hash = (hash ^ stack.addresses[i]) * 0xD6E8FEB86659FD93ull;
+        hash ^= hash >> 32;
+    }
+    if (hash == 0) hash = 1;
+    if (const uint32_t* known = stackIds.find(hash)) return *known;
+
+    // What follows an address outside all modules is the debris of code without frame pointers.
+    uint32_t size = 0;
+    while (size < stack.size && moduleAt(static_cast<Word>(stack.addresses[size]))) ++size;
+    if (size == 0) return 0;
+    uint32_t* id = stackIds.insert(hash);
+    if (!id) {
+        endForLackOfMemory();
+        return 0;
+    }
+    if (*id) return *id;  // another thread came first
+    *id = static_cast<uint32_t>(stackIds.size);
+    const Bytes fields[] = {{id, 4}, {&size, 4}, {&stack.flags, 4}, {stack.addresses, size * sizeof(uint64_t)}};
+    writeRecord(kStackRecord, fields);
+    return *id;
+}
+
+}  // namespace
+}  // namespace poolproof

@@ -1,0 +1,58 @@
+// Hooks that tell poolproof's recorder what the engine does, for builds in which the linker's
+// --wrap is not to be had. poolproof_recorder.md says where each goes. They are empty unless
+// POOLPROOF_HOOKS is defined, so they can stay in the engine's source.
+#ifndef POOLPROOF_HOOKS_H
+#define POOLPROOF_HOOKS_H
+
+namespace poolproof {
+
+// One call of the engine, from its start to its end.
+struct Call {
+    enum Kind {
+        Made, Destroyed, Retain, Release, Autorelease,
+        PoolPushed, PoolClosing, Drain, Push, Pop, Shutdown, FindPool
+    };
+
+    Kind kind;
+    const void* subject;  // the object or the pool
+    const void* outer;    // what this call displaced in its thread's state
+    unsigned stack;
+    bool needsEnd;
+};
+
+#if defined(POOLPROOF_HOOKS)
+class Hook {
+public:
+    Hook(Call::Kind kind, const void* subject);
+    ~Hook();
+
+private:
+    Hook(const Hook&);
+    Hook& operator=(const Hook&);
+    Call call_;
+};
+#define POOLPROOF_HOOK(kind, subject) ::poolproof::Hook poolproofHook(::poolproof::Call::kind, subject)
+#else
+#define POOLPROOF_HOOK(kind, subject) ((void)0)
+#endif
+
+}  // namespace poolproof
+
+// Every engine.
+#define POOLPROOF_MADE(object) POOLPROOF_HOOK(Made, object)
+#define POOLPROOF_DESTROYED(object) POOLPROOF_HOOK(Destroyed, object)
+#define POOLPROOF_RETAIN(object) POOLPROOF_HOOK(Retain, object)
+#define POOLPROOF_RELEASE(object) POOLPROOF_HOOK(Release, object)
+#define POOLPROOF_AUTORELEASE(object) POOLPROOF_HOOK(Autorelease, object)
+#define POOLPROOF_SHUTDOWN() POOLPROOF_HOOK(Shutdown, 0)
+
+// 3.x, 4.0 and Axmol.
+#define POOLPROOF_POOL_PUSHED(pool) POOLPROOF_HOOK(PoolPushed, pool)
+#define POOLPROOF_POOL_CLOSING(pool) POOLPROOF_HOOK(PoolClosing, pool)
+#define POOLPROOF_DRAIN(pool) POOLPROOF_HOOK(Drain, pool)
+
+// 2.2.
+#define POOLPROOF_PUSH() POOLPROOF_HOOK(Push, 0)
+#define POOLPROOF_POP() POOLPROOF_HOOK(Pop, 0)
+
+#endif

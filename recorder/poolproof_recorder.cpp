@@ -1,0 +1,41 @@
+// poolproof's recorder: writes every retain, release, autorelease and drain of a running game to
+// the file that POOLPROOF_TRACE names. poolproof_recorder.md says how to build it in.
+//
+// The engine's calls arrive through the linker's --wrap or, with POOLPROOF_HOOKS, through hooks.
+// Either way each becomes a `Call`, and its events go into a shared mapping of the trace, which
+// outlives any crash. One lock guards all that threads share.
+//
+// No variable here has a constructor or destructor, and all memory comes straight from the system.
+// So the recorder works before and after `main`, and when the game has ruined its heap.
+//
+// Each section uses only those above it.
+
+#include "poolproof_hooks.h"
+
+#include "parts/engine.h"
+
+#include "parts/basics.h"
+
+#include "parts/posix.h"
+
+#include "parts/windows.h"
+
+#include "parts/tables.h"
+
+#include "parts/trace.h"
+
+#include "parts/stacks.h"
+
+#include "parts/classes.h"
+
+#include "parts/objects.h"
+
+#include "parts/dead.h"
+
+#include "parts/crashes.h"
+
+#include "parts/start.h"
+
+#include "parts/calls.h"
+
+#include "parts/ways_in.h"
