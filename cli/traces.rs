@@ -3,6 +3,7 @@
 use crate::args::Reading;
 use crate::console::{Unusable, printable};
 use crate::guard::is_same_file;
+use crate::input::is_scenario_name;
 use poolproof_trace::{Trace, Unreadable, find_symbols};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -33,6 +34,12 @@ pub fn refuse_to_save_over_a_trace(reading: &Reading, trace: &Path) -> Result<()
     let Some(save) = &reading.save else { return Ok(()) };
     if is_same_file(save, trace) || is_trace(save) {
         return Err(Unusable::new(format!("--save would replace the trace {}", printable(save))));
+    }
+    // The game's program and its sources are inputs too.
+    let has_contents = fs::metadata(save).is_ok_and(|old| old.is_file() && old.len() > 0);
+    if has_contents && !is_scenario_name(save) {
+        let message = format!("--save would replace {}, which is no .pool file", printable(save));
+        return Err(Unusable::new(message));
     }
     Ok(())
 }

@@ -1,10 +1,18 @@
 //! `poolproof blame`
 
-use crate::args::{Blame, Reading};
-use crate::console::{Console, Status, Unusable, printable};
+use crate::args::{Blame, Format, Reading};
+use crate::console::{Console, Status, Unusable, counted, printable};
+use crate::render::blame::{Sources, human, json, markdown, plain};
+use crate::replace::replace;
 use crate::traces;
-use poolproof_trace::Trace;
+use poolproof_harness::RuntimeSubject;
+use poolproof_harness::check::check;
+use poolproof_harness::scenario::{Source, parse};
+use poolproof_trace::{Ending, Level, Report, Trace};
 use std::path::{Path, PathBuf};
+
+/// The human form shows this many findings. The other formats have them all.
+const MOST_SHOWN: usize = 30;
 
 pub fn run(args: &Blame, console: &mut Console) -> Result<Status, Unusable> {
     let reading = &args.reading;
@@ -15,12 +23,123 @@ pub fn run(args: &Blame, console: &mut Console) -> Result<Status, Unusable> {
     report(&trace, &args.trace, baseline.as_ref(), reading, console)
 }
 
+/// Analyses `trace`, which was read from `path`, and prints what it found.
 pub fn report(
-    _trace: &Trace,
+    trace: &Trace,
     path: &Path,
-    _baseline: Option<&Trace>,
-    _reading: &Reading,
-    _console: &mut Console,
+    baseline: Option<&Trace>,
+    reading: &Reading,
+    console: &mut Console,
 ) -> Result<Status, Unusable> {
-    Err(Unusable::new(format!("{} was not checked: this build has no analysis", printable(path))))
+    let mut report = Report::default();
+    report.refusal = Some(format!("this build has no analysis {}", baseline.is_some()));
+    if let Some(refusal) = &report.refusal {
+        let message = format!("{} was not checked: {}", printable(path), plain(refusal));
+        return Err(Unusable::new(message));
+    }
+    print(&report, reading, console);
+
+    let denied = if reading.deny_warnings { count(&report, Level::Warning) } else { 0 };
+    let failures = count(&report, Level::Fault) + count(&report, Level::Divergence) + denied;
+    let status = if failures > 0 { Status::Failed } else { Status::Fine };
+    let saving = reading.save.as_ref().map_or(Ok(()), |file| save(&report, file, console));
+    if reading.format != Format::Json {
+        console.say(summary(&report, trace, status));
+    }
+    saving.map(|()| status)
+}
+
+fn print(report: &Report, reading: &Reading, console: &mut Console) {
+    let mut sources = Sources::default();
+    let most = if reading.format == Format::Human { MOST_SHOWN } else { usize::MAX };
+    for finding in report.findings.iter().take(most) {
+        console.say(match reading.format {
+            Format::Human => human::finding(finding, &mut sources, reading.deny_warnings),
+            Format::Json => json::finding(finding, &report.engine),
+            Format::Markdown => markdown::finding(finding, &mut sources, &reading.spec_url),
+        });
+    }
+    if report.findings.len() > most {
+        let rest = counted((report.findings.len() - most) as u64, "more finding");
+        console.say(format!("... and {rest}; --format json lists them all\n"));
+    }
+    for caveat in &report.caveats {
+        console.say(match reading.format {
+            Format::Human => human::caveat(caveat),
+            Format::Json => json::caveat(caveat, &report.engine),
+            Format::Markdown => markdown::caveat(caveat),
+        });
+    }
+}
+
+fn count(report: &Report, level: Level) -> u64 {
+    report.findings.iter().filter(|finding| finding.level == level).count() as u64
+}
+
+fn summary(report: &Report, trace: &Trace, status: Status) -> String {
+    let mut parts = vec![
+        counted(report.events, "event"),
+        counted(report.objects, "object"),
+        counted(report.frames, "frame"),
+    ];
+    for level in [Level::Fault, Level::Divergence, Level::Warning] {
+        if count(report, level) > 0 {
+            parts.push(counted(count(report, level), level.name()));
+        }
+    }
+    let verdict = if status == Status::Fine { "ok" } else { "FAILED" };
+    let mut clauses = vec![format!("{verdict}: {}", parts.join(", "))];
+    if let Some(early_end) = early_end(trace) {
+        clauses.push(early_end.to_owned());
+    }
+    match report.caveats.len() {
+        0 => {}
+        1 => clauses.push("the last note says what was not checked".to_owned()),
+        notes => clauses.push(format!("the last {notes} notes say what was not checked")),
+    }
+    clauses.join("; ")
+}
+
+/// Why the trace does not reach the game's exit, if it does not.
+fn early_end(trace: &Trace) -> Option<&'static str> {
+    if trace.damage.is_some() {
+        return Some("the trace is cut short or damaged");
+    }
+    match trace.header.ending {
+        Ending::Exit => None,
+        Ending::SizeLimit => Some("the recording ended at its size limit"),
+        Ending::DiskFull => Some("the recording ended when the disk was full"),
+        Ending::DeadUse => Some("the game was stopped at a use of a dead object"),
+        Ending::Signal => Some("the game crashed"),
+        Ending::Unknown => Some("the game was killed, or is still running"),
+        _ => Some("the recording ended before the game did"),
+    }
+}
+
+/// Writes the first finding as a scenario, but only one that `check` finds to break the same rule.
+fn save(report: &Report, file: &Path, console: &Console) -> Result<(), Unusable> {
+    let unsaved = |reason: &str| {
+        console.aside(format!("note: {} was not written: {reason}", printable(file)));
+        Ok(())
+    };
+    let Some(finding) = report.findings.iter().find(|finding| finding.level != Level::Note) else {
+        return unsaved("there is no fault or warning to save");
+    };
+    let Some(text) = poolproof_trace::scenario(finding, &report.engine) else {
+        return unsaved("a scenario cannot express the first finding");
+    };
+    if !finding.rule.is_some_and(|rule| breaks(&text, rule)) {
+        return unsaved("no short scenario was found that breaks the first finding's rule");
+    }
+    replace(file, &text).map_err(|error| Unusable::io("write", file, &error))?;
+    console.aside(format!("saved the first finding as {}", printable(file)));
+    Ok(())
+}
+
+fn breaks(text: &str, rule: &str) -> bool {
+    let Ok(scenarios) = parse(&Source::decode(text.as_bytes())) else { return false };
+    scenarios.iter().any(|scenario| {
+        let report = check(scenario, &scenario.engines()[0], &mut RuntimeSubject::default());
+        report.findings.iter().any(|finding| finding.rule.is_some_and(|found| found.id() == rule))
+    })
 }

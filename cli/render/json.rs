@@ -36,7 +36,7 @@ pub fn finding(finding: &Finding, origin: &Origin) -> String {
 }
 
 /// The same JSON with nothing in it for a terminal to act on. A reader gets the very same text.
-fn escaped(json: &str) -> String {
+pub(super) fn escaped(json: &str) -> String {
     let mut safe = String::with_capacity(json.len());
     for c in json.chars() {
         if steers_terminal(c) {

@@ -5,8 +5,7 @@ use crate::console::counted;
 use poolproof_harness::check::{Finding, Level};
 
 pub fn finding(finding: &Finding, origin: &Origin, spec_url: &str) -> String {
-    let url = spec_url.replace(' ', "%20").replace('(', "%28").replace(')', "%29");
-    let rule = finding.rule.map(|rule| format!(" [`{rule}`]({url}#{rule})")).unwrap_or_default();
+    let rule = finding.rule.map(|rule| rule_link(rule.id(), spec_url)).unwrap_or_default();
     // A subject's own words are part of a divergence's sentence.
     let sentence = if finding.level == Level::Divergence { text } else { prose };
     let title = origin.scenario.title().map(|title| format!(", scenario {}", text(title)));
@@ -52,8 +51,14 @@ pub fn finding(finding: &Finding, origin: &Origin, spec_url: &str) -> String {
     blocks.join("\n\n") + "\n"
 }
 
+/// A link to the rule, after a space.
+pub(super) fn rule_link(id: &str, spec_url: &str) -> String {
+    let url = spec_url.replace(' ', "%20").replace('(', "%28").replace(')', "%29");
+    format!(" [`{id}`]({url}#{id})")
+}
+
 /// Anyone's text, with nothing in it that Markdown or HTML would act on.
-fn text(raw: &str) -> String {
+pub(super) fn text(raw: &str) -> String {
     let escape = |c| match c {
         '<' => "&lt;".to_owned(),
         '>' => "&gt;".to_owned(),
@@ -75,7 +80,7 @@ fn prose(sentence: &str) -> String {
     parts.map(part).collect::<Vec<_>>().join("`")
 }
 
-fn fenced(language: &str, content: &str) -> String {
+pub(super) fn fenced(language: &str, content: &str) -> String {
     let longest_run = content.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run.max(2) + 1);
     format!("{fence}{language}\n{content}\n{fence}")

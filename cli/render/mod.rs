@@ -1,5 +1,6 @@
 //! Findings and timelines as text.
 
+pub mod blame;
 pub mod coverage;
 pub mod human;
 pub mod json;

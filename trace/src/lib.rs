@@ -4,6 +4,7 @@
 
 mod format;
 mod report;
+mod scenario;
 mod symbols;
 
 pub use format::{
@@ -11,4 +12,5 @@ pub use format::{
     Unreadable, WayIn, Writer,
 };
 pub use report::{Call, Entry, Finding, Level, Place, Remark, Report, Step};
+pub use scenario::scenario;
 pub use symbols::find_symbols;

@@ -34,6 +34,18 @@ pub enum Level {
     Divergence,
 }
 
+impl Level {
+    /// The name in JSON: `fault`, `warning`, `note` or `divergence`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Level::Fault => "fault",
+            Level::Warning => "warning",
+            Level::Note => "note",
+            Level::Divergence => "divergence",
+        }
+    }
+}
+
 /// One mistake, however many objects it harmed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -141,4 +153,20 @@ pub enum Call {
     Drain,
     /// The pools are shut down.
     Shutdown,
+}
+
+impl Call {
+    /// The name in JSON, which is also the keyword in a scenario.
+    pub fn name(self) -> &'static str {
+        match self {
+            Call::New => "new",
+            Call::Retain => "retain",
+            Call::Release => "release",
+            Call::Autorelease => "autorelease",
+            Call::Delete => "delete",
+            Call::Use => "use",
+            Call::Drain => "drain",
+            Call::Shutdown => "shutdown",
+        }
+    }
 }

@@ -1,0 +1,83 @@
+//! A recorded finding as Markdown, for a review.
+
+use super::parts::{self, plain};
+use super::sources::Sources;
+use crate::render::markdown::{fenced, rule_link, text};
+use poolproof_trace::Finding;
+
+pub fn finding(finding: &Finding, sources: &mut Sources, spec_url: &str) -> String {
+    let rule = finding.rule.map(|rule| rule_link(rule, spec_url)).unwrap_or_default();
+    let headline = sentence(&parts::headline(finding));
+    let mut blocks = vec![format!("### {}{rule}: {headline}", finding.level.name())];
+    if let Some(objects) = parts::objects(finding) {
+        blocks.push(format!("Class {}.", text(&objects)));
+    }
+
+    let (marks, unshown) = parts::marks(finding);
+    let mut rows = Vec::new();
+    for mark in &marks {
+        rows.push(parts::describe(mark.place));
+        if let Some(line) = sources.line(&mark.place.file, mark.place.line) {
+            rows.push(format!("    {}", plain(&line)));
+        }
+        if !mark.label.is_empty() {
+            rows.push(format!("    ^ {}", mark.label));
+        }
+    }
+    if unshown > 0 {
+        rows.push(format!("... {}", parts::more(unshown, "line")));
+    }
+    if !rows.is_empty() {
+        blocks.push(fenced("text", &rows.join("\n")));
+    }
+    if !finding.account.is_empty() {
+        blocks.push(account(finding));
+    }
+
+    let mut advice = Vec::new();
+    if let Some(doubt) = parts::doubt(finding) {
+        advice.push(format!("- **Suspects:** {doubt}."));
+    }
+    if !finding.engine_would.is_empty() {
+        advice.push(format!("- **The engine** would {}.", sentence(&finding.engine_would)));
+    }
+    if !finding.fix.is_empty() {
+        advice.push(format!("- **Fix:** {}.", sentence(&finding.fix)));
+    }
+    if !advice.is_empty() {
+        blocks.push(advice.join("\n"));
+    }
+    blocks.join("\n\n") + "\n"
+}
+
+pub fn caveat(caveat: &str) -> String {
+    format!("**Note:** {}\n", sentence(caveat))
+}
+
+fn account(finding: &Finding) -> String {
+    let (entries, left_out) = parts::account(finding);
+    let mut rows = vec!["| Call | Times | Unmatched | Where |\n|---|--:|--:|---|".to_owned()];
+    for entry in entries {
+        let (call, place) = (entry.call.name(), text(&parts::entry_place(entry)));
+        rows.push(format!("| {call} | {} | {} | {place} |", entry.times, entry.unmatched));
+    }
+    if left_out > 0 {
+        rows.push(format!("| | | | ({}) |", parts::more(left_out, "row")));
+    }
+    rows.join("\n")
+}
+
+/// A sentence with code between backticks. A name in it may have backticks of its own, which then
+/// only moves where the code starts and ends: both sides are inert.
+fn sentence(raw: &str) -> String {
+    let mut written = String::new();
+    for (position, part) in plain(raw).split('`').enumerate() {
+        // Backticks side by side would be read as a longer delimiter.
+        if position % 2 == 1 && !part.is_empty() && !written.ends_with('`') {
+            written += &format!("`{part}`");
+        } else {
+            written += &text(part);
+        }
+    }
+    written
+}
