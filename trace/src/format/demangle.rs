@@ -13,7 +13,14 @@ pub fn function(symbol: &str) -> String {
     }
     // An optimizer's copy, such as `.cold` or `.isra.0`, is the same function to its author.
     let original = symbol.split('.').next().unwrap_or(symbol);
-    demangle(original).unwrap_or_else(|| symbol.to_owned())
+    demangle(original).or_else(|| name_alone(original)).unwrap_or_else(|| symbol.to_owned())
+}
+
+/// The library cannot read some of GCC's return types, as that of `std::__invoke_r`. A template's
+/// name comes before them, and ends in an E.
+fn name_alone(mangled: &str) -> Option<String> {
+    let mut ends = mangled.match_indices('E').take(64);
+    ends.find_map(|(end, _)| demangle(&mangled[..=end])).map(|name| name + "()")
 }
 
 /// A class, from the name that `typeid` gives.
@@ -50,5 +57,18 @@ impl fmt::Write for Bounded {
         }
         self.text.push_str(text);
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::function;
+
+    #[test]
+    fn a_function_keeps_its_scopes_whatever_else_is_lost() {
+        assert_eq!(function("_ZN4Shop4sellEi.isra.0.cold"), "Shop::sell(int)");
+        assert_eq!(function("_ZN4Shop4sellIiEEvT_"), "Shop::sell<int>(int)");
+        assert_eq!(function("_ZN4Shop4sellIiEE?"), "Shop::sell<int>()");
+        assert_eq!(function("main"), "main");
     }
 }

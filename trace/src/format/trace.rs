@@ -89,7 +89,10 @@ impl Trace {
             let Some((code, fields)) = records.next()? else { break };
             self.tables.take(code, fields).map_err(|what| Damage { offset, what })?;
         }
-        // Only the recorder leaves room after its records.
+        // The recorder always leaves room after its records, and `record` never does.
+        if !self.header.has_symbols && self.records.end == end {
+            return Err(Damage { offset: end, what: CUT });
+        }
         let is_whole = match self.header.has_symbols {
             true => self.records.end == end,
             false => records.find_only_zeros_after(UNFINISHED_RECORD)?,

@@ -103,6 +103,8 @@ impl Writer {
             self.symbols.encode(&mut self.bytes);
             let end = self.bytes.len() as u64;
             mark_symbols(&mut self.bytes, start..end);
+        } else {
+            self.bytes.extend([0; 8]);
         }
         self.bytes
     }
