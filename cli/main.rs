@@ -32,7 +32,7 @@ fn main() -> ExitCode {
         Command::Timeline(args) => commands::timeline::run(&args, &mut console),
         Command::Decode { input } => commands::decode::run(&input, &mut console),
         Command::Adapter { dir, force } => commands::adapter::run(&dir, force, &mut console),
-        Command::Recorder(_) => Err(console::Unusable::new("this build has no recorder")),
+        Command::Recorder(args) => commands::recorder::run(&args, &mut console),
         Command::Record(args) => commands::record::run(&args, &mut console),
         Command::Blame(args) => commands::blame::run(&args, &mut console),
         Command::Completions { shell } => {

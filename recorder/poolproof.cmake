@@ -58,7 +58,7 @@ function(poolproof_record game)
     message(FATAL_ERROR "poolproof_record: ${engine} is prebuilt; build the engine from its source")
   endif()
   if(NOT ARG_HOOKS AND (WIN32 OR APPLE))
-    message(FATAL_ERROR "poolproof_record: this platform needs HOOKS; see ${folder}/README.md")
+    message(FATAL_ERROR "poolproof_record: this platform needs HOOKS; see ${folder}/README.poolproof.md")
   endif()
 
   set(built ${game})

@@ -1,5 +1,5 @@
 // Hooks that tell poolproof's recorder what the engine does, for builds in which the linker's
-// --wrap is not to be had. poolproof_recorder.md says where each goes. They are empty unless
+// --wrap is not to be had. README.poolproof.md says where each goes. They are empty unless
 // POOLPROOF_HOOKS is defined, so they can stay in the engine's source.
 #ifndef POOLPROOF_HOOKS_H
 #define POOLPROOF_HOOKS_H

@@ -1,7 +1,7 @@
 //! `poolproof adapter`
 
-use crate::console::{Console, Status, Unusable, printable};
-use std::fs;
+use super::shipped::write_out;
+use crate::console::{Console, Status, Unusable};
 use std::path::Path;
 
 const FILES: [(&str, &str); 2] = [
@@ -10,18 +10,7 @@ const FILES: [(&str, &str); 2] = [
 ];
 
 pub fn run(dir: &Path, force: bool, console: &mut Console) -> Result<Status, Unusable> {
-    let files = FILES.map(|(name, text)| (dir.join(name), text));
-    for (path, text) in &files {
-        if !force && fs::read(path).is_ok_and(|existing| existing != text.as_bytes()) {
-            let message = format!("{} exists and differs; --force replaces it", printable(path));
-            return Err(Unusable::new(message));
-        }
-    }
-    fs::create_dir_all(dir).map_err(|error| Unusable::io("make", dir, &error))?;
-    for (path, text) in &files {
-        super::write(path, text)?;
-        console.say(format!("wrote {}", printable(path)));
-    }
+    write_out(&FILES, dir, force, console)?;
     console.say("Build the .cpp with your engine, as the .md says, then run: poolproof conform -- ./adapter");
     Ok(Status::Fine)
 }

@@ -9,6 +9,8 @@ pub mod decode;
 pub mod explain;
 pub mod explore;
 pub mod record;
+pub mod recorder;
+mod shipped;
 pub mod timeline;
 
 use crate::args;

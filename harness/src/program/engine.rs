@@ -44,6 +44,11 @@ impl Engine {
         }
     }
 
+    /// Whether this is a version of Axmol.
+    pub fn is_axmol(&self) -> bool {
+        self.name.starts_with(AXMOL)
+    }
+
     /// Whether this is 3.0 or 3.1, whose `shutdown` fails while a nested pool is open.
     pub fn has_base_pool_twice(&self) -> bool {
         matches!(self.release, (3, ..=1))

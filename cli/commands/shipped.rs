@@ -1,0 +1,28 @@
+//! Writing out files that ship inside the command.
+
+use crate::console::{Console, Unusable, printable};
+use std::fs;
+use std::path::Path;
+
+/// Writes each name and text into `dir`. Without `force`, one that differs there stops them all.
+pub fn write_out(
+    files: &[(&str, &str)],
+    dir: &Path,
+    force: bool,
+    console: &mut Console,
+) -> Result<(), Unusable> {
+    for (name, text) in files {
+        let path = dir.join(name);
+        if !force && fs::read(&path).is_ok_and(|existing| existing != text.as_bytes()) {
+            let message = format!("{} exists and differs; --force replaces it", printable(&path));
+            return Err(Unusable::new(message));
+        }
+    }
+    fs::create_dir_all(dir).map_err(|error| Unusable::io("make", dir, &error))?;
+    for (name, text) in files {
+        let path = dir.join(name);
+        super::write(&path, text)?;
+        console.say(format!("wrote {}", printable(&path)));
+    }
+    Ok(())
+}
