@@ -4,6 +4,12 @@
 #ifndef POOLPROOF_HOOKS_H
 #define POOLPROOF_HOOKS_H
 
+#if defined(_MSC_VER)
+#define POOLPROOF_NOINLINE __declspec(noinline)
+#else
+#define POOLPROOF_NOINLINE __attribute__((noinline))
+#endif
+
 namespace poolproof {
 
 // One call of the engine, from its start to its end.
@@ -23,7 +29,8 @@ struct Call {
 #if defined(POOLPROOF_HOOKS)
 class Hook {
 public:
-    Hook(Call::Kind kind, const void* subject);
+    // The stack starts at its return address. GCC heeds the attribute only here, in the class.
+    POOLPROOF_NOINLINE Hook(Call::Kind kind, const void* subject);
     ~Hook();
 
 private:

@@ -16,12 +16,10 @@
 
 #if defined(_MSC_VER)
 #include <intrin.h>
-#define POOLPROOF_NOINLINE __declspec(noinline)
 #define POOLPROOF_UNCHECKED
 #define POOLPROOF_THREAD_LOCAL __declspec(thread)
 #define POOLPROOF_SITE(flags) {0, word(_ReturnAddress()), flags}
 #else
-#define POOLPROOF_NOINLINE __attribute__((noinline))
 #define POOLPROOF_UNCHECKED __attribute__((no_sanitize_address))
 #define POOLPROOF_THREAD_LOCAL __thread
 #define POOLPROOF_SITE(flags) {word(__builtin_frame_address(0)), word(__builtin_return_address(0)), flags}

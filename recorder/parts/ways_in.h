@@ -4,14 +4,14 @@
 
 namespace poolproof {
 
-POOLPROOF_NOINLINE Hook::Hook(Call::Kind kind, const void* subject) {
+Hook::Hook(Call::Kind kind, const void* subject) {
     call_ = Call{kind, subject, nullptr, 0, false};
     if (idle()) return;
     const Site site = POOLPROOF_SITE(kStartsInHook);
     begin(call_, site);
 }
 
-POOLPROOF_NOINLINE Hook::~Hook() {
+Hook::~Hook() {
     if (call_.needsEnd) end(call_);
 }
 
