@@ -19,5 +19,4 @@ pub use trace::Trace;
 pub use writer::Writer;
 
 pub(crate) use demangle::function as demangle_function;
-pub(crate) use symbol_table::SymbolTable;
 pub(crate) use tables::Module;

@@ -64,6 +64,10 @@ impl SymbolTable {
         self.by_instruction.get(&instruction).map_or(&[FrameId(0)], Vec::as_slice)
     }
 
+    pub fn has_line(&self, instruction: u64) -> bool {
+        self.frames_at(instruction).iter().any(|id| self.frames[id.0 as usize].line > 0)
+    }
+
     pub fn encode(&self, out: &mut Vec<u8>) {
         let mut names = HashMap::from([("", 0)]);
         for name in self.frames.iter().flat_map(|frame| [&frame.function, &frame.file]) {

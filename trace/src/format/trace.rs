@@ -28,7 +28,7 @@ pub struct Trace {
     /// The recorder's records, as far as they are sound.
     records: Range<u64>,
     pub(crate) tables: Tables,
-    symbols: SymbolTable,
+    pub(crate) symbols: SymbolTable,
     /// The frames of each stack.
     expanded: Vec<Box<[FrameId]>>,
     changed: AtomicBool,

@@ -1,7 +1,7 @@
 //! Finds the file of each program that a trace's stacks pass through.
 
 use super::program::{Program, Quality};
-use crate::format::{Module, SymbolTable, Trace};
+use crate::format::{Module, Trace};
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -20,14 +20,17 @@ const SYSTEM_FOLDERS: [&str; 8] = [
 ];
 
 /// Gives a trace its symbols, in memory, from the programs at the paths that it recorded and from
-/// `places`, which are folders or files. [`Trace::symbol_notes`] then says what could not be had.
+/// `places`, which are folders or files. Lines that it has already are kept.
+/// [`Trace::symbol_notes`] then says what could not be had.
 pub fn find_symbols(trace: &mut Trace, places: &[PathBuf]) {
+    let mut table = std::mem::take(&mut trace.symbols);
+    table.notes.clear();
     let stacks = trace.tables.stacks.iter();
     let mut left: BTreeSet<u64> = stacks.flat_map(|stack| &stack.instructions).copied().collect();
-    let mut table = SymbolTable::default();
     for module in trace.tables.modules.iter().filter(|module| !module.addresses.is_empty()) {
         let own: Vec<u64> = left.extract_if(module.addresses.clone(), |_| true).collect();
-        if own.is_empty() {
+        let is_done = trace.header.has_symbols && own.iter().any(|&at| table.has_line(at));
+        if own.is_empty() || is_done {
             continue;
         }
         let search = Search { module, path: path_of(module), recorded: trace.began() };
