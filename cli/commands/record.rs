@@ -109,7 +109,7 @@ fn open_raw(args: &Record, raw: &Path, end: &End) -> Result<Trace, Unusable> {
                 if end.is_success() { "" } else { "it failed before the recorder began, or " };
             format!(
                 "the game left no trace, so {doubt}the recorder is not linked in; write it out \
-                 with `poolproof recorder DIR`, and build the game as DIR/README.md says"
+                 with `poolproof recorder DIR`, and build the game as DIR/README.poolproof.md says"
             )
         }
         Err(Unreadable::Empty) => {
