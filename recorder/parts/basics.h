@@ -33,6 +33,16 @@
 #endif
 #endif
 
+#if !defined(POOLPROOF_HOOKS)
+// The linker marks the ends of the section that holds the wrappers.
+extern "C" __attribute__((visibility("hidden"))) const char __start_poolproof_wrappers[], __stop_poolproof_wrappers[];
+#endif
+
+// Games are recorded in debug builds, where the recorder would be several times slower.
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__OPTIMIZE__)
+#pragma GCC optimize("O2", "inline", "no-omit-frame-pointer", "no-optimize-sibling-calls")
+#endif
+
 namespace poolproof {
 namespace {
 
@@ -69,18 +79,42 @@ struct Site {
     uint32_t flags;
 };
 
+#if defined(POOLPROOF_HOOKS)
+bool isInWrapper(Word) { return false; }
+#else
+bool isInWrapper(Word address) {
+    const Word start = word(__start_poolproof_wrappers);
+    return address - start < word(__stop_poolproof_wrappers) - start;
+}
+#endif
+
+uint64_t mix(uint64_t hash, Word address) {
+    const uint64_t product = (hash ^ address) * 0xD6E8FEB86659FD93ull;
+    return product << 32 | product >> 32;
+}
+
+// Return addresses, innermost first, without the recorder's own.
 struct Stack {
     enum { kDepth = 64 };
     uint32_t size, flags;
+    uint64_t hash;
     uint64_t addresses[kDepth];
+
+    void clear(uint32_t newFlags) {
+        size = 0;
+        flags = newFlags;
+        hash = 0;
+    }
 
     // False once there is no more room.
     bool add(Word address) {
+        if (isInWrapper(address)) return true;
         if (size == kDepth) {
             flags |= kCutShort;
             return false;
         }
         addresses[size++] = address;
+        hash = mix(hash, address);
         return true;
     }
 };

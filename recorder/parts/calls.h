@@ -92,8 +92,8 @@ uint32_t counted(Record kind, Use use, Word address, const Stack& stack) {
         if (keepBudget == 0 && !isPoisoned) return 0;
         endRecording(kStoppedAtUse);
     }
-    if (!isPoisoned) stopGame(use);
-    return 0;  // AddressSanitizer is about to report it
+    if (isPoisoned) askSanitizerToReport(address);
+    stopGame(use);
 }
 
 // -- Pools. The base pool is never said to be pushed or closed, since --wrap cannot see that.

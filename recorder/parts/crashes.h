@@ -12,8 +12,7 @@ struct Touch {
 POOLPROOF_THREAD_LOCAL const Touch* volatile touch;
 
 void captureCrash(const Fault& fault, Stack& stack) {
-    stack.size = 0;
-    stack.flags = 0;
+    stack.clear(0);
     if (stackMethod == kNoStacks) return;
     Module module = {};
     if (os::findModule(fault.instruction, module)) {
@@ -25,7 +24,6 @@ void captureCrash(const Fault& fault, Stack& stack) {
         stack.add(os::plainAddress(fault.caller));
     }
     if (stack.size <= 1) walkFrames(fault.frame, stack);
-    dropWrappers(stack);
 }
 
 // The recording goes on, since the next handler may recover.

@@ -10,6 +10,7 @@
 extern "C" {
 __attribute__((weak)) int __asan_address_is_poisoned(const volatile void*);
 __attribute__((weak)) void __asan_set_error_report_callback(void (*)(const char*));
+__attribute__((weak)) void __asan_report_error(void*, void*, void*, void*, int, size_t);
 __attribute__((weak)) void* __asan_get_report_address();
 __attribute__((weak)) void* __asan_get_report_pc();
 __attribute__((weak)) void* __asan_get_report_bp();
@@ -36,6 +37,12 @@ bool onSanitizersStack(Word address) {
     void* stack = sanitized() ? __asan_get_current_fake_stack() : nullptr;
     return stack && __asan_addr_is_in_fake_stack(stack, reinterpret_cast<void*>(address), nullptr, nullptr);
 }
+
+// Its report tells where the memory was freed. An engine built without it would give none.
+POOLPROOF_NOINLINE void askSanitizerToReport(Word address) {
+    void* frame = __builtin_frame_address(0);
+    __asan_report_error(__builtin_return_address(0), frame, frame, reinterpret_cast<void*>(address), 0, kWord);
+}
 #else
 #if defined(POOLPROOF_SANITIZED)
 bool sanitized() { return true; }
@@ -44,6 +51,7 @@ bool sanitized() { return false; }
 #endif
 bool poisoned(Word) { return false; }
 bool onSanitizersStack(Word) { return false; }
+void askSanitizerToReport(Word) {}
 #endif
 
 // A block on its way to `operator delete`.

@@ -108,7 +108,11 @@ bool growFile(uint64_t from, uint64_t to) {
 
 void* mapFile(uint64_t offset, size_t size) {
     void* view = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, static_cast<off_t>(offset));
-    return view == MAP_FAILED ? nullptr : view;
+    if (view == MAP_FAILED) return nullptr;
+#if defined(MADV_POPULATE_WRITE)
+    madvise(view, size, MADV_POPULATE_WRITE);  // cheaper than a fault for each page
+#endif
+    return view;
 }
 
 void unmapFile(void* view, size_t size) { munmap(view, size); }
@@ -248,19 +252,21 @@ Range stackOfThread() {
 
 struct Unwinding {
     Word first;
+    bool met;
     Stack* stack;
 };
 
 _Unwind_Reason_Code visitFrame(_Unwind_Context* context, void* data) {
-    const Unwinding& unwinding = *static_cast<Unwinding*>(data);
+    Unwinding& unwinding = *static_cast<Unwinding*>(data);
     Word address = plainAddress(_Unwind_GetIP(context));
-    if (unwinding.stack->size == 0 && (address | 1) != (unwinding.first | 1)) return _URC_NO_REASON;
+    if ((address | 1) == (unwinding.first | 1)) unwinding.met = true;  // Thumb code sets the low bit
+    if (!unwinding.met) return _URC_NO_REASON;
     return address && unwinding.stack->add(address) ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
 // The frames from the address `first` outwards; none if it is not met.
 void unwind(Word first, Stack& stack) {
-    Unwinding unwinding = {plainAddress(first), &stack};
+    Unwinding unwinding = {plainAddress(first), false, &stack};
     _Unwind_Backtrace(visitFrame, &unwinding);
 }
 

@@ -1,10 +1,5 @@
 // ---- Stacks and modules, each written once ----
 
-#if !defined(POOLPROOF_HOOKS)
-// The linker marks the ends of the section that holds the wrappers.
-extern "C" __attribute__((visibility("hidden"))) const char __start_poolproof_wrappers[], __stop_poolproof_wrappers[];
-#endif
-
 namespace poolproof {
 namespace {
 
@@ -24,30 +19,30 @@ void prepareThread() {
 POOLPROOF_UNCHECKED void walkFrames(Word frame, Stack& stack) {
     if (!os::kHasFrameChain || !threadStack.holds(frame)) return;
     const Word last = threadStack.end - 2 * kWord;
+    // This is most of an event's cost, so it does the work of `Stack::add` in registers.
+    uint32_t size = stack.size;
+    uint64_t hash = stack.hash;
     while (frame <= last && frame % kWord == 0) {
         const Word* saved = reinterpret_cast<const Word*>(frame);
-        if (saved[1] < 4096 || !stack.add(os::plainAddress(saved[1])) || saved[0] <= frame) return;
-        frame = saved[0];
+        const Word next = saved[0], address = os::plainAddress(saved[1]);
+        if (size == Stack::kDepth) {
+            stack.flags |= kCutShort;
+            break;
+        }
+        if (!isInWrapper(address)) {
+            stack.addresses[size++] = address;
+            hash = mix(hash, address);
+        }
+        if (next <= frame) break;
+        frame = next;
     }
-}
-
-void dropWrappers(Stack& stack) {
-#if defined(POOLPROOF_HOOKS)
-    (void)stack;
-#else
-    const Word start = word(__start_poolproof_wrappers), size = word(__stop_poolproof_wrappers) - start;
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < stack.size; ++i) {
-        if (stack.addresses[i] - start >= size) stack.addresses[kept++] = stack.addresses[i];
-    }
-    stack.size = kept;
-#endif
+    stack.size = size;
+    stack.hash = hash;
 }
 
 // Call it without the lock: the unwinder may wait for the loader, and the loader for us.
 void capture(const Site& site, Stack& stack) {
-    stack.size = 0;
-    stack.flags = site.flags;
+    stack.clear(site.flags);
     if (stackMethod == kNoStacks) return;
     if (stackMethod == kFramePointers) {
         walkFrames(site.frame, stack);
@@ -55,7 +50,6 @@ void capture(const Site& site, Stack& stack) {
         os::unwind(site.caller, stack);
     }
     if (stack.size == 0) stack.add(os::plainAddress(site.caller));
-    dropWrappers(stack);
 }
 
 // -- From here on, the lock is needed.
@@ -93,18 +87,13 @@ Word moduleAt(Word address) {
     return module.whole.start;
 }
 
-// By a 64-bit hash alone: among a million stacks, the odds that any two share one are 3 in 10^8.
+// By a 63-bit hash alone: among a million stacks, two share one in about 1 of 20 million runs.
 Table<uint32_t> stackIds;
 
 // This may let go of the lock for a while.
 uint32_t idOf(const Stack& stack) {
     if (stack.size == 0) return 0;
-    uint64_t hash = stack.flags;
-    for (uint32_t i = 0; i < stack.size; ++i) {
-        hash = (hash ^ stack.addresses[i]) * 0xD6E8FEB86659FD93ull;
-        hash ^= hash >> 32;
-    }
-    if (hash == 0) hash = 1;
+    const uint64_t hash = (stack.hash ^ stack.flags << 1) | 1;
     if (const uint32_t* known = stackIds.find(hash)) return *known;
 
     // What follows an address outside all modules is the debris of code without frame pointers.

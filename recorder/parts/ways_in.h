@@ -81,7 +81,8 @@ void onDelete(const Site& site, const Block& block) {
 
 // Each wrapper hands on three words and returns one, which covers every signature below. A real
 // function is weak, so that an engine may lack it. But a weak name fetches nothing from an archive,
-// so one function of each class is needed. Without link.flags, the link fails on those.
+// so one function of each class is needed, and has a -u in link.flags. Without that file, the
+// link fails on those.
 #define POOLPROOF_WRAPPER __attribute__((used, noinline, visibility("default"), section("poolproof_wrappers")))
 #define POOLPROOF_WRAP_AS(linkage, name, symbol, kind, subject)                            \
     linkage void* real##name(void*, void*, void*) __asm__("__real_" symbol);               \

@@ -103,7 +103,7 @@ const bool kHasFrameChain = false;
 Word plainAddress(Word address) { return address; }
 
 Range stackOfThread() {
-    MEMORY_BASIC_INFORMATION region;
+    MEMORY_BASIC_INFORMATION region = {};
     if (!VirtualQuery(&region, &region, sizeof region)) return Range{0, 0};
     return Range{word(region.AllocationBase), word(region.BaseAddress) + region.RegionSize};
 }

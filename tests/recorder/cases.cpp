@@ -182,7 +182,8 @@ void releaseDeadMember() {
 
 void segfault() {
     touchNew();
-    *reinterpret_cast<volatile int*>(arguments[2] ? 24 : 16) = 1;
+    int* volatile nowhere = reinterpret_cast<int*>(16);
+    *nowhere = 1;
 }
 
 void aborts() {
