@@ -128,6 +128,9 @@ LONG WINAPI onException(EXCEPTION_POINTERS* pointers) {
     const EXCEPTION_RECORD& exception = *pointers->ExceptionRecord;
     Fault fault = {SIGSEGV, 0, word(exception.ExceptionAddress), 0, 0};
     if (exception.ExceptionCode == EXCEPTION_ACCESS_VIOLATION) fault.address = exception.ExceptionInformation[1];
+#if defined(_M_X64)
+    if (fault.address == fault.instruction) fault.caller = load(pointers->ContextRecord->Rsp);
+#endif
     crashHandler(fault);
     return earlierFilter ? earlierFilter(pointers) : EXCEPTION_CONTINUE_SEARCH;
 }
