@@ -196,6 +196,7 @@ Word takeDeathIn(const Block& block) {
 bool admit(const Block& block, Word address) {
     const size_t kUsualSize = 1024;
     const size_t size = block.size ? block.size : blocksAreMallocs ? os::sizeOfBlock(block.start) : 0;
+    if (size > keepBudget) return false;  // it would only push out all the others
     const Range room = {word(block.start), size ? word(block.start) + size : ~Word(0)};
     if (!room.holds(address) || !isTrap(load(address))) return false;
 
