@@ -363,6 +363,28 @@ fn it_needs_neither_rtti_nor_exceptions() {
 }
 
 #[test]
+#[ignore = "six more builds"]
+fn the_other_families_give_the_same_events_both_ways() {
+    use Kind::{Autorelease, Destroyed, DrainBegan, DrainEnded, Made, Release};
+    let life = [Made, Autorelease, DrainBegan, Release, Destroyed, DrainEnded];
+    let ending = [Kind::PoolClosed, Made, Autorelease, Kind::Shutdown];
+    let expected = [&life[..], &[Kind::PoolPushed], &life, &ending, &life[2..]].concat();
+    for (flavour, family) in [("2_2", "2.2"), ("AXMOL", "axmol"), ("AXMOL_REF", "axmol")] {
+        let flavour = format!("-DSTANDIN_{flavour}");
+        for way_in in [&format!("@recorder/flags/{family}.flags"), "-DPOOLPROOF_HOOKS"] {
+            let mut flags = vec![&flavour, way_in, "-DSTANDIN_CORE_ONLY", "-pthread"];
+            flags.extend(["-Itests/standin", "-Irecorder", "recorder/poolproof_recorder.cpp"]);
+            flags.extend(["tests/standin/ref.cpp", "tests/standin/pools.cpp"]);
+            flags.push("tests/standin/node.cpp");
+            let game = compile("tests/recorder/families.cpp", "recorded-family", 0, &flags);
+            let played = record(&mut Command::new(game));
+            played.ended_well();
+            assert_eq!(played.kinds(), expected, "{flavour} {way_in}");
+        }
+    }
+}
+
+#[test]
 #[ignore = "needs CMake, and builds four times"]
 fn two_lines_of_cmake_serve_static_and_shared_engines_despite_lto() {
     let run = |command: &mut Command| {
