@@ -210,6 +210,93 @@ fn without_a_repair_the_fix_explains_and_says_why() {
     }
 }
 
+#[test]
+fn a_call_is_added_at_the_first_place_that_works_however_far_that_is() {
+    let (frames, uses) = ("frame;".repeat(20), "use c;".repeat(20));
+    let family = "new p;create c;add-child p c;frame";
+    assert_diffs(&[
+        "create a;+retain a;repeat 3;frame;use a;end;+release a;frame;shutdown",
+        "create a;+retain a;repeat 2;repeat 2;frame;use a;end;end;+release a;frame;shutdown",
+        &format!("create a;+retain a;repeat 2;frame;use a;{frames}end;+release a;frame"),
+        &format!("{family};repeat 2;use c;end;+release p;frame;shutdown"),
+        &format!("{family};repeat 2;repeat 2;use c;end;end;+release p;frame;shutdown"),
+        &format!("{family};{uses}+release p;shutdown;frame"),
+        &format!("new a;new o;on-destroy o use a;-release a;{frames}release o;+release a;frame"),
+        "new a;-delete a;use a;+delete a",
+    ]);
+}
+
+#[test]
+fn each_kind_of_repair_is_put_into_words() {
+    for (text, fix) in [
+        ("new a;release a;use a", "move `release a` from line 2 to after line 3"),
+        (
+            "new p;new a;add-child p a;delete a",
+            "write `release a` in place of `delete a` on line 4",
+        ),
+        ("push;frame;pop", "move `pop` from line 3 to before line 2"),
+        ("create a;use a;pop", "add `push` before line 1"),
+        ("push;pop;create a;pop;frame", "add `push` before line 3"),
+        ("frame;pop", "add `push` before line 2"),
+        ("max-count 1;new a;retain a", "remove `retain a` on line 3"),
+        (
+            "create a;frame;retain a;use a;release a",
+            "move `retain a` from line 3 to before line 2; or, if `a` is meant to be gone by then, stop using it",
+        ),
+        ("create a;new o;on-destroy o release a;release o", "add `retain a` after line 1"),
+        ("create a;create b;insert a b;insert b a;frame;shutdown", "add `erase b a` before line 6"),
+    ] {
+        assert_eq!(foremost(text).unwrap().fix, fix, "{text}");
+    }
+}
+
+#[test]
+fn a_repair_may_leave_or_lessen_another_problem() {
+    let family = "create p;+retain p;create c;add-child p c;frame;use p";
+    assert_diffs(&[
+        "new b;expect count b 7;release b;create a;-autorelease a;frame",
+        "push;+pop;frame;-pop;push;frame;pop",
+        "+push;pop;frame;pop",
+        &format!("{family};repeat 2;use c;remove-from-parent c;end;use p;+release p"),
+        "create a;+retain a;new v;frame;use a;repeat 2;expect count a 1;insert v a;end;+release a",
+        "new p;create a;+retain a;frame;add-child p a;add-child p a;expect fault tree.reparent;+release a",
+    ]);
+}
+
+#[test]
+fn a_repair_neither_brings_a_problem_nor_makes_one_more_frequent() {
+    // Once `p` lives on, `c` still has a parent when `q` takes it.
+    assert_diffs(&[
+        "create p;+retain p;new c;add-child p c;frame;new q;+remove-from-parent c;add-child q c;use p;+release p;release q;release c;shutdown",
+    ]);
+    // Releasing `p` alone would make the first `use c` a fault too.
+    let text = "new p;create c;add-child p c;shutdown;repeat 2;use c;remove-from-parent c;end";
+    let leak = findings(text).remove(0);
+    assert_eq!(leak.rule, Some(Rule::LeakUnreleased));
+    assert!(leak.repair.is_none(), "{}", leak.fix);
+    // Keeping `a` would lose the warning that the scenario asks for.
+    let text = "engine 3.2;create a;on-destroy a create b;frame;expect warning pool.lost;use a";
+    let fault = foremost(text).unwrap();
+    assert!(fault.repair.is_none(), "{}", fault.fix);
+}
+
+#[test]
+fn a_repair_joins_up_to_four_proposals() {
+    let text =
+        |extra| format!("create a;{}frame;expect destroyed a", "autorelease a;".repeat(extra));
+    assert_eq!(mended(&text(4)), text(0));
+    assert!(foremost(&text(5)).unwrap().repair.is_none());
+}
+
+#[test]
+fn the_search_reaches_long_scenarios_and_stops_at_its_stated_bound() {
+    let fix =
+        |rest: &str| foremost(&format!("create a;autorelease a;frame;new b;{rest}")).unwrap().fix;
+    assert_eq!(fix(&"use b;".repeat(2000)), "remove `autorelease a` on line 2");
+    assert_eq!(fix("repeat 20000;use b;end"), "remove `autorelease a` on line 2");
+    assert!(fix("repeat 50000;use b;end").ends_with("cut short, so try a smaller scenario"));
+}
+
 /// Whether the lines run without a fault, on the model alone.
 fn is_sound(lines: &[String], rule_set: RuleSet) -> bool {
     let program = support::program(rule_set, &lines.join(";"));

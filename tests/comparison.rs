@@ -11,6 +11,7 @@ enum Lie {
     Holders(Id),
     Parent(Id),
     Children(Id),
+    Childless(Id),
     /// It swaps the last two deaths.
     Deaths,
     Silence,
@@ -22,9 +23,16 @@ struct Witness {
     lie: Lie,
     when: std::ops::RangeInclusive<usize>,
     sent: usize,
+    abilities: Abilities,
+    foreseen: Vec<Op>,
 }
 
 impl Witness {
+    fn new(lie: Lie, when: std::ops::RangeInclusive<usize>) -> Witness {
+        let (inner, abilities) = (RuntimeSubject::default(), Abilities::full());
+        Witness { inner, lie, when, sent: 0, abilities, foreseen: Vec::new() }
+    }
+
     fn tells(&self, lie: Lie) -> bool {
         self.lie == lie && self.when.contains(&self.sent)
     }
@@ -58,7 +66,11 @@ impl Subject for Witness {
     }
 
     fn abilities(&self) -> Abilities {
-        Abilities::full()
+        self.abilities.clone()
+    }
+
+    fn foresee(&mut self, ops: &mut dyn Iterator<Item = Op>) {
+        self.foreseen.extend(ops);
     }
 
     fn count(&self, id: Id) -> u32 {
@@ -74,6 +86,9 @@ impl Subject for Witness {
     }
 
     fn children_of(&self, id: Id) -> Option<Vec<Id>> {
+        if self.tells(Lie::Childless(id)) {
+            return Some(Vec::new());
+        }
         if self.tells(Lie::Children(id)) { Some(vec![id]) } else { self.inner.children_of(id) }
     }
 
@@ -83,8 +98,7 @@ impl Subject for Witness {
 }
 
 fn caught(text: &str, lie: Lie, when: std::ops::RangeInclusive<usize>) -> Option<Divergence> {
-    let mut witness = Witness { inner: RuntimeSubject::default(), lie, when, sent: 0 };
-    compare(&support::program(RuleSet::V2_2, text), &mut witness).err()
+    compare(&support::program(RuleSet::V2_2, text), &mut Witness::new(lie, when)).err()
 }
 
 /// Long enough that only the objects involved are compared at the operations that follow it.
@@ -98,6 +112,7 @@ fn a_lie_about_what_an_operation_touched_is_caught_at_that_operation() {
         (family, "remove-from-parent c", Lie::Children(parent)),
         (family, "remove-children p", Lie::Parent(child)),
         (family, "release p", Lie::Parent(child)),
+        (family, "use p", Lie::Childless(parent)),
         (family, "insert p c", Lie::Holders(child)),
         ("new p; create c; autorelease c", "delete c", Lie::Holders(child)),
     ] {
@@ -127,7 +142,10 @@ fn a_long_child_list_is_compared_in_time_and_at_the_end() {
     let text = "new p; repeat 640; new c; add-child p c; end; repeat 40; use p; end";
     let sent = caught(text, Lie::Children(Id(0)), 1290..=2000).unwrap().sent;
     assert!((1290..=1300).contains(&sent), "{sent}");
-    assert_eq!(caught(text, Lie::Children(Id(0)), 1321..=1321).unwrap().sent, 1321);
+    for (tail, last) in [("", 1321), ("; use p", 1322), ("; use p; frame", 1323)] {
+        let found = caught(&format!("{text}{tail}"), Lie::Children(Id(0)), last..=last);
+        assert_eq!(found.map(|found| found.sent), Some(last), "{tail}");
+    }
 }
 
 #[test]
@@ -163,4 +181,51 @@ fn an_aspect_is_covered_only_when_there_was_something_to_tell() {
         };
         assert_eq!((covers(without), covers(with)), (false, true), "{aspect}");
     }
+}
+
+#[test]
+fn a_subject_is_told_in_advance_exactly_what_it_will_be_sent() {
+    let program = support::program(RuleSet::V3_5, "new a; release a; use a; new b");
+    for (abilities, sent) in [(Abilities::full(), 4), (Abilities::default(), 2)] {
+        let mut witness = Witness { abilities, ..Witness::new(Lie::Silence, 9..=9) };
+        assert_eq!(compare_counted(&program, &mut witness).unwrap().operations, sent);
+        assert_eq!(witness.foreseen, program.ops[..sent]);
+    }
+}
+
+fn report(text: &str, mut witness: Witness) -> check::Report {
+    let scenario = support::scenario(text);
+    check::check(&scenario, &scenario.engines()[0], &mut witness)
+}
+
+#[test]
+fn a_check_places_a_divergence_on_its_line_and_translates_the_subjects_names() {
+    // Only a subject that cannot report faults is sent a closing `shutdown`.
+    let silent = |text, step| {
+        let witness =
+            Witness { abilities: Abilities::default(), ..Witness::new(Lie::Silence, step..=step) };
+        report(text, witness).findings.remove(0)
+    };
+    let text = "new a; new hero";
+    assert!(silent(text, 0).message.starts_with("at start-up, "));
+    let (early, late) = (silent(text, 1), silent(text, 2));
+    assert_eq!((early.line, late.line), (1, 2));
+    assert!(late.message.starts_with("the model expects "), "{}", late.message);
+    let closing = format!("in the `shutdown` that is sent after this line, {}", late.message);
+    assert_eq!(silent(text, 3).message, closing);
+    assert_eq!(silent(text, 4).message, format!("after this line, {}", late.message));
+
+    assert_eq!(early.last_words, "oh");
+    assert_eq!(late.last_words, "oh\n(the subject knows the objects by other names: b=hero)");
+    let miscount = report(text, Witness::new(Lie::Count(Id(1)), 2..=2)).findings.remove(0);
+    assert!(miscount.message.contains("hero") && miscount.last_words.is_empty(), "{miscount:?}");
+}
+
+#[test]
+fn a_check_notes_the_first_line_that_was_withheld() {
+    let witness = Witness { abilities: Abilities::default(), ..Witness::new(Lie::Silence, 9..=9) };
+    let note = report("new a; pop; expect fault pool.underflow; use a", witness).note.unwrap();
+    assert_eq!(note.line, 2);
+    assert!(note.message.starts_with("the subject was sent 1 of 3 operations"), "{note:?}");
+    assert_eq!(note.label, "this is beyond what the subject can be sent");
 }

@@ -160,6 +160,10 @@ fn what_a_destructor_would_release_hangs_from_its_owner() {
             &["leak.unreleased 6<2 m"],
         ),
         ("new a;on-destroy a release a;shutdown", &["leak.cycle 3 a"]),
+        (
+            "new a;on-destroy a release a;shutdown;new o;on-destroy o use a;release o;use a;shutdown",
+            &["leak.cycle 3 a"],
+        ),
         ("new a;create b;insert a b;on-destroy b release a;shutdown", &["leak.cycle 5 a,b"]),
         ("new a;create b;insert a b;on-destroy b release b;shutdown", &["leak.unreleased 5<1 a"]),
     ]);
