@@ -37,3 +37,9 @@ fn a_timeline_does_not_list_every_holder_at_every_step() {
     let shares = &drawn.rows[0].cells[0].shares;
     assert_eq!((shares.len(), shares.last()), (102, Some(&(Owner::Others, 4900))));
 }
+
+#[test]
+fn the_search_for_a_repair_pays_for_each_search_for_leaks() {
+    let found = support::findings("new a;repeat 16000;new b;on-destroy a release b;shutdown;end");
+    assert_eq!((found.len(), found[0].rule), (1, Some(Rule::LeakUnreleased)));
+}

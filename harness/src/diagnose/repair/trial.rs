@@ -103,7 +103,7 @@ pub(super) fn replay(
     let mut model = scenario.setup(rule_set).model();
     let mut watcher = Watcher::new(rule_set);
     let mut census = Census::default();
-    loop {
+    for operations in 0.. {
         while let Some((line, expectation)) = cursor.next_expectation() {
             let state = Observed { model: &model, names: &cursor.names, census: &mut census };
             if !state.meets(expectation) {
@@ -116,6 +116,10 @@ pub(super) fn replay(
         }
         model.apply(op);
         budget.spend(model.journal().len() as u64)?;
+        if op == Op::Shutdown {
+            // The search for leaks may follow every link that has been made.
+            budget.spend(operations)?;
+        }
         census.observe(model.events());
         let expected = census.is_expected(&cursor);
         watcher.observe(op, line, &model, |incident| outcome.add(&incident, expected));
