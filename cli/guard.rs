@@ -1,6 +1,7 @@
 //! Refusing an output that would replace something else that the user named.
 
 use crate::console::{Unusable, printable};
+use crate::input;
 use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -29,6 +30,17 @@ pub fn spare_command(
                 printable(Path::new(word))
             )));
         }
+    }
+    Ok(())
+}
+
+/// `--save` replaces only a scenario. Any other file may be an input that no argument names, such
+/// as a subject's script or a game's source.
+pub fn spare_other_files(output: &Path) -> Result<(), Unusable> {
+    let has_contents = output.metadata().is_ok_and(|old| old.is_file() && old.len() > 0);
+    if has_contents && !input::is_scenario_name(output) && input::read(output).is_err() {
+        let message = format!("--save would replace {}, which is no .pool file", printable(output));
+        return Err(Unusable::new(message));
     }
     Ok(())
 }

@@ -2,8 +2,7 @@
 
 use crate::args::Reading;
 use crate::console::{Unusable, printable};
-use crate::guard::is_same_file;
-use crate::input::is_scenario_name;
+use crate::guard::{is_same_file, spare_other_files};
 use poolproof_trace::{Trace, Unreadable, find_symbols};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -35,13 +34,7 @@ pub fn refuse_to_save_over_a_trace(reading: &Reading, trace: &Path) -> Result<()
     if is_same_file(save, trace) || is_trace(save) {
         return Err(Unusable::new(format!("--save would replace the trace {}", printable(save))));
     }
-    // The game's program and its sources are inputs too.
-    let has_contents = fs::metadata(save).is_ok_and(|old| old.is_file() && old.len() > 0);
-    if has_contents && !is_scenario_name(save) {
-        let message = format!("--save would replace {}, which is no .pool file", printable(save));
-        return Err(Unusable::new(message));
-    }
-    Ok(())
+    spare_other_files(save)
 }
 
 /// Whether the file starts as a trace does, of any version and however damaged.

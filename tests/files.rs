@@ -40,3 +40,14 @@ fn a_timeline_replaces_no_scenario() {
     assert!(scenarios.iter().all(|file| fs::read_to_string(file).unwrap() == "create a"));
     poolproof(&["timeline", &path("input.txt"), "-o", &path("new.svg")]).shows(0, &["wrote"]);
 }
+
+#[test]
+fn save_replaces_a_scenario_of_any_name_and_no_other_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("subject.txt");
+    let conform = || poolproof(&["conform", "--programs", "9", "--save", file.to_str().unwrap()]);
+    fs::write(&file, "while read request; do echo; done").unwrap();
+    conform().shows(2, &["--save would replace"]);
+    fs::write(&file, "create a").unwrap();
+    conform().shows(0, &[]);
+}

@@ -240,7 +240,8 @@ impl Run<'_> {
 
 fn refuse_to_save_over_the_subject(args: &Conform) -> Result<(), Unusable> {
     let Some(path) = &args.save else { return Ok(()) };
-    guard::spare_command("--save", path, &args.subject.command, "subject")
+    guard::spare_command("--save", path, &args.subject.command, "subject")?;
+    guard::spare_other_files(path)
 }
 
 fn versions(rule_set: RuleSet) -> String {
