@@ -59,7 +59,16 @@ fn bytes_within_limit(path: &Path) -> io::Result<Vec<u8>> {
 /// The file, with only the scenario that `--scenario` names, if it names one.
 pub fn pick(pick: &Pick) -> Result<Document, Unusable> {
     let mut document = read(&pick.file)?;
-    let Some(wanted) = pick.scenario.as_deref() else { return Ok(document) };
+    if let Some(wanted) = &pick.scenario {
+        keep_only(wanted, &mut document)?;
+    }
+    if !document.scenarios.iter().any(Scenario::has_operation) {
+        return Err(Unusable::new(format!("{} has no operation to run", document.name)));
+    }
+    Ok(document)
+}
+
+fn keep_only(wanted: &str, document: &mut Document) -> Result<(), Unusable> {
     let titles = || document.scenarios.iter().filter_map(Scenario::title);
     if !titles().any(|title| title == wanted) {
         let hint = near(wanted, titles()).first().map(|title| format!("; did you mean `{title}`?"));
@@ -68,7 +77,7 @@ pub fn pick(pick: &Pick) -> Result<Document, Unusable> {
         return Err(Unusable::new(message));
     }
     document.scenarios.retain(|scenario| scenario.title() == Some(wanted));
-    Ok(document)
+    Ok(())
 }
 
 pub fn is_scenario_name(path: &Path) -> bool {

@@ -21,8 +21,16 @@ use console::{Console, Status};
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    let args = Args::parse();
     let mut console = Console::new();
+    let args = match Args::try_parse() {
+        Ok(args) => args,
+        Err(help) if !help.use_stderr() => help.exit(),
+        // It quotes the argument, which may hold anything.
+        Err(error) => {
+            console.aside(error.render().to_string().trim_end());
+            return ExitCode::from(Status::Unusable as u8);
+        }
+    };
     let result = match args.command {
         Command::Check(args) => commands::check::run(&args, &mut console),
         Command::Conform(args) => commands::conform::run(&args, &mut console),

@@ -19,8 +19,8 @@ pub fn end_subjects_with_us() -> io::Result<()> {
 /// From now on, the signals that ask us to end only arrive here.
 #[cfg(unix)]
 pub fn catch_fatal() -> io::Result<signal_hook::iterator::Signals> {
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-    let mut fatal = vec![SIGINT, SIGQUIT, SIGTERM];
+    use signal_hook::consts::{SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+    let mut fatal = vec![SIGINT, SIGQUIT, SIGTERM, SIGALRM, SIGUSR1, SIGUSR2];
     if !hangup_is_ignored() {
         fatal.push(SIGHUP);
     }

@@ -340,3 +340,15 @@ fn every_command_has_an_example_in_its_help() {
     poolproof(&["--version"]).shows(0, &[env!("CARGO_PKG_VERSION")]);
     poolproof(&["completions", "zsh"]).shows(0, &["#compdef poolproof", "--deny-warnings"]);
 }
+
+#[test]
+fn a_bad_argument_is_quoted_as_text() {
+    let run = poolproof(&["check", "-", "--engine", "x\u{9b}31m\u{202e}"]);
+    assert!(!run.shows(2, &["--engine"]).err.contains(['\u{9b}', '\u{202e}']));
+}
+
+#[test]
+fn there_is_nothing_to_compare_or_draw_without_an_operation() {
+    with_input(&["compare", "-"], "scenario a").shows(2, &["no operation"]);
+    with_input(&["timeline", "-", "-o", "-"], "scenario a").shows(2, &["no operation"]);
+}
