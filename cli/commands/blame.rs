@@ -31,8 +31,7 @@ pub fn report(
     reading: &Reading,
     console: &mut Console,
 ) -> Result<Status, Unusable> {
-    let mut report = Report::default();
-    report.refusal = Some(format!("this build has no analysis {}", baseline.is_some()));
+    let report = poolproof_trace::blame(trace, baseline);
     if let Some(refusal) = &report.refusal {
         let message = format!("{} was not checked: {}", printable(path), plain(refusal));
         return Err(Unusable::new(message));

@@ -2,11 +2,17 @@
 
 #![warn(clippy::wildcard_enum_match_arm)]
 
+mod blame;
+mod findings;
 mod format;
+mod ledger;
+mod pairing;
 mod report;
 mod scenario;
+mod sites;
 mod symbols;
 
+pub use blame::blame;
 pub use format::{
     ClassId, Damage, Ending, Event, Family, Frame, FrameId, Header, Kind, StackId, Stacks, Trace,
     Unreadable, WayIn, Writer,

@@ -1,0 +1,93 @@
+//! From a recording to a report. docs/blame.md describes the method.
+
+use crate::findings::{self, Case, Docket, Soundness};
+use crate::format::{Family, Header, Trace};
+use crate::report::{Level, Report};
+use poolproof_model::{RuleSet, Rules};
+
+/// Holds a recording against the rules, and names the lines of the game that break them.
+///
+/// `baseline` is a recording of a run without the mistake, perhaps of another build. It shows which
+/// calls belong together, and what is meant to outlive the game.
+pub fn blame(trace: &Trace, baseline: Option<&Trace>) -> Report {
+    let mut case = Case::new(trace, rules(&trace.header));
+    let Soundness { flaw, mut caveats } = Soundness::of(&case);
+    if let Some(baseline) = baseline {
+        caveats.extend(learn_from(baseline, &mut case));
+    }
+    case.learn();
+
+    let mut docket = Docket::default();
+    findings::threads(&case, &mut docket);
+    findings::open_pools(&case, &mut docket);
+    findings::harm(&case, flaw.is_none(), &mut docket);
+    findings::crash(&case, &mut docket);
+    if flaw.is_none() {
+        findings::divergences(&case, &mut docket);
+        let leaked = findings::leaks(&case, &mut docket);
+        findings::growth(&case, &leaked, &mut docket);
+        findings::peak(&case, &mut docket);
+    }
+
+    let mut report = Report {
+        findings: docket.into_findings(),
+        refusal: None,
+        caveats,
+        events: trace.event_count(),
+        objects: case.ledger.objects,
+        frames: case.ledger.pools.frames.into(),
+        engine: engine(&trace.header),
+    };
+    if trace.changed_while_read() {
+        report.refusal = Some("the recording changed while it was read".to_owned());
+    } else if report.findings.iter().any(|finding| finding.level == Level::Fault) {
+        report.caveats.splice(..0, flaw);
+    } else {
+        report.refusal = flaw;
+    }
+    if report.refusal.is_some() {
+        report.findings.clear();
+    }
+    report
+}
+
+/// Gives a caveat if the baseline is of no use.
+fn learn_from(baseline: &Trace, case: &mut Case) -> Option<String> {
+    let clean = Case::new(baseline, rules(&baseline.header));
+    let why = if let Some(flaw) = Soundness::of(&clean).flaw {
+        flaw
+    } else if clean.has_stopped() {
+        "its game crashed, so it is no clean run".to_owned()
+    } else if !case.learn_from(&clean) {
+        "it has no function of the game in common with this recording".to_owned()
+    } else {
+        return None;
+    };
+    Some(format!("the baseline was not used: {why}"))
+}
+
+/// Major and minor. cocos2d-x writes its numbers so that they read as decimal in hex: 3.17 is
+/// 0x031700.
+fn version(header: &Header) -> (u32, u32) {
+    let decimal = |byte: u32| (byte >> 4 & 0xf) * 10 + (byte & 0xf);
+    (decimal(header.engine_version >> 16), decimal(header.engine_version >> 8))
+}
+
+fn rules(header: &Header) -> Rules {
+    let rule_set = match (header.family, version(header)) {
+        (Family::Cocos2dx, (..=2, _)) => RuleSet::V2_2,
+        (Family::Cocos2dx, (3, ..=4)) => RuleSet::V3_0,
+        (Family::Cocos2dx | Family::Axmol, _) => RuleSet::V3_5,
+    };
+    rule_set.rules()
+}
+
+/// The nearest version that a scenario can name.
+fn engine(header: &Header) -> String {
+    match (header.family, version(header)) {
+        (Family::Axmol, _) => "axmol".to_owned(),
+        (Family::Cocos2dx, (..=2, _)) => "2.2".to_owned(),
+        (Family::Cocos2dx, (3, minor)) => format!("3.{}", minor.min(17)),
+        (Family::Cocos2dx, _) => "4.0".to_owned(),
+    }
+}

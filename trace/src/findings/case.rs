@@ -1,0 +1,153 @@
+//! A recording, followed and learned from: what every kind of finding starts with.
+
+use crate::format::{Ending, FrameId, StackId, Trace};
+use crate::ledger::{End, Ledger, Shape};
+use crate::pairing::{Alignment, Lessons, Pairing, Teacher, Tier, pair};
+use crate::report::{Call, Place, Remark};
+use crate::sites::{Role, Site, Sites, Word};
+use poolproof_model::Rules;
+use rustc_hash::FxHashSet;
+
+pub struct Case<'a> {
+    pub trace: &'a Trace,
+    pub ledger: Ledger,
+    pub sites: Sites<'a>,
+    pub lessons: Lessons,
+    /// For each shape, whether its objects are beyond doubt unharmed.
+    pub(super) is_cleared: Vec<bool>,
+    /// The stacks from which a second thread used a pool.
+    pub(super) foreign: FxHashSet<StackId>,
+    /// The lines of the main loop, which lie beneath everything.
+    pub(super) main_loop: FxHashSet<FrameId>,
+    /// Whether the compiler has left functions out of the stacks.
+    pub(super) has_tail_calls: bool,
+}
+
+impl<'a> Case<'a> {
+    pub fn new(trace: &'a Trace, rules: Rules) -> Self {
+        let ledger = Ledger::of(trace, rules);
+        let sites = Sites::new(trace, ledger.census.makings().collect());
+        let main = ledger.pools.main_thread();
+        let uses = ledger.pools.uses.keys();
+        let foreign =
+            uses.filter(|&&(thread, _)| thread != main).map(|&(_, stack)| stack).collect();
+        let frame_ends = ledger.pools.frame_stacks.iter();
+        let main_loop = frame_ends.flat_map(|&stack| trace.frames(stack)).copied().collect();
+        // `release` ends in `delete this`, so it is the first frame that such a compiler drops.
+        let has_tail_calls = ledger.first_destruction.is_some_and(|stack| {
+            let mut functions = sites.functions(stack);
+            functions.clone().any(|function| function.role == Role::Destructor)
+                && !functions.any(|function| function.is_release)
+        });
+        let lessons = Lessons::default();
+        Case {
+            trace,
+            ledger,
+            sites,
+            lessons,
+            is_cleared: Vec::new(),
+            foreign,
+            main_loop,
+            has_tail_calls,
+        }
+    }
+
+    /// Learns from this run's healthy objects.
+    pub fn learn(&mut self) {
+        let mut lessons = std::mem::take(&mut self.lessons);
+        self.is_cleared = self.teach(&mut lessons, None);
+        self.lessons = lessons;
+    }
+
+    /// Learns from a clean run, and says whether that has any line in common with this one.
+    pub fn learn_from(&mut self, baseline: &Case) -> bool {
+        let alignment = Alignment::new(baseline.trace, self.trace, &self.sites.codes);
+        baseline.teach(&mut self.lessons, Some(&alignment));
+        !alignment.is_empty()
+    }
+
+    /// Gives, for each shape, whether it needs no second look.
+    fn teach(&self, lessons: &mut Lessons, alignment: Option<&Alignment>) -> Vec<bool> {
+        let teacher = Teacher { sites: &self.sites, alignment };
+        let untaught = Lessons::default();
+        // The run stops at the first use of a dead object, so its likes only seem to be healthy.
+        let used = self.shapes().filter(|(shape, _)| shape.dead_use.is_some());
+        let doomed: FxHashSet<_> = used.map(|(shape, _)| shape.lines_in_life()).collect();
+        let mut is_cleared = vec![false; self.ledger.shapes.len()];
+        for (index, (shape, tally)) in self.ledger.shapes.iter().enumerate() {
+            let is_alive = shape.end == End::Alive;
+            if tally.objects == 0
+                || shape.is_harmed()
+                || !shape.is_whole()
+                || self.is_foreign(shape)
+            {
+                continue;
+            }
+            let pairing = pair(shape, &self.sites, &untaught);
+            let is_open = !is_alive && pairing.open_credits().next().is_some();
+            let is_overdrawn = pairing.open_debits().next().is_some();
+            if is_open || is_overdrawn || (!is_alive && doomed.contains(shape.lines_in_life())) {
+                continue;
+            }
+            lessons.learn(teacher, &pairing, (!is_alive).then_some(tally));
+            is_cleared[index] = !is_alive || pairing.pairs.iter().all(|p| p.tier < Tier::HandOver);
+        }
+        is_cleared
+    }
+
+    /// Each shape, and how many objects have it.
+    pub(super) fn shapes(&self) -> impl Iterator<Item = (&Shape, u64)> {
+        let shapes = self.ledger.shapes.iter().map(|(shape, tally)| (shape, tally.objects));
+        shapes.filter(|&(_, objects)| objects > 0)
+    }
+
+    pub(super) fn pair(&self, shape: &Shape) -> Pairing<'_> {
+        pair(shape, &self.sites, &self.lessons)
+    }
+
+    /// Whether a second thread autoreleased it.
+    pub(super) fn is_foreign(&self, shape: &Shape) -> bool {
+        let mut autoreleases = shape.lines.iter().filter(|line| line.call == Call::Autorelease);
+        !self.foreign.is_empty() && autoreleases.any(|line| self.foreign.contains(&line.stack))
+    }
+
+    /// Whether the recording runs to the game's own exit.
+    pub(super) fn is_complete(&self) -> bool {
+        self.trace.header.ending == Ending::Exit
+            && self.trace.damage.is_none()
+            && !self.has_stopped()
+    }
+
+    /// Whether the game crashed, or was stopped at a use of a dead object.
+    pub fn has_stopped(&self) -> bool {
+        self.ledger.stop.is_some()
+            || matches!(self.trace.header.ending, Ending::Signal | Ending::DeadUse)
+    }
+
+    pub(super) fn class(&self, shape: &Shape) -> Option<Word> {
+        self.sites.class_made_at(shape.making()?)
+    }
+
+    pub(super) fn class_name(&self, shape: &Shape) -> String {
+        let guessed = || self.class(shape).map(|class| self.sites.codes.text(class));
+        self.trace.class(shape.class).or_else(guessed).unwrap_or("counted object").to_owned()
+    }
+
+    pub(super) fn is_scene(&self, class: Option<Word>) -> bool {
+        let mut classes = self.sites.lineage.of(class);
+        classes.any(|class| matches!(self.sites.codes.text(class), "Scene" | "CCScene"))
+    }
+
+    /// Whether the name of the class that asked ends in `ending`.
+    pub(super) fn is_asked_by(&self, site: &Site, ending: &str) -> bool {
+        site.owner().is_some_and(|owner| self.sites.codes.text(owner).ends_with(ending))
+    }
+
+    pub(super) fn place(&self, frame: Option<FrameId>) -> Option<Place> {
+        frame.map(|frame| self.sites.place(frame))
+    }
+
+    pub(super) fn remark(&self, frame: Option<FrameId>, text: impl Into<String>) -> Option<Remark> {
+        Some(Remark { place: self.place(frame)?, text: text.into() })
+    }
+}

@@ -1,0 +1,145 @@
+//! Objects that keep each other alive, and that nothing else holds.
+
+use super::docket::{Docket, Rank};
+use super::holders::{Holder, Holdings, Reference, reach, with_more};
+use crate::format::FrameId;
+use crate::report::{Call, Finding, Level, Step};
+use indexmap::IndexMap;
+
+/// How many links of a cycle are shown.
+const LINKS: usize = 8;
+
+/// Reports the cycles among the survivors that nothing explains, and marks what hangs from them.
+pub fn cycles(
+    holdings: &Holdings,
+    held: &[Vec<usize>],
+    is_wound_up: bool,
+    is_explained: &mut [bool],
+    docket: &mut Docket,
+) {
+    // While scenes still run, a wrong guess at a parent could make a cycle of what is in use.
+    let is_adrift = |cycle: &[Reference]| {
+        cycle.iter().all(|link| holdings.is_games(link))
+            || cycle.iter().any(|link| holdings.former_holders(link.object).next().is_some())
+    };
+    let mut by_line = IndexMap::<Option<FrameId>, Vec<Vec<Reference>>>::new();
+    for mut cycle in find(holdings, is_explained) {
+        let links = (0..cycle.len()).filter(|&at| holdings.is_games(&cycle[at]));
+        let weakest = links.min_by_key(|&at| strength(holdings, &cycle[at]));
+        if let Some(weakest) = weakest.filter(|_| is_wound_up || is_adrift(&cycle)) {
+            cycle.rotate_left(weakest);
+            by_line.entry(holdings.item(&cycle[0]).site.line()).or_default().push(cycle);
+        }
+    }
+    // Objects of one class are easily mistaken for each other, so the line counts the cycles.
+    let mut counts = IndexMap::<Option<FrameId>, u64>::new();
+    for link in holdings
+        .references
+        .iter()
+        .filter(|link| !is_explained[link.object] && holdings.is_games(link))
+    {
+        *counts.entry(holdings.item(link).site.line()).or_default() += 1;
+    }
+    for (line, cycles) in by_line {
+        let members = cycles.iter().flatten().map(|link| link.object);
+        let count = counts.get(&line).copied().unwrap_or(1);
+        let hanging =
+            reach(held, members, is_explained).saturating_sub(count * cycles[0].len() as u64);
+        docket.add(Rank::Leak, describe(holdings, &cycles[0], count, hanging));
+    }
+}
+
+/// Walks from each object to a holder until the walk meets itself. In a cycle, each link's holder is
+/// the object of the next.
+fn find(holdings: &Holdings, is_explained: &[bool]) -> Vec<Vec<Reference>> {
+    let mut is_visited = is_explained.to_vec();
+    let mut cycles = Vec::new();
+    for start in 0..is_explained.len() {
+        let mut path: Vec<Reference> = Vec::new();
+        let mut object = start;
+        while !std::mem::replace(&mut is_visited[object], true) {
+            let links = holdings.to(object).iter().filter_map(|link| match link.holder {
+                Holder::Alive(holder) => Some((holder, link)),
+                Holder::Gone | Holder::Unknown => None,
+            });
+            let surest =
+                links.min_by_key(|&(holder, link)| (!holdings.is_games(link), holder == object));
+            let Some((holder, link)) = surest else { break };
+            path.push(*link);
+            object = holder;
+        }
+        if let Some(first) = path.iter().position(|link| link.object == object) {
+            cycles.push(path.split_off(first));
+        }
+    }
+    cycles
+}
+
+/// The link to cut is one that healthy objects lack, that points back at a maker, or that came last.
+fn strength(holdings: &Holdings, link: &Reference) -> impl Ord + use<> {
+    let item = holdings.item(link);
+    let is_normal = holdings.case.lessons.returns(item).is_some();
+    let making =
+        holdings.pairing(link.object).items.first().map_or(&[][..], |first| &first.site.game);
+    let is_makers = making.iter().any(|caller| Some(caller.function.owner) == item.site.owner())
+        && matches!(link.holder, Holder::Alive(holder) if holder < link.object);
+    (is_normal, is_makers, std::cmp::Reverse(holdings.taken(link)))
+}
+
+fn describe(holdings: &Holdings, cycle: &[Reference], count: u64, hanging: u64) -> Finding {
+    let case = holdings.case;
+    let first = &cycle[0];
+    if cycle.len() == 1 && holdings.item(first).is_own() {
+        let mut finding = holdings.leak(first, Level::Warning, count, hanging);
+        finding.message += ": it seems to have retained itself";
+        return finding;
+    }
+    let name = |at: usize| case.class_name(holdings.shape(cycle[at % cycle.len()].object));
+    let mut finding = Finding::new(Level::Warning, "leak.cycle", name(0), count);
+    let path: Vec<String> = (0..=cycle.len()).rev().take(LINKS + 1).map(name).collect();
+    finding.message =
+        format!("a cycle is never freed{}: {}", with_more(hanging), path.join(" holds "));
+    let line = case.answering(holdings.pairing(first.object), first.line);
+    finding.blame(case.place(line), "this reference closes the cycle");
+    finding.advise(
+        "never run these destructors, and say nothing",
+        "keep a plain pointer here, or give the reference back before the destructor, as in `onExit`",
+    );
+    finding.account = case.account(holdings.shape(first.object), holdings.pairing(first.object));
+    for (at, link) in cycle.iter().enumerate().skip(1).take(LINKS) {
+        let item = holdings.item(link);
+        let remark =
+            case.remark(item.site.line(), format!("{} holds {} from here", name(at + 1), name(at)));
+        if holdings.is_games(link) && case.lessons.returns(item).is_none() {
+            finding.candidates.extend(remark);
+        } else {
+            finding.related.extend(remark);
+        }
+    }
+    if cycle.len() <= LINKS {
+        finding.story = story(holdings, cycle);
+    }
+    finding
+}
+
+fn story(holdings: &Holdings, cycle: &[Reference]) -> Vec<Step> {
+    let case = holdings.case;
+    let mut steps = Vec::new();
+    for (object, link) in cycle.iter().enumerate() {
+        let line = case.maker(holdings.shape(link.object));
+        steps.extend(
+            [Call::New, Call::Autorelease].map(|call| Step { object, ..case.step(call, line) }),
+        );
+    }
+    for (object, link) in cycle.iter().enumerate().rev() {
+        let retain = case.step(Call::Retain, holdings.item(link).site.line());
+        steps.push(Step {
+            object,
+            other: Some((object + 1) % cycle.len()),
+            by_holder: true,
+            ..retain
+        });
+    }
+    steps.push(case.step(Call::Shutdown, None));
+    steps
+}

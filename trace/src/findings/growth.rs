@@ -1,0 +1,159 @@
+//! Objects that pile up while the game runs, although their counts balance.
+
+use super::case::Case;
+use super::docket::{Docket, Rank};
+use super::holders::{Holder, Holdings, Reference};
+use crate::format::{FrameId, StackId};
+use crate::ledger::Ledger;
+use crate::report::{Call, Finding, Level};
+use crate::sites::Word;
+use indexmap::IndexMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// Fewer samples than this show no trend.
+const SAMPLES: usize = 8;
+/// The least rise that is worth a note, and a warning. Scenes are large, and few are ever needed.
+const NOTE: u32 = 12;
+const WARNING: u32 = 40;
+const SCENES: u32 = 3;
+/// How far up from an object its holders are searched for another pile.
+const HOLDERS: usize = 32;
+
+/// The objects of one class from one line.
+struct Pile {
+    makings: Vec<StackId>,
+    is_of_scenes: bool,
+    /// The sample at which it was last near its greatest.
+    top: usize,
+    rise: u32,
+    is_unbounded: bool,
+}
+
+/// `leaked` has the makings whose objects other findings account for.
+pub fn growth(case: &Case, leaked: &FxHashSet<StackId>, docket: &mut Docket) {
+    let moments = case.ledger.census.moments();
+    let piles = piles(case, leaked, moments.len());
+    let Some(top) = piles.iter().map(|pile| pile.top).min() else { return };
+    // Whatever the game frees as it ends, the holders are those of the time before.
+    let ledger = Ledger::at(case.trace, case.ledger.rules, moments[top]);
+    let holdings = Holdings::new(case, &ledger);
+    let mut by_making = FxHashMap::default();
+    for (at, pile) in piles.iter().enumerate() {
+        by_making.extend(pile.makings.iter().map(|&making| (making, at)));
+    }
+    let pile_of = |object| by_making.get(&holdings.shape(object).making()?).copied();
+
+    let mut holds = vec![IndexMap::<_, (u64, &Reference)>::new(); piles.len()];
+    for reference in &holdings.references {
+        if let Some(pile) = pile_of(reference.object) {
+            let site = holdings.item(reference).site;
+            holds[pile].entry((site.line(), site.owner())).or_insert((0, reference)).0 += 1;
+        }
+    }
+    let do_scenes_pile = piles.iter().any(|pile| pile.is_of_scenes);
+    let mut roots = Vec::new();
+    let mut hanging = 0;
+    for (at, (pile, holds)) in piles.iter().zip(holds).enumerate() {
+        let commonest =
+            holds.into_values().rev().max_by_key(|&(count, hold)| (count, holdings.is_games(hold)));
+        let Some((_, hold)) = commonest else { continue };
+        let above = std::iter::successors(Some(hold), |hold| match hold.holder {
+            Holder::Alive(holder) => holdings.to(holder).first(),
+            Holder::Gone | Holder::Unknown => None,
+        });
+        let mut piles_above = above.take(HOLDERS).filter_map(|hold| pile_of(hold.object));
+        // The objects in a scene are too many for each guess at a parent to be right.
+        let hangs =
+            piles_above.any(|other| other != at) || (do_scenes_pile && !holdings.is_games(hold));
+        if hangs && !pile.is_of_scenes {
+            hanging += u64::from(pile.rise);
+        } else {
+            roots.push((pile, hold));
+        }
+    }
+    roots.sort_by_key(|(pile, _)| {
+        std::cmp::Reverse((pile.is_of_scenes, pile.is_unbounded, pile.rise))
+    });
+    for (pile, hold) in roots {
+        let has_line = !holdings.item(hold).site.game.is_empty();
+        let is_warning = pile.is_unbounded && has_line && !docket.has(Rank::Crash);
+        let finding = describe(&holdings, pile, hold, is_warning, std::mem::take(&mut hanging));
+        docket.add(if is_warning { Rank::Growth } else { Rank::Remark }, finding);
+    }
+}
+
+fn piles(case: &Case, leaked: &FxHashSet<StackId>, samples: usize) -> Vec<Pile> {
+    let census = &case.ledger.census;
+    let mut groups = IndexMap::<(Option<Word>, Option<FrameId>), Vec<StackId>>::new();
+    for (making, _) in census.makings().filter(|(making, _)| !leaked.contains(making)) {
+        let (site, class) = (case.sites.of(Call::New, making), case.sites.class_made_at(making));
+        groups.entry((class, case.receiver(site, class, None))).or_default().push(making);
+    }
+    let pile = |((class, _), makings): ((Option<Word>, _), Vec<StackId>)| {
+        let mut series = vec![0; samples];
+        for &making in &makings {
+            series.iter_mut().zip(census.series(making)).for_each(|(sum, alive)| *sum += alive);
+        }
+        trend(&series, case.is_scene(class), makings)
+    };
+    if samples < SAMPLES { Vec::new() } else { groups.into_iter().filter_map(pile).collect() }
+}
+
+/// Looks at the floor of a series: what is made and never goes, beneath whatever comes and goes.
+fn trend(series: &[u32], is_of_scenes: bool, makings: Vec<StackId>) -> Option<Pile> {
+    let greatest = u64::from(*series.iter().max()?);
+    let top = series.iter().rposition(|&alive| u64::from(alive) * 10 >= greatest * 9)?;
+    let mut floor = series[..=top].to_vec();
+    for at in (0..top).rev() {
+        floor[at] = floor[at].min(floor[at + 1]);
+    }
+    let steps = floor.windows(2).filter(|pair| pair[0] < pair[1]).count();
+    let quarters =
+        [1, 2, 3, 4].map(|quarter| floor[top * quarter / 4] - floor[top * (quarter - 1) / 4]);
+    let lasts = top * 4 >= (series.len() - 1) * 3;
+    let rise = floor[top] - if is_of_scenes { 0 } else { floor[0] };
+    let is_pile =
+        if is_of_scenes { rise >= SCENES && steps >= 2 } else { rise >= NOTE && steps >= 4 };
+    // A cache fills ever more slowly, and a pool stops.
+    let is_steady = quarters.iter().all(|&quarter| quarter > 0) && quarters[3] >= rise / 8;
+    let is_unbounded =
+        if is_of_scenes { quarters[2] + quarters[3] > 0 } else { is_steady && rise >= WARNING };
+    (lasts && is_pile).then_some(Pile { makings, is_of_scenes, top, rise, is_unbounded })
+}
+
+fn describe(
+    holdings: &Holdings,
+    pile: &Pile,
+    hold: &Reference,
+    is_warning: bool,
+    hanging: u64,
+) -> Finding {
+    let case = holdings.case;
+    let (shape, item) = (holdings.shape(hold.object), holdings.item(hold));
+    let level = if is_warning { Level::Warning } else { Level::Note };
+    let mut finding = Finding::new(level, "leak.growth", case.class_name(shape), pile.rise.into());
+    let holder = item.site.asker.filter(|asker| !asker.function.is_free);
+    let holder = holder.map_or("a function", |asker| case.sites.codes.text(asker.function.owner));
+    let trend = if pile.is_unbounded {
+        "and their number was still rising"
+    } else {
+        "though their number may be bounded"
+    };
+    finding.message =
+        format!("objects of class {} pile up, held by {holder}, {trend}", finding.class);
+    if hanging > 0 {
+        finding.message += &format!("; about {hanging} others pile up with them");
+    }
+    let maker = case.maker(shape);
+    let line = if item.line.call == Call::New { maker } else { item.site.line() };
+    finding.blame(case.place(line), "this reference keeps each of them");
+    let fix = if pile.is_of_scenes {
+        "if the player cannot return to these scenes, pop them: `replaceScene` replaces only the top one"
+    } else {
+        "if the game no longer needs the old ones, remove them from their holder"
+    };
+    finding.advise("use more memory the longer the game runs", fix);
+    finding.related.extend(case.remark(maker.filter(|_| maker != line), "they are made here"));
+    finding.account = case.account(shape, holdings.pairing(hold.object));
+    finding
+}

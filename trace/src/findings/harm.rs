@@ -1,0 +1,214 @@
+//! Objects that were given up too often, destroyed while held, or used after their death.
+
+use super::case::Case;
+use super::docket::{Docket, Rank};
+use super::victim::Victim;
+use crate::format::{FrameId, StackId};
+use crate::ledger::{End, Origin, Shape};
+use crate::report::{Call, Finding, Level};
+use crate::sites::{Purse, Role};
+use indexmap::IndexMap;
+
+/// Unless the recording `is_sound`, only a use of a dead object is believed.
+pub fn harm(case: &Case, is_sound: bool, docket: &mut Docket) {
+    let mut victims = IndexMap::<_, (&Shape, Rank, Finding)>::new();
+    for ((shape, tally), &is_cleared) in case.ledger.shapes.iter().zip(&case.is_cleared) {
+        let is_evident = is_sound || shape.dead_use.is_some();
+        if is_cleared || !is_evident || tally.objects == 0 || case.is_foreign(shape) {
+            continue;
+        }
+        let pairing = case.pair(shape);
+        let victim = Victim { case, shape, pairing: &pairing, count: tally.objects };
+        let Some(finding) = victim.judge() else { continue };
+        let rank = match finding.level {
+            Level::Fault if shape.dead_use.is_some() => Rank::Stopped,
+            Level::Fault => Rank::Dangling,
+            Level::Warning | Level::Note | Level::Divergence => Rank::Overdrawn,
+        };
+        victims
+            .entry((rank, finding.cause.clone()))
+            .and_modify(|(.., known)| known.count += victim.count)
+            .or_insert_with(|| (shape, rank, victim.exhibit(finding)));
+    }
+    let mut victims = victims.into_values().collect();
+    fold(case, &mut victims);
+    for (_, rank, finding) in victims {
+        docket.add(rank, finding);
+    }
+}
+
+/// An object whose account balances may have died only because its holder died too soon.
+fn fold(case: &Case, victims: &mut Vec<(&Shape, Rank, Finding)>) {
+    let stopped = victims.iter().position(|(_, rank, _)| *rank == Rank::Stopped);
+    let Some(stopped) = stopped.filter(|&at| victims[at].2.rule == Some("object.dead")) else {
+        return;
+    };
+    let End::Released { stack, by_drain: false, .. } = victims[stopped].0.end else { return };
+    let frames = case.trace.frames(stack);
+    let is_root = |(shape, ..): &(&Shape, Rank, Finding)| match shape.end {
+        End::Released { stack, .. } | End::Deleted { stack } => {
+            let skipped = case.sites.functions(stack).take_while(|f| f.role == Role::Destructor);
+            let root = &case.trace.frames(stack)[skipped.count()..];
+            !root.is_empty() && root.len() < frames.len() && frames.ends_with(root)
+        }
+        End::Alive => false,
+    };
+    if let Some(root) = victims.iter().position(is_root) {
+        let (shape, _, folded) = &victims[stopped];
+        let used = shape.dead_use.and_then(|used| case.sites.at(used.stack).line());
+        let remark =
+            case.remark(used, format!("a {} that died with it was used here", folded.class));
+        victims[root].1 = Rank::Stopped;
+        victims[root].2.related.extend(remark);
+        victims.remove(stopped);
+    }
+}
+
+impl Victim<'_> {
+    fn judge(&self) -> Option<Finding> {
+        if !self.shape.is_whole() {
+            return self.shape.dead_use.map(|_| self.used_dead());
+        }
+        let overdraft = self.pairing.open_debits().find(|(_, item)| item.is_own());
+        match self.shape.end {
+            End::Deleted { stack } => match overdraft {
+                Some((at, item)) if !item.is_posthumous => self.overdrawn(at),
+                Some(_) | None => self.deleted(stack),
+            },
+            End::Alive | End::Released { .. } => {
+                let mut debits = self.pairing.open_debits();
+                let adoption = debits
+                    .find(|(_, item)| self.shape.is_harmed() || item.site.purse != Purse::Engine);
+                match (overdraft, adoption) {
+                    (Some((at, _)), _) => self.overdrawn(at),
+                    (None, Some((at, _))) => Some(self.never_retained(at)),
+                    (None, None) => self.shape.dead_use.map(|_| self.used_dead()),
+                }
+            }
+        }
+    }
+
+    /// The game gave up a reference that it did not have.
+    fn overdrawn(&self, at: usize) -> Option<Finding> {
+        let (case, debit) = (self.case, &self.pairing.items[at]);
+        // A tail call makes the engine's release look like the game's.
+        if case.has_tail_calls && !self.shape.is_harmed() {
+            return None;
+        }
+        let line = case.answering(self.pairing, at);
+        let is_routine =
+            debit.familiarity > 0 && debit.open == debit.line.times && line == debit.site.line();
+        let is_late = debit.is_posthumous && self.died_in_a_drain() && !self.pairing.was_kept();
+        if (is_routine && debit.line.call == Call::Release) || is_late {
+            return Some(self.never_retained(at));
+        }
+
+        let (mut finding, outcome) = if self.is_held_by_a_pool() {
+            (self.finding(Level::Fault, "destroy.held"), ", and died while a pool held it")
+        } else if self.holder().is_some() {
+            (self.finding(Level::Fault, "destroy.held"), ", and died while it was held")
+        } else if self.shape.dead_use.is_some() {
+            (self.finding(Level::Fault, "object.dead"), ", and was used after its death")
+        } else {
+            (self.finding(Level::Warning, "owner.overdrawn"), "")
+        };
+        let call = if debit.line.call == Call::Release { "release" } else { "autorelease" };
+        finding.message = format!("a {} was {call}d once too often{outcome}", finding.class);
+        finding
+            .blame(case.place(line), format!("this {call} has no `new` or `retain` to pair with"));
+        let engine_would = if self.shape.is_harmed() && finding.level == Level::Warning {
+            "drop the pool's entry and go on, where later versions crash"
+        } else {
+            "free the object under its rightful holder, and crash wherever that next touches it"
+        };
+        finding.advise(
+            engine_would,
+            &format!(
+                "remove this {call}, or retain the object first if this code is meant to own it"
+            ),
+        );
+        finding.related.extend(case.remark(debit.site.line(), format!("the {call} itself")));
+        for pair in self.pairing.pairs.iter().rev() {
+            let rival = &self.pairing.items[pair.debit];
+            if rival.is_own() && rival.familiarity == 0 && rival.site.role() != Role::Create {
+                finding
+                    .candidates
+                    .extend(case.remark(rival.site.line(), "or this is the call to spare"));
+            }
+        }
+        if debit.site.role() == Role::Destructor {
+            let text = "or the object is kept from here without a retain";
+            finding.candidates.extend(case.remark(case.maker(self.shape), text));
+        }
+        Some(finding)
+    }
+
+    /// It was destroyed whatever its count: by `delete`, with its scope, or with its owner.
+    fn deleted(&self, stack: StackId) -> Option<Finding> {
+        let case = self.case;
+        let (site, frees) = case.sites.beneath_destructors(stack, case.class(self.shape));
+        let making = self.pairing.items.first()?.site;
+        let is_member = !frees
+            && (making.role(), site.role()) == (Role::Constructor, Role::Destructor)
+            && making.owner() == site.owner();
+        if self.shape.origin == Origin::Stack || is_member {
+            return self.outlived(site.line());
+        }
+        // Whoever deletes may have one reference, however it came by it.
+        let mut own =
+            self.pairing.open_credits().map(|(_, item)| item).filter(|item| !item.is_holders());
+        let is_shared = own.clone().count() > 1
+            && own.any(|item| item.line.call == Call::Retain && item.site.owner() != site.owner());
+        let is_retained = self.holder().is_some() || is_shared;
+        let is_held = is_retained || self.is_held_by_a_pool();
+        if self.shape.dead_use.is_none() && !(is_held && site.purse == Purse::Own) {
+            return None;
+        }
+
+        let mut finding =
+            self.finding(Level::Fault, if is_held { "destroy.held" } else { "object.dead" });
+        let crash = "crash, or corrupt memory, when the object is next touched";
+        if is_held {
+            let holder = if is_retained { "something else" } else { "a pool" };
+            finding.message = format!("a {} was deleted while {holder} held it", finding.class);
+            finding.advise(crash, "do not `delete` it: have its holder remove it, and release it only if this code has a reference");
+        } else {
+            finding.message = format!("a {} was used after it was deleted", finding.class);
+            finding.advise(
+                crash,
+                "delete it after its last use, or retain and release it where it is used",
+            );
+        }
+        finding.blame(case.place(site.line()), "this destroys it, whatever its count");
+        Some(finding)
+    }
+
+    /// An object on the stack or in a member, with a reference outstanding at its end.
+    fn outlived(&self, end: Option<FrameId>) -> Option<Finding> {
+        let (case, items) = (self.case, &self.pairing.items);
+        let retain = items.iter().position(|item| item.line.call == Call::Retain && item.open > 0);
+        let late = self.pairing.pairs.iter().find(|pair| items[pair.debit].is_posthumous);
+        let entry = items.iter().rposition(|item| item.line.call == Call::Autorelease);
+        let taker =
+            retain.or(late.map(|pair| pair.credit)).or(entry.filter(|_| self.is_held_by_a_pool()));
+        let Some(taker) = taker.filter(|&at| !items[at].site.game.is_empty()) else {
+            return self.shape.dead_use.map(|_| self.used_dead());
+        };
+
+        let mut finding = self.finding(Level::Fault, "destroy.held");
+        let home = if self.shape.origin == Origin::Stack { "on the stack" } else { "in a member" };
+        finding.message =
+            format!("a {} {home} died while a reference to it was outstanding", finding.class);
+        finding.blame(
+            case.place(case.answering(self.pairing, taker)),
+            "this reference outlives the object",
+        );
+        finding.advise(
+            "release memory that belongs to something else by then",
+            "no count keeps such an object alive: make it with `create` or `new`, or let go of it sooner",
+        );
+        finding.candidates.extend(case.remark(items[0].site.line(), "or make it on the heap"));
+        finding.related.extend(case.remark(end, "it was destroyed here"));
+        Some(finding)
+    }
+}

@@ -1,0 +1,173 @@
+//! What is still alive when the game has exited: leaks by their roots, with what hangs from them.
+
+use super::case::Case;
+use super::cycles::cycles;
+use super::docket::{Docket, Rank};
+use super::holders::{Holdings, Reference, reach, with_more};
+use super::standing::{Exit, Standing};
+use crate::format::StackId;
+use crate::report::{Call, Finding, Level};
+use crate::sites::Role;
+use indexmap::IndexMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// Reports leaks, and gives the makings of the objects that they account for.
+pub fn leaks(case: &Case, docket: &mut Docket) -> FxHashSet<StackId> {
+    if !case.is_complete() {
+        return FxHashSet::default();
+    }
+    let holdings = Holdings::new(case, &case.ledger);
+    let exit = Exit::new(&holdings);
+    let standings: Vec<_> =
+        holdings.references.iter().map(|reference| (reference, exit.standing(reference))).collect();
+    let with = |wanted: fn(Standing) -> bool| {
+        standings.iter().copied().filter(move |&(_, standing)| wanted(standing))
+    };
+    let objects_with = |wanted| with(wanted).map(|(reference, _)| reference.object);
+    let held = holdings.held();
+
+    let mut is_in_use = vec![false; held.len()];
+    let unjudged = (0..held.len()).filter(|&object| {
+        let shape = holdings.shape(object);
+        shape.pending > 0
+            || !shape.is_whole()
+            || (holdings.to(object).is_empty() && shape.lost == 0)
+    });
+    reach(
+        &held,
+        objects_with(|standing| standing == Standing::InUse).chain(unjudged),
+        &mut is_in_use,
+    );
+    engines_own(&holdings, &is_in_use, docket);
+
+    let mut roots = Roots { holdings: &holdings, held: &held, is_explained: is_in_use.clone() };
+    roots.report_lost(docket);
+    roots.report(with(|standing| matches!(standing, Standing::Leaked(_))), Level::Warning, docket);
+    let mut is_held_from_outside = roots.is_explained.clone();
+    let doubtful =
+        objects_with(|standing| matches!(standing, Standing::Suspect(_) | Standing::Kept));
+    reach(&held, doubtful, &mut is_held_from_outside);
+    cycles(&holdings, &held, exit.is_wound_up, &mut is_held_from_outside, docket);
+    let level = if docket.has(Rank::Leak) { Level::Note } else { Level::Warning };
+    roots.report(with(|standing| matches!(standing, Standing::Suspect(_))), level, docket);
+    roots.report(with(|standing| standing == Standing::Kept), Level::Note, docket);
+
+    reach(&held, objects_with(|standing| standing == Standing::Kept), &mut is_in_use);
+    let leaked = (0..held.len()).filter(|&object| {
+        !is_in_use[object] && (roots.is_explained[object] || is_held_from_outside[object])
+    });
+    leaked.filter_map(|object| holdings.shape(object).making()).collect()
+}
+
+/// Reports references as the roots of leaks.
+struct Roots<'a> {
+    holdings: &'a Holdings<'a>,
+    held: &'a [Vec<usize>],
+    is_explained: Vec<bool>,
+}
+
+impl Roots<'_> {
+    fn report<'r>(
+        &mut self,
+        references: impl Iterator<Item = (&'r Reference, Standing)>,
+        level: Level,
+        docket: &mut Docket,
+    ) {
+        let (holdings, case) = (self.holdings, self.holdings.case);
+        let mut lines = FxHashMap::default();
+        let mut groups = IndexMap::<_, (&Reference, Standing, Vec<usize>)>::new();
+        for (reference, standing) in references {
+            let credit = (holdings.survivor(reference.object).shape, reference.line);
+            let answering = || case.answering(holdings.pairing(reference.object), reference.line);
+            let line = *lines.entry(credit).or_insert_with(answering);
+            groups
+                .entry(line)
+                .or_insert((reference, standing, Vec::new()))
+                .2
+                .push(reference.object);
+        }
+        for (first, standing, mut objects) in groups.into_values() {
+            objects.dedup();
+            let count = objects.len() as u64;
+            let fresh = objects.iter().filter(|&&object| !self.is_explained[object]).count() as u64;
+            let hanging = reach(self.held, objects, &mut self.is_explained) - fresh;
+            if level == Level::Note && fresh == 0 {
+                continue;
+            }
+            let mut finding = holdings.leak(first, level, count, hanging);
+            if let Standing::Leaked(reason) | Standing::Suspect(reason) = standing {
+                finding.message += &format!(": {reason}");
+            } else {
+                finding.message += ", which is fine if it is meant to last as long as the game";
+            }
+            docket.add(if level == Level::Note { Rank::Remark } else { Rank::Leak }, finding);
+        }
+    }
+
+    /// Autoreleases that no drain will release.
+    fn report_lost(&mut self, docket: &mut Docket) {
+        let (holdings, case) = (self.holdings, self.holdings.case);
+        for object in (0..self.held.len()).filter(|&object| holdings.shape(object).lost > 0) {
+            let (shape, pairing) = (holdings.shape(object), holdings.pairing(object));
+            let hanging = reach(self.held, [object], &mut self.is_explained).saturating_sub(1);
+            let Some(entry) =
+                pairing.items.iter().rfind(|item| item.line.call == Call::Autorelease)
+            else {
+                continue;
+            };
+            let dying =
+                entry.site.game.iter().find(|caller| caller.function.role == Role::Destructor);
+            let line = dying.map(|caller| caller.frame).or(case.receiver(
+                entry.site,
+                case.class(shape),
+                None,
+            ));
+            if line.is_none_or(|line| case.main_loop.contains(&line)) {
+                continue;
+            }
+            let mut finding = Finding::new(Level::Warning, "pool.lost", case.class_name(shape), 1);
+            finding.message = format!(
+                "a {} that was autoreleased during a drain is lost{}",
+                finding.class,
+                with_more(hanging)
+            );
+            finding.blame(case.place(line), "no drain will release this");
+            finding.advise(
+                "leak the object, and say nothing",
+                "in a destructor, use `release` and not `autorelease` or `create`",
+            );
+            finding.account = case.account(shape, pairing);
+            docket.add(Rank::Leak, finding);
+        }
+    }
+}
+
+/// One note for all that only the engine holds.
+fn engines_own(holdings: &Holdings, is_in_use: &[bool], docket: &mut Docket) {
+    let case = holdings.case;
+    let mut classes = IndexMap::<_, (u64, usize)>::new();
+    for object in (0..is_in_use.len()).filter(|&object| is_in_use[object]) {
+        let references = holdings.to(object);
+        if !references.is_empty()
+            && !references.iter().any(|reference| holdings.is_games(reference))
+        {
+            classes.entry(holdings.class(object)).or_insert((0, object)).0 += 1;
+        }
+    }
+    let Some(&(most, example)) = classes.values().max() else { return };
+    let total = classes.values().map(|&(count, _)| count).sum();
+    let mut finding = Finding::new(
+        Level::Note,
+        "leak.unreleased",
+        case.class_name(holdings.shape(example)),
+        total,
+    );
+    let why = if case.ledger.pools.has_shut_down {
+        "which is not the game's to mend"
+    } else {
+        "since the game did not shut it down"
+    };
+    finding.message =
+        format!("the engine still held objects at exit ({most} of class {}), {why}", finding.class);
+    docket.add(Rank::Background, finding);
+}

@@ -1,0 +1,161 @@
+//! Missing retains. The call is not in the recording, so the line is inferred from its neighbours.
+
+use super::victim::Victim;
+use crate::format::{FrameId, StackId};
+use crate::ledger::End;
+use crate::pairing::{Context, Keeper, Tier};
+use crate::report::{Call, Finding, Level, Remark};
+use crate::sites::Role;
+
+impl Victim<'_> {
+    /// A release that is right for other objects, or that came after the pool's, had no retain.
+    pub(super) fn never_retained(&self, at: usize) -> Finding {
+        let (case, debit) = (self.case, &self.pairing.items[at]);
+        let mut finding = if self.is_held_by_a_pool() || self.holder().is_some() {
+            self.finding(Level::Fault, "destroy.held")
+        } else if self.shape.dead_use.is_some() {
+            self.finding(Level::Fault, "object.dead")
+        } else {
+            self.finding(Level::Warning, "owner.overdrawn")
+        };
+        let by = if debit.is_own() { "code" } else { "a holder" };
+        finding.message =
+            format!("a {} was released by {by} that never retained it", finding.class);
+        let line = case.maker(self.shape).or(debit.site.line());
+        finding.blame(case.place(line), "this object is later released as if it had been retained");
+        finding.advise(
+            "free the object too soon, and crash wherever it is next touched",
+            "retain the object where it is stored; or, if it is only borrowed, remove the release",
+        );
+        finding
+            .candidates
+            .extend(case.remark(debit.site.line(), "or this release is one too many"));
+        self.compare_with_kin(&mut finding);
+        finding
+    }
+
+    /// The object was used after its death, although every release had its retain.
+    pub(super) fn used_dead(&self) -> Finding {
+        let mut finding = self.finding(Level::Fault, "object.dead");
+        finding.message = format!("a {} was used after its death", finding.class);
+        finding.advise(
+            "crash, or read memory that belongs to something else by then",
+            "retain the object for as long as the pointer is kept, or drop the pointer when the object goes",
+        );
+        let mut suspects = self.suspects().into_iter();
+        if let Some(first) = suspects.next() {
+            finding.blame(Some(first.place), first.text);
+        }
+        finding.candidates.extend(suspects);
+        self.compare_with_kin(&mut finding);
+        finding
+    }
+
+    fn suspects(&self) -> Vec<Remark> {
+        let (case, items) = (self.case, &self.pairing.items);
+        let mut suspects = Vec::new();
+        if let Some(at) = self.early_release() {
+            let text = "this gives up a reference to an object that is still in use";
+            suspects.extend(case.remark(self.last_line(items[at].line.stack), text));
+        }
+        match self.shape.end {
+            End::Released { by_drain: true, .. } => {
+                let removal =
+                    self.pairing.lasting().map(|pair| pair.debit).max().map(|at| items[at].line);
+                if let Some(removal) = removal.filter(|line| line.call == Call::Release) {
+                    let text = "this leaves the object to the pool, which then destroys it";
+                    suspects.extend(case.remark(self.last_line(removal.stack), text));
+                }
+                let last = items.iter().rfind(|item| item.line.call == Call::Autorelease);
+                let line = last.and_then(|last| {
+                    case.receiver(last.site, case.class(self.shape), case.user(self.shape))
+                });
+                suspects.extend(
+                    case.remark(line, "nothing retains this object, so the next drain destroys it"),
+                );
+            }
+            End::Released { with: Some(making), .. } => {
+                let class = case.sites.class_made_at(making);
+                let line =
+                    case.receiver(case.sites.of(Call::New, making), class, case.user(self.shape));
+                suspects
+                    .extend(case.remark(line, "nothing retains its holder, which is made here"));
+            }
+            End::Released { stack, .. } | End::Deleted { stack } => {
+                suspects.extend(
+                    case.remark(self.last_line(stack), "this makes its last holder let go"),
+                );
+            }
+            End::Alive => {}
+        }
+        if suspects.is_empty() {
+            suspects.extend(
+                case.remark(case.maker(self.shape), "a pointer to this object outlives it"),
+            );
+        }
+        suspects
+    }
+
+    /// The latest of the game's own releases that is odd: healthy objects get that reference back
+    /// elsewhere, or it is the reference of the class that went on to use the object.
+    fn early_release(&self) -> Option<usize> {
+        let items = &self.pairing.items;
+        let user = self.case.user(self.shape);
+        let odd = self.pairing.pairs.iter().filter(|pair| {
+            let (credit, debit) = (&items[pair.credit], &items[pair.debit]);
+            let goes_elsewhere = debit.familiarity == 0 && credit.familiarity > 0;
+            let is_users = credit.site.owner() == user && pair.tier != Tier::OneCall;
+            let is_habit = debit.familiarity == 3 || debit.site.role() == Role::Destructor;
+            debit.is_own() && !is_habit && (goes_elsewhere || is_users)
+        });
+        odd.map(|pair| pair.debit).max()
+    }
+
+    /// The game's line that set off the release at `stack`. If one call of a function both let the
+    /// object go and then used it, the line is no further out than that function.
+    fn last_line(&self, stack: StackId) -> Option<FrameId> {
+        let case = self.case;
+        let site = case.sites.beneath_destruction(stack);
+        let used = case.sites.at(self.shape.dead_use?.stack);
+        let is_shared = |invocation| used.game.iter().any(|user| user.invocation == invocation);
+        let shared = site.game.iter().position(|caller| is_shared(caller.invocation));
+        let familiar = case.lessons.familiar_depth(Context::LetGo, &site);
+        let depth = shared.map_or(familiar, |shared| shared.min(familiar));
+        let line = |depth: usize| {
+            Some(site.game.get(depth)?.frame).filter(|frame| !case.main_loop.contains(frame))
+        };
+        line(depth).or(line(0))
+    }
+
+    /// Names the retain that other objects from the same making had, and that this one lacks.
+    fn compare_with_kin(&self, finding: &mut Finding) {
+        let (case, items) = (self.case, &self.pairing.items);
+        let Some(making) = items.first().filter(|item| item.line.call == Call::New) else { return };
+        let is_lacking = |keeper: &&Keeper| {
+            let has_it =
+                keeper.frame.is_some() && items.iter().any(|item| item.site.line() == keeper.frame);
+            !has_it && (keeper.is_prompt || !self.died_in_a_drain())
+        };
+        let mut lacking = case.lessons.keepers(making.site).iter().filter(is_lacking);
+        // A line that the clean run has and this one never reaches has gone, or is skipped. But a
+        // late one may only lie beyond the point at which this run stopped.
+        let user = self.shape.dead_use.map_or(&[][..], |used| &case.sites.at(used.stack).game);
+        let is_gone = |keeper: &&Keeper| {
+            let is_users =
+                user.iter().any(|caller| case.trace.frame(caller.frame).file == keeper.place.file);
+            keeper.is_from_baseline && keeper.frame.is_none() && (keeper.is_prompt || is_users)
+        };
+        if let Some(keeper) = lacking.clone().find(is_gone) {
+            if let Some(place) = finding.cause.take() {
+                finding.candidates.insert(0, Remark { place, text: finding.label.clone() });
+            }
+            finding.blame(
+                Some(keeper.place.clone()),
+                "the clean run retains the object here, and this run never does",
+            );
+        } else if let Some(keeper) = lacking.next() {
+            let text = "other objects from the same line are retained here".to_owned();
+            finding.related.push(Remark { place: keeper.place.clone(), text });
+        }
+    }
+}

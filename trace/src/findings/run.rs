@@ -1,0 +1,136 @@
+//! Findings about the run as a whole: its crash, its pools, and the engine's conduct.
+
+use super::case::Case;
+use super::docket::{Docket, Rank};
+use crate::format::{Ending, FrameId, Kind, StackId};
+use crate::ledger::{Departure, End};
+use crate::report::{Call, Finding, Level};
+use crate::sites::{Code, Function, Purse, Role};
+
+/// A game that stopped is never fine, even if no account explains why.
+pub fn crash(case: &Case, docket: &mut Docket) {
+    if !case.has_stopped() || docket.has_fault() {
+        return;
+    }
+    let (header, stop) = (&case.trace.header, case.ledger.stop);
+    let stack = stop.map_or(StackId(0), |stop| stop.stack);
+    let mut finding = Finding::new(Level::Fault, "object.dead", String::new(), 1);
+    let crashed = format!("the game crashed with signal {}", header.signal);
+    if header.ending == Ending::DeadUse || stop.is_some_and(|stop| stop.kind == Kind::DeadUsed) {
+        finding.message =
+            "the game used freed memory that is no object of this recording".to_owned();
+    } else if docket.has(Rank::Overdrawn) {
+        finding.rule = None;
+        finding.message = format!("{crashed}, perhaps because of the warning above");
+    } else if let Some(line) = deleting_line(case, stack) {
+        finding.rule = None;
+        finding.message = format!("{crashed} inside a `delete`");
+        finding.blame(case.place(Some(line)), "this destroys an object whatever holds it");
+        finding.advise("", "if the object has a parent or another holder, remove it from there and do not `delete` it");
+    } else {
+        finding.rule = None;
+        finding.message = format!("{crashed}, and no count explains it");
+        finding.advise(
+            "",
+            "a plain read of a dead object is not recorded: record again with AddressSanitizer",
+        );
+    }
+    finding.related.extend(case.remark(case.sites.at(stack).line(), "it stopped here"));
+    docket.add(Rank::Crash, finding);
+}
+
+/// The start of a `delete` is not recorded, and the engine's destructors may assert before its end.
+fn deleting_line(case: &Case, stack: StackId) -> Option<FrameId> {
+    let is_counted =
+        |f: &Function| f.role == Role::Destructor && case.sites.lineage.is_counted(f.owner);
+    let first = case.sites.functions(stack).position(is_counted)?;
+    let chain = case.sites.functions(stack).skip(first).take_while(|f| is_counted(f)).count();
+    let caller = *case.trace.frames(stack).get(first + chain)?;
+    (case.sites.codes.function(caller).code == Code::Game && !case.has_tail_calls).then_some(caller)
+}
+
+/// Pools that the game opened and that the main loop drained.
+pub fn open_pools(case: &Case, docket: &mut Docket) {
+    let log = &case.ledger.pools;
+    for &(drain, push) in &log.nested_drains {
+        let ends_a_frame =
+            log.frame_stacks.contains(&drain) || case.is_asked_by(case.sites.at(drain), "Director");
+        let push = case.sites.at(push);
+        if ends_a_frame && push.purse == Purse::Own {
+            let mut finding = Finding::new(Level::Warning, "pool.open", String::new(), 1);
+            finding.message = "a frame ended while a nested pool was open".to_owned();
+            finding
+                .blame(case.place(push.line()), "this pool is still open at the end of the frame");
+            finding.advise(
+                "drain this pool at the end of the frame, and not the one beneath it",
+                "close the pool in the frame that opens it",
+            );
+            docket.add(
+                if case.ledger.rules.frame_pops { Rank::Disorder } else { Rank::Overdrawn },
+                finding,
+            );
+        }
+    }
+}
+
+pub fn divergences(case: &Case, docket: &mut Docket) {
+    let mut departures = case.ledger.departures.clone();
+    departures.extend(early_death(case));
+    // The counted class's own destructor is called within one file, where `--wrap` does not see it.
+    let is_derived = |class| case.sites.lineage.of(case.sites.class_of(class)).count() > 1;
+    let undestroyed = case.ledger.undestroyed.iter().find(|&(&class, _)| is_derived(class));
+    if let Some((&class, count)) = undestroyed {
+        let message = format!("{count} objects were not destroyed when their counts reached 0");
+        departures.push(Departure { rule: "destroy.zero", class, stack: StackId(0), message });
+    }
+    for departure in departures {
+        let class = case.trace.class(departure.class).unwrap_or_default().to_owned();
+        let mut finding = Finding::new(Level::Divergence, departure.rule, class, 1);
+        finding.message = format!("the engine departs from the rules: {}", departure.message);
+        finding
+            .related
+            .extend(case.remark(case.sites.at(departure.stack).line(), "it showed here"));
+        finding.advise("", "check that the engine is the version that its header says, and test it with `poolproof conform`");
+        docket.add(Rank::Divergence, finding);
+    }
+}
+
+/// A release that destroyed an object although its count stayed above 0.
+fn early_death(case: &Case) -> Option<Departure> {
+    case.shapes().find_map(|(shape, _)| {
+        let End::Deleted { stack } = shape.end else { return None };
+        let last = shape
+            .lines_in_life()
+            .last()
+            .filter(|line| matches!(line.call, Call::Release | Call::Drain))?;
+        let callers =
+            case.sites.functions(stack).position(|function| function.role != Role::Destructor)?;
+        let (release, callers) = case.trace.frames(stack)[callers..].split_first()?;
+        let is_its_doing = case.sites.codes.function(*release).is_release
+            && callers == case.trace.frames(last.stack);
+        let message = "a release destroyed an object whose count had not reached 0".to_owned();
+        (is_its_doing && shape.is_whole()).then_some(Departure {
+            rule: "destroy.zero",
+            class: shape.class,
+            stack: last.stack,
+            message,
+        })
+    })
+}
+
+pub fn peak(case: &Case, docket: &mut Docket) {
+    let peak = case.ledger.pools.peak;
+    if peak.entries < 2 {
+        return;
+    }
+    let mut finding = Finding::new(Level::Note, "pool.drain", String::new(), peak.entries as u64);
+    finding.message = format!(
+        "the largest drain released {} entries, in frame {}",
+        peak.entries,
+        u64::from(peak.frame) + 1
+    );
+    let (stack, entries) = peak.busiest;
+    let line = case.receiver(case.sites.at(stack), None, None);
+    finding.related.extend(case.remark(line, format!("{entries} of them came from here")));
+    docket.add(Rank::Background, finding);
+}

@@ -1,0 +1,131 @@
+//! What a recording cannot show. Saying that all is well needs a recording that could show otherwise.
+
+use super::case::Case;
+use crate::format::{Ending, StackId, Stacks};
+use crate::ledger::{End, Origin, Shape};
+use crate::sites::Code;
+
+const INLINED: &str =
+    "build without link-time optimization (-fno-lto), or use the recorder's hooks";
+const FRAME_POINTERS: &str =
+    "build the game and the engine with -fno-omit-frame-pointer, or record with --stacks unwind";
+
+pub struct Soundness {
+    /// Why only a crash or a use of a dead object can be believed.
+    pub flaw: Option<String>,
+    pub caveats: Vec<String>,
+}
+
+impl Soundness {
+    pub fn of(case: &Case) -> Soundness {
+        let flaw = missing_events(case).or_else(|| missing_lines(case));
+        let mut caveats: Vec<String> = ending(case).into_iter().collect();
+        if flaw.is_none() {
+            caveats.extend(limits(case));
+        }
+        Soundness { flaw, caveats }
+    }
+}
+
+fn limits(case: &Case) -> Vec<String> {
+    let (ledger, trace) = (&case.ledger, case.trace);
+    let mut caveats = trace.symbol_notes().to_vec();
+    if ledger.gaps > 0 && !has_count_departure(case) {
+        caveats.push(format!("the counts of {} objects show calls that were not recorded, so those were not judged: {INLINED}", ledger.gaps));
+    }
+    if let unseen @ 1.. = objects(case, |shape| shape.origin == Origin::Unseen) {
+        caveats.push(format!("{unseen} objects were copied, or made before the recording began, so only their use after death would show"));
+    }
+    if case.has_tail_calls {
+        caveats.push("tail calls hide who asked, so a release too many shows only if it does harm: build the game and the engine with -fno-optimize-sibling-calls".to_owned());
+    }
+    if ledger.pools.frames == 0 && ledger.pools.peak.entries == 0 {
+        caveats.push("no frame ended, so neither the drains nor growth were checked".to_owned());
+    }
+    if ledger.pools.unchecked > 0 {
+        caveats.push(format!(
+            "{} drains were too large to hold against the model",
+            ledger.pools.unchecked
+        ));
+    }
+    if let let_go @ 1.. = trace.header.dead_let_go {
+        caveats.push(format!("the memory of {let_go} dead objects was given back, so a use of those could go unseen: raise --keep-mb"));
+    }
+    caveats
+}
+
+fn objects(case: &Case, wanted: impl Fn(&Shape) -> bool) -> u64 {
+    case.shapes().filter(|(shape, _)| wanted(shape)).map(|(_, objects)| objects).sum()
+}
+
+fn has_count_departure(case: &Case) -> bool {
+    let mut rules = case.ledger.departures.iter().map(|departure| departure.rule);
+    rules.any(|rule| rule.starts_with("count.") || rule == "pool.autorelease")
+}
+
+fn missing_events(case: &Case) -> Option<String> {
+    let ledger = &case.ledger;
+    let what = if ledger.objects == 0 {
+        "the recording has no event on any object".to_owned()
+    } else if objects(case, |shape| shape.origin == Origin::Unseen) * 2 > ledger.objects {
+        "the making of most objects was not recorded".to_owned()
+    } else if objects(case, |shape| shape.lines.len() > 1) == 0 {
+        "the recording has no retain, release or autorelease".to_owned()
+    } else if ledger.gaps * 100 > ledger.objects && !has_count_departure(case) {
+        format!(
+            "the counts of {} of {} objects show calls that were not recorded",
+            ledger.gaps, ledger.objects
+        )
+    } else if ledger.first_destruction.is_none()
+        && !case.has_stopped()
+        && objects(case, |shape| matches!(shape.end, End::Released { .. })) > 1
+    {
+        "counts reached 0, but no destruction was recorded".to_owned()
+    } else {
+        return None;
+    };
+    Some(format!("{what}: link with the recorder's link.flags, and {INLINED}"))
+}
+
+fn missing_lines(case: &Case) -> Option<String> {
+    let trace = case.trace;
+    let stacks = (1..=trace.stack_count()).map(|stack| trace.frames(StackId(stack as u32)));
+    let codes = || case.sites.codes.functions().iter().map(|function| function.code);
+    let notes: String = trace.symbol_notes().iter().map(|note| format!("; {note}")).collect();
+    if trace.header.stacks == Stacks::None || trace.stack_count() == 0 {
+        Some(
+            "the recording has no stacks, so no release can be paired: record with --stacks frames"
+                .to_owned(),
+        )
+    } else if codes().all(|code| code == Code::Library) {
+        Some(format!(
+            "the recording has no symbols: build with -g, do not strip the program, and record with `poolproof record` or name it with --symbols{notes}"
+        ))
+    } else if stacks.filter(|frames| frames.len() < 2).count() * 2 > trace.stack_count() {
+        Some(format!("most stacks end after one frame: {FRAME_POINTERS}"))
+    } else if codes().all(|code| code != Code::Game) {
+        Some(format!(
+            "no stack has a line of the game: build the game with -g and outside the engine's namespace, and {FRAME_POINTERS}{notes}"
+        ))
+    } else {
+        None
+    }
+}
+
+fn ending(case: &Case) -> Option<String> {
+    let why = match (&case.trace.damage, case.trace.header.ending) {
+        (Some(damage), _) => format!("the file is damaged ({damage})"),
+        (None, Ending::Exit) => return None,
+        (None, Ending::Signal | Ending::DeadUse) => {
+            return Some("the game did not reach its exit, so leaks were not checked".to_owned());
+        }
+        (None, Ending::Unknown) => "the game was killed, or is still running".to_owned(),
+        (None, Ending::SizeLimit) => {
+            "it reached its size limit, which --limit-mb raises".to_owned()
+        }
+        (None, Ending::DiskFull) => "the disk was full".to_owned(),
+    };
+    Some(format!(
+        "the recording ended early, so neither leaks nor what came later were checked: {why}"
+    ))
+}

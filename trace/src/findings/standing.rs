@@ -1,0 +1,174 @@
+//! Tells a leaked reference from one that is simply still in use when the game exits.
+
+use super::holders::{Holder, Holdings, Reference};
+use crate::pairing::Item;
+use crate::report::Call;
+use crate::sites::{Code, Purse, Role, Word};
+use rustc_hash::FxHashSet;
+
+/// What an open reference amounts to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Standing {
+    /// Its holder was meant to give it back, as this says.
+    Leaked(&'static str),
+    /// It is probably leaked, unless its holder, which cannot be seen, hangs from another leak.
+    Suspect(&'static str),
+    /// The game has kept it to the end, and nothing shows whether on purpose.
+    Kept,
+    InUse,
+    /// It stands or falls with the survivor that holds it.
+    Hanging,
+}
+
+/// How the game left things.
+pub struct Exit<'a> {
+    holdings: &'a Holdings<'a>,
+    /// Whether it closed its scenes. If not, whatever they use is alive with good reason.
+    pub is_wound_up: bool,
+    singletons: FxHashSet<Word>,
+    /// The game's classes whose destructors are on some stack.
+    destroyed: FxHashSet<Word>,
+}
+
+impl<'a> Exit<'a> {
+    pub fn new(holdings: &'a Holdings<'a>) -> Self {
+        let case = holdings.case;
+        let classes_with = |role| {
+            let functions = case.sites.codes.functions().iter();
+            functions
+                .filter(|f| f.role == role && f.code == Code::Game && !f.is_free)
+                .map(|f| f.owner)
+                .collect()
+        };
+        let is_on_stage = |reference: &Reference| {
+            let site = holdings.item(reference).site;
+            let by_main = site
+                .asker
+                .is_some_and(|asker| case.sites.codes.text(asker.function.name) == "main");
+            by_main
+                || (case.is_asked_by(site, "Director")
+                    && case.is_scene(holdings.class(reference.object)))
+        };
+        Exit {
+            holdings,
+            is_wound_up: case.ledger.pools.has_shut_down
+                || !holdings.references.iter().any(is_on_stage),
+            singletons: classes_with(Role::Singleton),
+            destroyed: classes_with(Role::Destructor),
+        }
+    }
+
+    pub fn standing(&self, reference: &Reference) -> Standing {
+        let (holdings, case) = (self.holdings, self.holdings.case);
+        let item = holdings.item(reference);
+        let blameless = if matches!(reference.holder, Holder::Alive(_)) {
+            Standing::Hanging
+        } else {
+            Standing::InUse
+        };
+        if !holdings.shape(reference.object).is_whole() || case.lessons.lasts_in_baseline(item) {
+            return blameless;
+        }
+        if item.site.purse == Purse::Engine {
+            let reason = "it has left the scene, and the engine still holds it for this line";
+            return if self.is_forgotten(reference) { Standing::Leaked(reason) } else { blameless };
+        }
+        let returns = case.lessons.returns(item);
+        if item.is_own() && returns.is_some_and(|returns| returns.is_local) {
+            return Standing::Leaked(
+                "for other objects, the same call of this function gives the reference back",
+            );
+        }
+        if self.is_overtaken(reference) {
+            return Standing::Leaked(
+                "younger objects from this line gave the reference back, and far sooner",
+            );
+        }
+        match reference.holder {
+            Holder::Alive(_) => Standing::Hanging,
+            Holder::Gone | Holder::Unknown if self.is_singletons(reference) => Standing::InUse,
+            Holder::Gone => Standing::Leaked(
+                "the object that took the reference has died without giving it back",
+            ),
+            Holder::Unknown if !self.is_wound_up => Standing::InUse,
+            Holder::Unknown if returns.is_some() => {
+                Standing::Suspect("other objects from this line gave the reference back")
+            }
+            Holder::Unknown if self.has_ended(reference) => {
+                Standing::Suspect("what took the reference has ended without giving it back")
+            }
+            Holder::Unknown => Standing::Kept,
+        }
+    }
+
+    /// A node that has lost its parent, and that only a service of the engine still holds.
+    fn is_forgotten(&self, reference: &Reference) -> bool {
+        let (holdings, case) = (self.holdings, self.holdings.case);
+        let object = reference.object;
+        let is_parents = |item: &Item| {
+            item.site
+                .owner()
+                .is_some_and(|owner| case.sites.lineage.is_a(holdings.class(object), owner))
+        };
+        let is_services = |reference: &Reference| {
+            let site = holdings.item(reference).site;
+            site.purse == Purse::Engine
+                && !site.game.is_empty()
+                && case.is_asked_by(site, "Manager")
+        };
+        let last_touched = || holdings.survivor(object).latest.iter().map(|at| at.frame).max();
+        is_services(reference)
+            && holdings.to(object).iter().all(is_services)
+            && holdings.former_holders(object).any(is_parents)
+            && last_touched().is_some_and(|frame| case.ledger.now.frame - frame > 2)
+    }
+
+    /// Nothing else holds the object, and its likes have come and gone since.
+    fn is_overtaken(&self, reference: &Reference) -> bool {
+        let holdings = self.holdings;
+        let taken = holdings.taken(reference);
+        let age = holdings.ledger.now.frame - taken.frame;
+        let Some(kin) = holdings.case.lessons.returned(holdings.item(reference)) else {
+            return false;
+        };
+        holdings.item(reference).is_own()
+            && !self.is_wound_up
+            && kin.last_made > taken.event
+            && u64::from(age) > 2 * u64::from(kin.longest) + 2
+            && holdings.to(reference.object).len() == 1
+    }
+
+    /// Whether the object is a singleton, or belongs to one that was never destroyed.
+    fn is_singletons(&self, reference: &Reference) -> bool {
+        let (holdings, object) = (self.holdings, reference.object);
+        let item = holdings.item(reference);
+        let makes_itself = item.line.call == Call::New
+            && item.site.owner() == holdings.class(object)
+            && item.site.role() != Role::Create
+            && holdings.is_only_one(object);
+        let has_outlasted =
+            |owner| self.singletons.contains(&owner) && !self.destroyed.contains(&owner);
+        let is_made_once =
+            item.site.game.iter().any(|caller| caller.function.role == Role::Singleton);
+        let is_static = reference.holder == Holder::Unknown
+            && (is_made_once || item.site.owner().is_some_and(has_outlasted));
+        makes_itself || is_static || item.site.role() == Role::Singleton
+    }
+
+    /// Whether a holder that is not counted shows signs of having had a life, and an end.
+    fn has_ended(&self, reference: &Reference) -> bool {
+        let (holdings, object) = (self.holdings, reference.object);
+        let item = holdings.item(reference);
+        let Some(asker) = item.site.asker else { return false };
+        let lineage = &holdings.case.sites.lineage;
+        let is_new = item.line.call == Call::New;
+        let was_dropped = holdings.former_holders(object).next().is_some();
+        let serves_the_dead =
+            item.site.game.iter().any(|caller| lineage.is_counted(caller.function.owner));
+        let may_be_singleton = is_new && holdings.is_only_one(object);
+        matches!(asker.function.role, Role::Constructor | Role::Create)
+            || self.destroyed.contains(&asker.function.owner)
+            || (was_dropped && (is_new || asker.function.is_free))
+            || (asker.function.is_free && serves_the_dead && !may_be_singleton)
+    }
+}

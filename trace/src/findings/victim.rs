@@ -1,0 +1,63 @@
+//! What is known of an object that may have come to harm.
+
+use super::case::Case;
+use crate::ledger::{End, Shape};
+use crate::pairing::Pairing;
+use crate::report::{Call, Finding, Level};
+
+/// Objects of one shape, under suspicion.
+pub struct Victim<'a> {
+    pub case: &'a Case<'a>,
+    pub shape: &'a Shape,
+    pub pairing: &'a Pairing<'a>,
+    pub count: u64,
+}
+
+impl Victim<'_> {
+    pub fn finding(&self, level: Level, rule: &'static str) -> Finding {
+        Finding::new(level, rule, self.case.class_name(self.shape), self.count)
+    }
+
+    pub fn died_in_a_drain(&self) -> bool {
+        matches!(self.shape.end, End::Released { by_drain: true, .. })
+    }
+
+    /// Whether it died with an entry in a pool. 2.2 drops those, unless a drain proves otherwise.
+    pub fn is_held_by_a_pool(&self) -> bool {
+        let is_dropped = self.case.ledger.rules.drops_entries
+            && self.shape.dead_use.is_none_or(|used| used.call != Call::Drain);
+        self.shape.pending > 0 && self.shape.end != End::Alive && !is_dropped
+    }
+
+    /// The retain of a holder that had not let go when the object died.
+    pub fn holder(&self) -> Option<usize> {
+        let items = &self.pairing.items;
+        let too_late = self.pairing.pairs.iter().filter(|pair| items[pair.debit].is_posthumous);
+        let mut open =
+            self.pairing.open_credits().map(|(at, _)| at).chain(too_late.map(|pair| pair.credit));
+        open.find(|&at| items[at].is_holders() && self.shape.end != End::Alive)
+    }
+
+    /// Adds the account, the story, and the lines of the holder, the death and the use.
+    pub fn exhibit(&self, mut finding: Finding) -> Finding {
+        let (case, shape) = (self.case, self.shape);
+        finding.account = case.account(shape, self.pairing);
+        finding.story = case.story(shape, self.pairing);
+        let holder = self.holder().and_then(|at| self.pairing.items[at].site.line());
+        finding.related.extend(case.remark(holder, "it was held from here"));
+        if let End::Released { stack, by_drain, .. } = shape.end {
+            let text = if by_drain { "it died in this drain" } else { "it died here" };
+            finding.related.extend(case.remark(case.sites.at(stack).line(), text));
+        }
+        if let Some(used) = shape.dead_use {
+            let line = case.sites.at(used.stack).line();
+            finding.related.extend(case.remark(line, "it was used here, after its death"));
+            if finding.rule == Some("object.dead") {
+                let call = if used.call == Call::Drain { Call::Use } else { used.call };
+                finding.story.push(case.step(call, line));
+            }
+        }
+        finding.related.retain(|remark| Some(&remark.place) != finding.cause.as_ref());
+        finding
+    }
+}

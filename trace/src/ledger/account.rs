@@ -1,0 +1,195 @@
+//! What was done to one object.
+
+use super::threads::Visits;
+use crate::format::{ClassId, StackId};
+use crate::report::Call;
+use rustc_hash::FxHashMap;
+
+/// An account with more lines than this gets an index.
+const SHORT: usize = 16;
+
+/// A point in a recording.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Moment {
+    pub event: u64,
+    pub frame: u32,
+}
+
+/// All the calls of one kind from one stack. [`Call::Drain`] is a drain's release.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Line {
+    pub call: Call,
+    pub stack: StackId,
+    pub times: u32,
+    /// Equal for lines that first occurred in the same frame.
+    pub epoch: u16,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Origin {
+    /// Made by `new`, or as a member.
+    Heap,
+    Stack,
+    /// Its making was not recorded, as that of a copy is not.
+    Unseen,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum End {
+    Alive,
+    /// A release took its count to 0.
+    Released {
+        stack: StackId,
+        by_drain: bool,
+        /// The making of an object that nothing ever retained, if it went down with one.
+        with: Option<StackId>,
+    },
+    /// It was destroyed with a count above 0.
+    Deleted {
+        stack: StackId,
+    },
+}
+
+/// The first use of an object after its death.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct DeadUse {
+    pub call: Call,
+    pub stack: StackId,
+}
+
+/// An account without its address and times. Objects of one shape get one verdict.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Shape {
+    pub class: ClassId,
+    pub origin: Origin,
+    /// In the order of their first occurrence. A release of the dead object comes last.
+    pub lines: Vec<Line>,
+    pub end: End,
+    /// Its entries in pools, at its death or now.
+    pub pending: u32,
+    /// Its autoreleases that no drain will release.
+    pub lost: u32,
+    pub dead_use: Option<DeadUse>,
+    /// Whether its counts show calls that are not among the lines.
+    pub has_gap: bool,
+}
+
+impl Shape {
+    /// The stack of its making.
+    pub fn making(&self) -> Option<StackId> {
+        self.lines.first().filter(|line| line.call == Call::New).map(|line| line.stack)
+    }
+
+    /// Whether the lines are all that was done to it.
+    pub fn is_whole(&self) -> bool {
+        self.origin != Origin::Unseen && !self.has_gap
+    }
+
+    /// Whether the line at `index` came after its death.
+    pub fn is_posthumous(&self, index: usize) -> bool {
+        let is_debit = |used: DeadUse| matches!(used.call, Call::Release | Call::Autorelease);
+        index + 1 == self.lines.len() && self.dead_use.is_some_and(is_debit)
+    }
+
+    pub fn lines_in_life(&self) -> &[Line] {
+        let last = self.lines.len().saturating_sub(1);
+        if self.is_posthumous(last) { &self.lines[..last] } else { &self.lines }
+    }
+
+    /// Whether it was used after its death, or died with an entry in a pool.
+    pub fn is_harmed(&self) -> bool {
+        self.dead_use.is_some() || (self.pending > 0 && self.end != End::Alive)
+    }
+
+    pub(super) fn use_dead(&mut self, used: DeadUse) {
+        if self.dead_use.is_some() {
+            return;
+        }
+        self.dead_use = Some(used);
+        if matches!(used.call, Call::Release | Call::Autorelease) {
+            self.lines.push(Line { call: used.call, stack: used.stack, times: 1, epoch: u16::MAX });
+        }
+    }
+}
+
+/// The objects that have one shape.
+#[derive(Clone, Copy, Debug)]
+pub struct Tally {
+    pub objects: u64,
+    pub first_made: u64,
+    pub last_made: u64,
+    /// The longest life among them, in frames.
+    pub longest: u32,
+}
+
+/// An object that was alive when the recording ended.
+pub struct Survivor {
+    /// Its index among the ledger's shapes.
+    pub shape: usize,
+    pub made: Moment,
+    /// When each line of its shape last occurred.
+    pub latest: Vec<Moment>,
+}
+
+/// The account of an object that has not been destroyed yet.
+pub struct Account {
+    pub shape: Shape,
+    pub made: Moment,
+    pub latest: Vec<Moment>,
+    /// The count that the rules give it.
+    pub count: u32,
+    pub last_call: Call,
+    pub visits: Visits,
+    epoch_frame: u32,
+    index: Option<Box<FxHashMap<(Call, StackId), usize>>>,
+}
+
+impl Account {
+    pub fn new(origin: Origin, count: u32, made: Moment, thread: u16) -> Self {
+        let shape = Shape {
+            class: ClassId(0),
+            origin,
+            lines: Vec::new(),
+            end: End::Alive,
+            pending: 0,
+            lost: 0,
+            dead_use: None,
+            has_gap: false,
+        };
+        Account {
+            shape,
+            made,
+            latest: Vec::new(),
+            count,
+            last_call: Call::New,
+            visits: Visits::new(thread),
+            epoch_frame: made.frame,
+            index: None,
+        }
+    }
+
+    pub fn post(&mut self, call: Call, stack: StackId, now: Moment) {
+        self.last_call = call;
+        let lines = &mut self.shape.lines;
+        let known = match &self.index {
+            Some(index) => index.get(&(call, stack)).copied(),
+            None => lines.iter().position(|line| line.stack == stack && line.call == call),
+        };
+        if let Some(at) = known {
+            lines[at].times = lines[at].times.saturating_add(1);
+            self.latest[at] = now;
+            return;
+        }
+        let is_new_frame = self.epoch_frame != now.frame;
+        let epoch = lines.last().map_or(0, |line| line.epoch.saturating_add(is_new_frame.into()));
+        self.epoch_frame = now.frame;
+        lines.push(Line { call, stack, times: 1, epoch });
+        self.latest.push(now);
+        if lines.len() > SHORT {
+            let index = self.index.get_or_insert_default();
+            for (at, line) in lines.iter().enumerate().skip(index.len()) {
+                index.insert((line.call, line.stack), at);
+            }
+        }
+    }
+}

@@ -1,0 +1,257 @@
+//! What healthy objects show to be normal, in this run or in a clean one.
+
+use super::align::Alignment;
+use super::tiers::{Item, Pairing, Tier};
+use crate::format::FrameId;
+use crate::ledger::Tally;
+use crate::report::{Call, Place};
+use crate::sites::{Caller, Purse, Role, Site, Sites};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use std::hash::BuildHasher;
+
+/// How many of the game's frames tell the making of one kind of object from that of another.
+const KIN_DEPTH: usize = 3;
+/// How many ways of keeping an object are remembered for each making.
+const KEEPERS: usize = 4;
+
+/// A call and its line.
+type Anchor = (Call, FrameId);
+
+/// How far a learned pair is believed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Trust {
+    /// Seen on an object of this run, between calls that nothing else relates.
+    Likely,
+    Sure,
+}
+
+/// What a chain of callers was seen to do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Context {
+    /// It made this call, which found its partner.
+    Paired(Call),
+    /// It made or autoreleased an object that something then kept.
+    Kept,
+    /// It made a holder let go of an object that nobody missed.
+    LetGo,
+}
+
+/// How the references that one line took were given back.
+#[derive(Clone, Copy, Debug)]
+pub struct Returns {
+    /// Whether each went back within the call that took it.
+    pub is_local: bool,
+    /// A line that gave one back.
+    pub by: Option<FrameId>,
+}
+
+/// A retain by the game that kept an object alive.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Keeper {
+    pub place: Place,
+    /// The line in this run, if any event came from it.
+    pub frame: Option<FrameId>,
+    /// Whether it came before the object's first drain.
+    pub is_prompt: bool,
+    pub is_from_baseline: bool,
+}
+
+/// The run from which a lesson comes.
+#[derive(Clone, Copy)]
+pub struct Teacher<'a> {
+    pub sites: &'a Sites<'a>,
+    /// From its lines to those of the run that is judged, if that is another.
+    pub alignment: Option<&'a Alignment>,
+}
+
+impl Teacher<'_> {
+    fn frame(&self, frame: FrameId) -> Option<FrameId> {
+        self.alignment.map_or(Some(frame), |alignment| alignment.frame(frame))
+    }
+
+    fn frames(&self, site: &Site) -> Vec<FrameId> {
+        site.game.iter().map_while(|caller| self.frame(caller.frame)).collect()
+    }
+
+    fn anchor(&self, item: &Item) -> Option<Anchor> {
+        Some((item.line.call, self.frame(item.site.line()?)?))
+    }
+}
+
+#[derive(Default)]
+pub struct Lessons {
+    /// By debit, and then by credit.
+    pairs: FxHashMap<Anchor, FxHashMap<Anchor, Trust>>,
+    has_hand_overs: bool,
+    /// Hashes of a context with each inner part of its chain of callers.
+    contexts: FxHashSet<u64>,
+    /// Hashes of a making with a call that its objects had.
+    among_kin: FxHashSet<u64>,
+    /// Lines whose function or class answers for the reference, so that their callers do not.
+    settled: FxHashSet<FrameId>,
+    returns: FxHashMap<Anchor, Returns>,
+    /// By the hash of a credit's whole chain: the objects whose reference was given back.
+    returned: FxHashMap<u64, Tally>,
+    keepers: FxHashMap<u64, Vec<Keeper>>,
+    /// References that are still open at the end of the clean run.
+    lasting: FxHashSet<Anchor>,
+}
+
+fn hash(value: impl std::hash::Hash) -> u64 {
+    FxBuildHasher.hash_one(value)
+}
+
+fn frames(callers: &[Caller]) -> Vec<FrameId> {
+    callers.iter().map(|caller| caller.frame).collect()
+}
+
+fn kin(frames: &[FrameId]) -> u64 {
+    hash(&frames[..frames.len().min(KIN_DEPTH)])
+}
+
+impl Lessons {
+    /// Learns from objects that came to no harm. `tally` is given if their lives are over: while
+    /// one is alive, only what went back within one call is sure to be right.
+    pub fn learn(&mut self, teacher: Teacher, pairing: &Pairing, tally: Option<&Tally>) {
+        let making = pairing.items.first().map_or(0, |first| kin(&teacher.frames(first.site)));
+        let is_baseline = teacher.alignment.is_some();
+        for pair in &pairing.pairs {
+            let (credit, debit) = (&pairing.items[pair.credit], &pairing.items[pair.debit]);
+            if tally.is_some() && pair.tier != Tier::OneCall {
+                self.note_context(Context::LetGo, &teacher.frames(debit.site));
+            }
+            let is_engines = [credit, debit].iter().all(|item| item.site.purse == Purse::Engine);
+            if is_engines || (tally.is_none() && !is_baseline && pair.tier != Tier::OneCall) {
+                continue;
+            }
+            for item in [credit, debit] {
+                let frames = teacher.frames(item.site);
+                self.note_context(Context::Paired(item.line.call), &frames);
+                self.among_kin.insert(hash((making, item.line.call, kin(&frames))));
+            }
+            self.note_pair(teacher, credit, debit, pair.tier);
+            if let Some(tally) = tally.filter(|_| !is_baseline) {
+                let chain = hash((credit.line.call, frames(&credit.site.game)));
+                let known = self.returned.entry(chain).or_insert(*tally);
+                known.last_made = known.last_made.max(tally.last_made);
+                known.longest = known.longest.max(tally.longest);
+            }
+        }
+        if pairing.was_kept() {
+            self.note_keepers(teacher, pairing, making);
+        }
+        if is_baseline && tally.is_none() {
+            self.lasting
+                .extend(pairing.open_credits().filter_map(|(_, item)| teacher.anchor(item)));
+        }
+    }
+
+    fn note_context(&mut self, context: Context, frames: &[FrameId]) {
+        self.contexts.extend((1..=frames.len()).map(|depth| hash((context, &frames[..depth]))));
+    }
+
+    fn note_pair(&mut self, teacher: Teacher, credit: &Item, debit: &Item, tier: Tier) {
+        let (took, gave) = (teacher.anchor(credit), teacher.anchor(debit));
+        // What a constructor takes, its destructor gives back: it is the object that can be lost.
+        if tier <= Tier::Lifetime && credit.site.role() != Role::Constructor {
+            self.settled.extend([took, gave].into_iter().flatten().map(|(_, frame)| frame));
+        }
+        let Some(took) = took else { return };
+        let by = gave.map(|(_, frame)| frame);
+        let returns = self.returns.entry(took).or_insert(Returns { is_local: true, by });
+        returns.is_local &= tier == Tier::OneCall && credit.site.role() != Role::Setter;
+
+        let Some(gave) = gave.filter(|_| credit.is_own() || debit.is_own()) else { return };
+        let is_sure = tier < Tier::Callers || teacher.alignment.is_some();
+        let trust = if is_sure { Trust::Sure } else { Trust::Likely };
+        self.has_hand_overs |= !is_sure;
+        let known = self.pairs.entry(gave).or_default().entry(took).or_insert(trust);
+        *known = trust.max(*known);
+    }
+
+    fn note_keepers(&mut self, teacher: Teacher, pairing: &Pairing, making: u64) {
+        let is_making = |item: &&Item| matches!(item.line.call, Call::New | Call::Autorelease);
+        for item in pairing.items.iter().filter(is_making) {
+            self.note_context(Context::Kept, &teacher.frames(item.site));
+        }
+        let first_drain = pairing.items.iter().position(|item| item.line.call == Call::Drain);
+        let open = pairing.open_credits().map(|(at, _)| at);
+        for at in pairing.lasting().map(|pair| pair.credit).chain(open) {
+            let item = &pairing.items[at];
+            let is_games = item.line.call == Call::Retain && item.site.purse != Purse::Engine;
+            let Some(line) = item.site.line().filter(|_| is_games) else { continue };
+            let keepers = self.keepers.entry(making).or_default();
+            if keepers.len() == KEEPERS {
+                return;
+            }
+            let keeper = Keeper {
+                place: teacher.sites.place(line),
+                frame: teacher.frame(line),
+                is_prompt: first_drain.is_none_or(|drain| at < drain),
+                is_from_baseline: teacher.alignment.is_some(),
+            };
+            if !keepers.contains(&keeper) {
+                keepers.push(keeper);
+            }
+        }
+    }
+
+    /// 3 if objects from the same making had this call, 2 if any had it with the same callers, 1 if
+    /// any had it from the same line, and else 0.
+    pub(super) fn familiarity(&self, making: Option<&Site>, call: Call, site: &Site) -> u8 {
+        if self.contexts.is_empty() || site.purse == Purse::Engine {
+            return 0;
+        }
+        let making = making.map_or(0, |making| kin(&frames(&making.game)));
+        match self.familiar_depth(Context::Paired(call), site) {
+            0 => 0,
+            _ if self.among_kin.contains(&hash((making, call, kin(&frames(&site.game))))) => 3,
+            depth if depth >= site.game.len().min(KIN_DEPTH) => 2,
+            _ => 1,
+        }
+    }
+
+    /// How many of the game's frames in `site`, from the innermost on, healthy objects share.
+    pub fn familiar_depth(&self, context: Context, site: &Site) -> usize {
+        let frames = frames(&site.game);
+        let is_known = |&depth: &usize| self.contexts.contains(&hash((context, &frames[..depth])));
+        (1..=frames.len()).take_while(is_known).count()
+    }
+
+    pub(super) fn has_partners(&self, debit: Anchor) -> bool {
+        self.pairs.contains_key(&debit)
+    }
+
+    pub(super) fn has_hand_overs(&self) -> bool {
+        self.has_hand_overs
+    }
+
+    pub(super) fn pairs(&self, credit: Anchor, debit: Anchor, least: Trust) -> bool {
+        let trust = self.pairs.get(&debit).and_then(|credits| credits.get(&credit));
+        trust.is_some_and(|&trust| trust >= least)
+    }
+
+    pub fn is_settled(&self, frame: FrameId) -> bool {
+        self.settled.contains(&frame)
+    }
+
+    /// How healthy objects got back what this line took, if any did.
+    pub fn returns(&self, credit: &Item) -> Option<Returns> {
+        self.returns.get(&(credit.line.call, credit.site.line()?)).copied()
+    }
+
+    /// The objects of this run that had this credit from the same callers, and gave it back.
+    pub fn returned(&self, credit: &Item) -> Option<&Tally> {
+        self.returned.get(&hash((credit.line.call, frames(&credit.site.game))))
+    }
+
+    /// The retains that kept other objects from this making.
+    pub fn keepers(&self, making: &Site) -> &[Keeper] {
+        self.keepers.get(&kin(&frames(&making.game))).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether the clean run never gave this reference back either.
+    pub fn lasts_in_baseline(&self, credit: &Item) -> bool {
+        credit.site.line().is_some_and(|line| self.lasting.contains(&(credit.line.call, line)))
+    }
+}

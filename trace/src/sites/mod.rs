@@ -1,0 +1,10 @@
+//! What a stack says: whose code asked, for whom, and on which line of the game.
+
+mod code;
+mod lineage;
+mod name;
+mod site;
+
+pub(crate) use code::{Code, Codes, Function, Word};
+pub(crate) use name::Role;
+pub(crate) use site::{Caller, Purse, Site, Sites};
