@@ -82,7 +82,7 @@ fn tangled(mut graph: Graph) -> Vec<String> {
 
 #[test]
 fn no_files_import_each_other() {
-    for source in ["model/src", "impl/src", "harness/src"] {
+    for source in ["model/src", "impl/src", "harness/src", "trace/src"] {
         let mut graph = graph(source);
         assert!(graph.values().map(BTreeSet::len).sum::<usize>() > 20, "{source}");
         // Loom compiles these files under another root, so they share names through their own.
