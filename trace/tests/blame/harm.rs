@@ -1,0 +1,151 @@
+use crate::play::{Play, assert_blames, assert_clean};
+use poolproof_trace::{Call, Level, blame};
+
+#[test]
+fn a_release_of_a_child_is_blamed_although_nothing_crashed() {
+    let mut play = Play::default();
+    for _ in 0..3 {
+        let coin = play.create("Coin", "Level::drop:10");
+        play.add_child(coin, "Level::drop:11");
+        play.release(coin, "Level::drop:12");
+    }
+    play.frame();
+    let finding = assert_blames(&play.report(), Level::Fault, "destroy.held", 12);
+    assert_eq!((finding.class.as_str(), finding.count), ("Coin", 3));
+    let story: Vec<_> = finding.story.iter().map(|step| step.call).collect();
+    assert_eq!(story, [Call::New, Call::Autorelease, Call::Retain, Call::Release, Call::Drain]);
+}
+
+#[test]
+fn a_second_autorelease_is_blamed_and_not_the_factorys() {
+    let mut play = Play::default();
+    let coin = play.create("Coin", "Level::drop:10");
+    play.autorelease(coin, "Level::drop:11");
+    play.frame();
+    assert_blames(&play.report(), Level::Fault, "destroy.held", 11);
+}
+
+#[test]
+fn an_entry_that_2_2_drops_is_a_warning() {
+    let mut play = Play::default();
+    play.writer.header.engine_version = 0x0002_0203;
+    let coin = play.create("Coin", "Level::drop:10");
+    play.release(coin, "Level::drop:11");
+    play.pool.clear();
+    play.frame();
+    assert_blames(&play.report(), Level::Warning, "owner.overdrawn", 11);
+}
+
+#[test]
+fn a_release_too_many_shows_when_the_holder_dies_in_a_destructor() {
+    let mut play = Play::default();
+    let texture = play.new_object("Texture", "cocos2d::Cache::add:1 < Level::init:10");
+    play.retain(texture, "cocos2d::Sprite::setTexture:1 < Level::init:11");
+    play.release(texture, "Level::init:12");
+    play.release(texture, "cocos2d::Sprite::~Sprite:1 < Level::end:20");
+    play.release(texture, "cocos2d::Cache::~Cache:1");
+    assert_blames(&play.report(), Level::Fault, "object.dead", 12);
+}
+
+#[test]
+fn a_helper_that_serves_healthy_objects_is_not_guilty() {
+    let mut play = Play::default();
+    for is_harmed in [false, true] {
+        let shot = play.new_object("Shot", "Gun::fire:10");
+        if is_harmed {
+            play.release(shot, "discard:50 < Wall::absorb:30");
+        }
+        play.release(shot, "discard:50 < Level::sweep:20");
+    }
+    assert_blames(&play.report(), Level::Fault, "object.dead", 30);
+}
+
+#[test]
+fn of_two_releases_in_one_class_the_destructors_is_the_rightful_one() {
+    let mut play = Play::default();
+    let banner = play.create("Banner", "Hud::init:10");
+    play.retain(banner, "Hud::init:11");
+    play.frame();
+    play.release(banner, "Hud::hide:20");
+    play.release(banner, "Hud::~Hud:30");
+    let finding = assert_blames(&play.report(), Level::Fault, "object.dead", 20);
+    assert_eq!(finding.candidates[0].place.line, 30);
+    assert!(finding.message.contains("fits 2 lines"), "{}", finding.message);
+}
+
+#[test]
+fn a_missing_retain_is_blamed_on_the_factorys_caller() {
+    let mut play = Play::default();
+    let kept = play.create("Spark", "makeSpark:50 < Level::init:10");
+    play.add_child(kept, "Level::init:11");
+    let spark = play.create("Spark", "makeSpark:50 < Ship::init:20");
+    play.frame();
+    play.use_dead(spark, 0, "Ship::update:30");
+    let finding = assert_blames(&play.report(), Level::Fault, "object.dead", 20);
+    assert!(finding.related.iter().any(|remark| remark.place.line == 30));
+}
+
+#[test]
+fn a_use_after_removal_is_blamed_on_the_removal() {
+    let mut play = Play::default();
+    let ship = play.create("Ship", "Level::init:10");
+    play.add_child(ship, "Level::init:11");
+    play.frame();
+    play.remove_child(ship, "Level::land:20");
+    play.add_child(ship, "Level::land:21");
+    assert_blames(&play.report(), Level::Fault, "object.dead", 20);
+}
+
+#[test]
+fn only_a_delete_of_a_held_object_is_a_fault() {
+    let run = |is_held| {
+        let mut play = Play::default();
+        let failed = play.new_object("Ship", "Ship::create:2");
+        play.delete(failed, "Ship::create:4");
+        let ship = play.create("Ship", "Level::init:10");
+        if is_held {
+            play.add_child(ship, "Level::init:11")
+        } else {
+            play.retain(ship, "Level::init:11")
+        }
+        play.frame();
+        play.delete(ship, "Level::end:20");
+        play.report()
+    };
+    assert_clean(&run(false));
+    assert_blames(&run(true), Level::Fault, "destroy.held", 20);
+}
+
+#[test]
+fn an_object_on_the_stack_may_be_held_only_while_it_lasts() {
+    let run = |is_removed| {
+        let mut play = Play::default();
+        let path = play.make("Path", true, "Level::plan:10");
+        play.add_child(path, "Level::plan:11");
+        if is_removed {
+            play.remove_child(path, "Level::plan:12");
+        }
+        play.delete(path, "Level::plan:13");
+        play.report()
+    };
+    assert_clean(&run(true));
+    assert_blames(&run(false), Level::Fault, "destroy.held", 11);
+}
+
+#[test]
+fn a_baseline_tells_two_releases_apart_although_its_lines_have_moved() {
+    let run = |shift, has_bug| {
+        let mut play = Play::default();
+        play.shift = shift;
+        let job = play.new_object("Job", "Queue::add:10");
+        if has_bug {
+            play.release(job, "Log::note:20");
+        }
+        play.release(job, "Worker::finish:30");
+        play.trace()
+    };
+    assert_blames(&blame(&run(7, true), None), Level::Fault, "object.dead", 37);
+    assert_blames(&blame(&run(7, true), Some(&run(0, false))), Level::Fault, "object.dead", 27);
+    let with_crashed = blame(&run(7, true), Some(&run(0, true)));
+    assert!(with_crashed.caveats.iter().any(|caveat| caveat.contains("baseline was not used")));
+}

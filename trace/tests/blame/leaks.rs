@@ -1,0 +1,138 @@
+use crate::play::{Play, assert_blames, assert_clean};
+use poolproof_trace::{Ending, Level, Report, blame};
+
+/// A Hud retains a banner, which has a child. The Hud dies if `ends`.
+fn hud(ends: bool, releases: bool) -> Play {
+    let mut play = Play::default();
+    let hud = play.create("Hud", "Game::start:1");
+    play.retain(hud, "cocos2d::Director::run:1 < Game::start:2");
+    let banner = play.create("Banner", "Hud::init:10");
+    play.retain(banner, "Hud::init:11");
+    let glow = play.create("Glow", "Banner::init:20");
+    play.add_child(glow, "Banner::init:21");
+    play.frame();
+    if ends {
+        play.release_and(hud, "cocos2d::Director::end:1", |play, inside| {
+            if releases {
+                play.release_and(banner, inside, |play, inside| play.remove_child(glow, inside));
+            }
+        });
+    }
+    play
+}
+
+#[test]
+fn a_leak_is_reported_by_its_root() {
+    assert_clean(&hud(true, true).report());
+    let finding = assert_blames(&hud(true, false).report(), Level::Warning, "leak.unreleased", 11);
+    assert!(finding.message.contains("keeps 1 more object alive"), "{}", finding.message);
+}
+
+#[test]
+fn what_is_in_use_at_exit_is_no_leak() {
+    let mut play = hud(false, false);
+    play.new_object("Audio", "Audio::getInstance:40");
+    assert_clean(&play.report());
+}
+
+#[test]
+fn a_recording_that_ended_early_proves_no_leak_and_says_so() {
+    for ending in [Ending::Unknown, Ending::SizeLimit, Ending::DiskFull] {
+        let mut play = hud(true, false);
+        play.writer.header.ending = ending;
+        let report = play.report();
+        assert_clean(&report);
+        assert!(report.caveats[0].contains("ended early"), "{report:?}");
+    }
+}
+
+#[test]
+fn what_outlives_the_clean_run_too_is_no_leak() {
+    assert_clean(&blame(&hud(true, false).trace(), Some(&hud(true, false).trace())));
+}
+
+#[test]
+fn a_reference_that_siblings_gave_back_is_a_leak_while_the_game_still_runs() {
+    let mut play = hud(false, false);
+    for returns_early in [false, true, false] {
+        let file = play.new_object("File", "Hud::load:30");
+        if !returns_early {
+            play.release(file, "Hud::load:35");
+        }
+    }
+    assert_blames(&play.report(), Level::Warning, "leak.unreleased", 30);
+}
+
+#[test]
+fn a_cycle_is_blamed_on_the_link_that_points_back() {
+    let mut play = Play::default();
+    let ship = play.create("Ship", "Game::start:1");
+    let drone = play.create("Drone", "Ship::init:10");
+    play.retain(ship, "Drone::follow:20 < Ship::init:11");
+    play.retain(drone, "Ship::init:12");
+    play.frame();
+    play.shut_down();
+    let finding = assert_blames(&play.report(), Level::Warning, "leak.cycle", 20);
+    assert!(finding.message.contains("Ship holds Drone holds Ship"), "{}", finding.message);
+}
+
+#[test]
+fn an_autorelease_in_a_drain_is_lost_only_in_the_early_3_x() {
+    let run = |version, is_lost| {
+        let mut play = Play::default();
+        play.writer.header.engine_version = version;
+        let inner = play.new_object("Inner", "Outer::init:10");
+        play.create("Outer", "Game::start:1");
+        play.frame_and(|play, inside| play.autorelease(inner, inside));
+        if is_lost {
+            play.pool.clear();
+        }
+        play.frame();
+        play.report()
+    };
+    assert_clean(&run(0x0003_1700, false));
+    assert_blames(&run(0x0003_0200, true), Level::Warning, "pool.lost", 5);
+}
+
+/// One object is added in each of 100 frames, up to `limit`, and all are freed at the end.
+fn pile(limit: usize) -> Report {
+    let mut play = Play::default();
+    let mut marks = Vec::new();
+    for _ in 0..100 {
+        if marks.len() < limit {
+            let mark = play.create("Mark", "Level::update:10");
+            play.add_child(mark, "Level::update:11");
+            marks.push(mark);
+        }
+        play.frame();
+    }
+    for mark in marks {
+        play.remove_child(mark, "Level::end:20");
+    }
+    play.report()
+}
+
+#[test]
+fn only_growth_that_never_levels_off_is_a_warning() {
+    let finding = assert_blames(&pile(100), Level::Warning, "leak.growth", 11);
+    assert!(finding.message.contains("held by Node"), "{}", finding.message);
+    let bounded = pile(50);
+    assert_clean(&bounded);
+    assert!(bounded.findings.iter().any(|finding| finding.rule == Some("leak.growth")));
+}
+
+#[test]
+fn scenes_that_pile_up_are_blamed_on_the_line_that_buries_them() {
+    let stack = "cocos2d::Vector<cocos2d::Scene*>::change:1 < cocos2d::Director";
+    let mut play = Play::default();
+    for _ in 0..4 {
+        let level = play.create("LevelScene", "Menu::start:10");
+        play.retain(level, &format!("{stack}::replaceScene:2 < Menu::start:11"));
+        let pause = play.create("PauseScene", "LevelScene::pause:20");
+        play.retain(pause, &format!("{stack}::pushScene:3 < LevelScene::pause:21"));
+        (0..5).for_each(|_| play.frame());
+        play.release(pause, &format!("{stack}::replaceScene:4 < PauseScene::quit:30"));
+        (0..5).for_each(|_| play.frame());
+    }
+    assert_eq!(assert_blames(&play.report(), Level::Warning, "leak.growth", 30).count, 4);
+}
