@@ -17,8 +17,7 @@ pub struct Case<'a> {
     pub(super) is_cleared: Vec<bool>,
     /// The stacks from which a second thread used a pool.
     pub(super) foreign: FxHashSet<StackId>,
-    /// The lines of the main loop, which lie beneath everything.
-    pub(super) main_loop: FxHashSet<FrameId>,
+
     /// Whether the compiler has left functions out of the stacks.
     pub(super) has_tail_calls: bool,
 }
@@ -26,13 +25,14 @@ pub struct Case<'a> {
 impl<'a> Case<'a> {
     pub fn new(trace: &'a Trace, rules: Rules) -> Self {
         let ledger = Ledger::of(trace, rules);
-        let sites = Sites::new(trace, ledger.census.makings().collect());
+        let frame_ends = ledger.pools.frame_stacks.iter();
+        let main_loop = frame_ends.flat_map(|&stack| trace.frames(stack)).copied().collect();
+        let sites = Sites::new(trace, ledger.census.makings().collect(), main_loop);
         let main = ledger.pools.main_thread();
         let uses = ledger.pools.uses.keys();
         let foreign =
             uses.filter(|&&(thread, _)| thread != main).map(|&(_, stack)| stack).collect();
-        let frame_ends = ledger.pools.frame_stacks.iter();
-        let main_loop = frame_ends.flat_map(|&stack| trace.frames(stack)).copied().collect();
+
         // `release` ends in `delete this`, so it is the first frame that such a compiler drops.
         let has_tail_calls = ledger.first_destruction.is_some_and(|stack| {
             let mut functions = sites.functions(stack);
@@ -40,16 +40,7 @@ impl<'a> Case<'a> {
                 && !functions.any(|function| function.is_release)
         });
         let lessons = Lessons::default();
-        Case {
-            trace,
-            ledger,
-            sites,
-            lessons,
-            is_cleared: Vec::new(),
-            foreign,
-            main_loop,
-            has_tail_calls,
-        }
+        Case { trace, ledger, sites, lessons, is_cleared: Vec::new(), foreign, has_tail_calls }
     }
 
     /// Learns from this run's healthy objects.

@@ -4,6 +4,7 @@ use super::docket::{Docket, Rank};
 use super::holders::{Holder, Holdings, Reference, reach, with_more};
 use crate::format::FrameId;
 use crate::report::{Call, Finding, Level, Step};
+use crate::sites::Role;
 use indexmap::IndexMap;
 
 /// How many links of a cycle are shown.
@@ -24,7 +25,7 @@ pub fn cycles(
     };
     let mut by_line = IndexMap::<Option<FrameId>, Vec<Vec<Reference>>>::new();
     for mut cycle in find(holdings, is_explained) {
-        let links = (0..cycle.len()).filter(|&at| holdings.is_games(&cycle[at]));
+        let links = (0..cycle.len()).filter(|&at| is_chosen(holdings, &cycle[at]));
         let weakest = links.min_by_key(|&at| strength(holdings, &cycle[at]));
         if let Some(weakest) = weakest.filter(|_| is_wound_up || is_adrift(&cycle)) {
             cycle.rotate_left(weakest);
@@ -36,7 +37,7 @@ pub fn cycles(
     for link in holdings
         .references
         .iter()
-        .filter(|link| !is_explained[link.object] && holdings.is_games(link))
+        .filter(|link| !is_explained[link.object] && is_chosen(holdings, link))
     {
         *counts.entry(holdings.item(link).site.line()).or_default() += 1;
     }
@@ -47,6 +48,12 @@ pub fn cycles(
             reach(held, members, is_explained).saturating_sub(count * cycles[0].len() as u64);
         docket.add(Rank::Leak, describe(holdings, &cycles[0], count, hanging));
     }
+}
+
+/// Whether the game chose to make this link: by its own retain, or by a setter of the engine's.
+fn is_chosen(holdings: &Holdings, link: &Reference) -> bool {
+    let site = holdings.item(link).site;
+    holdings.is_games(link) || (site.role() == Role::Setter && !site.game.is_empty())
 }
 
 /// Walks from each object to a holder until the walk meets itself. In a cycle, each link's holder is
@@ -63,7 +70,7 @@ fn find(holdings: &Holdings, is_explained: &[bool]) -> Vec<Vec<Reference>> {
                 Holder::Gone | Holder::Unknown => None,
             });
             let surest =
-                links.min_by_key(|&(holder, link)| (!holdings.is_games(link), holder == object));
+                links.min_by_key(|&(holder, link)| (!is_chosen(holdings, link), holder == object));
             let Some((holder, link)) = surest else { break };
             path.push(*link);
             object = holder;
@@ -83,7 +90,7 @@ fn strength(holdings: &Holdings, link: &Reference) -> impl Ord + use<> {
         holdings.pairing(link.object).items.first().map_or(&[][..], |first| &first.site.game);
     let is_makers = making.iter().any(|caller| Some(caller.function.owner) == item.site.owner())
         && matches!(link.holder, Holder::Alive(holder) if holder < link.object);
-    (is_normal, is_makers, std::cmp::Reverse(holdings.taken(link)))
+    (is_normal, is_makers, !holdings.is_games(link), std::cmp::Reverse(holdings.taken(link)))
 }
 
 fn describe(holdings: &Holdings, cycle: &[Reference], count: u64, hanging: u64) -> Finding {

@@ -4,9 +4,9 @@ use super::case::Case;
 use super::docket::{Docket, Rank};
 use super::holders::{Holder, Holdings, Reference};
 use crate::format::{FrameId, StackId};
-use crate::ledger::Ledger;
+use crate::ledger::{Ledger, Line};
 use crate::report::{Call, Finding, Level};
-use crate::sites::Word;
+use crate::sites::{Code, Word};
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -14,8 +14,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 const SAMPLES: usize = 8;
 /// The least rise that is worth a note, and a warning. Scenes are large, and few are ever needed.
 const NOTE: u32 = 12;
-const WARNING: u32 = 40;
+const WARNING: u32 = 32;
 const SCENES: u32 = 3;
+/// The least rise of objects that a service keeps for owners that have died.
+const ORPHANS: u32 = 4;
 /// How far up from an object its holders are searched for another pile.
 const HOLDERS: usize = 32;
 
@@ -26,7 +28,8 @@ struct Pile {
     /// The sample at which it was last near its greatest.
     top: usize,
     rise: u32,
-    is_unbounded: bool,
+    /// Whether it rose to the end, without slowing.
+    is_steady: bool,
 }
 
 /// `leaked` has the makings whose objects other findings account for.
@@ -71,15 +74,53 @@ pub fn growth(case: &Case, leaked: &FxHashSet<StackId>, docket: &mut Docket) {
             roots.push((pile, hold));
         }
     }
-    roots.sort_by_key(|(pile, _)| {
-        std::cmp::Reverse((pile.is_of_scenes, pile.is_unbounded, pile.rise))
-    });
+    roots
+        .sort_by_key(|(pile, _)| std::cmp::Reverse((pile.is_of_scenes, pile.is_steady, pile.rise)));
     for (pile, hold) in roots {
-        let has_line = !holdings.item(hold).site.game.is_empty();
-        let is_warning = pile.is_unbounded && has_line && !docket.has(Rank::Crash);
-        let finding = describe(&holdings, pile, hold, is_warning, std::mem::take(&mut hanging));
-        docket.add(if is_warning { Rank::Growth } else { Rank::Remark }, finding);
+        let is_large = pile.is_of_scenes || pile.rise >= WARNING || is_orphaned(&holdings, hold);
+        let has_line = pile.is_of_scenes || !holdings.item(hold).site.game.is_empty();
+        let is_warning = pile.is_steady && is_large && has_line && !docket.has(Rank::Crash);
+        if is_warning || pile.is_of_scenes || pile.rise >= NOTE {
+            let finding = describe(&holdings, pile, hold, is_warning, std::mem::take(&mut hanging));
+            docket.add(if is_warning { Rank::Growth } else { Rank::Remark }, finding);
+        }
     }
+}
+
+/// Whether a service of the engine holds this for an object of the game that has died.
+fn is_orphaned(holdings: &Holdings, hold: &Reference) -> bool {
+    let (case, site) = (holdings.case, holdings.item(hold).site);
+    let is_service =
+        ["Dispatcher", "Manager", "Scheduler"].iter().any(|name| case.is_asked_by(site, name));
+    let has_died = |owner| {
+        case.sites.lineage.is_counted(owner)
+            && holdings.latest(owner, holdings.taken(hold), hold.object).is_none()
+    };
+    is_service
+        && !holdings.is_games(hold)
+        && site.game.first().is_some_and(|caller| has_died(caller.function.owner))
+}
+
+/// The line that replaces a pushed scene, and so leaves the one beneath it on the stack.
+fn burial(case: &Case) -> Option<FrameId> {
+    let calls = |line: &Line, name: &str| {
+        case.sites.functions(line.stack).any(|function| {
+            function.code == Code::Engine && case.sites.codes.text(function.name).contains(name)
+        })
+    };
+    let is_push = |line: &Line| {
+        line.call == Call::Retain && calls(line, "::pushScene(") && !calls(line, "::runWithScene(")
+    };
+    let mut lines = IndexMap::<FrameId, u64>::new();
+    for (scene, objects) in case.shapes().filter(|(shape, _)| case.is_scene(case.class(shape))) {
+        let mut later = scene.lines.iter().skip_while(|line| !is_push(line));
+        let replaced =
+            later.find(|line| line.call == Call::Release && calls(line, "::replaceScene("));
+        if let Some(caller) = replaced.and_then(|line| case.sites.at(line.stack).game.first()) {
+            *lines.entry(caller.frame).or_default() += objects;
+        }
+    }
+    lines.into_iter().max_by_key(|&(_, scenes)| scenes).map(|(line, _)| line)
 }
 
 fn piles(case: &Case, leaked: &FxHashSet<StackId>, samples: usize) -> Vec<Pile> {
@@ -113,12 +154,11 @@ fn trend(series: &[u32], is_of_scenes: bool, makings: Vec<StackId>) -> Option<Pi
     let lasts = top * 4 >= (series.len() - 1) * 3;
     let rise = floor[top] - if is_of_scenes { 0 } else { floor[0] };
     let is_pile =
-        if is_of_scenes { rise >= SCENES && steps >= 2 } else { rise >= NOTE && steps >= 4 };
+        if is_of_scenes { rise >= SCENES && steps >= 2 } else { rise >= ORPHANS && steps >= 3 };
     // A cache fills ever more slowly, and a pool stops.
-    let is_steady = quarters.iter().all(|&quarter| quarter > 0) && quarters[3] >= rise / 8;
-    let is_unbounded =
-        if is_of_scenes { quarters[2] + quarters[3] > 0 } else { is_steady && rise >= WARNING };
-    (lasts && is_pile).then_some(Pile { makings, is_of_scenes, top, rise, is_unbounded })
+    let keeps_pace = quarters.iter().all(|&quarter| quarter > 0) && quarters[3] >= rise / 8;
+    let is_steady = if is_of_scenes { quarters[2] + quarters[3] > 0 } else { keeps_pace };
+    (lasts && is_pile).then_some(Pile { makings, is_of_scenes, top, rise, is_steady })
 }
 
 fn describe(
@@ -134,7 +174,7 @@ fn describe(
     let mut finding = Finding::new(level, "leak.growth", case.class_name(shape), pile.rise.into());
     let holder = item.site.asker.filter(|asker| !asker.function.is_free);
     let holder = holder.map_or("a function", |asker| case.sites.codes.text(asker.function.owner));
-    let trend = if pile.is_unbounded {
+    let trend = if pile.is_steady {
         "and their number was still rising"
     } else {
         "though their number may be bounded"
@@ -145,8 +185,16 @@ fn describe(
         finding.message += &format!("; about {hanging} others pile up with them");
     }
     let maker = case.maker(shape);
-    let line = if item.line.call == Call::New { maker } else { item.site.line() };
-    finding.blame(case.place(line), "this reference keeps each of them");
+    let holding =
+        item.site.game.first().map(|caller| caller.frame).filter(|_| item.line.call != Call::New);
+    let burial = if pile.is_of_scenes { burial(case) } else { None };
+    let line = burial.or(holding).or(maker);
+    let label = if burial.is_some() {
+        "this replaces a pushed scene, and leaves the one beneath it"
+    } else {
+        "what this adds is never taken away"
+    };
+    finding.blame(case.place(line), label);
     let fix = if pile.is_of_scenes {
         "if the player cannot return to these scenes, pop them: `replaceScene` replaces only the top one"
     } else {

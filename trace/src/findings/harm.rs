@@ -39,19 +39,26 @@ pub fn harm(case: &Case, is_sound: bool, docket: &mut Docket) {
 
 /// An object whose account balances may have died only because its holder died too soon.
 fn fold(case: &Case, victims: &mut Vec<(&Shape, Rank, Finding)>) {
-    let stopped = victims.iter().position(|(_, rank, _)| *rank == Rank::Stopped);
-    let Some(stopped) = stopped.filter(|&at| victims[at].2.rule == Some("object.dead")) else {
-        return;
-    };
+    let balances = |finding: &Finding| finding.account.iter().all(|entry| entry.unmatched == 0);
+    let stopped =
+        victims.iter().position(|(_, rank, finding)| *rank == Rank::Stopped && balances(finding));
+    let Some(stopped) = stopped else { return };
     let End::Released { stack, by_drain: false, .. } = victims[stopped].0.end else { return };
     let frames = case.trace.frames(stack);
-    let is_root = |(shape, ..): &(&Shape, Rank, Finding)| match shape.end {
-        End::Released { stack, .. } | End::Deleted { stack } => {
-            let skipped = case.sites.functions(stack).take_while(|f| f.role == Role::Destructor);
-            let root = &case.trace.frames(stack)[skipped.count()..];
-            !root.is_empty() && root.len() < frames.len() && frames.ends_with(root)
-        }
-        End::Alive => false,
+    let is_root = |(shape, ..): &(&Shape, Rank, Finding)| {
+        let root = match shape.end {
+            End::Released { stack, .. } => case.trace.frames(stack),
+            End::Deleted { stack } => {
+                let destructors =
+                    case.sites.functions(stack).take_while(|f| f.role == Role::Destructor);
+                &case.trace.frames(stack)[destructors.count()..]
+            }
+            End::Alive => &[],
+        };
+        shape.dead_use.is_none()
+            && !root.is_empty()
+            && root.len() < frames.len()
+            && frames.ends_with(root)
     };
     if let Some(root) = victims.iter().position(is_root) {
         let (shape, _, folded) = &victims[stopped];
@@ -99,7 +106,11 @@ impl Victim<'_> {
         let is_routine =
             debit.familiarity > 0 && debit.open == debit.line.times && line == debit.site.line();
         let is_late = debit.is_posthumous && self.died_in_a_drain() && !self.pairing.was_kept();
-        if (is_routine && debit.line.call == Call::Release) || is_late {
+        let had_one = self.pairing.lasting().any(|pair| {
+            let credit = &self.pairing.items[pair.credit];
+            credit.is_own() && credit.site.owner() == debit.site.owner()
+        });
+        if (is_routine && !had_one && debit.line.call == Call::Release) || is_late {
             return Some(self.never_retained(at));
         }
 
@@ -199,10 +210,14 @@ impl Victim<'_> {
         let home = if self.shape.origin == Origin::Stack { "on the stack" } else { "in a member" };
         finding.message =
             format!("a {} {home} died while a reference to it was outstanding", finding.class);
-        finding.blame(
-            case.place(case.answering(self.pairing, taker)),
-            "this reference outlives the object",
-        );
+        // The function that has the object knows how long it lasts, and those that it calls do not.
+        let scope = items[0].site.asker.map(|asker| asker.invocation);
+        let lender = items[taker].site.game.iter().find(|caller| Some(caller.invocation) == scope);
+        let line = lender.map(|caller| caller.frame).or(case.answering(self.pairing, taker));
+        finding.blame(case.place(line), "this reference outlives the object");
+        finding
+            .related
+            .extend(case.remark(items[taker].site.line(), "the reference is taken here"));
         finding.advise(
             "release memory that belongs to something else by then",
             "no count keeps such an object alive: make it with `create` or `new`, or let go of it sooner",

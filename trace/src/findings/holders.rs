@@ -181,7 +181,7 @@ impl<'a> Holdings<'a> {
     }
 
     /// The youngest survivor of a class that was there at `moment`.
-    fn latest(&self, class: Word, moment: Moment, except: usize) -> Option<usize> {
+    pub fn latest(&self, class: Word, moment: Moment, except: usize) -> Option<usize> {
         let objects = self.by_class.get(&class)?;
         let there = objects.partition_point(|&object| self.survivor(object).made < moment);
         objects[..there].iter().rev().copied().find(|&object| object != except)
@@ -203,6 +203,9 @@ impl<'a> Holdings<'a> {
             }
             Purse::Own => {
                 "release the object when this code is done with it, on every path, or remove the retain"
+            }
+            Purse::Container if item.site.role() == Role::Capture => {
+                "if the object keeps this lambda, they keep each other: capture a plain pointer, or clear the callback"
             }
             Purse::Container => {
                 "remove the object from this container, or see that the container is destroyed"

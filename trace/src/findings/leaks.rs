@@ -6,6 +6,8 @@ use super::docket::{Docket, Rank};
 use super::holders::{Holdings, Reference, reach, with_more};
 use super::standing::{Exit, Standing};
 use crate::format::StackId;
+use crate::ledger::{End, Line};
+use crate::pairing::Tier;
 use crate::report::{Call, Finding, Level};
 use crate::sites::Role;
 use indexmap::IndexMap;
@@ -39,6 +41,7 @@ pub fn leaks(case: &Case, docket: &mut Docket) -> FxHashSet<StackId> {
         &mut is_in_use,
     );
     engines_own(&holdings, &is_in_use, docket);
+    robbed(&holdings, &exit, docket);
 
     let mut roots = Roots { holdings: &holdings, held: &held, is_explained: is_in_use.clone() };
     roots.report_lost(docket);
@@ -122,7 +125,7 @@ impl Roots<'_> {
                 case.class(shape),
                 None,
             ));
-            if line.is_none_or(|line| case.main_loop.contains(&line)) {
+            if line.is_none_or(|line| case.sites.main_loop.contains(&line)) {
                 continue;
             }
             let mut finding = Finding::new(Level::Warning, "pool.lost", case.class_name(shape), 1);
@@ -138,6 +141,55 @@ impl Roots<'_> {
             );
             finding.account = case.account(shape, pairing);
             docket.add(Rank::Leak, finding);
+        }
+    }
+}
+
+/// A singleton keeps what one of its lines takes until the game ends. If a stranger gave such a
+/// reference up, the object died under it, and only luck kept the singleton from using it again.
+fn robbed(holdings: &Holdings, exit: &Exit, docket: &mut Docket) {
+    let case = holdings.case;
+    let mut kept = FxHashSet::default();
+    for reference in &holdings.references {
+        let item = holdings.item(reference);
+        let only_by_strangers =
+            case.lessons.returns(item).is_some_and(|returns| returns.surest == Tier::HandOver);
+        if item.is_own() && only_by_strangers && exit.is_singletons(reference) {
+            kept.insert(item.site.line());
+        }
+    }
+    let takes = |line: &Line| kept.contains(&case.sites.of(line.call, line.stack).line());
+    for (shape, count) in case.shapes().filter(|_| !kept.is_empty()) {
+        if shape.end == End::Alive || !shape.lines.iter().any(takes) {
+            continue;
+        }
+        let pairing = case.pair(shape);
+        let lines = pairing
+            .pairs
+            .iter()
+            .map(|pair| (&pairing.items[pair.credit], &pairing.items[pair.debit]));
+        for (credit, debit) in lines.filter(|(credit, debit)| {
+            takes(&credit.line) && debit.is_own() && credit.line.epoch != debit.line.epoch
+        }) {
+            let mut finding =
+                Finding::new(Level::Warning, "owner.overdrawn", case.class_name(shape), count);
+            finding.message = format!(
+                "a {} seems to have lost a reference that a singleton keeps for its other objects",
+                finding.class
+            );
+            finding.blame(
+                case.place(debit.site.line()),
+                "this code gives up a reference that it did not take",
+            );
+            finding.advise(
+                "crash if the singleton uses the object again",
+                "remove this call, unless the singleton hands its reference over",
+            );
+            finding
+                .related
+                .extend(case.remark(credit.site.line(), "the singleton takes the reference here"));
+            finding.account = case.account(shape, &pairing);
+            docket.add(Rank::Overdrawn, finding);
         }
     }
 }

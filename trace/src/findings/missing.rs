@@ -5,7 +5,7 @@ use crate::format::{FrameId, StackId};
 use crate::ledger::End;
 use crate::pairing::{Context, Keeper, Tier};
 use crate::report::{Call, Finding, Level, Remark};
-use crate::sites::Role;
+use crate::sites::{Role, Site};
 
 impl Victim<'_> {
     /// A release that is right for other objects, or that came after the pool's, had no retain.
@@ -116,13 +116,11 @@ impl Victim<'_> {
     fn last_line(&self, stack: StackId) -> Option<FrameId> {
         let case = self.case;
         let site = case.sites.beneath_destruction(stack);
-        let used = case.sites.at(self.shape.dead_use?.stack);
-        let is_shared = |invocation| used.game.iter().any(|user| user.invocation == invocation);
-        let shared = site.game.iter().position(|caller| is_shared(caller.invocation));
+        let shared = self.shared_depth(&site);
         let familiar = case.lessons.familiar_depth(Context::LetGo, &site);
         let depth = shared.map_or(familiar, |shared| shared.min(familiar));
         let line = |depth: usize| {
-            Some(site.game.get(depth)?.frame).filter(|frame| !case.main_loop.contains(frame))
+            Some(site.game.get(depth)?.frame).filter(|frame| !case.sites.main_loop.contains(frame))
         };
         line(depth).or(line(0))
     }
@@ -137,25 +135,54 @@ impl Victim<'_> {
             !has_it && (keeper.is_prompt || !self.died_in_a_drain())
         };
         let mut lacking = case.lessons.keepers(making.site).iter().filter(is_lacking);
-        // A line that the clean run has and this one never reaches has gone, or is skipped. But a
-        // late one may only lie beyond the point at which this run stopped.
-        let user = self.shape.dead_use.map_or(&[][..], |used| &case.sites.at(used.stack).game);
-        let is_gone = |keeper: &&Keeper| {
-            let is_users =
-                user.iter().any(|caller| case.trace.frame(caller.frame).file == keeper.place.file);
-            keeper.is_from_baseline && keeper.frame.is_none() && (keeper.is_prompt || is_users)
+        // A retain that the clean run has, and that this run never reaches, has gone or is skipped.
+        let maker = case.place(case.maker(self.shape));
+        let is_at_making = |keeper: &Keeper| {
+            maker.as_ref().is_some_and(|maker| maker.function == keeper.place.function)
         };
-        if let Some(keeper) = lacking.clone().find(is_gone) {
+        let user = self.shape.dead_use.and_then(|used| case.sites.at(used.stack).game.first());
+        let is_users = |keeper: &Keeper| {
+            user.is_some_and(|user| case.sites.codes.text(user.function.owner) == keeper.class)
+        };
+        let is_gone = |keeper: &&Keeper| {
+            keeper.is_from_baseline
+                && keeper.frame.is_none()
+                && (is_at_making(keeper) || is_users(keeper))
+        };
+        let gone = lacking.clone().find(is_gone);
+        let Some(keeper) = gone.or(lacking.next()) else { return };
+        let text = if keeper.is_from_baseline {
+            "the clean run retains it here"
+        } else {
+            "other objects from the same line are retained here"
+        };
+        // The line at which a holder lets go is right for every object that is retained as it should be.
+        if gone.is_some()
+            && !self.died_in_a_drain()
+            && self.pairing.open_debits().next().is_none()
+            && !self.is_used_at_once()
+        {
             if let Some(place) = finding.cause.take() {
                 finding.candidates.insert(0, Remark { place, text: finding.label.clone() });
             }
-            finding.blame(
-                Some(keeper.place.clone()),
-                "the clean run retains the object here, and this run never does",
-            );
-        } else if let Some(keeper) = lacking.next() {
-            let text = "other objects from the same line are retained here".to_owned();
-            finding.related.push(Remark { place: keeper.place.clone(), text });
+            let place =
+                if is_at_making(keeper) { maker.clone() } else { Some(keeper.place.clone()) };
+            finding.blame(place, "this keeps the object without the retain that the clean run has");
         }
+        finding.related.push(Remark { place: keeper.place.clone(), text: text.to_owned() });
+    }
+
+    /// Whether one call of a function both let the object go and used it.
+    fn is_used_at_once(&self) -> bool {
+        let End::Released { stack, .. } = self.shape.end else { return false };
+        self.shared_depth(&self.case.sites.beneath_destruction(stack)).is_some()
+    }
+
+    /// The innermost of the game's frames in `site` whose call also used the dead object.
+    fn shared_depth(&self, site: &Site) -> Option<usize> {
+        let used = self.case.sites.at(self.shape.dead_use?.stack);
+        site.game
+            .iter()
+            .position(|caller| used.game.iter().any(|user| user.invocation == caller.invocation))
     }
 }

@@ -139,7 +139,7 @@ impl<'a> Exit<'a> {
     }
 
     /// Whether the object is a singleton, or belongs to one that was never destroyed.
-    fn is_singletons(&self, reference: &Reference) -> bool {
+    pub fn is_singletons(&self, reference: &Reference) -> bool {
         let (holdings, object) = (self.holdings, reference.object);
         let item = holdings.item(reference);
         let makes_itself = item.line.call == Call::New

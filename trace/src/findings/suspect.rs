@@ -48,7 +48,12 @@ impl Case<'_> {
                 Role::Create => is_own_class || depth < familiar || is_below_user,
                 Role::Maker if is_own_class || is_below_user => true,
                 Role::Constructor | Role::Init | Role::Setter | Role::Enter => false,
-                Role::Maker | Role::Destructor | Role::Exit | Role::Singleton | Role::Other => {
+                Role::Maker
+                | Role::Destructor
+                | Role::Exit
+                | Role::Singleton
+                | Role::Capture
+                | Role::Other => {
                     (depth < familiar && familiar < game.len())
                         || (is_below_user && function.is_free)
                 }

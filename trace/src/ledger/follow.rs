@@ -220,6 +220,10 @@ impl<'a> Follower<'a> {
         let with = if is_last { self.unkept_holder(event.thread) } else { None };
         let Some(account) = &mut self.accounts[index as usize] else { return };
 
+        if account.shape.dead_use.is_some() {
+            return;
+        }
+
         let is_count_wrong = account.count != event.count;
         if let Some(race) = account.visits.note(event, now.frame, is_count_wrong) {
             *self.ledger.races.entry(race).or_default() += 1;

@@ -28,10 +28,30 @@ impl Alignment {
     /// `codes` are those of `to`. Only the game's frames are aligned.
     pub fn new(from: &Trace, to: &Trace, codes: &Codes) -> Self {
         let targets = functions(to);
+        let common: Vec<_> = functions(from)
+            .into_iter()
+            .filter_map(|(name, function)| Some((name.1, function, targets.get(&name)?)))
+            .collect();
+        // Nothing has moved above a function that is where it was, so a line that differs there is
+        // another branch of the same source.
+        let mut unmoved = FxHashMap::<&str, i64>::default();
+        for (file, function, target) in &common {
+            if let Some(&first) =
+                function.keys().next().filter(|_| function.keys().eq(target.keys()))
+            {
+                let last = unmoved.entry(file).or_default();
+                *last = first.max(*last);
+            }
+        }
         let mut frames = FxHashMap::default();
-        for (name, function) in functions(from) {
-            if let Some(target) = targets.get(&name) {
-                align(&function, target, &mut frames);
+        for (file, function, target) in &common {
+            if function.keys().next_back() <= unmoved.get(file) {
+                let same = function
+                    .iter()
+                    .filter_map(|(at, line)| Some((line.frame, target.get(at)?.frame)));
+                frames.extend(same);
+            } else {
+                align(function, target, &mut frames);
             }
         }
         frames.retain(|_, &mut frame| codes.function(frame).code == Code::Game);

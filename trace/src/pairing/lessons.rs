@@ -41,6 +41,8 @@ pub enum Context {
 pub struct Returns {
     /// Whether each went back within the call that took it.
     pub is_local: bool,
+    /// The surest tier in which any was paired.
+    pub surest: Tier,
     /// A line that gave one back.
     pub by: Option<FrameId>,
 }
@@ -49,6 +51,7 @@ pub struct Returns {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Keeper {
     pub place: Place,
+    pub class: String,
     /// The line in this run, if any event came from it.
     pub frame: Option<FrameId>,
     /// Whether it came before the object's first drain.
@@ -117,7 +120,7 @@ impl Lessons {
         let is_baseline = teacher.alignment.is_some();
         for pair in &pairing.pairs {
             let (credit, debit) = (&pairing.items[pair.credit], &pairing.items[pair.debit]);
-            if tally.is_some() && pair.tier != Tier::OneCall {
+            if tally.is_some() && !is_baseline && pair.tier != Tier::OneCall {
                 self.note_context(Context::LetGo, &teacher.frames(debit.site));
             }
             let is_engines = [credit, debit].iter().all(|item| item.site.purse == Purse::Engine);
@@ -158,7 +161,9 @@ impl Lessons {
         }
         let Some(took) = took else { return };
         let by = gave.map(|(_, frame)| frame);
-        let returns = self.returns.entry(took).or_insert(Returns { is_local: true, by });
+        let returns =
+            self.returns.entry(took).or_insert(Returns { is_local: true, surest: tier, by });
+        returns.surest = returns.surest.min(tier);
         returns.is_local &= tier == Tier::OneCall && credit.site.role() != Role::Setter;
 
         let Some(gave) = gave.filter(|_| credit.is_own() || debit.is_own()) else { return };
@@ -186,6 +191,11 @@ impl Lessons {
             }
             let keeper = Keeper {
                 place: teacher.sites.place(line),
+                class: teacher
+                    .sites
+                    .codes
+                    .text(teacher.sites.codes.function(line).owner)
+                    .to_owned(),
                 frame: teacher.frame(line),
                 is_prompt: first_drain.is_none_or(|drain| at < drain),
                 is_from_baseline: teacher.alignment.is_some(),

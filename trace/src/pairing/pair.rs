@@ -7,7 +7,7 @@ use super::lessons::{Lessons, Trust};
 use super::tiers::{Item, Pairing, Tier};
 use crate::ledger::{Line, Origin, Shape};
 use crate::report::Call;
-use crate::sites::{Role, Sites};
+use crate::sites::{Purse, Role, Sites};
 use rustc_hash::FxHashSet;
 
 /// Pairs the lines of an account.
@@ -39,10 +39,15 @@ pub fn pair<'a>(shape: &Shape, sites: &'a Sites, lessons: &Lessons) -> Pairing<'
 
 fn pair_holders(pairing: &mut Pairing) {
     let held = |item: &Item| item.site.asker.filter(|_| !item.is_own());
-    let one_call =
-        |item: &Item| Some((held(item)?.invocation, item.site.container, item.line.epoch));
-    pairing.pair_by(one_call, one_call);
+    pairing.pair_scoped();
+    // A lambda that dies took its pointer from a variable. The copy that is stored is what stays.
+    let is_copy =
+        |item: &Item| item.site.purse == Purse::Container && item.site.role() == Role::Capture;
     let one_member = |item: &Item| Some((held(item)?.function.owner, item.site.container));
+    pairing.pair_by(
+        |item| one_member(item).filter(|_| !is_copy(item)),
+        |item| one_member(item).filter(|_| is_copy(item)),
+    );
     pairing.pair_by(one_member, one_member);
     let one_kind = |item: &Item| item.site.container.filter(|_| !item.is_own());
     pairing.pair_by(one_kind, one_kind);

@@ -86,6 +86,35 @@ impl<'a> Pairing<'a> {
         self.lasting().next().is_some() || self.open_credits().next().is_some()
     }
 
+    /// Pairs the references that end with their function's call. Its local variables come first, and
+    /// what outlives the call is copied from them, so a debit closes the earliest credit.
+    pub(super) fn pair_scoped(&mut self) {
+        let scope = |item: &Item| {
+            let asker = item.site.asker.filter(|_| !item.is_own())?;
+            Some((asker.invocation, item.site.container, item.line.epoch))
+        };
+        let line = |item: &Item| item.site.asker.map_or(0, |asker| asker.function.line);
+        let mut keyed: Vec<_> = self
+            .items
+            .iter()
+            .enumerate()
+            .filter_map(|(at, item)| Some((scope(item)?, at)))
+            .collect();
+        keyed.sort_unstable();
+        for group in keyed.chunk_by(|a, b| a.0 == b.0).filter(|group| group.len() > 1) {
+            let indices = || group.iter().map(|&(_, at)| at);
+            let debits: Vec<usize> = indices().filter(|&at| self.items[at].is_debit()).collect();
+            let mut credits: Vec<usize> =
+                indices().rev().filter(|&at| self.items[at].is_credit()).collect();
+            // GCC puts a lambda's captures on the function's last line, which would mislead.
+            let end = debits.iter().map(|&at| line(&self.items[at])).max();
+            credits.sort_by_key(|&at| Some(line(&self.items[at])) >= end);
+            for debit in debits {
+                self.close(debit, &mut credits);
+            }
+        }
+    }
+
     /// Pairs open credits and debits that have equal keys. A debit closes the latest credit before
     /// it, so what is left is the earliest credit, or the debit that overdrew.
     pub(super) fn pair_by<K: Ord + Copy>(

@@ -39,6 +39,7 @@ pub struct Function {
     /// Its class, or the file of a free function.
     pub owner: Word,
     pub is_free: bool,
+    pub line: u32,
     /// Its whole name.
     pub name: Word,
     /// Whether it is the engine's `release`.
@@ -70,6 +71,7 @@ impl Codes {
                 role: name.role(),
                 owner: codes.intern(owner),
                 is_free,
+                line: frame.line,
                 name: codes.intern(&frame.function),
                 is_release: code == Code::Engine && name.last() == "release",
             };

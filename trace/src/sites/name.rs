@@ -7,6 +7,8 @@ pub struct Name {
     /// Outermost first.
     parts: Vec<String>,
     is_lambda: bool,
+    /// Whether it is a lambda's constructor or destructor, and not its body.
+    is_capture: bool,
 }
 
 /// What a function is for, going by the conventions of C++ and of the engine.
@@ -24,6 +26,8 @@ pub enum Role {
     Exit,
     /// Makes something that lasts as long as the process.
     Singleton,
+    /// Copies or destroys what a lambda has captured.
+    Capture,
     Other,
 }
 
@@ -42,6 +46,7 @@ impl Name {
                 _ if depth > 0 => {}
                 '(' | '{' => {
                     name.is_lambda = ["{lambda", "::$_"].iter().any(|s| text[at..].contains(s));
+                    name.is_capture = name.is_lambda && !text[at..].contains("operator()");
                     break;
                 }
                 ':' if part.is_empty() => {}
@@ -73,7 +78,9 @@ impl Name {
         let function = self.last();
         let lower = function.to_ascii_lowercase();
         let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| begins(function, prefix));
-        if self.is_lambda || function.is_empty() {
+        if self.is_capture {
+            Role::Capture
+        } else if self.is_lambda || function.is_empty() {
             Role::Other
         } else if function == self.scope() {
             Role::Constructor

@@ -5,7 +5,7 @@ use super::lineage::Lineage;
 use super::name::Role;
 use crate::format::{ClassId, FrameId, StackId, Trace};
 use crate::report::{Call, Place};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::cell::OnceCell;
 use std::hash::BuildHasher;
 
@@ -66,6 +66,8 @@ pub struct Sites<'a> {
     pub trace: &'a Trace,
     pub codes: Codes,
     pub lineage: Lineage,
+    /// The lines of the main loop, which lie beneath everything and answer for nothing.
+    pub main_loop: FxHashSet<FrameId>,
     calls: Vec<OnceCell<Site>>,
     /// By the stack of a making: the class that is made there, and the site of the `new`.
     makings: FxHashMap<StackId, (Option<Word>, Site)>,
@@ -73,11 +75,16 @@ pub struct Sites<'a> {
 
 impl<'a> Sites<'a> {
     /// `makings` has each stack at which objects were made, with their class if that is known.
-    pub fn new(trace: &'a Trace, mut makings: Vec<(StackId, ClassId)>) -> Self {
+    pub fn new(
+        trace: &'a Trace,
+        mut makings: Vec<(StackId, ClassId)>,
+        main_loop: FxHashSet<FrameId>,
+    ) -> Self {
         let mut sites = Sites {
             trace,
             codes: Codes::of(trace),
             lineage: Lineage::default(),
+            main_loop,
             calls: (0..=trace.stack_count()).map(|_| OnceCell::new()).collect(),
             makings: FxHashMap::default(),
         };
@@ -163,7 +170,10 @@ impl<'a> Sites<'a> {
             Some(_) => Purse::Container,
             None => Purse::Own,
         };
-        let game = (0..frames.len()).skip_while(|at| !is_game(at)).take_while(is_game);
+        let innermost = (0..frames.len()).find(is_game);
+        let innermost =
+            innermost.filter(|&at| purse != Purse::Engine || !self.main_loop.contains(&frames[at]));
+        let game = (innermost.unwrap_or(frames.len())..frames.len()).take_while(is_game);
         Site {
             purse,
             container,
