@@ -28,8 +28,12 @@ pub fn scenario(finding: &Finding, engine: &str) -> Option<String> {
     }
 
     let width = script.rows.iter().map(|(statement, _)| statement.len()).max().unwrap_or(0);
-    let mut text =
-        format!("# From a recorded game: {}\nengine {engine}\n\n", comment(&finding.message));
+    let mut text = format!("# From a recorded game: {}\n", comment(&finding.message));
+    // The story may be told from inside a factory, of which this line is the caller.
+    if let Some(cause) = &finding.cause {
+        text += &format!("# The line to change: {}\n", comment(&describe(cause)));
+    }
+    text += &format!("engine {engine}\n\n");
     for (statement, remark) in &script.rows {
         text += &if remark.is_empty() {
             format!("{statement}\n")

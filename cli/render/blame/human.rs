@@ -59,13 +59,14 @@ pub fn caveat(caveat: &str) -> String {
 
 fn snippet<'a>(mark: &Mark, line: &str) -> Snippet<'a, annotate_snippets::Annotation<'a>> {
     let line = plain(line);
-    let statement = line.split(" //").next().unwrap_or_default().trim_end().len();
+    let start = line.len() - line.trim_start().len();
+    let end = start + line[start..].split(" //").next().unwrap_or_default().trim_end().len();
     let kind = if mark.is_cause { AnnotationKind::Primary } else { AnnotationKind::Context };
     let label = Some(mark.label.clone()).filter(|label| !label.is_empty());
     Snippet::source(line)
         .path(parts::file(mark.place))
         .line_start(mark.place.line as usize)
-        .annotation(kind.span(0..statement).label(label))
+        .annotation(kind.span(start..end).label(label))
 }
 
 fn account(finding: &Finding) -> String {

@@ -18,7 +18,7 @@ pub fn finding(finding: &Finding, sources: &mut Sources, spec_url: &str) -> Stri
     for mark in &marks {
         rows.push(parts::describe(mark.place));
         if let Some(line) = sources.line(&mark.place.file, mark.place.line) {
-            rows.push(format!("    {}", plain(&line)));
+            rows.push(format!("    {}", plain(line.trim_start())));
         }
         if !mark.label.is_empty() {
             rows.push(format!("    ^ {}", mark.label));

@@ -20,7 +20,7 @@ pub struct Sources {
 }
 
 impl Sources {
-    /// The line without its indentation, unless it is blank or cannot be had.
+    /// The line, unless it is blank or cannot be had.
     pub fn line(&mut self, file: &str, number: u32) -> Option<String> {
         let known = self.lines.entry((file.to_owned(), number));
         known.or_insert_with(|| read_line(Path::new(file), number)).clone()
@@ -38,7 +38,7 @@ fn read_line(path: &Path, number: u32) -> Option<String> {
     File::open(path).ok()?.take(LARGEST_FILE).read_to_end(&mut bytes).ok()?;
     let line = bytes.split(|byte| *byte == b'\n').nth(number.checked_sub(1)? as usize)?;
     let line = String::from_utf8_lossy(line);
-    let line = line.trim_start_matches('\u{feff}').trim();
+    let line = line.trim_start_matches('\u{feff}').trim_end();
     let kept: String = line.chars().take(WIDEST).collect();
     let rest = if kept.len() < line.len() { "..." } else { "" };
     Some(kept + rest).filter(|line| !line.is_empty())
