@@ -4,6 +4,7 @@
 pub mod command;
 pub mod cpp;
 pub mod defect;
+pub mod game;
 pub mod naive;
 
 use poolproof_harness::check::{Finding, check};
