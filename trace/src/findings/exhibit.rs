@@ -51,8 +51,9 @@ impl Case<'_> {
                 steps.push(self.step(Call::Drain, None));
             } else if told.contains(&at) {
                 let is_erase = !item.is_own() && item.line.call == Call::Release && holders > 0;
-                holders += i32::from(item.is_holders()) - i32::from(is_erase);
-                let by_holder = item.is_holders() || is_erase;
+                let is_insert = item.is_holders() || at == 0 && is_made_by_its_holder(pairing);
+                holders += i32::from(is_insert) - i32::from(is_erase);
+                let by_holder = is_insert || is_erase;
                 steps.push(Step { by_holder, ..self.step(item.line.call, item.site.line()) });
             }
         }
@@ -63,6 +64,15 @@ impl Case<'_> {
         }
         steps
     }
+}
+
+/// Whether a service of the engine made the object and kept it, as a cache does.
+fn is_made_by_its_holder(pairing: &Pairing) -> bool {
+    let is_holders_release = |item: &Item| !item.is_own() && item.line.call == Call::Release;
+    let items = &pairing.items;
+    pairing.pairs.iter().any(|pair| {
+        pair.credit == 0 && !items[0].is_own() && is_holders_release(&items[pair.debit])
+    })
 }
 
 /// The making, the calls that have no partner, and the reference that was the last to go.
@@ -85,7 +95,16 @@ fn worth_telling(shape: &Shape, pairing: &Pairing) -> Vec<usize> {
     let first_pair = pairs.iter().find(|pair| pair.credit == 0);
     let last_pair = pairs.iter().rfind(|pair| Some(pair.debit) == last);
     let late_pair = pairs.iter().find(|pair| items[pair.debit].is_posthumous);
-    for pair in [first_pair, last_pair, late_pair].into_iter().flatten() {
+    // Without the reference that took over from the maker's, the object would die too soon.
+    let heir = first_pair
+        .filter(|first| items[first.debit].line.call == Call::Release)
+        .filter(|first| told.iter().all(|open| *open > first.debit))
+        .and_then(|first| {
+            let outlasting =
+                pairs.iter().filter(|pair| pair.credit < first.debit && pair.debit > first.debit);
+            outlasting.max_by_key(|pair| pair.debit)
+        });
+    for pair in [first_pair, heir, last_pair, late_pair].into_iter().flatten() {
         told.extend([pair.credit, pair.debit]);
     }
     told.push(0);
