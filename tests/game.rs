@@ -85,7 +85,7 @@ fn the_guilty_line_is_first_beside_address_sanitizer() {
 }
 
 /// Each run gets the right answer, or else is refused or marked with `remedy`.
-fn assert_no_false_green(name: &str, build: Build, remedy: &str) {
+fn assert_no_false_green(name: &str, build: Build, remedy: &str) -> Game {
     // A healthy build does not mention it, so the mark means something.
     assert!(!PLAIN[""].run.out.contains(remedy));
     let game = build.make(name);
@@ -103,6 +103,7 @@ fn assert_no_false_green(name: &str, build: Build, remedy: &str) {
         }
     }
     println!("{name}: {right} right, {refused} refused and {marked} marked");
+    game
 }
 
 #[test]
@@ -116,7 +117,9 @@ fn wrap_with_link_time_optimization_is_no_false_green() {
 #[ignore = "builds the game again; .ci/run runs it"]
 fn a_build_without_frame_pointers_is_no_false_green() {
     let build = Build { opt_level: 2, flags: &["-g", "-fomit-frame-pointer"], ..Build::PLAIN };
-    assert_no_false_green("no-frame-pointers", build, "-fno-omit-frame-pointer");
+    let game = assert_no_false_green("no-frame-pointers", build, "-fno-omit-frame-pointer");
+    // Nor may broken stacks make correct code look guilty.
+    assert_eq!(game.play("").causes(), [""; 0]);
 }
 
 #[test]

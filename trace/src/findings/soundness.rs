@@ -1,7 +1,7 @@
 //! What a recording cannot show. Saying that all is well needs a recording that could show otherwise.
 
 use super::case::Case;
-use crate::format::{Ending, StackId, Stacks};
+use crate::format::{Ending, Stacks};
 use crate::ledger::{End, Origin, Shape};
 use crate::sites::Code;
 
@@ -89,7 +89,6 @@ fn missing_events(case: &Case) -> Option<String> {
 
 fn missing_lines(case: &Case) -> Option<String> {
     let trace = case.trace;
-    let stacks = (1..=trace.stack_count()).map(|stack| trace.frames(StackId(stack as u32)));
     let codes = || case.sites.codes.functions().iter().map(|function| function.code);
     let notes: String = trace.symbol_notes().iter().map(|note| format!("; {note}")).collect();
     if trace.header.stacks == Stacks::None || trace.stack_count() == 0 {
@@ -101,7 +100,7 @@ fn missing_lines(case: &Case) -> Option<String> {
         Some(format!(
             "the recording has no symbols: build with -g, do not strip the program, and record with `poolproof record` or name it with --symbols{notes}"
         ))
-    } else if stacks.filter(|frames| frames.len() < 2).count() * 2 > trace.stack_count() {
+    } else if trace.stacks_of_one_call() * 2 > trace.stack_count() {
         Some(format!("most stacks end after one frame: {FRAME_POINTERS}"))
     } else if codes().all(|code| code != Code::Game) {
         Some(format!(

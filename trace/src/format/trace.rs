@@ -195,6 +195,15 @@ impl Trace {
         position.and_then(|at| self.tables.stacks.get(at)).is_some_and(|stack| stack.is_cut_short)
     }
 
+    /// How many stacks end at the function that called the engine. Inlined frames do not count,
+    /// because one address gives them all.
+    pub(crate) fn stacks_of_one_call(&self) -> usize {
+        let stacks = self.tables.stacks.iter();
+        stacks
+            .filter(|stack| stack.instructions.len() < 2 + usize::from(stack.starts_in_engine))
+            .count()
+    }
+
     /// A frame of this trace.
     ///
     /// # Panics
