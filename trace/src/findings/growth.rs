@@ -80,7 +80,7 @@ pub fn growth(case: &Case, leaked: &FxHashSet<StackId>, docket: &mut Docket) {
         let is_large = pile.is_of_scenes || pile.rise >= WARNING || is_orphaned(&holdings, hold);
         let has_line = pile.is_of_scenes || !holdings.item(hold).site.game.is_empty();
         let is_warning = pile.is_steady && is_large && has_line && !docket.has(Rank::Crash);
-        if is_warning || pile.is_of_scenes || pile.rise >= NOTE {
+        if is_warning || pile.is_of_scenes || pile.rise >= if has_line { NOTE } else { WARNING } {
             let finding = describe(&holdings, pile, hold, is_warning, std::mem::take(&mut hanging));
             docket.add(if is_warning { Rank::Growth } else { Rank::Remark }, finding);
         }

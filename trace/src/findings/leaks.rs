@@ -6,10 +6,10 @@ use super::docket::{Docket, Rank};
 use super::holders::{Holdings, Reference, reach, with_more};
 use super::standing::{Exit, Standing};
 use crate::format::StackId;
-use crate::ledger::{End, Line};
+use crate::ledger::Line;
 use crate::pairing::Tier;
 use crate::report::{Call, Finding, Level};
-use crate::sites::Role;
+use crate::sites::{Purse, Role, Site};
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -51,6 +51,16 @@ pub fn leaks(case: &Case, docket: &mut Docket) -> FxHashSet<StackId> {
         objects_with(|standing| matches!(standing, Standing::Suspect(_) | Standing::Kept));
     reach(&held, doubtful, &mut is_held_from_outside);
     cycles(&holdings, &held, exit.is_wound_up, &mut is_held_from_outside, docket);
+    // A holder that is still in use may have lost track of a reference all the same.
+    let overtaken = holdings
+        .references
+        .iter()
+        .filter(|reference| is_in_use[reference.object] && exit.is_overtaken(reference));
+    let standing =
+        Standing::Leaked("younger objects from this line gave the reference back, and far sooner");
+    if !docket.has(Rank::Leak) {
+        roots.report(overtaken.map(|reference| (reference, standing)), Level::Warning, docket);
+    }
     let level = if docket.has(Rank::Leak) { Level::Note } else { Level::Warning };
     roots.report(with(|standing| matches!(standing, Standing::Suspect(_))), level, docket);
     roots.report(with(|standing| standing == Standing::Kept), Level::Note, docket);
@@ -146,7 +156,7 @@ impl Roots<'_> {
 }
 
 /// A singleton keeps what one of its lines takes until the game ends. If a stranger gave such a
-/// reference up, the object died under it, and only luck kept the singleton from using it again.
+/// reference up, only luck has kept the singleton from using a dead object.
 fn robbed(holdings: &Holdings, exit: &Exit, docket: &mut Docket) {
     let case = holdings.case;
     let mut kept = FxHashSet::default();
@@ -158,23 +168,34 @@ fn robbed(holdings: &Holdings, exit: &Exit, docket: &mut Docket) {
             kept.insert(item.site.line());
         }
     }
-    let takes = |line: &Line| kept.contains(&case.sites.of(line.call, line.stack).line());
-    for (shape, count) in case.shapes().filter(|_| !kept.is_empty()) {
-        if shape.end == End::Alive || !shape.lines.iter().any(takes) {
-            continue;
-        }
+    let is_set_up_once = |site: &Site| {
+        site.role() == Role::Constructor
+            && site.game.iter().any(|caller| caller.function.role == Role::Singleton)
+    };
+    let takes = |line: &Line| {
+        let site = case.sites.of(line.call, line.stack);
+        site.purse == Purse::Own && (kept.contains(&site.line()) || is_set_up_once(site))
+    };
+    for (shape, count) in
+        case.shapes().filter(|(shape, _)| shape.is_whole() && shape.lines.iter().any(takes))
+    {
         let pairing = case.pair(shape);
-        let lines = pairing
-            .pairs
-            .iter()
-            .map(|pair| (&pairing.items[pair.credit], &pairing.items[pair.debit]));
-        for (credit, debit) in lines.filter(|(credit, debit)| {
-            takes(&credit.line) && debit.is_own() && credit.line.epoch != debit.line.epoch
-        }) {
+        for pair in pairing.pairs.iter().filter(|pair| pair.tier >= Tier::Callers) {
+            let (credit, debit) = (&pairing.items[pair.credit], &pairing.items[pair.debit]);
+            let is_stranger = debit.is_own()
+                && credit.line.epoch != debit.line.epoch
+                && debit
+                    .site
+                    .game
+                    .iter()
+                    .all(|caller| Some(caller.function.owner) != credit.site.owner());
+            if !takes(&credit.line) || !is_stranger || case.lessons.is_sure_of(credit, debit) {
+                continue;
+            }
             let mut finding =
                 Finding::new(Level::Warning, "owner.overdrawn", case.class_name(shape), count);
             finding.message = format!(
-                "a {} seems to have lost a reference that a singleton keeps for its other objects",
+                "a {} seems to have lost a reference that a singleton was keeping",
                 finding.class
             );
             finding.blame(

@@ -79,11 +79,6 @@ impl<'a> Exit<'a> {
                 "for other objects, the same call of this function gives the reference back",
             );
         }
-        if self.is_overtaken(reference) {
-            return Standing::Leaked(
-                "younger objects from this line gave the reference back, and far sooner",
-            );
-        }
         match reference.holder {
             Holder::Alive(_) => Standing::Hanging,
             Holder::Gone | Holder::Unknown if self.is_singletons(reference) => Standing::InUse,
@@ -124,7 +119,7 @@ impl<'a> Exit<'a> {
     }
 
     /// Nothing else holds the object, and its likes have come and gone since.
-    fn is_overtaken(&self, reference: &Reference) -> bool {
+    pub fn is_overtaken(&self, reference: &Reference) -> bool {
         let holdings = self.holdings;
         let taken = holdings.taken(reference);
         let age = holdings.ledger.now.frame - taken.frame;
@@ -132,7 +127,7 @@ impl<'a> Exit<'a> {
             return false;
         };
         holdings.item(reference).is_own()
-            && !self.is_wound_up
+            && !holdings.case.lessons.lasts_in_baseline(holdings.item(reference))
             && kin.last_made > taken.event
             && u64::from(age) > 2 * u64::from(kin.longest) + 2
             && holdings.to(reference.object).len() == 1

@@ -6,8 +6,8 @@ use crate::format::FrameId;
 use crate::ledger::Tally;
 use crate::report::{Call, Place};
 use crate::sites::{Caller, Purse, Role, Site, Sites};
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-use std::hash::BuildHasher;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 /// How many of the game's frames tell the making of one kind of object from that of another.
 const KIN_DEPTH: usize = 3;
@@ -100,8 +100,9 @@ pub struct Lessons {
     lasting: FxHashSet<Anchor>,
 }
 
-fn hash(value: impl std::hash::Hash) -> u64 {
-    FxBuildHasher.hash_one(value)
+/// Only the hash is kept, so it has to be a strong one.
+fn hash(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
 }
 
 fn frames(callers: &[Caller]) -> Vec<FrameId> {
@@ -239,6 +240,14 @@ impl Lessons {
     pub(super) fn pairs(&self, credit: Anchor, debit: Anchor, least: Trust) -> bool {
         let trust = self.pairs.get(&debit).and_then(|credits| credits.get(&credit));
         trust.is_some_and(|&trust| trust >= least)
+    }
+
+    /// Whether these two calls are known to belong together.
+    pub fn is_sure_of(&self, credit: &Item, debit: &Item) -> bool {
+        let anchor = |item: &Item| Some((item.line.call, item.site.line()?));
+        anchor(credit)
+            .zip(anchor(debit))
+            .is_some_and(|(credit, debit)| self.pairs(credit, debit, Trust::Sure))
     }
 
     pub fn is_settled(&self, frame: FrameId) -> bool {

@@ -129,6 +129,11 @@ fn pair_learned(pairing: &mut Pairing, lessons: &Lessons, trust: Trust) {
 /// References that change purse: the engine returns a new object for the game to release, or a
 /// pointer takes over the game's reference. On an object that came to harm, neither is assumed.
 fn pair_adoptions(pairing: &mut Pairing) {
-    let owned = |item: &Item| (item.is_own() || item.line.call == Call::New).then_some(());
-    pairing.pair_by(owned, |_| Some(()));
+    // What a cache makes, it keeps.
+    let is_returned = |item: &Item| {
+        item.line.call == Call::New
+            && matches!(item.site.role(), Role::Create | Role::Maker)
+            && !item.site.game.is_empty()
+    };
+    pairing.pair_by(|item| (item.is_own() || is_returned(item)).then_some(()), |_| Some(()));
 }

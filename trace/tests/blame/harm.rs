@@ -149,3 +149,25 @@ fn a_baseline_tells_two_releases_apart_although_its_lines_have_moved() {
     let with_crashed = blame(&run(7, true), Some(&run(0, true)));
     assert!(with_crashed.caveats.iter().any(|caveat| caveat.contains("baseline was not used")));
 }
+
+#[test]
+fn the_game_may_release_what_the_engine_returns_but_not_what_it_caches() {
+    let run = |function: &str| {
+        let mut play = Play::default();
+        let image = play.new_object("Image", &format!("cocos2d::{function}:1 < Level::init:10"));
+        play.retain(image, "cocos2d::Sprite::setImage:1 < Level::init:11");
+        play.release(image, "Level::init:12");
+        play.report()
+    };
+    assert_clean(&run("Device::newImage"));
+    assert_blames(&run("Cache::addImage"), Level::Warning, "owner.overdrawn", 12);
+}
+
+#[test]
+fn a_stranger_may_not_release_what_a_singleton_set_up() {
+    let mut play = Play::default();
+    let font = play.new_object("Font", "Fonts::Fonts:10 < Fonts::getInstance:11");
+    play.frame();
+    play.release(font, "Credits::show:20");
+    assert_blames(&play.report(), Level::Warning, "owner.overdrawn", 20);
+}

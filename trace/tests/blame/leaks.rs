@@ -136,3 +136,20 @@ fn scenes_that_pile_up_are_blamed_on_the_line_that_buries_them() {
     }
     assert_eq!(assert_blames(&play.report(), Level::Warning, "leak.growth", 30).count, 4);
 }
+
+#[test]
+fn a_live_holder_can_lose_track_of_a_reference() {
+    let run = |forgotten| {
+        let mut play = hud(false, false);
+        for serial in 0..10 {
+            let toast = play.new_object("Toast", "Hud::show:30");
+            play.frame();
+            if serial != forgotten {
+                play.release(toast, "Hud::hide:40");
+            }
+        }
+        play.report()
+    };
+    assert_clean(&run(9));
+    assert_blames(&run(1), Level::Warning, "leak.unreleased", 30);
+}
