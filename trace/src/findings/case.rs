@@ -4,7 +4,7 @@ use crate::format::{Ending, FrameId, StackId, Trace};
 use crate::ledger::{End, Ledger, Shape};
 use crate::pairing::{Alignment, Lessons, Pairing, Teacher, Tier, pair};
 use crate::report::{Call, Place, Remark};
-use crate::sites::{Role, Site, Sites, Word};
+use crate::sites::{Site, Sites, Word};
 use poolproof_model::Rules;
 use rustc_hash::FxHashSet;
 
@@ -17,9 +17,6 @@ pub struct Case<'a> {
     pub(super) is_cleared: Vec<bool>,
     /// The stacks from which a second thread used a pool.
     pub(super) foreign: FxHashSet<StackId>,
-
-    /// Whether the compiler has left functions out of the stacks.
-    pub(super) has_tail_calls: bool,
 }
 
 impl<'a> Case<'a> {
@@ -27,20 +24,15 @@ impl<'a> Case<'a> {
         let ledger = Ledger::of(trace, rules);
         let frame_ends = ledger.pools.frame_stacks.iter();
         let main_loop = frame_ends.flat_map(|&stack| trace.frames(stack)).copied().collect();
-        let sites = Sites::new(trace, ledger.census.makings().collect(), main_loop);
+        let mut sites = Sites::new(trace, ledger.census.makings().collect(), main_loop);
         let main = ledger.pools.main_thread();
         let uses = ledger.pools.uses.keys();
         let foreign =
             uses.filter(|&&(thread, _)| thread != main).map(|&(_, stack)| stack).collect();
 
-        // `release` ends in `delete this`, so it is the first frame that such a compiler drops.
-        let has_tail_calls = ledger.first_destruction.is_some_and(|stack| {
-            let mut functions = sites.functions(stack);
-            functions.clone().any(|function| function.role == Role::Destructor)
-                && !functions.any(|function| function.is_release)
-        });
+        sites.note_destruction(ledger.first_destruction);
         let lessons = Lessons::default();
-        Case { trace, ledger, sites, lessons, is_cleared: Vec::new(), foreign, has_tail_calls }
+        Case { trace, ledger, sites, lessons, is_cleared: Vec::new(), foreign }
     }
 
     /// Learns from this run's healthy objects.

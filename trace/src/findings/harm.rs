@@ -79,7 +79,7 @@ impl Victim<'_> {
         let overdraft = self.pairing.open_debits().find(|(_, item)| item.is_own());
         match self.shape.end {
             End::Deleted { stack } => match overdraft {
-                Some((at, item)) if !item.is_posthumous => self.overdrawn(at),
+                Some((at, item)) if !item.is_posthumous => Some(self.overdrawn(at)),
                 Some(_) | None => self.deleted(stack),
             },
             End::Alive | End::Released { .. } => {
@@ -87,7 +87,7 @@ impl Victim<'_> {
                 let adoption = debits
                     .find(|(_, item)| self.shape.is_harmed() || item.site.purse != Purse::Engine);
                 match (overdraft, adoption) {
-                    (Some((at, _)), _) => self.overdrawn(at),
+                    (Some((at, _)), _) => Some(self.overdrawn(at)),
                     (None, Some((at, _))) => Some(self.never_retained(at)),
                     (None, None) => self.shape.dead_use.map(|_| self.used_dead()),
                 }
@@ -96,12 +96,8 @@ impl Victim<'_> {
     }
 
     /// The game gave up a reference that it did not have.
-    fn overdrawn(&self, at: usize) -> Option<Finding> {
+    fn overdrawn(&self, at: usize) -> Finding {
         let (case, debit) = (self.case, &self.pairing.items[at]);
-        // A tail call makes the engine's release look like the game's.
-        if case.has_tail_calls && !self.shape.is_harmed() {
-            return None;
-        }
         let line = case.answering(self.pairing, at);
         let is_routine =
             debit.familiarity > 0 && debit.open == debit.line.times && line == debit.site.line();
@@ -111,7 +107,7 @@ impl Victim<'_> {
             credit.is_own() && credit.site.owner() == debit.site.owner()
         });
         if (is_routine && !had_one && debit.line.call == Call::Release) || is_late {
-            return Some(self.never_retained(at));
+            return self.never_retained(at);
         }
 
         let (mut finding, outcome) = if self.is_held_by_a_pool() {
@@ -151,7 +147,7 @@ impl Victim<'_> {
             let text = "or the object is kept from here without a retain";
             finding.candidates.extend(case.remark(case.maker(self.shape), text));
         }
-        Some(finding)
+        finding
     }
 
     /// It was destroyed whatever its count: by `delete`, with its scope, or with its owner.
@@ -190,7 +186,10 @@ impl Victim<'_> {
                 "delete it after its last use, or retain and release it where it is used",
             );
         }
-        finding.blame(case.place(site.line()), "this destroys it, whatever its count");
+        finding.blame(
+            case.place(site.game.first().map(|caller| caller.frame)),
+            "this destroys it, whatever its count",
+        );
         Some(finding)
     }
 

@@ -46,7 +46,8 @@ fn deleting_line(case: &Case, stack: StackId) -> Option<FrameId> {
     let first = case.sites.functions(stack).position(is_counted)?;
     let chain = case.sites.functions(stack).skip(first).take_while(|f| is_counted(f)).count();
     let caller = *case.trace.frames(stack).get(first + chain)?;
-    (case.sites.codes.function(caller).code == Code::Game && !case.has_tail_calls).then_some(caller)
+    (case.sites.codes.function(caller).code == Code::Game && !case.sites.has_tail_calls)
+        .then_some(caller)
 }
 
 /// Pools that the game opened and that the main loop drained.

@@ -36,7 +36,7 @@ fn limits(case: &Case) -> Vec<String> {
     if let unseen @ 1.. = objects(case, |shape| shape.origin == Origin::Unseen) {
         caveats.push(format!("{unseen} objects were copied, or made before the recording began, so only their use after death would show"));
     }
-    if case.has_tail_calls {
+    if case.sites.has_tail_calls {
         caveats.push("tail calls hide who asked, so a release too many shows only if it does harm: build the game and the engine with -fno-optimize-sibling-calls".to_owned());
     }
     if ledger.pools.frames == 0 && ledger.pools.peak.entries == 0 {

@@ -68,6 +68,8 @@ pub struct Sites<'a> {
     pub lineage: Lineage,
     /// The lines of the main loop, which lie beneath everything and answer for nothing.
     pub main_loop: FxHashSet<FrameId>,
+    /// Whether the compiler has left functions out of the stacks.
+    pub has_tail_calls: bool,
     calls: Vec<OnceCell<Site>>,
     /// By the stack of a making: the class that is made there, and the site of the `new`.
     makings: FxHashMap<StackId, (Option<Word>, Site)>,
@@ -85,6 +87,7 @@ impl<'a> Sites<'a> {
             codes: Codes::of(trace),
             lineage: Lineage::default(),
             main_loop,
+            has_tail_calls: false,
             calls: (0..=trace.stack_count()).map(|_| OnceCell::new()).collect(),
             makings: FxHashMap::default(),
         };
@@ -97,6 +100,13 @@ impl<'a> Sites<'a> {
             sites.makings.insert(stack, (class, sites.read(&frames[constructors..])));
         }
         sites
+    }
+
+    /// Takes the stack of a destruction that a release caused. `release` ends in `delete this`, so
+    /// a compiler that makes tail calls leaves it out.
+    pub fn note_destruction(&mut self, stack: Option<StackId>) {
+        self.has_tail_calls =
+            stack.is_some_and(|stack| !self.functions(stack).any(|function| function.is_release));
     }
 
     pub fn of(&self, call: Call, stack: StackId) -> &Site {

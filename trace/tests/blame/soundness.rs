@@ -186,3 +186,16 @@ fn no_sequence_of_events_makes_it_panic() {
         assert_eq!(report.unwrap_or_else(|_| panic!("seed {seed}")).events, trace.event_count());
     }
 }
+
+#[test]
+fn tail_calls_are_marked_and_raise_no_false_alarm() {
+    let mut play = Play::default();
+    let coin = play.create("Coin", "Level::drop:10");
+    play.add_child(coin, "Level::drop:11");
+    play.frame();
+    play.event(Kind::Release, coin, 1, "Level::sweep:20");
+    play.event(Kind::Destroyed, coin, 0, "Level::sweep:20");
+    let report = play.report();
+    assert_clean(&report);
+    assert!(report.caveats[0].contains("-fno-optimize-sibling-calls"), "{report:?}");
+}
