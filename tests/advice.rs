@@ -121,6 +121,7 @@ fn leaks_pools_and_parents_are_mended() {
     assert_diffs(&[
         "new a;use a;+release a;frame;shutdown",
         "create a;-retain a;use a;shutdown",
+        "create o;-new p;+create p;new c;add-child p c;release c;on-destroy o use c;shutdown",
         "create a;retain a;frame;use a;+release a;shutdown",
         "create a;on-destroy a new b;+on-destroy a release b;shutdown",
         "engine 3.2;new t;create u;-on-destroy u autorelease t;+on-destroy u release t;frame",
