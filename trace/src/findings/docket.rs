@@ -48,6 +48,13 @@ impl Finding {
         }
     }
 
+    /// Its class with an article, as in "an Enemy".
+    pub(super) fn subject(&self) -> String {
+        let is_vowel =
+            self.class.starts_with(|first: char| "aeiou".contains(first.to_ascii_lowercase()));
+        format!("{} {}", if is_vowel { "an" } else { "a" }, self.class)
+    }
+
     pub(super) fn blame(&mut self, cause: Option<Place>, label: impl Into<String>) {
         self.cause = cause;
         self.label = label.into();

@@ -64,7 +64,7 @@ fn fold(case: &Case, victims: &mut Vec<(&Shape, Rank, Finding)>) {
         let (shape, _, folded) = &victims[stopped];
         let used = shape.dead_use.and_then(|used| case.sites.at(used.stack).line());
         let remark =
-            case.remark(used, format!("a {} that died with it was used here", folded.class));
+            case.remark(used, format!("{} that died with it was used here", folded.subject()));
         victims[root].1 = Rank::Stopped;
         victims[root].2.related.extend(remark);
         victims.remove(stopped);
@@ -120,7 +120,7 @@ impl Victim<'_> {
             (self.finding(Level::Warning, "owner.overdrawn"), "")
         };
         let call = if debit.line.call == Call::Release { "release" } else { "autorelease" };
-        finding.message = format!("a {} was {call}d once too often{outcome}", finding.class);
+        finding.message = format!("{} was {call}d once too often{outcome}", finding.subject());
         finding
             .blame(case.place(line), format!("this {call} has no `new` or `retain` to pair with"));
         let engine_would = if self.shape.is_harmed() && finding.level == Level::Warning {
@@ -177,10 +177,10 @@ impl Victim<'_> {
         let crash = "crash, or corrupt memory, when the object is next touched";
         if is_held {
             let holder = if is_retained { "something else" } else { "a pool" };
-            finding.message = format!("a {} was deleted while {holder} held it", finding.class);
+            finding.message = format!("{} was deleted while {holder} held it", finding.subject());
             finding.advise(crash, "do not `delete` it: have its holder remove it, and release it only if this code has a reference");
         } else {
-            finding.message = format!("a {} was used after it was deleted", finding.class);
+            finding.message = format!("{} was used after it was deleted", finding.subject());
             finding.advise(
                 crash,
                 "delete it after its last use, or retain and release it where it is used",
@@ -208,7 +208,7 @@ impl Victim<'_> {
         let mut finding = self.finding(Level::Fault, "destroy.held");
         let home = if self.shape.origin == Origin::Stack { "on the stack" } else { "in a member" };
         finding.message =
-            format!("a {} {home} died while a reference to it was outstanding", finding.class);
+            format!("{} {home} died while a reference to it was outstanding", finding.subject());
         // The function that has the object knows how long it lasts, and those that it calls do not.
         let scope = items[0].site.asker.map(|asker| asker.invocation);
         let lender = items[taker].site.game.iter().find(|caller| Some(caller.invocation) == scope);

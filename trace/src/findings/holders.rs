@@ -193,7 +193,7 @@ impl<'a> Holdings<'a> {
         let (shape, pairing) = (self.shape(reference.object), self.pairing(reference.object));
         let item = self.item(reference);
         let mut finding = Finding::new(level, "leak.unreleased", case.class_name(shape), count);
-        finding.message = format!("a {} is never released{}", finding.class, with_more(hanging));
+        finding.message = format!("{} is never released{}", finding.subject(), with_more(hanging));
         let is_new = item.line.call == Call::New;
         let line = case.answering(pairing, reference.line);
         finding.blame(case.place(line), "nothing gives back the reference that this takes");

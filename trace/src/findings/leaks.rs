@@ -140,8 +140,8 @@ impl Roots<'_> {
             }
             let mut finding = Finding::new(Level::Warning, "pool.lost", case.class_name(shape), 1);
             finding.message = format!(
-                "a {} that was autoreleased during a drain is lost{}",
-                finding.class,
+                "{} that was autoreleased during a drain is lost{}",
+                finding.subject(),
                 with_more(hanging)
             );
             finding.blame(case.place(line), "no drain will release this");
@@ -195,8 +195,8 @@ fn robbed(holdings: &Holdings, exit: &Exit, docket: &mut Docket) {
             let mut finding =
                 Finding::new(Level::Warning, "owner.overdrawn", case.class_name(shape), count);
             finding.message = format!(
-                "a {} seems to have lost a reference that a singleton was keeping",
-                finding.class
+                "{} seems to have lost a reference that a singleton was keeping",
+                finding.subject()
             );
             finding.blame(
                 case.place(debit.site.line()),

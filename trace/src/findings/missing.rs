@@ -20,7 +20,7 @@ impl Victim<'_> {
         };
         let by = if debit.is_own() { "code" } else { "a holder" };
         finding.message =
-            format!("a {} was released by {by} that never retained it", finding.class);
+            format!("{} was released by {by} that never retained it", finding.subject());
         let line = case.maker(self.shape).or(debit.site.line());
         finding.blame(case.place(line), "this object is later released as if it had been retained");
         finding.advise(
@@ -37,7 +37,7 @@ impl Victim<'_> {
     /// The object was used after its death, although every release had its retain.
     pub(super) fn used_dead(&self) -> Finding {
         let mut finding = self.finding(Level::Fault, "object.dead");
-        finding.message = format!("a {} was used after its death", finding.class);
+        finding.message = format!("{} was used after its death", finding.subject());
         finding.advise(
             "crash, or read memory that belongs to something else by then",
             "retain the object for as long as the pointer is kept, or drop the pointer when the object goes",

@@ -54,7 +54,7 @@ fn pool_finding(case: &Case, class: ClassId, line: Option<FrameId>) -> Finding {
     let class = case.trace.class(class);
     let mut finding = Finding::new(Level::Warning, RULE, class.unwrap_or_default().to_owned(), 0);
     finding.message = match class {
-        Some(class) => format!("a {class} was autoreleased on a second thread"),
+        Some(_) => format!("{} was autoreleased on a second thread", finding.subject()),
         None => "a second thread used the pools".to_owned(),
     };
     finding.blame(case.place(line), "all threads share one stack of pools, which has no lock");
@@ -77,11 +77,11 @@ fn describe(case: &Case, race: &Race, count: u64) -> Finding {
         count,
     );
     finding.message = if race.is_proved {
-        format!("two threads raced on the count of a {}", finding.class)
+        format!("two threads raced on the count of {}", finding.subject())
     } else {
         format!(
-            "two threads took turns at the count of a {}, which is a race unless a lock orders them",
-            finding.class
+            "two threads took turns at the count of {}, which is a race unless a lock orders them",
+            finding.subject()
         )
     };
     finding.blame(case.place(guest), "a second thread changes the count here");
