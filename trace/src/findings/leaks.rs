@@ -8,7 +8,7 @@ use super::standing::{Exit, Standing};
 use crate::format::StackId;
 use crate::ledger::Line;
 use crate::pairing::Tier;
-use crate::report::{Call, Finding, Level};
+use crate::report::{Call, Finding, Level, Step};
 use crate::sites::{Purse, Role, Site};
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -210,6 +210,14 @@ fn robbed(holdings: &Holdings, exit: &Exit, docket: &mut Docket) {
                 .related
                 .extend(case.remark(credit.site.line(), "the singleton takes the reference here"));
             finding.account = case.account(shape, &pairing);
+            // A scenario has one caller, so the singleton becomes a container that is given the object.
+            let taken = |call| case.step(call, credit.site.line());
+            finding.story = vec![
+                taken(Call::New),
+                taken(Call::Autorelease),
+                Step { by_holder: true, ..taken(Call::Retain) },
+                case.step(debit.line.call, debit.site.line()),
+            ];
             docket.add(Rank::Overdrawn, finding);
         }
     }
