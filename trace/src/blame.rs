@@ -26,6 +26,7 @@ pub fn blame(trace: &Trace, baseline: Option<&Trace>) -> Report {
         findings::divergences(&case, &mut docket);
         let leaked = findings::leaks(&case, &mut docket);
         findings::growth(&case, &leaked, &mut docket);
+        findings::loans(&case, &mut docket);
         findings::peak(&case, &mut docket);
     }
 

@@ -89,6 +89,11 @@ impl Docket {
             finding.cause.clone().map_or(next, |cause| *self.by_cause.entry(cause).or_insert(next));
         match self.findings.get_mut(at) {
             None => self.findings.push((rank, finding)),
+            Some(known)
+                if rank == Rank::Growth && rank < known.0 && known.1.rule == finding.rule =>
+            {
+                *known = (rank, finding)
+            }
             // What grows there is the same objects again.
             Some(_) if rank >= Rank::Growth => {}
             Some(known) if rank < known.0 => {

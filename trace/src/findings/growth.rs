@@ -1,12 +1,13 @@
 //! Objects that pile up while the game runs, although their counts balance.
 
+use super::burial::burial;
 use super::case::Case;
 use super::docket::{Docket, Rank};
 use super::holders::{Holder, Holdings, Reference};
 use crate::format::{FrameId, StackId};
-use crate::ledger::{Ledger, Line};
+use crate::ledger::{End, Ledger};
 use crate::report::{Call, Finding, Level};
-use crate::sites::{Code, Word};
+use crate::sites::{Role, Word};
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -18,6 +19,8 @@ const WARNING: u32 = 32;
 const SCENES: u32 = 3;
 /// The least rise of objects that a service keeps for owners that have died.
 const ORPHANS: u32 = 4;
+/// In how many samples a pile must rise within the life of one holder.
+const TOOTH_STEPS: usize = 5;
 /// How far up from an object its holders are searched for another pile.
 const HOLDERS: usize = 32;
 
@@ -34,8 +37,15 @@ struct Pile {
 
 /// `leaked` has the makings whose objects other findings account for.
 pub fn growth(case: &Case, leaked: &FxHashSet<StackId>, docket: &mut Docket) {
+    let samples = case.ledger.census.moments().len();
+    report(case, &piles(case, leaked, samples), docket);
+    if !docket.has(Rank::Growth) {
+        report(case, tallest_tooth(case, leaked, samples).as_slice(), docket);
+    }
+}
+
+fn report(case: &Case, piles: &[Pile], docket: &mut Docket) {
     let moments = case.ledger.census.moments();
-    let piles = piles(case, leaked, moments.len());
     let Some(top) = piles.iter().map(|pile| pile.top).min() else { return };
     // Whatever the game frees as it ends, the holders are those of the time before.
     let ledger = Ledger::at(case.trace, case.ledger.rules, moments[top]);
@@ -101,28 +111,6 @@ fn is_orphaned(holdings: &Holdings, hold: &Reference) -> bool {
         && site.game.first().is_some_and(|caller| has_died(caller.function.owner))
 }
 
-/// The line that replaces a pushed scene, and so leaves the one beneath it on the stack.
-fn burial(case: &Case) -> Option<FrameId> {
-    let calls = |line: &Line, name: &str| {
-        case.sites.functions(line.stack).any(|function| {
-            function.code == Code::Engine && case.sites.codes.text(function.name).contains(name)
-        })
-    };
-    let is_push = |line: &Line| {
-        line.call == Call::Retain && calls(line, "::pushScene(") && !calls(line, "::runWithScene(")
-    };
-    let mut lines = IndexMap::<FrameId, u64>::new();
-    for (scene, objects) in case.shapes().filter(|(shape, _)| case.is_scene(case.class(shape))) {
-        let mut later = scene.lines.iter().skip_while(|line| !is_push(line));
-        let replaced =
-            later.find(|line| line.call == Call::Release && calls(line, "::replaceScene("));
-        if let Some(caller) = replaced.and_then(|line| case.sites.at(line.stack).game.first()) {
-            *lines.entry(caller.frame).or_default() += objects;
-        }
-    }
-    lines.into_iter().max_by_key(|&(_, scenes)| scenes).map(|(line, _)| line)
-}
-
 fn piles(case: &Case, leaked: &FxHashSet<StackId>, samples: usize) -> Vec<Pile> {
     let census = &case.ledger.census;
     let mut groups = IndexMap::<(Option<Word>, Option<FrameId>), Vec<StackId>>::new();
@@ -131,13 +119,80 @@ fn piles(case: &Case, leaked: &FxHashSet<StackId>, samples: usize) -> Vec<Pile> 
         groups.entry((class, case.receiver(site, class, None))).or_default().push(making);
     }
     let pile = |((class, _), makings): ((Option<Word>, _), Vec<StackId>)| {
-        let mut series = vec![0; samples];
-        for &making in &makings {
-            series.iter_mut().zip(census.series(making)).for_each(|(sum, alive)| *sum += alive);
-        }
-        trend(&series, case.is_scene(class), makings)
+        trend(&series(case, &makings, samples), case.is_scene(class), makings)
     };
     if samples < SAMPLES { Vec::new() } else { groups.into_iter().filter_map(pile).collect() }
+}
+
+fn series(case: &Case, makings: &[StackId], samples: usize) -> Vec<u32> {
+    let mut series = vec![0; samples];
+    for &making in makings {
+        series
+            .iter_mut()
+            .zip(case.ledger.census.series(making))
+            .for_each(|(sum, alive)| *sum += alive);
+    }
+    series
+}
+
+/// Objects that pile up for as long as their holder lives, and go only with it. A change of scene
+/// hides such a pile from the trend of the whole run.
+fn tallest_tooth(case: &Case, leaked: &FxHashSet<StackId>, samples: usize) -> Option<Pile> {
+    let is_dying = |stack| case.sites.functions(stack).any(|f| f.role == Role::Destructor);
+    let mut removed = FxHashSet::default();
+    for (shape, _) in case.shapes() {
+        let is_removed = match shape.end {
+            End::Alive => false,
+            // The youngest may outlast their holder in the pool.
+            End::Released { by_drain: true, .. } => {
+                !shape.lines.iter().any(|line| line.call == Call::Release && is_dying(line.stack))
+            }
+            End::Released { stack, .. } => !is_dying(stack),
+            End::Deleted { .. } => true,
+        };
+        if is_removed {
+            removed.insert(shape.making());
+        }
+    }
+    let mut groups = IndexMap::<_, Vec<StackId>>::new();
+    for (making, _) in case.ledger.census.makings().filter(|(making, _)| !leaked.contains(making)) {
+        let site = case.sites.of(Call::New, making);
+        // What is made while another object is set up comes and goes with that one.
+        let class = case.sites.class_made_at(making);
+        let is_part = site
+            .game
+            .iter()
+            .any(|caller| matches!(caller.function.role, Role::Constructor | Role::Init));
+        if !site.game.is_empty() && !is_part && !case.is_scene(class) {
+            let lines: Vec<_> = site.game.iter().take(2).map(|caller| caller.frame).collect();
+            groups.entry((class, lines)).or_default().push(making);
+        }
+    }
+    let never_removed = groups
+        .into_values()
+        .filter(|makings| makings.iter().all(|&making| !removed.contains(&Some(making))));
+    never_removed
+        .filter_map(|makings| tooth(&series(case, &makings, samples), makings))
+        .max_by_key(|pile| pile.rise)
+}
+
+/// The tallest stretch of a series that rises at nearly every sample, up to a fall.
+fn tooth(series: &[u32], makings: Vec<StackId>) -> Option<Pile> {
+    let mut end = 0;
+    let mut tallest: Option<(u32, usize)> = None;
+    for stretch in series.chunk_by(|before, after| before <= after) {
+        end += stretch.len();
+        let rising = &stretch[stretch.partition_point(|&alive| alive == stretch[0]) - 1..];
+        let steps = rising.windows(2).filter(|pair| pair[0] < pair[1]).count();
+        let last = rising.len() - 1;
+        let rise = rising[last] - rising[0];
+        let keeps_pace = rising[last] - rising[last * 3 / 4] >= rise / 8;
+        if end < series.len() && steps >= TOOTH_STEPS && steps * 4 >= last * 3 && keeps_pace {
+            tallest = tallest.max(Some((rise, end - 1)));
+        }
+    }
+    let (rise, top) = tallest?;
+    Some(Pile { makings, is_of_scenes: false, top, rise, is_steady: true })
 }
 
 /// Looks at the floor of a series: what is made and never goes, beneath whatever comes and goes.
@@ -187,21 +242,20 @@ fn describe(
     let maker = case.maker(shape);
     let holding =
         item.site.game.first().map(|caller| caller.frame).filter(|_| item.line.call != Call::New);
-    let burial = if pile.is_of_scenes { burial(case) } else { None };
-    let line = burial.or(holding).or(maker);
-    let label = if burial.is_some() {
-        "this replaces a pushed scene, and leaves the one beneath it"
-    } else {
-        "what this adds is never taken away"
-    };
-    finding.blame(case.place(line), label);
+    let mut suspects = if pile.is_of_scenes { burial(case) } else { Vec::new() }.into_iter();
+    match suspects.next() {
+        Some(first) => finding.blame(Some(first.place), first.text),
+        None => finding.blame(case.place(holding.or(maker)), "what this adds is never taken away"),
+    }
+    finding.candidates.extend(suspects);
     let fix = if pile.is_of_scenes {
-        "if the player cannot return to these scenes, pop them: `replaceScene` replaces only the top one"
+        "if the player cannot return to these scenes, pop them or do not push over them: `replaceScene` replaces only the top one"
     } else {
         "if the game no longer needs the old ones, remove them from their holder"
     };
     finding.advise("use more memory the longer the game runs", fix);
-    finding.related.extend(case.remark(maker.filter(|_| maker != line), "they are made here"));
+    let made = case.remark(maker, "they are made here");
+    finding.related.extend(made.filter(|made| Some(&made.place) != finding.cause.as_ref()));
     finding.account = case.account(shape, holdings.pairing(hold.object));
     finding
 }

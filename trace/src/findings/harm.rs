@@ -5,6 +5,7 @@ use super::docket::{Docket, Rank};
 use super::victim::Victim;
 use crate::format::{FrameId, StackId};
 use crate::ledger::{End, Origin, Shape};
+use crate::pairing::Tier;
 use crate::report::{Call, Finding, Level};
 use crate::sites::{Purse, Role};
 use indexmap::IndexMap;
@@ -134,7 +135,16 @@ impl Victim<'_> {
                 "remove this {call}, or retain the object first if this code is meant to own it"
             ),
         );
-        finding.related.extend(case.remark(debit.site.line(), format!("the {call} itself")));
+        if let Some(stale) = self.left_dangling(at) {
+            let text = "this gives the reference up, and leaves the pointer for the destructor";
+            finding.blame(case.place(case.answering(self.pairing, stale)), text);
+            finding.fix =
+                "clear the pointer after this call, or leave the release to the destructor"
+                    .to_owned();
+            finding.candidates.extend(case.remark(line, "or this is the call to spare"));
+        } else {
+            finding.related.extend(case.remark(debit.site.line(), format!("the {call} itself")));
+        }
         for pair in self.pairing.pairs.iter().rev() {
             let rival = &self.pairing.items[pair.debit];
             if rival.is_own() && rival.familiarity == 0 && rival.site.role() != Role::Create {
@@ -148,6 +158,22 @@ impl Victim<'_> {
             finding.candidates.extend(case.remark(case.maker(self.shape), text));
         }
         finding
+    }
+
+    /// If the debit at `at` is a destructor's: an earlier one of that class, which no healthy object
+    /// had, of a reference that was handed over to the class.
+    fn left_dangling(&self, at: usize) -> Option<usize> {
+        let items = &self.pairing.items;
+        let last = items[at].site;
+        let handed_over = self.pairing.pairs.iter().filter(|pair| pair.tier >= Tier::Callers);
+        handed_over.map(|pair| pair.debit).rfind(|&earlier| {
+            let item = &items[earlier];
+            last.role() == Role::Destructor
+                && item.site.role() != Role::Destructor
+                && item.is_own()
+                && item.familiarity == 0
+                && item.site.owner() == last.owner()
+        })
     }
 
     /// It was destroyed whatever its count: by `delete`, with its scope, or with its owner.

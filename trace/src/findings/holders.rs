@@ -10,6 +10,9 @@ use crate::report::{Call, Finding, Level};
 use crate::sites::{Caller, Purse, Role, Word};
 use rustc_hash::FxHashMap;
 
+/// How many of an object's own parts are passed over in the search for its parent.
+const PARTS: usize = 32;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Holder {
     /// This survivor.
@@ -146,7 +149,12 @@ impl<'a> Holdings<'a> {
             let callers = item.site.game.iter().map(|caller| caller.function.owner);
             let mut classes =
                 callers.filter(|&caller| lineage.is_a(Some(caller), service)).chain([service]);
-            let holder = classes.find_map(|class| self.latest(class, taken, object));
+            let holder = classes.find_map(|class| {
+                let mut nearest = self.youngest(class, taken, object).take(PARTS);
+                nearest
+                    .find(|&holder| !self.is_part_of(holder, object))
+                    .or(self.latest(class, taken, object))
+            });
             return holder.map_or(Holder::Unknown, Holder::Alive);
         }
 
@@ -165,7 +173,11 @@ impl<'a> Holdings<'a> {
             caller.function.owner == owner
                 && matches!(caller.function.role, Role::Constructor | Role::Create)
         });
-        let is_fresh = |&holder: &usize| self.survivor(holder).made.frame == taken.frame;
+        // Only the time of a line's last call is known, and any of its calls may be the open one.
+        let is_fresh = |&holder: &usize| {
+            self.survivor(holder).made.frame == taken.frame
+                || (item.line.times > 1 && holder > object)
+        };
         let other =
             self.latest(owner, taken, object).filter(|holder| !is_being_made || is_fresh(holder));
         let may_be_itself = item.line.call == Call::Retain && lineage.is_a(class, owner);
@@ -182,9 +194,23 @@ impl<'a> Holdings<'a> {
 
     /// The youngest survivor of a class that was there at `moment`.
     pub fn latest(&self, class: Word, moment: Moment, except: usize) -> Option<usize> {
-        let objects = self.by_class.get(&class)?;
+        self.youngest(class, moment, except).next()
+    }
+
+    /// Whether `part` was made while an object of the class of `whole` was being set up.
+    fn is_part_of(&self, part: usize, whole: usize) -> bool {
+        let Some(making) = self.pairing(part).items.first() else { return false };
+        let sets_up = |caller: &Caller| {
+            matches!(caller.function.role, Role::Constructor | Role::Init)
+                && Some(caller.function.owner) == self.class(whole)
+        };
+        part > whole && making.site.game.iter().any(sets_up)
+    }
+
+    fn youngest(&self, class: Word, moment: Moment, except: usize) -> impl Iterator<Item = usize> {
+        let objects = self.by_class.get(&class).map_or(&[][..], Vec::as_slice);
         let there = objects.partition_point(|&object| self.survivor(object).made < moment);
-        objects[..there].iter().rev().copied().find(|&object| object != except)
+        objects[..there].iter().rev().copied().filter(move |&object| object != except)
     }
 
     /// A finding about one open reference.

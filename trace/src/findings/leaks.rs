@@ -51,6 +51,19 @@ pub fn leaks(case: &Case, docket: &mut Docket) -> FxHashSet<StackId> {
         objects_with(|standing| matches!(standing, Standing::Suspect(_) | Standing::Kept));
     reach(&held, doubtful, &mut is_held_from_outside);
     cycles(&holdings, &held, exit.is_wound_up, &mut is_held_from_outside, docket);
+    // A wrong guess at a parent can hide a cycle, but not that its members have outlived the game.
+    if exit.is_wound_up && !docket.has(Rank::Leak) {
+        let adrift = with(|standing| standing == Standing::Hanging).filter(|(reference, _)| {
+            !is_held_from_outside[reference.object] && holdings.is_games(reference)
+        });
+        let is_normal = |(reference, _): &(&Reference, _)| {
+            case.lessons.returns(holdings.item(reference)).is_some()
+        };
+        let standing =
+            Standing::Leaked("nothing in use holds it, so it is probably part of a cycle");
+        let likeliest = adrift.min_by_key(is_normal).map(|(reference, _)| (reference, standing));
+        roots.report(likeliest.into_iter(), Level::Warning, docket);
+    }
     // A holder that is still in use may have lost track of a reference all the same.
     let overtaken = holdings
         .references

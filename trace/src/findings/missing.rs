@@ -82,9 +82,14 @@ impl Victim<'_> {
                     .extend(case.remark(line, "nothing retains its holder, which is made here"));
             }
             End::Released { stack, .. } | End::Deleted { stack } => {
-                suspects.extend(
-                    case.remark(self.last_line(stack), "this makes its last holder let go"),
-                );
+                let removal =
+                    case.remark(self.last_line(stack), "this makes its last holder let go");
+                // A function that lets go of an object and goes on to use it had to retain it.
+                let is_users = self.shared_depth(&case.sites.beneath_destruction(stack)) == Some(0);
+                let is_first = is_users
+                    && self.early_release().is_some_and(|at| items[at].line.stack != stack);
+                let at = if is_first { 0 } else { suspects.len() };
+                suspects.splice(at..at, removal);
             }
             End::Alive => {}
         }

@@ -1,5 +1,6 @@
 //! From paired accounts to findings.
 
+mod burial;
 mod case;
 mod cycles;
 mod docket;
@@ -23,4 +24,4 @@ pub(crate) use harm::harm;
 pub(crate) use leaks::leaks;
 pub(crate) use run::{crash, divergences, open_pools, peak};
 pub(crate) use soundness::Soundness;
-pub(crate) use threads::threads;
+pub(crate) use threads::{loans, threads};

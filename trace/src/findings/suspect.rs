@@ -6,7 +6,7 @@ use crate::format::FrameId;
 use crate::ledger::Shape;
 use crate::pairing::{Context, Pairing};
 use crate::report::Call;
-use crate::sites::{Caller, Role, Site, Word};
+use crate::sites::{Caller, Purse, Role, Site, Word};
 
 impl Case<'_> {
     /// The line that answers for a call with no partner.
@@ -44,6 +44,8 @@ impl Case<'_> {
             let function = caller.function;
             let is_own_class = self.sites.lineage.is_a(class, function.owner);
             let is_below_user = users.is_some_and(|users| depth < users);
+            // Whatever its name, a function autoreleases an object in order to return it.
+            let is_factory = depth == 0 && site.purse == Purse::Own;
             match function.role {
                 Role::Create => is_own_class || depth < familiar || is_below_user,
                 Role::Maker if is_own_class || is_below_user => true,
@@ -55,7 +57,7 @@ impl Case<'_> {
                 | Role::Capture
                 | Role::Other => {
                     (depth < familiar && familiar < game.len())
-                        || (is_below_user && function.is_free)
+                        || (is_below_user && (function.is_free || is_factory))
                 }
             }
         };

@@ -20,6 +20,32 @@ pub fn threads(case: &Case, docket: &mut Docket) {
     }
 }
 
+/// The start and the join of a thread are not recorded, so a loan cannot be told from a race that
+/// went well this time.
+pub fn loans(case: &Case, docket: &mut Docket) {
+    if docket.has(Rank::Disorder) {
+        return;
+    }
+    let main = case.ledger.pools.main_thread();
+    for (&(_, stack), &(class, count)) in
+        case.ledger.loans.iter().filter(|((thread, _), _)| *thread != main)
+    {
+        let Some(caller) = case.sites.at(stack).game.first() else { continue };
+        let class = case.trace.class(class).unwrap_or("counted object").to_owned();
+        let mut finding = Finding::new(Level::Note, RULE, class, count);
+        finding.message = format!(
+            "a second thread retained {} between another's calls in one frame, which is a race unless that one waits for it",
+            finding.subject()
+        );
+        finding.blame(case.place(Some(caller.frame)), "a second thread changes the count here");
+        finding.advise(
+            "",
+            "retain before the worker starts and release after it ends, both on the main thread",
+        );
+        docket.add(Rank::Remark, finding);
+    }
+}
+
 /// One finding for each function that runs on a thread, however many objects it autoreleases.
 fn pools(case: &Case, docket: &mut Docket) {
     let main = case.ledger.pools.main_thread();

@@ -22,6 +22,8 @@ pub struct Ledger {
     pub departures: Vec<Departure>,
     /// How many objects each race was seen on.
     pub races: IndexMap<Race, u64, FxBuildHasher>,
+    /// Retains that came between another thread's calls in one frame, by thread and stack.
+    pub loans: IndexMap<(u16, StackId), (ClassId, u64), FxBuildHasher>,
     /// The crash, or a use of something dead that is no known object.
     pub stop: Option<Event>,
     /// The stack of the first destruction that a release caused.
@@ -81,6 +83,7 @@ impl<'a> Follower<'a> {
             pools: PoolLog::default(),
             departures: Vec::new(),
             races: IndexMap::default(),
+            loans: IndexMap::default(),
             stop: None,
             first_destruction: None,
             undestroyed: IndexMap::default(),
@@ -227,6 +230,9 @@ impl<'a> Follower<'a> {
         let is_count_wrong = account.count != event.count;
         if let Some(race) = account.visits.note(event, now.frame, is_count_wrong) {
             *self.ledger.races.entry(race).or_default() += 1;
+        }
+        if let Some(loan) = account.visits.take_loan() {
+            self.ledger.loans.entry(loan).or_insert((event.class, 0)).1 += 1;
         }
         if !account.visits.has_raced() && !account.shape.lines.is_empty() {
             self.counts.check(account.last_call, account.count, event);

@@ -39,6 +39,8 @@ pub struct Function {
     /// Its class, or the file of a free function.
     pub owner: Word,
     pub is_free: bool,
+    /// Whether it is a free function template of the game's, which acts for its caller.
+    pub is_generic: bool,
     pub line: u32,
     /// Its whole name.
     pub name: Word,
@@ -58,9 +60,11 @@ impl Codes {
         let named: Vec<_> = frames.map(|frame| (frame, Name::parse(&frame.function))).collect();
         let sources = Sources::of(&named);
         let mut codes = Codes { functions: Vec::new(), words: IndexSet::default() };
+        let namespaces = namespaces(&named);
         for (frame, name) in &named {
             let code = sources.code(frame, name);
-            let is_free = name.scope().is_empty();
+            let is_free = name.scope().is_empty()
+                || (code == Code::Game && namespaces.contains(name.scope()));
             let owner = match code {
                 Code::Container => container_kind(name).unwrap_or_default(),
                 Code::Game | Code::Engine | Code::Library if is_free => &frame.file,
@@ -71,6 +75,7 @@ impl Codes {
                 role: name.role(),
                 owner: codes.intern(owner),
                 is_free,
+                is_generic: code == Code::Game && is_free && name.is_template,
                 line: frame.line,
                 name: codes.intern(&frame.function),
                 is_release: code == Code::Engine && name.last() == "release",
@@ -149,6 +154,21 @@ impl<'a> Sources<'a> {
             Code::Game
         }
     }
+}
+
+/// A name does not say whether its scope is a class. A namespace has no constructor or destructor,
+/// and it lies around a class or is written in lower case.
+fn namespaces<'a>(frames: &'a [(&Frame, Name)]) -> FxHashSet<&'a str> {
+    let names = || frames.iter().map(|(_, name)| name);
+    let of_classes =
+        || names().filter(|name| matches!(name.role(), Role::Constructor | Role::Destructor));
+    let classes: FxHashSet<_> = of_classes().map(Name::scope).collect();
+    let lower = names().map(Name::scope).filter(|scope| !scope.contains(char::is_uppercase));
+    of_classes()
+        .map(Name::outermost)
+        .chain(lower)
+        .filter(|scope| !classes.contains(scope))
+        .collect()
 }
 
 fn is_engines(name: &Name) -> bool {

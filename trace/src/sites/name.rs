@@ -9,6 +9,8 @@ pub struct Name {
     is_lambda: bool,
     /// Whether it is a lambda's constructor or destructor, and not its body.
     is_capture: bool,
+    /// Whether the function itself has template arguments.
+    pub is_template: bool,
 }
 
 /// What a function is for, going by the conventions of C++ and of the engine.
@@ -47,6 +49,7 @@ impl Name {
                 '(' | '{' => {
                     name.is_lambda = ["{lambda", "::$_"].iter().any(|s| text[at..].contains(s));
                     name.is_capture = name.is_lambda && !text[at..].contains("operator()");
+                    name.is_template = !name.is_lambda && text[..at].ends_with('>');
                     break;
                 }
                 ':' if part.is_empty() => {}

@@ -171,7 +171,10 @@ impl<'a> Sites<'a> {
             Caller { frame: frames[at], function: *function(at), invocation }
         };
         let is_game = |&at: &usize| function(at).code == Code::Game;
-        let asker = (0..frames.len()).find(|at| is_game(at) || function(*at).code == Code::Engine);
+        let is_helper =
+            |at: usize| function(at).is_generic && at + 1 < frames.len() && is_game(&(at + 1));
+        let answers = |at: &usize| is_game(at) && !is_helper(*at);
+        let asker = (0..frames.len()).find(|at| answers(at) || function(*at).code == Code::Engine);
         let passed = (0..asker.unwrap_or(frames.len())).map(function);
         let container =
             passed.filter(|passed| passed.code == Code::Container).map(|c| c.owner).next();
@@ -180,7 +183,7 @@ impl<'a> Sites<'a> {
             Some(_) => Purse::Container,
             None => Purse::Own,
         };
-        let innermost = (0..frames.len()).find(is_game);
+        let innermost = (0..frames.len()).find(answers);
         let innermost =
             innermost.filter(|&at| purse != Purse::Engine || !self.main_loop.contains(&frames[at]));
         let game = (innermost.unwrap_or(frames.len())..frames.len()).take_while(is_game);
@@ -188,7 +191,7 @@ impl<'a> Sites<'a> {
             purse,
             container,
             asker: asker.map(caller),
-            game: game.take(DEPTH).map(caller).collect(),
+            game: game.filter(answers).take(DEPTH).map(caller).collect(),
         }
     }
 }

@@ -171,3 +171,46 @@ fn a_stranger_may_not_release_what_a_singleton_set_up() {
     play.release(font, "Credits::show:20");
     assert_blames(&play.report(), Level::Warning, "owner.overdrawn", 20);
 }
+
+#[test]
+fn a_function_template_in_a_namespace_acts_for_its_caller() {
+    let mut play = Play::default();
+    let coin = play.new_object("Coin", "util::spawn<Coin>:50 < Level::drop:10");
+    play.autorelease(coin, "util::spawn<Coin>:51 < Level::drop:10");
+    play.frame();
+    play.use_dead(coin, 0, "Hud::update:30");
+    assert_blames(&play.report(), Level::Fault, "object.dead", 10);
+}
+
+#[test]
+fn a_method_that_autoreleases_for_the_user_is_a_factory_whatever_its_name() {
+    let mut play = Play::default();
+    let ticket = play.new_object("Ticket", "Booth::sell:50 < Level::enter:10");
+    play.autorelease(ticket, "Booth::sell:51 < Level::enter:10");
+    play.frame();
+    play.use_dead(ticket, 0, "Level::update:30");
+    assert_blames(&play.report(), Level::Fault, "object.dead", 10);
+}
+
+#[test]
+fn a_function_that_removes_and_then_uses_is_guilty_before_an_earlier_release() {
+    let mut play = Play::default();
+    let ship = play.create("Ship", "Level::init:10");
+    play.add_child(ship, "Level::init:11");
+    play.retain(ship, "Level::init:12");
+    play.frame();
+    play.release(ship, "Level::forget:15");
+    play.remove_child(ship, "Level::land:20");
+    play.add_child(ship, "Level::land:21");
+    assert_blames(&play.report(), Level::Fault, "object.dead", 20);
+}
+
+#[test]
+fn a_release_that_leaves_a_handed_over_pointer_for_the_destructor_is_guilty() {
+    let mut play = Play::default();
+    let map = play.new_object("Map", "Loader::read:10");
+    play.frame();
+    play.release(map, "Level::skip:20");
+    play.release(map, "Level::~Level:30");
+    assert_blames(&play.report(), Level::Fault, "object.dead", 20);
+}

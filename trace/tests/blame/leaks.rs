@@ -153,3 +153,82 @@ fn a_live_holder_can_lose_track_of_a_reference() {
     assert_clean(&run(9));
     assert_blames(&run(1), Level::Warning, "leak.unreleased", 30);
 }
+
+#[test]
+fn a_push_is_guilty_if_the_game_never_returns_from_it() {
+    let run = |returns| {
+        let stack = "cocos2d::Vector<cocos2d::Scene*>::change:1 < cocos2d::Director";
+        let mut play = Play::default();
+        for round in 0..5 {
+            let level = play.create("LevelScene", "Menu::start:10");
+            play.retain(level, &format!("{stack}::replaceScene:2 < Menu::start:11"));
+            let score = play.create("ScoreScene", "LevelScene::win:20");
+            play.retain(score, &format!("{stack}::pushScene:3 < LevelScene::win:21"));
+            (0..5).for_each(|_| play.frame());
+            let leave = if returns && round == 0 {
+                "popScene:5 < ScoreScene::back:40"
+            } else {
+                "replaceScene:4 < ScoreScene::next:30"
+            };
+            play.release(score, &format!("{stack}::{leave}"));
+            (0..5).for_each(|_| play.frame());
+        }
+        play.report()
+    };
+    assert_blames(&run(false), Level::Warning, "leak.growth", 21);
+    assert_blames(&run(true), Level::Warning, "leak.growth", 30);
+}
+
+#[test]
+fn a_pile_that_goes_only_with_its_holder_is_a_warning() {
+    let run = |leave: &str| {
+        let mut play = Play::default();
+        for _ in 0..2 {
+            let mut marks = Vec::new();
+            for _ in 0..40 {
+                let mark = play.create("Mark", "Level::update:10");
+                play.add_child(mark, "Level::update:11");
+                marks.push(mark);
+                play.frame();
+            }
+            for mark in marks {
+                play.remove_child(mark, leave);
+            }
+            (0..20).for_each(|_| play.frame());
+        }
+        play.report()
+    };
+    assert_clean(&run("Level::sweep:20"));
+    assert_blames(&run("Level::~Level:20"), Level::Warning, "leak.growth", 11);
+}
+
+#[test]
+fn a_child_with_children_that_retains_its_parent_is_a_cycle() {
+    let mut play = Play::default();
+    let panel = play.create("Panel", "Game::start:1");
+    let badge = play.create("Badge", "Game::start:2");
+    play.retain(panel, "Badge::init:20 < Game::start:2");
+    let icon = play.create("Icon", "Badge::init:21 < Game::start:2");
+    play.add_child(icon, "Badge::init:22 < Game::start:2");
+    play.add_child(badge, "Game::start:3");
+    play.frame();
+    play.shut_down();
+    assert_blames(&play.report(), Level::Warning, "leak.cycle", 20);
+}
+
+#[test]
+fn what_a_leaked_object_shares_with_its_dead_siblings_hangs_from_it() {
+    let mut play = Play::default();
+    let route = play.new_object("Route", "Game::start:1");
+    for is_leaked in [true, false] {
+        let ship = play.create("Ship", "Game::launch:2");
+        play.retain(route, "Ship::init:10 < Ship::create:2 < Game::launch:2");
+        if is_leaked {
+            play.retain(ship, "Ship::init:11 < Ship::create:2 < Game::launch:2");
+        }
+        play.frame_and(|play, inside| play.release(route, inside));
+    }
+    play.release(route, "Game::end:3");
+    play.shut_down();
+    assert_blames(&play.report(), Level::Warning, "leak.unreleased", 11);
+}

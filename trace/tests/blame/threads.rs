@@ -39,7 +39,10 @@ fn a_hand_over_and_back_is_fine_and_a_race_is_not() {
         play.frame();
         play.report()
     };
-    assert_clean(&run(1, false));
+    let lent = run(1, false);
+    assert_clean(&lent);
+    let note = lent.findings.iter().find(|finding| finding.rule == Some("thread.confined"));
+    assert_eq!(note.unwrap().cause.as_ref().unwrap().function, "Loader::run()");
     let finding = assert_blames(&run(5, false), Level::Warning, "thread.confined", 20);
     assert_eq!(finding.cause.unwrap().function, "Loader::run()");
     assert_blames(&run(1, true), Level::Fault, "thread.confined", 21);
