@@ -253,7 +253,7 @@ fn a_subject_that_only_makes_objects_does_not_pass() {
 #[test]
 fn saving_loses_nothing() {
     let folder = tempfile::tempdir().unwrap();
-    let (file, link) = (folder.path().join("kept"), folder.path().join("link"));
+    let (file, link) = (folder.path().join("kept.pool"), folder.path().join("link.pool"));
     let (file, link) = (file.to_str().unwrap(), link.to_str().unwrap());
     let script = on_first_object("exit");
     fs::write(file, &script).unwrap();
