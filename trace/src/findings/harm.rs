@@ -107,7 +107,9 @@ impl Victim<'_> {
             let credit = &self.pairing.items[pair.credit];
             credit.is_own() && credit.site.owner() == debit.site.owner()
         });
-        if (is_routine && !had_one && debit.line.call == Call::Release) || is_late {
+        // The making of an object on the stack is no place for a retain.
+        let lacks_retain = is_routine && !had_one && self.shape.origin != Origin::Stack;
+        if (lacks_retain && debit.line.call == Call::Release) || is_late {
             return self.never_retained(at);
         }
 

@@ -214,3 +214,13 @@ fn a_release_that_leaves_a_handed_over_pointer_for_the_destructor_is_guilty() {
     play.release(map, "Level::~Level:30");
     assert_blames(&play.report(), Level::Fault, "object.dead", 20);
 }
+
+#[test]
+fn a_routine_release_of_an_object_on_the_stack_is_blamed_and_not_its_declaration() {
+    let mut play = Play::default();
+    let job = play.new_object("Job", "Queue::add:10");
+    play.release(job, "Worker::finish:30");
+    let local = play.make("Job", true, "Level::plan:20");
+    play.release(local, "Worker::finish:30");
+    assert_blames(&play.report(), Level::Warning, "owner.overdrawn", 30);
+}
