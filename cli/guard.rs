@@ -2,6 +2,7 @@
 
 use crate::console::{Unusable, printable};
 use crate::input;
+use same_file::Handle;
 use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -53,4 +54,10 @@ pub fn is_same_file(one: &Path, other: &Path) -> bool {
     }
     let folder = |path: &Path| std::path::absolute(path).ok()?.parent()?.canonicalize().ok();
     one.file_name() == other.file_name() && folder(one).is_some() && folder(one) == folder(other)
+}
+
+/// Whether standard input is redirected from this ordinary file.
+pub fn is_standard_input(path: &Path) -> bool {
+    // Opening a named pipe would wait for its other end.
+    path.is_file() && Handle::stdin().is_ok_and(|input| Handle::from_path(path).ok() == Some(input))
 }

@@ -2,11 +2,11 @@
 
 use crate::args::Timeline;
 use crate::console::{Console, Status, Unusable, printable};
+use crate::guard::{is_same_file, is_standard_input};
 use crate::input;
 use crate::progress::Progress;
 use crate::render::svg;
 use poolproof_harness::timeline::timeline;
-use same_file::Handle;
 
 pub fn run(args: &Timeline, console: &mut Console) -> Result<Status, Unusable> {
     refuse_to_replace_a_scenario(args)?;
@@ -49,15 +49,10 @@ fn refuse_to_replace_a_scenario(args: &Timeline) -> Result<(), Unusable> {
     if input::is_dash(output) {
         return Ok(());
     }
-    // Opening a named pipe would wait for its other end.
     let file = &args.pick.file;
-    let read = if input::is_dash(file) {
-        Handle::stdin().ok()
-    } else {
-        file.is_file().then(|| Handle::from_path(file).ok()).flatten()
-    };
-    let objection = if output.is_file() && read.is_some() && Handle::from_path(output).ok() == read
-    {
+    let is_input =
+        if input::is_dash(file) { is_standard_input(output) } else { is_same_file(file, output) };
+    let objection = if output.is_file() && is_input {
         "is the scenario itself"
     } else if input::is_scenario_name(output)
         || output.canonicalize().is_ok_and(|target| input::is_scenario_name(&target))
