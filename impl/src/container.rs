@@ -1,9 +1,10 @@
 //! Retaining containers. Any object can be one.
 
+use crate::context::Task;
 use crate::error::Error;
 use crate::iter::Items;
 use crate::runtime::Runtime;
-use crate::store::Id;
+use crate::store::{Id, ItemList, Owner, Release};
 
 impl<T> Runtime<T> {
     /// Appends `item` to `container`, which takes a reference to it. Duplicates are allowed.
@@ -26,15 +27,28 @@ impl<T> Runtime<T> {
     pub fn erase(&mut self, container: Id, item: Id) -> Result<(), Error> {
         self.slab.find(container)?;
         self.slab.find(item)?;
-        let Some(row) = self.slab.slots[container.index() as usize].attachments.extra() else {
-            return Ok(());
-        };
-        let was_listed = self.extras.row(row).items.erase(item.index());
-        if !was_listed {
-            return Ok(());
+        self.begin_erasing(container.index(), item.index());
+        self.run_any_tasks();
+        self.finish()
+    }
+
+    /// Erases `item` if it is listed, and leaves any cascade on the task stack.
+    #[inline]
+    pub(crate) fn begin_erasing(&mut self, container: u32, item: u32) {
+        let was_listed = self.item_list(container).is_some_and(|items| items.erase(item));
+        if was_listed && self.release_one(item, Owner::Holder) == Release::MustDestroy {
+            if self.is_legacy() {
+                self.removals.set_erasing(container, true);
+                self.tasks.push(Task::EndErasing(container));
+            }
+            self.destroy_or_spare(item);
         }
-        let busy = self.is_legacy().then_some(container.index());
-        self.release_removed(item.index(), busy)
+    }
+
+    #[inline]
+    pub(crate) fn item_list(&mut self, container: u32) -> Option<&mut ItemList> {
+        let row = self.slab.slots[container as usize].attachments.extra()?;
+        Some(&mut self.extras.row(row).items)
     }
 
     /// The container's items, in the order in which they were inserted.

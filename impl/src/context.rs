@@ -8,6 +8,12 @@ use std::fmt;
 
 pub(crate) type Destructor<T> = Box<dyn FnOnce(&mut T, &mut Context<'_, T>)>;
 
+/// An object whose destructors are running.
+pub(crate) struct Dying<T> {
+    pub(crate) id: Id,
+    pub(crate) data: T,
+}
+
 /// Something that the running operation has yet to do. The newest task is done first.
 pub(crate) enum Task<T> {
     /// Runs on the innermost of `Runtime::dying`.
@@ -15,9 +21,19 @@ pub(crate) enum Task<T> {
     /// Drops the innermost of `Runtime::dying`.
     DropData,
     Call(Call<T>),
-    /// Releases this row's items, from the end.
-    Items(u32),
+    /// Releases the items in this row from the end, and then buries the dead object in this slot.
+    Items {
+        row: u32,
+        owner: u32,
+    },
+    /// Releases former children, which are still linked.
     Children(Siblings),
+    /// The same, after a destructor has had to see them without a parent.
+    Unparented(std::vec::IntoIter<u32>),
+    /// Notes that the innermost removal has more than one child to release.
+    PassFirstChild,
+    EndRemoval,
+    EndErasing(u32),
 }
 
 /// A call that a destructor has asked for.
@@ -29,6 +45,13 @@ pub(crate) enum Call<T> {
     Autorelease(Id),
     Touch(Id),
     OnDestroy(Id, Destructor<T>),
+    Delete(Id),
+    AddChild(Id, Id),
+    RemoveChild(Id, Id),
+    RemoveChildren(Id),
+    RemoveFromParent(Id),
+    Insert(Id, Id),
+    Erase(Id, Id),
 }
 
 /// What a destructor may do.
@@ -37,12 +60,63 @@ pub(crate) enum Call<T> {
 /// when the destructor returns, in order, each cascade finishing before the next call; their faults
 /// are reported by the operation that destroyed the object. Nothing recurses, so a chain of
 /// destructors may be of any length.
+///
+/// The dying object is dead, but its children are its own until its destructors have run and its
+/// items are released:
+///
+/// ```
+/// # let mut game = poolproof_runtime::Runtime::default();
+/// let [scene, menu, cursor] = ["scene", "menu", "cursor"].map(|name| game.alloc(name));
+/// game.add_child(menu, cursor)?;
+/// game.on_destroy(menu, move |_menu, context| {
+///     context.remove_children(context.id());
+///     context.add_child(scene, cursor);
+/// })?;
+/// game.release(menu)?;
+/// assert_eq!(game.parent(cursor)?, Some(scene));
+/// # Ok::<(), poolproof_runtime::Error>(())
+/// ```
+///
+/// # During a removal
+///
+/// A child list is *releasing* until a removal from it has ended, with all that the removal destroys.
+/// Under 2.2, so are a container's items during an `erase`. The engines do not survive a change to
+/// such a list, so these calls are refused with `holder.busy`, which names the list's owner:
+///
+/// - `add_child`, `remove_children` or `insert` on it.
+/// - A removal or `erase` of something that is in it. Once a list has released more than one child,
+///   any `remove_child` on it.
+/// - The removal of a tree that contains it. The destructor of the only child that the list has
+///   released so far may do that.
+///
+/// ```
+/// # let mut game = poolproof_runtime::Runtime::default();
+/// let [layer, ship, shadow] = ["layer", "ship", "shadow"].map(|name| game.alloc(name));
+/// game.add_child(layer, ship)?;
+/// game.add_child(layer, shadow)?;
+/// game.release(ship)?;
+/// game.on_destroy(ship, move |_ship, context| context.remove_from_parent(shadow))?;
+///
+/// assert_eq!(game.remove_child(layer, ship).unwrap_err().rule(), "holder.busy");
+/// assert_eq!(game.parent(shadow)?, Some(layer));
+/// # Ok::<(), poolproof_runtime::Error>(())
+/// ```
+///
+/// To check the last case for a node that has children, the runtime may climb from the owner of each
+/// releasing list to its root. Removals that are nested in each other share that climb.
 pub struct Context<'a, T> {
+    pub(crate) id: Id,
     pub(crate) slab: &'a mut Slab<T>,
     pub(crate) tasks: &'a mut Vec<Task<T>>,
 }
 
 impl<T> Context<'_, T> {
+    /// The dying object. Only [`remove_children`](Self::remove_children) takes it, and only in the
+    /// object's own destructors; to every other call it is `object.dead`.
+    pub fn id(&self) -> Id {
+        self.id
+    }
+
     /// See [`Runtime::get`](crate::Runtime::get).
     ///
     /// # Errors
@@ -90,6 +164,43 @@ impl<T> Context<'_, T> {
     /// reference: see `pool.drain.reentry` and `pool.pop.reentry` in SPEC.md.
     pub fn autorelease(&mut self, id: Id) {
         self.ask(Call::Autorelease(id));
+    }
+
+    /// See [`Runtime::delete`](crate::Runtime::delete).
+    pub fn delete(&mut self, id: Id) {
+        self.ask(Call::Delete(id));
+    }
+
+    /// See [`Runtime::add_child`](crate::Runtime::add_child).
+    pub fn add_child(&mut self, parent: Id, child: Id) {
+        self.ask(Call::AddChild(parent, child));
+    }
+
+    /// See [`Runtime::remove_child`](crate::Runtime::remove_child).
+    pub fn remove_child(&mut self, parent: Id, child: Id) {
+        self.ask(Call::RemoveChild(parent, child));
+    }
+
+    /// See [`Runtime::remove_children`](crate::Runtime::remove_children).
+    /// `parent` may be the dying object, [`id`](Self::id).
+    pub fn remove_children(&mut self, parent: Id) {
+        self.ask(Call::RemoveChildren(parent));
+    }
+
+    /// See [`Runtime::remove_from_parent`](crate::Runtime::remove_from_parent).
+    /// The parent may be dying, if it has yet to disown its children.
+    pub fn remove_from_parent(&mut self, child: Id) {
+        self.ask(Call::RemoveFromParent(child));
+    }
+
+    /// See [`Runtime::insert`](crate::Runtime::insert).
+    pub fn insert(&mut self, container: Id, item: Id) {
+        self.ask(Call::Insert(container, item));
+    }
+
+    /// See [`Runtime::erase`](crate::Runtime::erase).
+    pub fn erase(&mut self, container: Id, item: Id) {
+        self.ask(Call::Erase(container, item));
     }
 
     /// Reports `object.dead` unless the object is alive when this call's turn comes.

@@ -126,10 +126,14 @@ impl<T> Runtime<T> {
     /// # Errors
     /// `object.dead`, `destroy.held`; any fault of the cascade.
     pub fn delete(&mut self, id: Id) -> Result<(), Error> {
-        self.slab.find(id)?;
-        self.begin_destruction(id.index()).map_err(|kind| Error::refused(kind, Some(id)))?;
+        self.begin_deleting(id)?;
         self.run_tasks();
         self.finish()
+    }
+
+    pub(crate) fn begin_deleting(&mut self, id: Id) -> Result<(), Error> {
+        self.slab.find(id)?;
+        self.begin_destruction(id.index()).map_err(|kind| Error::refused(kind, Some(id)))
     }
 
     /// `count.overflow`, for an id that is known to be alive.

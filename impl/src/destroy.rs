@@ -1,7 +1,7 @@
 //! Destruction: depth first, on an explicit stack, so that no chain is too long for it.
 
-use crate::context::{Context, Destructor, Task};
-use crate::error::{Error, Fault, FaultKind};
+use crate::context::{Context, Destructor, Dying, Task};
+use crate::error::{Fault, FaultKind};
 use crate::runtime::Runtime;
 use crate::store::{Order, Owner, Release, Siblings};
 
@@ -18,17 +18,6 @@ impl<T> Runtime<T> {
         if self.release_one(index, owner) == Release::MustDestroy {
             self.destroy_fully(index);
         }
-    }
-
-    /// Ends a removal: releases the removed object while `busy` may not die.
-    #[inline]
-    pub(crate) fn release_removed(&mut self, index: u32, busy: Option<u32>) -> Result<(), Error> {
-        if self.release_one(index, Owner::Holder) == Release::MustDestroy {
-            let outer = std::mem::replace(&mut self.busy, busy);
-            self.destroy_fully(index);
-            self.busy = outer;
-        }
-        self.finish()
     }
 
     pub(crate) fn destroy_fully(&mut self, index: u32) {
@@ -49,36 +38,42 @@ impl<T> Runtime<T> {
         if holds != 0 && !self.legacy.can_drop(index, holds, self.current_mark()) {
             return Err(FaultKind::Held);
         }
-        if self.busy == Some(index) {
+        if self.removals.is_busy(index) {
             return Err(FaultKind::Busy);
         }
         if holds != 0 {
             self.legacy.drop_entries(index);
         }
-        let (data, attachments) = self.slab.remove(index);
-
-        // Scheduled in reverse: destructors, data, items, children.
-        let legacy = self.is_legacy();
-        if attachments.had_child() {
-            let mut children = self.take_children(index);
-            if legacy {
-                children = self.legacy.orphan(&mut self.slab, index, children);
-            }
-            self.schedule_children(children);
-        }
-        let Some(row) = attachments.extra() else {
+        let data = self.slab.kill(index);
+        let Some(row) = self.slab.slots[index as usize].attachments.extra() else {
+            self.bury(index);
             self.unwind.guard(|| drop(data));
             return Ok(());
         };
+        let legacy = self.is_legacy();
         let extra = self.extras.row(row);
         let items = extra.items.compact();
         if !legacy {
             items.reverse();
         }
-        self.dying.push(data);
-        self.tasks.extend([Task::Items(row), Task::DropData]);
+        self.dying.push(Dying { id: self.slab.id(index), data });
+        // Scheduled in reverse: destructors, data, items, children.
+        self.tasks.extend([Task::Items { row, owner: index }, Task::DropData]);
         self.tasks.extend(extra.destructors.drain(..).rev().map(Task::Destructor));
         Ok(())
+    }
+
+    /// Frees a dead object's slot, and schedules the release of its children.
+    #[inline]
+    fn bury(&mut self, index: u32) {
+        if self.slab.evict(index).had_child() {
+            self.removals.note_disowning(index);
+            let mut children = self.take_children(index);
+            if self.is_legacy() {
+                children = self.legacy.orphan(&mut self.slab, index, children);
+            }
+            self.schedule_children(children);
+        }
     }
 
     /// Leaves `parent` childless, and returns its children in the rule set's order of release.
@@ -92,6 +87,15 @@ impl<T> Runtime<T> {
     pub(crate) fn schedule_children(&mut self, children: Option<Siblings>) {
         if let Some(children) = children {
             self.tasks.push(Task::Children(children));
+            self.linked_tasks += 1;
+        }
+    }
+
+    /// For an operation that seldom leaves a task.
+    #[inline(always)]
+    pub(crate) fn run_any_tasks(&mut self) {
+        if !self.tasks.is_empty() {
+            self.run_tasks();
         }
     }
 
@@ -101,30 +105,39 @@ impl<T> Runtime<T> {
                 Task::Destructor(destructor) => self.run_destructor(destructor),
                 Task::DropData => self.unwind.guard(|| drop(self.dying.pop())),
                 Task::Call(call) => self.carry_out(call),
-                Task::Items(row) => self.release_items(row),
-                Task::Children(siblings) => self.release_children(siblings),
+                Task::Items { row, owner } => self.release_items(row, owner),
+                Task::Children(siblings) => {
+                    self.linked_tasks -= 1;
+                    self.release_children(siblings);
+                }
+                Task::Unparented(children) => self.release_unparented(children),
+                Task::PassFirstChild => self.removals.pass_first_child(),
+                Task::EndRemoval => self.removals.end(&self.slab),
+                Task::EndErasing(container) => self.removals.set_erasing(container, false),
             }
         }
     }
 
     fn run_destructor(&mut self, destructor: Destructor<T>) {
         let waiting = self.tasks.len();
-        let data = self.dying.last_mut().expect("data is dropped after its destructors");
-        let mut context = Context { slab: &mut self.slab, tasks: &mut self.tasks };
+        let Dying { id, data } =
+            self.dying.last_mut().expect("data is dropped after its destructors");
+        let mut context = Context { id: *id, slab: &mut self.slab, tasks: &mut self.tasks };
         self.unwind.guard(|| destructor(data, &mut context));
         self.tasks[waiting..].reverse();
     }
 
     /// Stops at the first item whose death has a cascade, and resumes after that cascade.
-    fn release_items(&mut self, row: u32) {
+    fn release_items(&mut self, row: u32, owner: u32) {
         let items = self.extras.row(row).items.compact();
         while let Some(item) = items.pop() {
             if self.slab.release(item, Owner::Holder, &mut self.unwind) == Release::MustDestroy {
-                self.tasks.push(Task::Items(row));
+                self.tasks.push(Task::Items { row, owner });
                 return self.destroy_or_spare(item);
             }
         }
         self.extras.recycle(row);
+        self.bury(owner);
     }
 
     /// The same for children.
@@ -137,6 +150,15 @@ impl<T> Runtime<T> {
             }
             let Some(rest) = rest else { return };
             children = rest;
+        }
+    }
+
+    fn release_unparented(&mut self, mut children: std::vec::IntoIter<u32>) {
+        while let Some(child) = children.next() {
+            if self.release_one(child, Owner::Holder) == Release::MustDestroy {
+                self.tasks.push(Task::Unparented(children));
+                return self.destroy_or_spare(child);
+            }
         }
     }
 }

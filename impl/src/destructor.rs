@@ -63,6 +63,13 @@ impl<T> Runtime<T> {
                 }
                 self.add_destructor(id.index(), destructor);
             }
+            Call::Delete(id) => self.begin_deleting(id)?,
+            Call::AddChild(parent, child) => self.nested_add_child(parent, child)?,
+            Call::RemoveChild(parent, child) => self.nested_remove_child(parent, child)?,
+            Call::RemoveChildren(parent) => self.nested_remove_children(parent)?,
+            Call::RemoveFromParent(child) => self.nested_remove_from_parent(child)?,
+            Call::Insert(container, item) => self.nested_insert(container, item)?,
+            Call::Erase(container, item) => self.nested_erase(container, item)?,
         }
         Ok(())
     }

@@ -21,6 +21,8 @@ pub enum FaultKind {
     Underflow,
     /// `count.overflow`: the count is at its maximum.
     Overflow,
+    /// `holder.busy`: a destructor would disturb the object's children or items during a removal.
+    HolderBusy,
 }
 
 impl FaultKind {
@@ -38,6 +40,7 @@ impl FaultKind {
             FaultKind::Cycle => ("tree.cycle", "would become its own ancestor"),
             FaultKind::Underflow => ("pool.underflow", "no nested pool is open"),
             FaultKind::Overflow => ("count.overflow", "is at the maximum count"),
+            FaultKind::HolderBusy => ("holder.busy", "would be disturbed during a removal from it"),
         }
     }
 }
@@ -48,7 +51,7 @@ impl FaultKind {
 pub struct Fault {
     /// Which rule.
     pub kind: FaultKind,
-    /// The dead or endangered object, or the child. `None` for `pool.underflow`.
+    /// The dead, endangered or busy object, or the child. `None` for `pool.underflow`.
     pub object: Option<Id>,
 }
 

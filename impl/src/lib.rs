@@ -69,6 +69,7 @@ mod iter;
 mod legacy;
 mod lookup;
 mod pool;
+mod reentry;
 mod runtime;
 mod scope;
 mod store;

@@ -1,8 +1,8 @@
 //! The runtime's state, and how an operation ends.
 
-use crate::context::{Destructor, Task};
+use crate::context::{Destructor, Dying, Task};
 use crate::error::{Error, Fault};
-use crate::store::{Extras, Id, LegacyEntries, Slab, SlotLists, Unwind};
+use crate::store::{Extras, Id, LegacyEntries, Removals, Slab, SlotLists, Unwind};
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::fmt;
@@ -49,10 +49,11 @@ pub struct Runtime<T> {
 
     // The rest is empty between operations.
     pub(crate) tasks: Vec<Task<T>>,
-    /// The data of the objects whose destructors are running, innermost last.
-    pub(crate) dying: Vec<T>,
-    /// The object from which something is being removed.
-    pub(crate) busy: Option<u32>,
+    /// How many of the tasks are `Task::Children`.
+    pub(crate) linked_tasks: usize,
+    /// The objects whose destructors are running, innermost last.
+    pub(crate) dying: Vec<Dying<T>>,
+    pub(crate) removals: Removals,
     /// Whether an autorelease would be lost now.
     pub(crate) losing: bool,
     pub(crate) faults: Vec<Fault>,
@@ -81,8 +82,9 @@ impl<T> Runtime<T> {
             mailbox: Mailbox::default(),
             unreported: Vec::new(),
             tasks: Vec::new(),
+            linked_tasks: 0,
             dying: Vec::new(),
-            busy: None,
+            removals: Removals::default(),
             losing: false,
             faults: Vec::new(),
             unwind: Unwind::default(),

@@ -1,9 +1,10 @@
 //! The node tree. Any object can be a node.
 
+use crate::context::Task;
 use crate::error::{Error, FaultKind};
 use crate::iter::{Children, Walk};
 use crate::runtime::Runtime;
-use crate::store::Id;
+use crate::store::{Id, Owner, Release};
 
 impl<T> Runtime<T> {
     /// Makes `child` the last child of `parent`, which takes a reference to it.
@@ -25,7 +26,7 @@ impl<T> Runtime<T> {
     }
 
     #[inline(never)]
-    fn add_any_child(&mut self, parent: Id, child: Id) -> Result<(), Error> {
+    pub(crate) fn add_any_child(&mut self, parent: Id, child: Id) -> Result<(), Error> {
         self.slab.find(parent)?;
         self.slab.find(child)?;
         if self.slab.parent(child.index()).is_some() {
@@ -77,11 +78,8 @@ impl<T> Runtime<T> {
     /// Those of [`remove_child`](Self::remove_child).
     pub fn remove_children(&mut self, parent: Id) -> Result<(), Error> {
         self.slab.find(parent)?;
-        let children = self.take_children(parent.index());
-        self.schedule_children(children);
-        let outer = self.busy.replace(parent.index());
+        self.begin_clearing(parent.index());
         self.run_tasks();
-        self.busy = outer;
         self.finish()
     }
 
@@ -126,7 +124,39 @@ impl<T> Runtime<T> {
 
     #[inline]
     fn detach(&mut self, parent: u32, child: u32) -> Result<(), Error> {
+        self.begin_detaching(parent, child);
+        self.run_any_tasks();
+        self.finish()
+    }
+
+    /// Removes one child, and leaves any cascade on the task stack.
+    #[inline]
+    pub(crate) fn begin_detaching(&mut self, parent: u32, child: u32) {
         self.slab.unlink(child);
-        self.release_removed(child, Some(parent))
+        if self.release_one(child, Owner::Holder) == Release::MustDestroy {
+            self.destroy_removed(parent, child);
+        }
+    }
+
+    #[inline(never)]
+    fn destroy_removed(&mut self, parent: u32, child: u32) {
+        self.tasks.push(Task::EndRemoval);
+        self.removals.begin(parent, self.slab.id(child), None);
+        self.destroy_or_spare(child);
+    }
+
+    /// Removes every child, releases the first, and leaves the rest on the task stack.
+    pub(crate) fn begin_clearing(&mut self, parent: u32) {
+        let Some(children) = self.take_children(parent) else { return };
+        let (first, rest) = self.slab.pop_child(children);
+        self.tasks.push(Task::EndRemoval);
+        self.removals.begin(parent, self.slab.id(first), rest.map(|_| self.tasks.len()));
+        if rest.is_some() {
+            self.schedule_children(rest);
+            self.tasks.push(Task::PassFirstChild);
+        }
+        if self.release_one(first, Owner::Holder) == Release::MustDestroy {
+            self.destroy_or_spare(first);
+        }
     }
 }

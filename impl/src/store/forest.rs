@@ -114,6 +114,7 @@ impl<T> Slab<T> {
 
     /// The usual `add_child`: a new node joins a parent that has children, so there can be no cycle
     /// and no first child. In any other case this returns `None`, and has changed nothing.
+    /// It is not for destructors, since it would take a dying parent for a live one.
     #[inline(always)]
     pub(crate) fn append_leaf(
         &mut self,
@@ -158,8 +159,8 @@ impl<T> Slab<T> {
     }
 
     /// Leaves `parent` childless. Each child keeps its parent link until
-    /// [`pop_child`](Self::pop_child) reaches it, which saves a pass; destructors cannot read the
-    /// tree, so nobody can tell.
+    /// [`pop_child`](Self::pop_child) reaches it, which saves a pass. Call
+    /// [`unparent`](Self::unparent) before anything else looks at them.
     #[inline]
     pub(crate) fn take_children(&mut self, parent: u32, order: Order) -> Option<Siblings> {
         self.known_roots.clear();
@@ -197,6 +198,17 @@ impl<T> Slab<T> {
             }
             at = next;
         }
+    }
+
+    /// All of `siblings` in their order, now without a parent.
+    pub(crate) fn unparent(&mut self, mut siblings: Option<Siblings>) -> Vec<u32> {
+        let mut children = Vec::new();
+        while let Some(waiting) = siblings {
+            let (child, rest) = self.pop_child(waiting);
+            children.push(child);
+            siblings = rest;
+        }
+        children
     }
 
     /// The next of `siblings`, now without a parent, and the rest.

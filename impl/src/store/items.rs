@@ -32,19 +32,34 @@ impl ItemList {
         }
     }
 
-    /// Removes the first occurrence of `item`, and says whether there was one.
-    pub(crate) fn erase(&mut self, item: u32) -> bool {
+    /// Whether the list is best searched. If not, this sees to it that its items are counted.
+    fn is_searched(&mut self) -> bool {
         if self.occurrences.is_empty() {
             if self.order.len() <= SHORT {
-                let Some(position) = self.order.iter().position(|&listed| listed == item) else {
-                    return false;
-                };
-                self.order.remove(position);
                 return true;
             }
             for &listed in &self.order {
                 self.occurrences.entry(listed).or_default().listed += 1;
             }
+        }
+        false
+    }
+
+    pub(crate) fn contains(&mut self, item: u32) -> bool {
+        if self.is_searched() {
+            return self.order.contains(&item);
+        }
+        self.occurrences.get(&item).is_some_and(|of_item| of_item.erased < of_item.listed)
+    }
+
+    /// Removes the first occurrence of `item`, and says whether there was one.
+    pub(crate) fn erase(&mut self, item: u32) -> bool {
+        if self.is_searched() {
+            let Some(position) = self.order.iter().position(|&listed| listed == item) else {
+                return false;
+            };
+            self.order.remove(position);
+            return true;
         }
         match self.occurrences.get_mut(&item) {
             Some(of_item) if of_item.erased < of_item.listed => of_item.erased += 1,

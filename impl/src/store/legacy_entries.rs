@@ -97,16 +97,10 @@ impl LegacyEntries {
         &mut self,
         slab: &mut Slab<T>,
         node: u32,
-        mut siblings: Option<Siblings>,
+        siblings: Option<Siblings>,
     ) -> Option<Siblings> {
         let Some(position) = self.pending(node).child_list.take() else { return siblings };
-        let mut children = Vec::new();
-        while let Some(waiting) = siblings {
-            let (child, rest) = slab.pop_child(waiting);
-            children.push(child);
-            siblings = rest;
-        }
-        self.stack[position as usize] = LegacyEntry::Orphans(children.into());
+        self.stack[position as usize] = LegacyEntry::Orphans(slab.unparent(siblings).into());
         None
     }
 

@@ -72,7 +72,7 @@ impl<T> Slab<T> {
         std::mem::forget(self.slots[index as usize].live.replace(live));
     }
 
-    /// The slot that `id` names, whose object is alive or yet to be made.
+    /// The slot that `id` names, whose object is alive, dying or yet to be made.
     #[inline]
     pub(crate) fn current(&self, id: Id) -> Option<&Slot<T>> {
         let slot = self.slots.get(id.index() as usize)?;
@@ -127,15 +127,22 @@ impl<T> Slab<T> {
         }
     }
 
-    /// Ends an object's life, and returns what has to be cleared up.
-    pub(crate) fn remove(&mut self, index: u32) -> (T, Attachments) {
+    /// Ends an object's life. It keeps its slot, its id and its links until it is
+    /// [`evict`](Self::evict)ed.
+    #[inline]
+    pub(crate) fn kill(&mut self, index: u32) -> T {
+        self.slots[index as usize].live.take().expect("an object dies once").data
+    }
+
+    /// Frees the slot of a dead object, and returns what was attached to it.
+    #[inline]
+    pub(crate) fn evict(&mut self, index: u32) -> Attachments {
         let slot = &mut self.slots[index as usize];
-        let live = slot.live.take().expect("an object dies once");
         slot.generation += 1;
         if slot.generation != RETIRED {
             self.lists.free(index);
         }
-        (live.data, std::mem::take(&mut slot.attachments))
+        std::mem::take(&mut slot.attachments)
     }
 }
 

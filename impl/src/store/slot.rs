@@ -8,11 +8,12 @@ use super::unwind::Unwind;
 pub(crate) const RETIRED: u32 = u32::MAX;
 
 pub(crate) struct Slot<T> {
-    /// Rises when an object dies.
+    /// Rises when a dead object leaves the slot.
     pub(crate) generation: u32,
     pub(crate) attachments: Attachments,
     pub(crate) links: Links,
-    /// `None` while the slot is free, or reserved for an object that a destructor will make.
+    /// `None` while the slot is free, is reserved for an object that a destructor will make, or is
+    /// kept by a dying object that has yet to disown its children.
     pub(crate) live: Option<Live<T>>,
 }
 
