@@ -28,7 +28,7 @@ impl<T> Runtime<T> {
         self.slab.find(container)?;
         self.slab.find(item)?;
         self.begin_erasing(container.index(), item.index());
-        self.run_any_tasks();
+        self.run_tasks();
         self.finish()
     }
 

@@ -91,14 +91,6 @@ impl<T> Runtime<T> {
         }
     }
 
-    /// For an operation that seldom leaves a task.
-    #[inline(always)]
-    pub(crate) fn run_any_tasks(&mut self) {
-        if !self.tasks.is_empty() {
-            self.run_tasks();
-        }
-    }
-
     pub(crate) fn run_tasks(&mut self) {
         while let Some(task) = self.tasks.pop() {
             match task {

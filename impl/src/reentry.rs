@@ -5,7 +5,7 @@
 use crate::context::Task;
 use crate::error::{Error, FaultKind};
 use crate::runtime::Runtime;
-use crate::store::Id;
+use crate::store::{Id, Release};
 
 impl<T> Runtime<T> {
     pub(crate) fn nested_add_child(&mut self, parent: Id, child: Id) -> Result<(), Error> {
@@ -73,7 +73,9 @@ impl<T> Runtime<T> {
     fn nested_detach(&mut self, parent: u32, child: u32) -> Result<(), Error> {
         self.check_children_idle(parent)?;
         self.check_tree_idle(child)?;
-        self.begin_detaching(parent, child);
+        if self.unlink_and_release(child) == Release::MustDestroy {
+            self.begin_destroying_child(parent, child);
+        }
         Ok(())
     }
 

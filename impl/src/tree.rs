@@ -124,22 +124,22 @@ impl<T> Runtime<T> {
 
     #[inline]
     fn detach(&mut self, parent: u32, child: u32) -> Result<(), Error> {
-        self.begin_detaching(parent, child);
-        self.run_any_tasks();
+        if self.unlink_and_release(child) == Release::MustDestroy {
+            self.begin_destroying_child(parent, child);
+            self.run_tasks();
+        }
         self.finish()
     }
 
-    /// Removes one child, and leaves any cascade on the task stack.
-    #[inline]
-    pub(crate) fn begin_detaching(&mut self, parent: u32, child: u32) {
+    #[inline(always)]
+    pub(crate) fn unlink_and_release(&mut self, child: u32) -> Release {
         self.slab.unlink(child);
-        if self.release_one(child, Owner::Holder) == Release::MustDestroy {
-            self.destroy_removed(parent, child);
-        }
+        self.release_one(child, Owner::Holder)
     }
 
+    /// Leaves the cascade on the task stack. Until it is over, `parent`'s list is releasing.
     #[inline(never)]
-    fn destroy_removed(&mut self, parent: u32, child: u32) {
+    pub(crate) fn begin_destroying_child(&mut self, parent: u32, child: u32) {
         self.tasks.push(Task::EndRemoval);
         self.removals.begin(parent, self.slab.id(child), None);
         self.destroy_or_spare(child);

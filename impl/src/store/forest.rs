@@ -143,7 +143,7 @@ impl<T> Slab<T> {
         Some(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn unlink(&mut self, child: u32) {
         let Links { parent, previous, next, .. } = *self.links(child);
         if self.slots[child as usize].attachments.had_child() {
