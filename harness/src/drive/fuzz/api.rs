@@ -188,21 +188,31 @@ impl Driver {
 
 fn act(data: &mut Data, context: &mut Context<'_, Data>, deeds: Vec<Deed>) {
     let registry = &data.registry;
+    let id = |number| registry.pick(number);
+    assert_eq!(registry.0.borrow()[data.serial].0, Some(context.id()));
     for deed in deeds.into_iter().take(8) {
         match deed {
             Deed::Alloc => registry.note(context.alloc(registry.data(false))),
             Deed::Create => registry.note(context.create(registry.data(false))),
-            Deed::Retain(one) => context.retain(registry.pick(one)),
-            Deed::Release(one) => context.release(registry.pick(one)),
-            Deed::Autorelease(one) => context.autorelease(registry.pick(one)),
+            Deed::Retain(one) => context.retain(id(one)),
+            Deed::Release(one) => context.release(id(one)),
+            Deed::Autorelease(one) => context.autorelease(id(one)),
             Deed::Read(one) => {
-                let id = registry.pick(one);
+                let id = id(one);
                 let reached = context.get(id).map(|other| registry.0.borrow()[other.serial].0);
                 assert!(reached.is_err() || reached == Ok(Some(id)));
             }
             Deed::OnDestroy(one, deeds) => {
-                context.on_destroy(registry.pick(one), |data, context| act(data, context, deeds));
+                context.on_destroy(id(one), |data, context| act(data, context, deeds));
             }
+            Deed::Delete(one) => context.delete(id(one)),
+            Deed::AddChild(one, other) => context.add_child(id(one), id(other)),
+            Deed::RemoveChild(one, other) => context.remove_child(id(one), id(other)),
+            Deed::RemoveChildren(one) => context.remove_children(id(one)),
+            Deed::RemoveFromParent(one) => context.remove_from_parent(id(one)),
+            Deed::Insert(one, other) => context.insert(id(one), id(other)),
+            Deed::Erase(one, other) => context.erase(id(one), id(other)),
+            Deed::RemoveOwnChildren => context.remove_children(context.id()),
             Deed::Panic => resume_unwind(Box::new(Planned)),
         }
     }

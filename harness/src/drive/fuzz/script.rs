@@ -50,6 +50,14 @@ pub(super) enum Deed {
     Autorelease(u8),
     Read(u8),
     OnDestroy(u8, Vec<Deed>),
+    Delete(u8),
+    AddChild(u8, u8),
+    RemoveChild(u8, u8),
+    RemoveChildren(u8),
+    RemoveFromParent(u8),
+    Insert(u8, u8),
+    Erase(u8, u8),
+    RemoveOwnChildren,
     Panic,
 }
 
@@ -104,7 +112,7 @@ impl Arbitrary<'_> for Call {
 
 impl Arbitrary<'_> for Deed {
     fn arbitrary(input: &mut Unstructured<'_>) -> Result<Deed> {
-        Ok(match one_of(8, input)? {
+        Ok(match one_of(16, input)? {
             0 => Deed::Alloc,
             1 => Deed::Create,
             2 => Deed::Retain(input.arbitrary()?),
@@ -112,6 +120,14 @@ impl Arbitrary<'_> for Deed {
             4 => Deed::Autorelease(input.arbitrary()?),
             5 => Deed::Read(input.arbitrary()?),
             6 => Deed::OnDestroy(input.arbitrary()?, input.arbitrary()?),
+            7 => Deed::Delete(input.arbitrary()?),
+            8 => Deed::AddChild(input.arbitrary()?, input.arbitrary()?),
+            9 => Deed::RemoveChild(input.arbitrary()?, input.arbitrary()?),
+            10 => Deed::RemoveChildren(input.arbitrary()?),
+            11 => Deed::RemoveFromParent(input.arbitrary()?),
+            12 => Deed::Insert(input.arbitrary()?, input.arbitrary()?),
+            13 => Deed::Erase(input.arbitrary()?, input.arbitrary()?),
+            14 => Deed::RemoveOwnChildren,
             _ => Deed::Panic,
         })
     }
