@@ -37,14 +37,17 @@ pub enum Command {
         after_help = "Example:\n  poolproof explore --engine 3.17 --alphabet pools --objects 4"
     )]
     Explore(Explore),
-    /// Show a scenario under all rule sets, side by side
-    #[command(after_help = "Example:\n  poolproof compare examples/parent_cascade.pool")]
+    /// Show a scenario under all versions, side by side
+    #[command(after_help = "Examples:\n  poolproof compare examples/parent_cascade.pool\n  \
+        poolproof compare examples/cache_cleanup.pool --format markdown")]
     Compare(Pick),
-    /// Print a rule and its example, or list the rules
-    #[command(after_help = "Example:\n  poolproof explain pool.drain.order")]
+    /// Print a rule, a question or a table of SPEC.md, search it, or list the rules
+    #[command(after_help = "Examples:\n  poolproof explain pool.drain.order\n  \
+        poolproof explain removeChild\n  poolproof explain double autorelease\n  \
+        poolproof explain versions\n  poolproof explain questions")]
     Explain {
-        /// A rule id, such as destroy.held
-        rule: Option<String>,
+        /// A rule id, a statement, an engine call, a chapter, or words to search for
+        words: Vec<String>,
     },
     /// Draw who holds each object, step by step
     #[command(after_help = "Example:\n  poolproof timeline crash.pool -o crash.svg")]

@@ -8,6 +8,7 @@ mod console;
 mod game;
 mod guard;
 mod input;
+mod lookup;
 mod progress;
 mod render;
 mod replace;
@@ -36,7 +37,7 @@ fn main() -> ExitCode {
         Command::Conform(args) => commands::conform::run(&args, &mut console),
         Command::Explore(args) => commands::explore::run(&args, &mut console),
         Command::Compare(args) => commands::compare::run(&args, &mut console),
-        Command::Explain { rule } => commands::explain::run(rule.as_deref(), &mut console),
+        Command::Explain { words } => commands::explain::run(&words, &mut console),
         Command::Timeline(args) => commands::timeline::run(&args, &mut console),
         Command::Decode { input } => commands::decode::run(&input, &mut console),
         Command::Adapter { dir, force } => commands::adapter::run(&dir, force, &mut console),

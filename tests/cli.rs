@@ -235,7 +235,7 @@ fn explain_prints_rules_and_suggests_near_ids() {
         .shows(0, &["newest entry first", "    expect destroyed b a"]);
     poolproof(&["explain"]).shows(0, &["Faults", "leak.cycle", "thread.", "theorem.pending"]);
     poolproof(&["explain", "destroy.hled"]).shows(2, &["did you mean destroy.held"]);
-    poolproof(&["explain", "overflow"]).shows(2, &["count.overflow"]);
+    poolproof(&["explain", "overflow"]).shows(0, &["count.overflow\n\nA count may not pass"]);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! SPEC.md is checked like code: every example runs, and every rule has evidence.
 
+#[allow(dead_code)]
 #[path = "../cli/spec.rs"]
 mod spec;
 

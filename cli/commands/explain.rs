@@ -1,71 +1,85 @@
 //! `poolproof explain`
 
 use crate::console::{Console, Status, Unusable};
+use crate::lookup::{Answer, Hit, first_sentence, for_terminal, look_up};
 use crate::render::table::table;
-use crate::spec::{Section, sections};
-use poolproof_harness::near;
+use crate::spec::{Kind, Passage, Section, passages, sections};
 
-pub fn run(rule: Option<&str>, console: &mut Console) -> Result<Status, Unusable> {
-    let sections = sections();
-    let Some(wanted) = rule.map(|rule| rule.trim_start_matches("SPEC.md").trim_start_matches('#'))
-    else {
-        console.say(index(&sections));
+/// A list names this many passages, or fewer below one that is printed whole.
+const MOST_LISTED: usize = 8;
+const MOST_LISTED_BELOW: usize = 5;
+/// Only this many characters of an excerpt are shown.
+const WIDEST_EXCERPT: usize = 110;
+
+pub fn run(words: &[String], console: &mut Console) -> Result<Status, Unusable> {
+    if words.is_empty() {
+        console.say(index(&sections()));
         return Ok(Status::Fine);
-    };
-    let Some(section) = sections.iter().find(|section| section.id.eq_ignore_ascii_case(wanted))
-    else {
-        let hint = match near(wanted, sections.iter().map(|section| section.id)).join(", ") {
-            ids if ids.is_empty() => "`poolproof explain` lists them".to_owned(),
-            ids => format!("did you mean {ids}?"),
-        };
-        return Err(Unusable::new(format!("there is no rule `{wanted}`; {hint}")));
-    };
-    console.say(format!("{}\n\n{}", section.id, for_terminal(section.body)));
+    }
+    let passages = passages();
+    let answer = look_up(&passages, &words.join(" ")).map_err(Unusable::new)?;
+    let mut blocks = Vec::from_iter(answer.lead.clone());
+    blocks.extend(answer.whole.iter().map(|passage| whole(passage, &passages)));
+    if !answer.hits.is_empty() {
+        blocks.push(list(&answer));
+    }
+    console.say(blocks.join("\n\n"));
     Ok(Status::Fine)
 }
 
 fn index(sections: &[Section]) -> String {
     let chapter = |rules: &[Section]| {
         let row = |rule: &Section| vec![format!("  {:22}", rule.id), first_sentence(rule.body)];
-        format!(
-            "{}\n{}",
-            rules[0].chapter,
-            table(&rules.iter().map(row).collect::<Vec<_>>(), usize::MAX)
-        )
+        let rows: Vec<_> = rules.iter().map(row).collect();
+        format!("{}\n{}", rules[0].chapter, table(&rows, usize::MAX))
     };
-    sections
-        .chunk_by(|one, next| one.chapter == next.chapter)
-        .map(chapter)
-        .collect::<Vec<_>>()
-        .join("\n\n")
+    let chapters = sections.chunk_by(|one, next| one.chapter == next.chapter);
+    chapters.map(chapter).collect::<Vec<_>>().join("\n\n")
 }
 
-fn first_sentence(body: &str) -> String {
-    let paragraph = without_links(body.split("\n\n").next().unwrap_or("")).replace('\n', " ");
-    paragraph.split_inclusive(". ").next().unwrap_or("").trim_end().to_owned()
+fn contents(passages: &[&Passage]) -> String {
+    let row = |passage: &&Passage| {
+        let gist = match passage.kind {
+            Kind::Rule => first_sentence(passage.body),
+            Kind::Chapter | Kind::Question(_) | Kind::Topic => passage.heading.to_owned(),
+        };
+        vec![format!("  {:22}", passage.key()), gist]
+    };
+    table(&passages.iter().map(row).collect::<Vec<_>>(), usize::MAX)
 }
 
-/// Indents the examples in place of their fences.
-fn for_terminal(body: &str) -> String {
-    let mut in_example = false;
-    let text = without_links(body);
-    let lines = text.lines().filter_map(|line| {
-        in_example ^= line.starts_with("```");
-        let indent = if in_example && !line.is_empty() { "    " } else { "" };
-        (!line.starts_with("```")).then(|| format!("{indent}{line}"))
-    });
-    lines.collect::<Vec<_>>().join("\n")
+/// A chapter ends with a list of what is in it.
+fn whole(passage: &Passage, all: &[Passage]) -> String {
+    let mut blocks = vec![passage.heading.to_owned(), for_terminal(passage.body)];
+    let after = all.iter().skip_while(|other| !std::ptr::eq(*other, passage)).skip(1);
+    let members: Vec<_> = after.take_while(|other| other.kind != Kind::Chapter).collect();
+    if let (Kind::Chapter, Some(first)) = (passage.kind, members.first()) {
+        blocks.extend([contents(&members), how_to_open(first)]);
+    }
+    blocks.retain(|block| !block.is_empty());
+    blocks.join("\n\n")
 }
 
-/// `[text](target)` becomes `text`.
-fn without_links(markdown: &str) -> String {
-    let mut parts = markdown.split('[');
-    let start = parts.next().unwrap_or("").to_owned();
-    parts.fold(start, |text, part| {
-        match part.split_once("](").and_then(|(label, rest)| Some((label, rest.split_once(')')?.1)))
-        {
-            Some((label, rest)) => text + label + rest,
-            None => text + "[" + part,
-        }
-    })
+fn list(answer: &Answer) -> String {
+    let (title, most) = if answer.is_partial {
+        ("No passage has all of these words. These have some:", MOST_LISTED)
+    } else if answer.whole.is_empty() {
+        ("The best matches in SPEC.md:", MOST_LISTED)
+    } else {
+        ("See also:", MOST_LISTED_BELOW)
+    };
+    let row = |hit: &Hit| {
+        let shown: String = hit.excerpt.chars().take(WIDEST_EXCERPT).collect();
+        let rest = if shown.len() < hit.excerpt.len() { "..." } else { "" };
+        vec![format!("  {}", hit.passage.key()), shown + rest]
+    };
+    let mut rows: Vec<_> = answer.hits.iter().take(most).map(row).collect();
+    if answer.hits.len() > most {
+        rows.push(vec![format!("  and {} more", answer.hits.len() - most)]);
+    }
+    format!("{title}\n{}\n\n{}", table(&rows, usize::MAX), how_to_open(answer.hits[0].passage))
+}
+
+fn how_to_open(example: &Passage) -> String {
+    format!("Open one by the name on its left, as in `poolproof explain {}`.", example.key())
 }

@@ -137,12 +137,12 @@ impl Keyword {
     }
 
     /// How its operands are written, such as `"PARENT CHILD"`.
-    pub(crate) fn operand_form(self) -> &'static str {
+    pub fn operand_form(self) -> &'static str {
         TABLE[self as usize].operands
     }
 
     /// The rule that says what it does.
-    pub(crate) fn rule(self) -> Rule {
+    pub fn rule(self) -> Rule {
         TABLE[self as usize].rule
     }
 }

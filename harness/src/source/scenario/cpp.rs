@@ -1,6 +1,12 @@
 //! The statement that a pasted line of C++ stands for.
 
 use super::words::is_name_char;
+use crate::program::Keyword;
+
+/// The statement that stands for one of the engine's methods or macros, such as `pushBack`.
+pub fn keyword_for_call(name: &str) -> Option<Keyword> {
+    Keyword::parse(statement_for(&format!("{name}(a, b)"))?.split(' ').next()?)
+}
 
 /// `None` if `code` does not look like one of the engine's calls.
 pub(super) fn statement_for(code: &str) -> Option<String> {

@@ -20,6 +20,7 @@ mod statement;
 mod syntax;
 mod words;
 
+pub use cpp::keyword_for_call;
 pub use edit::{Edit, Repair};
 pub use limits::{MAX_ERRORS, MAX_FILE_BYTES, MAX_NESTING, MAX_STEPS};
 pub use parse::{ParseError, parse};
