@@ -4,12 +4,14 @@ use crate::args::{Check, Format};
 use crate::console::{Console, Status, Unusable, counted};
 use crate::input::{self, Document};
 use crate::progress::Progress;
+use crate::render::shared::{Gathered, Shared};
 use crate::render::{Origin, human, json, markdown};
-use poolproof_harness::check::{Finding, Level, Report, check};
+use poolproof_harness::check::{Level, Report, check};
 use poolproof_harness::scenario::Scenario;
 use poolproof_harness::{RuntimeSubject, Subject};
+use std::collections::BTreeSet;
 
-/// Annotated source is printed for this many findings of one run. The other formats have them all.
+/// Annotated source is printed for this many findings of one scenario. The other formats have them all.
 const MOST_SHOWN: usize = 30;
 
 pub fn run(args: &Check, console: &mut Console) -> Result<Status, Unusable> {
@@ -50,6 +52,8 @@ struct Totals {
     divergences: u64,
     warnings: u64,
     unprinted_warnings: bool,
+    /// Whether a finding was printed once and counted for several versions.
+    has_shared: bool,
     unusable: u64,
     /// The scenarios that leave references open, with no `shutdown` to look at them.
     leaks_unchecked: u64,
@@ -104,6 +108,9 @@ impl Totals {
         let verdict = if status == Status::Fine { "ok" } else { "FAILED" };
         let hint = if self.unprinted_warnings { " (--warnings shows them)" } else { "" };
         let mut clauses = vec![format!("{verdict}: {}{hint}", parts.join(", "))];
+        if self.has_shared {
+            clauses.push("a finding counts once for each version".to_owned());
+        }
         if self.withheld > 0 {
             clauses
                 .push(format!("{} not sent to the subject", counted(self.withheld, "operation")));
@@ -149,59 +156,85 @@ impl Checker<'_> {
         progress: &Progress,
     ) {
         for scenario in &document.scenarios {
-            self.totals.scenarios += 1;
-            let engines = if self.args.engine.is_empty() {
-                scenario.engines()
-            } else {
-                self.args.engine.clone()
-            };
-            let mut leaks_unchecked = false;
-            for engine in &engines {
-                let report = check(scenario, engine, subject);
-                self.totals.add(&report);
-                leaks_unchecked |= report.leaks_unchecked;
-                if !report.findings.is_empty() || report.note.is_some() {
-                    let origin = Origin { document, scenario, engine };
-                    progress.suspend(|| self.print(&report, &origin, in_folder));
-                }
-                if let Some((line, keyword)) = report.unsent {
-                    let message = format!(
-                        "{}:{line}: the subject lacks `{keyword}`, so the replay stops here",
-                        document.name
-                    );
-                    progress.suspend(|| self.refuse(&Unusable::new(message)));
-                }
-            }
-            self.totals.leaks_unchecked += u64::from(leaks_unchecked);
+            self.scenario(&Origin { document, scenario }, in_folder, subject, progress);
             progress.advance();
         }
     }
 
-    fn print(&mut self, report: &Report, origin: &Origin, in_folder: bool) {
-        let Check { format, deny_warnings, warnings, show_expected, spec_url, .. } = self.args;
-        let mut shown: Vec<&Finding> =
-            report.findings.iter().filter(|f| *show_expected || !f.expected).collect();
+    fn scenario(
+        &mut self,
+        origin: &Origin,
+        in_folder: bool,
+        subject: &mut impl Subject,
+        progress: &Progress,
+    ) {
+        let Check { engine: chosen, format, show_expected, .. } = self.args;
+        let engines = if chosen.is_empty() { origin.scenario.engines() } else { chosen.clone() };
+        let mut gathered = Gathered::default();
+        let mut unsent = BTreeSet::new();
+        let mut leaks_unchecked = false;
+        for engine in &engines {
+            let report = check(origin.scenario, engine, subject);
+            self.totals.add(&report);
+            leaks_unchecked |= report.leaks_unchecked;
+            unsent.extend(report.unsent);
+            let shown = report.findings.into_iter().filter(|f| *show_expected || !f.expected);
+            for finding in shown.chain(report.note) {
+                if *format == Format::Json {
+                    progress.suspend(|| self.console.say(json::finding(&finding, origin, engine)));
+                } else {
+                    gathered.add(finding, engine);
+                }
+            }
+        }
+        self.totals.scenarios += 1;
+        self.totals.leaks_unchecked += u64::from(leaks_unchecked);
+        let findings = gathered.by_line();
+        if !findings.is_empty() {
+            progress.suspend(|| self.print(findings, origin, in_folder));
+        }
+        for (line, keyword) in unsent {
+            let message = format!(
+                "{}:{line}: the subject lacks `{keyword}`, so the replay stops here",
+                origin.document.name
+            );
+            progress.suspend(|| self.refuse(&Unusable::new(message)));
+        }
+    }
+
+    /// In the human or the Markdown form.
+    fn print(&mut self, findings: Vec<Shared>, origin: &Origin, in_folder: bool) {
+        let Check { format, deny_warnings, warnings, spec_url, .. } = self.args;
+        let is_human = *format == Format::Human;
+        let (notes, mut shown): (Vec<_>, Vec<_>) =
+            findings.into_iter().partition(|shared| shared.finding.level == Level::Note);
         let mut unshown = 0;
-        if *format == Format::Human {
+        if is_human {
             if in_folder && !deny_warnings && !warnings {
                 let before = shown.len();
-                shown.retain(|finding| finding.level != Level::Warning || finding.expected);
+                shown.retain(|Shared { finding, .. }| {
+                    finding.level != Level::Warning || finding.expected
+                });
                 self.totals.unprinted_warnings |= shown.len() < before;
             }
             // Failures go first, so that no number of warnings can push one out.
-            shown.sort_by_key(|finding| finding.expected || finding.level == Level::Warning);
+            shown.sort_by_key(|Shared { finding, .. }| {
+                finding.expected || finding.level == Level::Warning
+            });
             unshown = shown.drain(MOST_SHOWN.min(shown.len())..).len() as u64;
-            shown.sort_by_key(|finding| finding.line);
+            shown.sort_by_key(|shared| shared.finding.line);
         }
+        self.totals.has_shared |=
+            shown.iter().any(|shared| shared.engines.len() > 1 && !shared.finding.expected);
         // For a folder, the human form's summary is enough.
-        if *format != Format::Human || !in_folder {
-            shown.extend(&report.note);
+        if !is_human || !in_folder {
+            shown.extend(notes);
         }
-        for finding in shown {
-            self.console.say(match format {
-                Format::Human => human::finding(finding, origin, *deny_warnings),
-                Format::Json => json::finding(finding, origin),
-                Format::Markdown => markdown::finding(finding, origin, spec_url),
+        for shared in &shown {
+            self.console.say(if is_human {
+                human::finding(shared, origin, *deny_warnings)
+            } else {
+                markdown::finding(shared, origin, spec_url)
             });
         }
         if unshown > 0 {

@@ -1,9 +1,10 @@
 //! Diagnostics in the manner of rustc.
 
+use super::shared::{Shared, titles};
 use super::{Origin, diff, headline, marked_lines};
 use crate::console::counted;
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
-use poolproof_harness::check::{self, Finding};
+use poolproof_harness::check::{self, HistoryLine};
 use poolproof_harness::scenario::{MAX_ERRORS, ParseError, Source};
 use std::ops::Range;
 
@@ -55,7 +56,8 @@ pub fn parse_errors(name: &str, source: &Source, errors: &[ParseError]) -> Strin
     parts.join("\n")
 }
 
-pub fn finding(finding: &Finding, origin: &Origin, warnings_are_errors: bool) -> String {
+pub fn finding(shared: &Shared, origin: &Origin, warnings_are_errors: bool) -> String {
+    let finding = &shared.finding;
     let is_rule_broken = matches!(finding.level, check::Level::Fault | check::Level::Warning);
     let level = if finding.expected || finding.level == check::Level::Note {
         Level::NOTE
@@ -77,14 +79,25 @@ pub fn finding(finding: &Finding, origin: &Origin, warnings_are_errors: bool) ->
     clusters.sort_by_key(|cluster| cluster.iter().all(|mark| mark.line != finding.line));
 
     let title = origin.scenario.title().map(|title| format!("scenario `{title}`, "));
-    let mut notes = vec![("in", format!("{}{}", title.unwrap_or_default(), origin.engine.title()))];
-    notes.push(("history", history(finding)));
-    notes.push(("last words", finding.last_words.clone()));
+    let place = format!("{}{}", title.unwrap_or_default(), titles(&shared.engines));
+    let mut notes = vec![("in".to_owned(), place)];
+    for (changes, versions) in shared.history.forms() {
+        notes.push((format!("history{versions}"), history(changes)));
+    }
+    for (words, versions) in shared.last_words.forms() {
+        notes.push((format!("last words{versions}"), words.clone()));
+    }
     if is_rule_broken {
-        notes.push(("engine", format!("it would {}", finding.engine_would)));
-        notes.push(("help", finding.fix.clone()));
-        notes.push(("diff", diff(finding, origin)));
-        notes.push(("rule", format!("SPEC.md#{id}, or `poolproof explain {id}`")));
+        for (would, versions) in shared.engine_would.forms() {
+            notes.push((format!("engine{versions}"), format!("it would {would}")));
+        }
+        for ((fix, repair), versions) in shared.advice.forms() {
+            notes.push((format!("help{versions}"), fix.clone()));
+            if let Some(repair) = repair {
+                notes.push(("diff".to_owned(), diff(repair, origin)));
+            }
+        }
+        notes.push(("rule".to_owned(), format!("SPEC.md#{id}, or `poolproof explain {id}`")));
     }
     notes.retain(|(_, text)| !text.is_empty());
     let group = Group::with_title(level.primary_title(headline(finding)).id(tag))
@@ -93,13 +106,13 @@ pub fn finding(finding: &Finding, origin: &Origin, warnings_are_errors: bool) ->
     Renderer::styled().render(&[group]) + "\n"
 }
 
-fn history(finding: &Finding) -> String {
-    let width = |number: fn(&check::HistoryLine) -> u32| {
-        finding.history.iter().map(|entry| number(entry).to_string().len()).max().unwrap_or(0)
+fn history(changes: &[HistoryLine]) -> String {
+    let width = |number: fn(&HistoryLine) -> u32| {
+        changes.iter().map(|entry| number(entry).to_string().len()).max().unwrap_or(0)
     };
     let (lines, counts) = (width(|entry| entry.line), width(|entry| entry.count));
     let mut rows = Vec::new();
-    for entry in &finding.history {
+    for entry in changes {
         if entry.skipped > 0 {
             rows.push(format!("... {} ...", counted(entry.skipped, "more change")));
         }

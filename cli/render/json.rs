@@ -2,12 +2,12 @@
 
 use super::Origin;
 use crate::console::steers_terminal;
-use poolproof_harness::Rule;
 use poolproof_harness::check::{Finding, HistoryLine, Remark};
 use poolproof_harness::scenario::Edit;
+use poolproof_harness::{Engine, Rule};
 use serde_json::json;
 
-pub fn finding(finding: &Finding, origin: &Origin) -> String {
+pub fn finding(finding: &Finding, origin: &Origin, engine: &Engine) -> String {
     let text = |text: &String| Some(text.clone()).filter(|text| !text.is_empty());
     let remark = |remark: &Remark| json!({ "line": remark.line, "text": remark.text });
     let change = |entry: &HistoryLine| json!({ "line": entry.line, "count": entry.count, "text": entry.text, "skipped": entry.skipped });
@@ -16,7 +16,7 @@ pub fn finding(finding: &Finding, origin: &Origin) -> String {
     let object = json!({
         "file": origin.document.name,
         "scenario": origin.scenario.title(),
-        "engine": origin.engine.to_string(),
+        "engine": engine.to_string(),
         "level": finding.level.name(),
         "rule": finding.rule.map(Rule::id),
         "line": finding.line,

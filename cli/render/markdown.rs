@@ -1,10 +1,12 @@
 //! A finding as Markdown, for a review.
 
+use super::shared::{Shared, titles};
 use super::{Origin, diff, headline, marked_lines};
 use crate::console::counted;
-use poolproof_harness::check::{Finding, Level};
+use poolproof_harness::check::{HistoryLine, Level};
 
-pub fn finding(finding: &Finding, origin: &Origin, spec_url: &str) -> String {
+pub fn finding(shared: &Shared, origin: &Origin, spec_url: &str) -> String {
+    let finding = &shared.finding;
     let rule = finding.rule.map(|rule| rule_link(rule.id(), spec_url)).unwrap_or_default();
     // A subject's own words are part of a divergence's sentence.
     let sentence = if finding.level == Level::Divergence { text } else { prose };
@@ -16,7 +18,7 @@ pub fn finding(finding: &Finding, origin: &Origin, spec_url: &str) -> String {
             text(&origin.document.name),
             finding.line,
             title.unwrap_or_default(),
-            origin.engine.title()
+            titles(&shared.engines)
         ),
     ];
 
@@ -27,28 +29,40 @@ pub fn finding(finding: &Finding, origin: &Origin, spec_url: &str) -> String {
     });
     blocks.push(fenced("text", &lines.collect::<Vec<_>>().join("\n")));
 
-    if let (Some(name), false) = (finding.objects.first(), finding.history.is_empty()) {
-        let mut rows = vec![format!("| Line | Count | What happens to `{name}` |\n|--:|--:|---|")];
-        for entry in &finding.history {
-            if entry.skipped > 0 {
-                rows.push(format!("| | | ({}) |", counted(entry.skipped, "more change")));
-            }
-            rows.push(format!("| {} | {} | {} |", entry.line, entry.count, prose(&entry.text)));
+    for (changes, versions) in shared.history.forms() {
+        if let (Some(name), false) = (finding.objects.first(), changes.is_empty()) {
+            blocks.push(history(&format!("`{name}`{versions}"), changes));
         }
-        blocks.push(rows.join("\n"));
     }
-    if !finding.fix.is_empty() {
-        let (engine, fix) = (prose(&finding.engine_would), prose(&finding.fix));
-        blocks.push(format!("- **The engine** would {engine}.\n- **Fix:** {fix}."));
+    let mut items = Vec::new();
+    for (would, versions) in shared.engine_would.forms().filter(|form| !form.0.is_empty()) {
+        items.push(format!("- **The engine**{versions} would {}.", prose(would)));
     }
-    if finding.repair.is_some() {
-        blocks.push(fenced("diff", &diff(finding, origin)));
+    for ((fix, repair), versions) in shared.advice.forms().filter(|form| !form.0.0.is_empty()) {
+        items.push(format!("- **Fix{versions}:** {}.", prose(fix)));
+        if let Some(repair) = repair {
+            blocks.push(std::mem::take(&mut items).join("\n"));
+            blocks.push(fenced("diff", &diff(repair, origin)));
+        }
     }
-    if !finding.last_words.is_empty() {
-        blocks
-            .extend(["The subject's last words:".to_owned(), fenced("text", &finding.last_words)]);
+    if !items.is_empty() {
+        blocks.push(items.join("\n"));
+    }
+    for (words, versions) in shared.last_words.forms().filter(|form| !form.0.is_empty()) {
+        blocks.extend([format!("The subject's last words{versions}:"), fenced("text", words)]);
     }
     blocks.join("\n\n") + "\n"
+}
+
+fn history(whose: &str, changes: &[HistoryLine]) -> String {
+    let mut rows = vec![format!("| Line | Count | What happens to {whose} |\n|--:|--:|---|")];
+    for entry in changes {
+        if entry.skipped > 0 {
+            rows.push(format!("| | | ({}) |", counted(entry.skipped, "more change")));
+        }
+        rows.push(format!("| {} | {} | {} |", entry.line, entry.count, prose(&entry.text)));
+    }
+    rows.join("\n")
 }
 
 /// A link to the rule, after a space.

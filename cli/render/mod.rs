@@ -5,20 +5,19 @@ pub mod coverage;
 pub mod human;
 pub mod json;
 pub mod markdown;
+pub mod shared;
 pub mod svg;
 pub mod table;
 
 use crate::console::steers_terminal;
 use crate::input::Document;
-use poolproof_harness::Engine;
 use poolproof_harness::check::Finding;
-use poolproof_harness::scenario::Scenario;
+use poolproof_harness::scenario::{Repair, Scenario};
 
-/// The run that a finding comes from.
+/// The scenario that a finding or a comparison is about.
 pub struct Origin<'a> {
     pub document: &'a Document,
     pub scenario: &'a Scenario,
-    pub engine: &'a Engine,
 }
 
 /// The finding's sentence, with how often it happened and whether it was expected.
@@ -31,10 +30,10 @@ fn headline(finding: &Finding) -> String {
 /// Only this many characters of a line are shown in a diff.
 const WIDEST_IN_DIFF: usize = 200;
 
-/// The finding's repair as a diff, with the file's own line numbers. Empty if it has none.
-fn diff(finding: &Finding, origin: &Origin) -> String {
+/// A repair as a diff, with the file's own line numbers.
+fn diff(repair: &Repair, origin: &Origin) -> String {
     let source = &origin.document.source;
-    let edits = finding.repair.as_ref().map(|repair| repair.edits(source)).unwrap_or_default();
+    let edits = repair.edits(source);
     let width = edits.last().map_or(0, |edit| edit.line.to_string().len());
     let row = |sign: char, number: &str, text: &str| {
         let shown: String = text.chars().take(WIDEST_IN_DIFF).collect();

@@ -1,0 +1,105 @@
+//! Findings that several versions have in common.
+
+use poolproof_harness::Engine;
+use poolproof_harness::check::{Finding, HistoryLine};
+use poolproof_harness::scenario::Repair;
+use std::collections::HashMap;
+
+/// One mistake, under every version that shows it. What may differ between them is kept for each.
+pub struct Shared<'a> {
+    /// As the first version has it.
+    pub finding: Finding,
+    pub engines: Vec<&'a Engine>,
+    pub history: ByVersion<'a, Vec<HistoryLine>>,
+    pub engine_would: ByVersion<'a, String>,
+    /// The fix in words, and as edits.
+    pub advice: ByVersion<'a, (String, Option<Repair>)>,
+    pub last_words: ByVersion<'a, String>,
+}
+
+/// The forms that one part of a finding takes, each with the versions in which it does.
+#[derive(Default)]
+pub struct ByVersion<'a, T>(Vec<(T, Vec<&'a Engine>)>);
+
+impl<'a, T: PartialEq> ByVersion<'a, T> {
+    fn add(&mut self, value: T, engine: &'a Engine) {
+        match self.0.iter_mut().find(|(known, _)| *known == value) {
+            Some((_, engines)) => engines.push(engine),
+            None => self.0.push((value, vec![engine])),
+        }
+    }
+
+    /// Each form with " in" and its versions, or with nothing if all have the same.
+    pub fn forms(&self) -> impl Iterator<Item = (&T, String)> {
+        self.0.iter().map(|(value, engines)| match self.0.len() {
+            1 => (value, String::new()),
+            _ => (value, format!(" in {}", titles(engines))),
+        })
+    }
+}
+
+/// "cocos2d-x 2.2, 3.17 and Axmol"
+pub fn titles(engines: &[&Engine]) -> String {
+    let (axmol, cocos): (Vec<&Engine>, Vec<_>) = engines.iter().partition(|it| it.is_axmol());
+    let mut names = Vec::new();
+    for (position, engine) in cocos.iter().enumerate() {
+        names.push(if position == 0 { engine.title() } else { engine.to_string() });
+    }
+    names.extend(axmol.iter().map(|engine| engine.title()));
+    in_words(&names)
+}
+
+/// "a, b and c"
+pub fn in_words(items: &[String]) -> String {
+    match items {
+        [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+/// The findings of one scenario, gathered version by version.
+#[derive(Default)]
+pub struct Gathered<'a> {
+    findings: Vec<Shared<'a>>,
+    /// The positions of those with this line and message.
+    positions: HashMap<(u32, String), Vec<usize>>,
+}
+
+impl<'a> Gathered<'a> {
+    pub fn add(&mut self, finding: Finding, engine: &'a Engine) {
+        let alike = self.positions.entry((finding.line, finding.message.clone())).or_default();
+        let known = alike.iter().find(|&&at| is_same(&self.findings[at].finding, &finding));
+        let position = known.copied().unwrap_or(self.findings.len());
+        if position == self.findings.len() {
+            alike.push(position);
+            self.findings.push(Shared {
+                finding: finding.clone(),
+                engines: Vec::new(),
+                history: ByVersion::default(),
+                engine_would: ByVersion::default(),
+                advice: ByVersion::default(),
+                last_words: ByVersion::default(),
+            });
+        }
+        let shared = &mut self.findings[position];
+        if !shared.engines.contains(&engine) {
+            shared.engines.push(engine);
+            shared.history.add(finding.history, engine);
+            shared.engine_would.add(finding.engine_would, engine);
+            shared.advice.add((finding.fix, finding.repair), engine);
+            shared.last_words.add(finding.last_words, engine);
+        }
+    }
+
+    pub fn by_line(mut self) -> Vec<Shared<'a>> {
+        self.findings.sort_by_key(|shared| shared.finding.line);
+        self.findings
+    }
+}
+
+/// Whether two findings with one line and message also blame the same lines, as often.
+fn is_same(one: &Finding, other: &Finding) -> bool {
+    (one.level, one.rule, one.expected) == (other.level, other.rule, other.expected)
+        && (&one.objects, one.count) == (&other.objects, other.count)
+        && (&one.label, &one.cause, &one.related) == (&other.label, &other.cause, &other.related)
+}
