@@ -40,7 +40,7 @@ pub enum Command {
     /// Show a scenario under all versions, side by side
     #[command(after_help = "Examples:\n  poolproof compare examples/parent_cascade.pool\n  \
         poolproof compare examples/cache_cleanup.pool --format markdown")]
-    Compare(Pick),
+    Compare(Compare),
     /// Print a rule, a question or a table of SPEC.md, search it, or list the rules
     #[command(after_help = "Examples:\n  poolproof explain pool.drain.order\n  \
         poolproof explain removeChild\n  poolproof explain double autorelease\n  \
@@ -211,6 +211,26 @@ pub struct Pick {
     /// Take only the scenario with this title
     #[arg(long, value_name = "TITLE")]
     pub scenario: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub struct Compare {
+    #[command(flatten)]
+    pub pick: Pick,
+    /// How to print the comparison
+    #[arg(long, value_enum, default_value_t = TextFormat::Human)]
+    pub format: TextFormat,
+    /// Where Markdown links to the rules point
+    #[arg(long, value_name = "URL", default_value = "SPEC.md")]
+    pub spec_url: String,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum TextFormat {
+    /// Columns of plain text
+    Human,
+    /// For pasting into a review
+    Markdown,
 }
 
 #[derive(clap::Args)]

@@ -209,7 +209,7 @@ fn compare_names_the_rule_behind_each_difference() {
         ("pop", "line 1, by pool.pop.base"),
         ("create a;on-destroy a create b;drain", "line 3, by pool.drain.reentry"),
         ("push;create a;on-destroy a create b;pop", "line 4, by pool.pop.reentry"),
-        ("create a;push;frame;frame", "line 4, by frame.end"),
+        ("create a;push;frame;frame", "line 3, by frame.end"),
         ("create a;push;create b;shutdown", "line 4, by shutdown.order"),
         ("new p;new c;add-child p c;release p", "line 4, by tree.list.pooled"),
         ("create a;insert a a;frame;erase a a", "line 4, by container.erase.busy"),

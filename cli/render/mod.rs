@@ -1,6 +1,7 @@
 //! Findings and timelines as text.
 
 pub mod blame;
+pub mod comparison;
 pub mod coverage;
 pub mod human;
 pub mod json;

@@ -21,6 +21,7 @@ pub use timeline::{Cell, Owner, Row, Timeline};
 
 pub(crate) use divergence::{diverged, withheld};
 pub(crate) use expect::{Census, Observed};
+pub(crate) use incident::Incident;
 pub(crate) use log::Log;
 pub(crate) use repair::advise;
 pub(crate) use timeline::chart;

@@ -1,7 +1,8 @@
 //! The first steps at which the rule sets differ.
 
+use super::column::Column;
 use super::experiment::Record;
-use super::outcome::{Outcome, Runner};
+use super::outcome::{Outcome, Placed, Runner};
 use crate::program::{Op, Rule, RuleSet};
 use crate::source::scenario::{Cursor, Names, Scenario};
 use std::collections::VecDeque;
@@ -16,6 +17,8 @@ const STEPS_AFTER: usize = 4;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Comparison {
+    /// The versions, in the order of [`RuleSet::ALL`].
+    pub columns: Vec<Column>,
     /// How many steps the scenario has.
     pub length: usize,
     /// All of them or, of a long scenario, those round each parting.
@@ -34,7 +37,7 @@ pub struct Step {
     pub line: u32,
     /// The statement.
     pub statement: String,
-    /// Its faults, deaths, lost references and changed counts, in the order of [`RuleSet::ALL`].
+    /// Its faults, deaths, lost references, changed counts and warnings, for each column.
     pub results: Vec<Vec<String>>,
 }
 
@@ -44,6 +47,8 @@ pub struct Step {
 pub struct Parting {
     /// The two, the older first.
     pub between: (RuleSet, RuleSet),
+    /// Their positions among the columns.
+    pub columns: (usize, usize),
     /// Whether this is the first difference in faults, after an earlier one of another kind.
     pub only_faults: bool,
     /// The step's position, counted from 0.
@@ -67,25 +72,31 @@ struct Done {
 /// Runs `scenario` on the model under every rule set. `engine` and `expect` lines play no part, and
 /// a fault does not end the run.
 pub fn side_by_side(scenario: &Scenario) -> Comparison {
-    let rules = |rule_set| scenario.setup(rule_set).rules();
-    let mut runners: Vec<_> = RuleSet::ALL.iter().map(|&set| Runner::new(rules(set))).collect();
-    let mut record = Record::new(RuleSet::ALL.iter().map(|&set| rules(set)));
-    let mut comparison = Comparison { length: 0, steps: Vec::new(), partings: Vec::new() };
+    let columns = Column::all(scenario);
+    let mut runners: Vec<_> = columns.iter().map(|column| Runner::new(column.rules)).collect();
+    let mut record = Record::new(columns.iter().map(|column| column.rules));
+    let length = operations(scenario);
+    let mut comparison = Comparison { columns, length, steps: Vec::new(), partings: Vec::new() };
     let mut cursor = Cursor::new(scenario);
-    let is_short = operations_up_to(scenario, MOST_STEPS + 1) <= MOST_STEPS;
-    let mut shown_until = if is_short { MOST_STEPS } else { STEPS_AFTER };
+    let mut shown_until = if length <= MOST_STEPS { MOST_STEPS } else { STEPS_AFTER };
     let mut unshown = VecDeque::new();
 
-    while let Some((line, op)) = cursor.next_op() {
-        let outcomes: Vec<_> = runners.iter_mut().map(|runner| runner.apply(op)).collect();
-        record.add(op, &outcomes);
-        let done = Done { position: comparison.length, line, op, outcomes };
-        comparison.length += 1;
-        if note_partings(&done, &mut comparison.partings) {
+    for position in 0..length {
+        let Some((line, op)) = cursor.next_op() else { break };
+        let placed = Placed { op, line, is_last: position + 1 == length };
+        let mut outcomes = Vec::new();
+        for (runner, column) in runners.iter_mut().zip(&mut comparison.columns) {
+            let outcome = runner.apply(placed);
+            column.note(&outcome, line);
+            outcomes.push(outcome);
+        }
+        record.add(placed, &outcomes);
+        let done = Done { position, line, op, outcomes };
+        if note_partings(&done, &comparison.columns, &mut comparison.partings) {
             shown_until = shown_until.max(done.position + STEPS_AFTER);
         }
         unshown.push_back(done);
-        if comparison.length <= shown_until {
+        if position < shown_until {
             comparison.steps.extend(unshown.drain(..).map(|done| done.step(&cursor.names)));
         } else if unshown.len() > STEPS_BEFORE {
             unshown.pop_front();
@@ -96,27 +107,25 @@ pub fn side_by_side(scenario: &Scenario) -> Comparison {
     // The commonest difference is the first suspect, and then whatever explained the last parting.
     let mut suspects = vec![Rule::PoolDrainOrder];
     for parting in &mut comparison.partings {
-        let column = |rule_set| RuleSet::ALL.iter().take_while(|&&set| set != rule_set).count();
-        let columns = (column(parting.between.0), column(parting.between.1));
         parting.rules =
-            record.rules_behind(columns, parting.position, parting.only_faults, &suspects);
+            record.rules_behind(parting.columns, parting.position, parting.only_faults, &suspects);
         suspects.clone_from(&parting.rules);
     }
     comparison
 }
 
-fn operations_up_to(scenario: &Scenario, most: usize) -> usize {
+fn operations(scenario: &Scenario) -> usize {
     let mut cursor = Cursor::new(scenario);
-    std::iter::from_fn(|| cursor.next_op()).take(most).count()
+    std::iter::from_fn(|| cursor.next_op()).count()
 }
 
 /// Adds the partings that begin at this step, as yet without their rules. True if there are any.
-fn note_partings(done: &Done, partings: &mut Vec<Parting>) -> bool {
+fn note_partings(done: &Done, columns: &[Column], partings: &mut Vec<Parting>) -> bool {
     let known = partings.len();
     for (older, one) in done.outcomes.iter().enumerate() {
         for (newer, other) in done.outcomes.iter().enumerate().skip(older + 1) {
-            let between = (RuleSet::ALL[older], RuleSet::ALL[newer]);
-            let earlier = partings.iter().rfind(|parting| parting.between == between);
+            let between = (columns[older].rule_set, columns[newer].rule_set);
+            let earlier = partings.iter().rfind(|parting| parting.columns == (older, newer));
             let in_faults = one.faults != other.faults;
             let is_new = match earlier {
                 None => one != other,
@@ -127,6 +136,7 @@ fn note_partings(done: &Done, partings: &mut Vec<Parting>) -> bool {
                 let only_faults = earlier.is_some();
                 partings.push(Parting {
                     between,
+                    columns: (older, newer),
                     only_faults,
                     position,
                     line,

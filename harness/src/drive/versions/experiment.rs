@@ -1,12 +1,12 @@
 //! Finding the rows of the table of versions that are behind a difference.
 
-use super::outcome::{Outcome, Runner};
-use crate::program::{Op, Rule, Rules, differing_rows, with_rows_from};
+use super::outcome::{Outcome, Placed, Runner};
+use crate::program::{Rule, Rules, differing_rows, with_rows_from};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 /// The operations of a scenario, and what each rule set made of them.
 pub(super) struct Record {
-    ops: Vec<Op>,
+    ops: Vec<Placed>,
     columns: Vec<Column>,
 }
 
@@ -28,7 +28,7 @@ impl Record {
         Record { ops: Vec::new(), columns }
     }
 
-    pub(super) fn add(&mut self, op: Op, outcomes: &[Outcome]) {
+    pub(super) fn add(&mut self, op: Placed, outcomes: &[Outcome]) {
         self.ops.push(op);
         for (column, outcome) in self.columns.iter_mut().zip(outcomes) {
             column.digests.push((digest(outcome), digest(&outcome.faults)));

@@ -1,10 +1,12 @@
-//! One scenario under every rule set: where they part, and because of which rule.
+//! One scenario under every rule set: where they first differ, and because of which rule.
 //!
 //! The rule is found by experiment. The scenario runs again with some rows of the table of version
 //! differences taken from the other rule set, and the fewest that give its result are to blame.
 
+mod column;
 mod comparison;
 mod experiment;
 mod outcome;
 
+pub use column::{Column, Trouble};
 pub use comparison::{Comparison, Parting, Step, side_by_side};

@@ -1,11 +1,38 @@
 //! What can be seen of one operation.
 
-use crate::program::{Event, Fault, Id, Model, Op, Rule, Rules, destroyed, faults, involved, list};
+use crate::diagnose::{Incident, Watcher};
+use crate::program::{
+    Event, Fault, Id, Model, Op, Rule, RuleSet, Rules, destroyed, faults, involved, list,
+};
 use crate::source::scenario::Names;
+
+/// An operation in its place.
+#[derive(Clone, Copy)]
+pub(super) struct Placed {
+    pub(super) op: Op,
+    pub(super) line: u32,
+    pub(super) is_last: bool,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Warning {
+    pub(super) rule: Rule,
+    pub(super) line: u32,
+    object: Option<Id>,
+}
+
+impl Warning {
+    fn of(incident: &Incident) -> Warning {
+        Warning { rule: incident.rule(), line: incident.line, object: incident.object() }
+    }
+}
 
 #[derive(PartialEq, Eq, Hash)]
 pub(super) struct Outcome {
     pub(super) faults: Vec<Fault>,
+    pub(super) warnings: Vec<Warning>,
+    /// Those that the end of the scenario earns, if this is its last operation.
+    pub(super) closing_warnings: Vec<Warning>,
     destroyed: Vec<Id>,
     lost: Vec<Id>,
     /// The new counts of the survivors, by id.
@@ -15,16 +42,29 @@ pub(super) struct Outcome {
 /// A model, and its counts before the latest operation.
 pub(super) struct Runner {
     model: Model,
+    watcher: Watcher,
     counts: Vec<u32>,
 }
 
 impl Runner {
     pub(super) fn new(rules: Rules) -> Runner {
-        Runner { model: Model::new(rules), counts: Vec::new() }
+        // `pool.open` excuses the start-up pool where the frame closes it, so it goes with that row.
+        let rule_set = if rules.frame_pops { RuleSet::V2_2 } else { RuleSet::V3_5 };
+        Runner { model: Model::new(rules), watcher: Watcher::new(rule_set), counts: Vec::new() }
     }
 
-    pub(super) fn apply(&mut self, op: Op) -> Outcome {
+    pub(super) fn apply(&mut self, Placed { op, line, is_last }: Placed) -> Outcome {
         self.model.apply(op);
+        let mut warnings = Vec::new();
+        self.watcher.observe(op, line, &self.model, |incident| {
+            if !incident.is_fault() {
+                warnings.push(Warning::of(&incident));
+            }
+        });
+        let mut closing_warnings = Vec::new();
+        if is_last {
+            self.watcher.finish(|incident| closing_warnings.push(Warning::of(&incident)));
+        }
         self.counts.resize(self.model.objects().len(), 0);
         let events = self.model.events();
         let mut changed = Vec::new();
@@ -39,6 +79,8 @@ impl Runner {
         let lost = |event: &Event| if let Event::Lost(id) = *event { Some(id) } else { None };
         Outcome {
             faults: faults(events).collect(),
+            warnings,
+            closing_warnings,
             destroyed: destroyed(events).collect(),
             lost: events.iter().filter_map(lost).collect(),
             changed,
@@ -49,10 +91,12 @@ impl Runner {
 impl Outcome {
     pub(super) fn describe(&self, names: &Names) -> Vec<String> {
         let named = |ids: &[Id]| list(ids.iter().map(|&id| names.numbered(id)), "");
-        let faults = self.faults.iter().map(|&Fault(kind, object)| {
-            let object = object.map(|id| format!("({})", names.numbered(id)));
-            format!("{}{}", Rule::of_fault(kind), object.unwrap_or_default())
-        });
+        let cited = |rule: Rule, object: Option<Id>| match object {
+            Some(id) => format!("{rule}({})", names.numbered(id)),
+            None => rule.to_string(),
+        };
+        let faults = self.faults.iter().map(|&Fault(kind, id)| cited(Rule::of_fault(kind), id));
+        let warnings = |all: &[Warning]| list(all.iter().map(|it| cited(it.rule, it.object)), "");
         let counts =
             self.changed.iter().map(|&(id, count)| format!("{}={count}", names.numbered(id)));
         let parts = [
@@ -60,6 +104,8 @@ impl Outcome {
             ("destroys ", named(&self.destroyed)),
             ("loses ", named(&self.lost)),
             ("", list(counts, "")),
+            ("warning ", warnings(&self.warnings)),
+            ("ends with warning ", warnings(&self.closing_warnings)),
         ];
         let present = parts.into_iter().filter(|(_, what)| !what.is_empty());
         present.map(|(verb, what)| format!("{verb}{what}")).collect()

@@ -1,0 +1,169 @@
+//! A scenario under every version, as a table and a verdict.
+
+use super::Origin;
+use super::markdown::{rule_link, text};
+use super::shared::in_words;
+use super::table::table;
+use crate::console::counted;
+use poolproof_harness::Rule;
+use poolproof_harness::check::Level;
+use poolproof_harness::versions::{Column, Comparison, Parting, Step, Trouble};
+
+enum Row<'a> {
+    /// With its mark.
+    Step(&'static str, &'a Step),
+    /// How many steps are left out, in words.
+    Gap(String),
+}
+
+fn rows(comparison: &Comparison) -> Vec<Row<'_>> {
+    let gap = |steps: usize| Row::Gap(format!("({})", counted(steps as u64, "step")));
+    let mut rows = Vec::new();
+    let mut next = 0;
+    for step in &comparison.steps {
+        if step.position > next {
+            rows.push(gap(step.position - next));
+        }
+        next = step.position + 1;
+        let mark = if comparison.partings.iter().any(|parting| parting.position == step.position) {
+            "=>"
+        } else if step.results.iter().any(|result| *result != step.results[0]) {
+            "!"
+        } else {
+            ""
+        };
+        rows.push(Row::Step(mark, step));
+    }
+    if comparison.length > next {
+        rows.push(gap(comparison.length - next));
+    }
+    rows
+}
+
+pub fn human(comparison: &Comparison, origin: &Origin) -> String {
+    let versions = comparison.columns.iter().map(|column| column.versions);
+    let mut lines = vec![["", "line", ""].into_iter().chain(versions).map(str::to_owned).collect()];
+    for row in rows(comparison) {
+        match row {
+            Row::Gap(words) => lines.push(vec![String::new(), String::new(), words]),
+            Row::Step(mark, step) => lines.extend(step_lines(mark, step)),
+        }
+    }
+    let title = origin.scenario.title().map(|title| format!(", scenario `{title}`"));
+    let mut blocks = vec![
+        format!("{}{}", origin.document.name, title.unwrap_or_default()),
+        table(&lines, usize::MAX),
+    ];
+    let style = Style { versions: &|it| format!("[{it}]"), rule: &|rule| rule.id().to_owned() };
+    blocks.extend(style.verdict(comparison).iter().map(|sentences| sentences.join("\n")));
+    blocks.join("\n\n")
+}
+
+/// As many lines as the step's fullest cell needs.
+fn step_lines(mark: &str, step: &Step) -> Vec<Vec<String>> {
+    let line = |depth: usize| {
+        let (mut cells, nothing) = match depth {
+            0 => (vec![mark.to_owned(), format!("{:>4}", step.line), step.statement.clone()], "-"),
+            _ => (vec![String::new(); 3], ""),
+        };
+        let results = step.results.iter().map(|result| result.get(depth));
+        cells.extend(results.map(|part| part.map_or(nothing, String::as_str).to_owned()));
+        cells
+    };
+    (0..step.results.iter().map(Vec::len).fold(1, usize::max)).map(line).collect()
+}
+
+/// The verdict comes first, as a reviewer may read no further.
+pub fn markdown(comparison: &Comparison, origin: &Origin, spec_url: &str) -> String {
+    let title = origin.scenario.title().map(|title| format!(", scenario {}", text(title)));
+    let mut blocks =
+        vec![format!("### {}{}", text(&origin.document.name), title.unwrap_or_default())];
+    let style = Style {
+        versions: &|versions| format!("**{versions}**"),
+        rule: &|rule| rule_link(rule.id(), spec_url).trim_start().to_owned(),
+    };
+    let sentences = style.verdict(comparison).concat();
+    let items = sentences.iter().map(|sentence| format!("- {}.", sentence.trim_end_matches('.')));
+    blocks.push(items.collect::<Vec<_>>().join("\n"));
+    if comparison.length == 0 {
+        return blocks.join("\n\n");
+    }
+
+    let versions: Vec<_> = comparison.columns.iter().map(|column| column.versions).collect();
+    let mut lines = vec![
+        format!("| | Line | Statement | {} |", versions.join(" | ")),
+        format!("|---|--:|---|{}", "---|".repeat(versions.len())),
+    ];
+    // Statements and results are made of names and keywords only, so they are safe as code.
+    let cell = |result: &Vec<String>| {
+        result.iter().map(|part| format!("`{part}`")).collect::<Vec<_>>().join("<br>")
+    };
+    for row in rows(comparison) {
+        lines.push(match row {
+            Row::Gap(words) => format!("| | | {words} |{}", " |".repeat(versions.len())),
+            Row::Step(mark, step) => {
+                let cells: Vec<_> = step.results.iter().map(cell).collect();
+                format!("| {mark} | {} | `{}` | {} |", step.line, step.statement, cells.join(" | "))
+            }
+        });
+    }
+    blocks.push(lines.join("\n"));
+    blocks.push(format!(
+        "`a=2` is a new count, `=>` marks a first difference, and `!` any other. From poolproof {}.",
+        env!("CARGO_PKG_VERSION")
+    ));
+    blocks.join("\n\n")
+}
+
+/// How a format writes the names in a sentence.
+struct Style<'a> {
+    versions: &'a dyn Fn(&str) -> String,
+    rule: &'a dyn Fn(Rule) -> String,
+}
+
+impl Style<'_> {
+    /// Paragraphs of sentences: what goes wrong in each version, and where the versions differ.
+    fn verdict(&self, comparison: &Comparison) -> Vec<Vec<String>> {
+        let Comparison { columns, partings, .. } = comparison;
+        if comparison.length == 0 {
+            return vec![vec!["It has no operation, so nothing was compared.".to_owned()]];
+        }
+        let mut paragraphs = Vec::new();
+        if columns.iter().any(|column| !column.troubles.is_empty()) {
+            paragraphs.push(columns.iter().map(|column| self.troubles(column)).collect());
+        }
+        paragraphs.push(if partings.is_empty() {
+            vec!["All rule sets agree on every step.".to_owned()]
+        } else {
+            partings.iter().map(|parting| self.parting(parting, columns)).collect()
+        });
+        paragraphs
+    }
+
+    fn troubles(&self, column: &Column) -> String {
+        let trouble = |trouble: &Trouble| {
+            let Trouble { level, rule, line, .. } = *trouble;
+            let level = if level == Level::Fault { "the fault" } else { "the warning" };
+            format!("{level} {} at line {line}", (self.rule)(rule))
+        };
+        let troubles: Vec<_> = column.troubles.iter().map(trouble).collect();
+        let what = if troubles.is_empty() {
+            "no fault or warning".to_owned()
+        } else {
+            in_words(&troubles)
+        };
+        format!("{} has {what}", (self.versions)(column.versions))
+    }
+
+    fn parting(&self, parting: &Parting, columns: &[Column]) -> String {
+        let [older, newer] = [parting.columns.0, parting.columns.1]
+            .map(|column| (self.versions)(columns[column].versions));
+        let how = if parting.only_faults { " in a fault" } else { "" };
+        let rules: Vec<_> = parting.rules.iter().map(|&rule| (self.rule)(rule)).collect();
+        format!(
+            "{older} and {newer} first differ{how} at line {}, by {}",
+            parting.line,
+            rules.join(" and ")
+        )
+    }
+}
