@@ -183,6 +183,7 @@ impl RuntimeSubject {
             runtime::FaultKind::Cycle => FaultKind::Cycle,
             runtime::FaultKind::Underflow => FaultKind::Underflow,
             runtime::FaultKind::Overflow => FaultKind::Overflow,
+            runtime::FaultKind::HolderBusy => unreachable!("no line that is sent can cause it"),
             _ => unreachable!("the runtime has a fault that the model lacks: {fault}"),
         };
         assert_eq!(fault.kind.rule(), Rule::of_fault(kind).id());
