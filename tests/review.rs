@@ -118,7 +118,7 @@ fn explain_reaches_the_questions_and_the_tables() {
 
 #[test]
 fn each_name_in_a_list_opens_a_passage() {
-    for query in ["questions", "leak", "assertion", "destructor zebra"] {
+    for query in ["questions", "leak", "parent link", "destructor zebra"] {
         let list = explain(query).shows(0, &["Open one by the name on its left"]).out.clone();
         let rows = list.lines().filter_map(|line| line.strip_prefix("  "));
         let names: Vec<_> = rows.filter_map(|row| Some(row.split_once("  ")?.0)).collect();
