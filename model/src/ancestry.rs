@@ -2,8 +2,8 @@
 
 use crate::ledger::Holder;
 use crate::op::Id;
-use crate::state::Model;
-use std::iter::{from_fn, successors};
+use crate::state::{Model, Releasing};
+use std::iter::{from_fn, once, successors};
 
 impl Model {
     /// Whether `root`, which has no parent, is the parent of `node`, or its parent's parent, and so on.
@@ -18,6 +18,22 @@ impl Model {
         let Some(top) = path.pop() else { return false };
         self.shortcuts.extend(path.into_iter().map(|id| (id, top)));
         top == root
+    }
+
+    /// The child lists at or below `root` that are releasing. It looks through the subtree or
+    /// through all such lists, whichever are fewer. A dead node has no parent, so it is below none.
+    pub(crate) fn releasing_below(&self, root: Id) -> impl Iterator<Item = (Id, &Releasing)> {
+        let most = self.releasing_parents.len();
+        let mut owners: Vec<Id> = once(root).chain(self.descendants(root)).take(most + 1).collect();
+        if owners.len() > most {
+            owners.clone_from(&self.releasing_parents);
+        }
+        let lists = owners
+            .into_iter()
+            .filter_map(|owner| Some((owner, self.releasing.get(&Holder::Children(owner))?)));
+        lists.filter(move |&(owner, _)| {
+            successors(Some(owner), |&node| self.object(node).parent).any(|node| node == root)
+        })
     }
 
     pub(crate) fn clear_parent_link(&mut self, child: Id) {

@@ -1,7 +1,7 @@
 //! Counting.
 
 use crate::event::{Event, Fault, FaultKind, Verdict};
-use crate::ledger::{Held, Holder, Time};
+use crate::ledger::{AnyHeld, AnyHolder, Held, Holder, Keeper, Time};
 use crate::op::{Id, Verb};
 use crate::state::Model;
 
@@ -70,11 +70,22 @@ impl Model {
         }
     }
 
-    /// `count.retain`, `count.overflow`
-    pub(crate) fn retain(&mut self, id: Id) -> Verdict {
+    /// `object.dead`, for the operations that an object's own destructor may call on it.
+    pub(crate) fn require_alive_or_caller(&self, id: Id) -> Verdict {
+        if self.dying_caller == Some(id) { Ok(()) } else { self.require_alive(&[id]) }
+    }
+
+    /// `count.overflow`
+    pub(crate) fn require_room(&self, id: Id) -> Verdict {
         if self.count(id) >= self.rules.max_count {
             return Err(Fault::on(id, FaultKind::Overflow));
         }
+        Ok(())
+    }
+
+    /// `count.retain`
+    fn retain(&mut self, id: Id) -> Verdict {
+        self.require_room(id)?;
         self.object_mut(id).count += 1;
         Ok(())
     }
@@ -91,20 +102,47 @@ impl Model {
         Ok(())
     }
 
-    /// Enters in the ledger a reference that has already been counted.
-    pub(crate) fn take(&mut self, holder: Holder, held: Held) {
+    /// Retains an object on a holder's behalf.
+    pub(crate) fn hold(&mut self, holder: impl Into<AnyHolder>, id: Id) -> Verdict {
+        self.require_alive(&[id])?;
+        self.retain(id)?;
+        self.take(holder.into(), id.into());
+        Ok(())
+    }
+
+    /// Enters in the ledger a reference that has already been counted, or one to a helper object.
+    pub(crate) fn take(&mut self, holder: AnyHolder, held: AnyHeld) {
         self.ledger.add(holder, held);
-        self.record(Event::Took(holder, held));
+        self.record_change(holder, held, Event::Took, Event::KeeperTook);
     }
 
     /// Strikes a reference from the ledger, and then releases it.
-    pub(crate) fn let_go(&mut self, holder: Holder, time: Time, held: Held) -> Verdict {
-        self.ledger.remove(holder, time, held);
-        self.record(Event::LetGo(holder, held));
+    pub(crate) fn let_go(&mut self, holder: impl Into<AnyHolder>, time: Time) -> Verdict {
+        let holder = holder.into();
+        let held = self.ledger.remove(holder, time);
+        self.record_change(holder, held, Event::LetGo, Event::KeeperLetGo);
         match held {
-            Held::Object(id) => self.release(id)?,
-            Held::ChildList(node) => self.release_child_list(node),
+            AnyHeld::Core(Held::Object(id)) => {
+                self.note_release(holder, time, id);
+                self.release(id)?;
+            }
+            AnyHeld::Core(Held::ChildList(node)) => self.release_child_list(node),
+            AnyHeld::Handler(node, number) => self.release_handler(node, number),
         }
         Ok(())
+    }
+
+    fn record_change(
+        &mut self,
+        holder: AnyHolder,
+        held: AnyHeld,
+        by_holder: fn(Holder, Held) -> Event,
+        by_keeper: fn(Keeper, Id) -> Event,
+    ) {
+        if let (AnyHolder::Core(holder), AnyHeld::Core(held)) = (holder, held) {
+            self.record(by_holder(holder, held));
+        } else if let (AnyHolder::Service(keeper), Some(id)) = (holder, held.object()) {
+            self.record(by_keeper(keeper, id));
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! What an operation did.
 
-use crate::ledger::{Held, Holder};
+use crate::ledger::{Held, Holder, Keeper};
 use crate::op::{Id, Verb};
 
 /// One thing that happened during an operation.
@@ -9,7 +9,8 @@ use crate::op::{Id, Verb};
 pub enum Event {
     /// A call was accepted. The number is the caller's balance for the object before it.
     Call(Verb, Id, i64),
-    /// This object's destructor runs its line with this index. Its `Call` or `Fault` is next.
+    /// A callback runs the line with this index among the object's [lines](crate::Object::lines).
+    /// If the line is refused, its `Fault` is next.
     Action(Id, usize),
     /// The drain of this pool began.
     Drain(u32),
@@ -17,6 +18,10 @@ pub enum Event {
     Took(Holder, Held),
     /// A holder released a reference.
     LetGo(Holder, Held),
+    /// A service, a field or a key took a reference.
+    KeeperTook(Keeper, Id),
+    /// A service, a field or a key released a reference.
+    KeeperLetGo(Keeper, Id),
     /// A pool entry for this object was dropped without a release.
     Dropped(Id),
     /// An autorelease of this object was lost.
@@ -42,11 +47,27 @@ pub enum Activity {
     Drain(u32),
     /// This object's destruction, from its death until the last of its children is released.
     Destruction(Id),
-    /// The lines of this object's destructor, if it has any.
+    /// The lines of this object's destructor or of another of its callbacks, if there are any.
     Callback(Id),
+    /// This node's `onEnter`, with its children's.
+    Enter(Id),
+    /// This node's `onExit`, with its children's.
+    Exit(Id),
+    /// This node's cleanup, with its children's. It is skipped while no node has an action or an
+    /// update.
+    Cleanup(Id),
+    /// This target's turn in the action manager's update.
+    Turn(Id),
+    /// The switch to the next scene.
+    Switch,
+    /// The purge of the Director.
+    Quit,
+    /// The release of this dying map's values, if it has any.
+    Keys(Id),
 }
 
-/// A broken rule, and the object at risk: none for `pool.underflow`, the child for `tree.*`.
+/// A broken rule, and the object at risk: none for `pool.underflow` and `scene.state`, the child for
+/// `tree.*`, and for `holder.busy` the owner of the list, unless the list is a service's own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Fault(pub FaultKind, pub Option<Id>);
 
@@ -68,6 +89,18 @@ pub enum FaultKind {
     Underflow,
     /// `count.overflow`
     Overflow,
+    /// `holder.busy`
+    HolderBusy,
+    /// `destroy.running`
+    Running,
+    /// `destroy.registered`
+    Registered,
+    /// `action.running`
+    ActionRunning,
+    /// `scene.state`
+    SceneState,
+    /// `register.twice`
+    Twice,
 }
 
 pub(crate) type Verdict = Result<(), Fault>;

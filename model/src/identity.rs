@@ -2,8 +2,9 @@
 //!
 //! Each struct is taken apart in full, so a new field does not compile until it has a place here.
 
-use crate::ledger::{Held, Holder};
+use crate::ledger::{AnyHeld, AnyHolder};
 use crate::rules::Rules;
+use crate::services::state::Services;
 use crate::state::{Model, Object};
 
 #[derive(PartialEq, Eq, Hash)]
@@ -12,8 +13,9 @@ struct Identity<'a> {
     /// `None` for a dead object, of which nothing else matters.
     objects: Vec<Option<&'a Object>>,
     /// Without their times, of which only the order within a holder matters.
-    references: Vec<(Holder, Held)>,
+    references: Vec<(AnyHolder, AnyHeld)>,
     pool: u32,
+    services: &'a Services,
 }
 
 impl Model {
@@ -25,20 +27,26 @@ impl Model {
             objects,
             ledger,
             pool,
+            services,
             shortcuts: _,
             agenda,
             drains,
             busy,
+            releasing,
+            releasing_parents: _,
+            dying_caller: _,
             events: _,
             journal: _,
         } = self;
-        debug_assert!(agenda.is_empty() && drains.is_empty() && busy.is_empty());
+        debug_assert!(agenda.is_empty() && drains.is_empty());
+        debug_assert!(busy.is_empty() && releasing.is_empty());
         let is_dead = |object: &Object| object.made && object.count == 0;
         Identity {
             rules: *rules,
             objects: objects.iter().map(|object| (!is_dead(object)).then_some(object)).collect(),
             references: ledger.in_order(),
             pool: *pool,
+            services,
         }
     }
 }

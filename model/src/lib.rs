@@ -2,7 +2,8 @@
 //!
 //! Start with the vocabulary (`op`, `rules`, `event`), the state (`ledger`, `state`) and the loop
 //! (`step`). The rules follow in the order of SPEC.md: `count`, `pool`, `tree`, `container`,
-//! `destroy`. Each function or arm names the rules that it implements.
+//! `destroy`, `busy`. That is the core. The second part of SPEC.md is in `services`, which schedules
+//! the core's steps. Each function or arm names the rules that it implements.
 //!
 //! ```
 //! use poolproof_model::{Event, Id, Model, Op, RuleSet, Verb};
@@ -15,6 +16,7 @@
 #![warn(clippy::wildcard_enum_match_arm)]
 
 mod ancestry;
+mod busy;
 mod container;
 mod count;
 mod destroy;
@@ -24,12 +26,14 @@ mod ledger;
 mod op;
 mod pool;
 mod rules;
+mod services;
 mod state;
 mod step;
 mod tree;
 
 pub use event::{Activity, Event, Fault, FaultKind};
-pub use ledger::{Held, Holder, Ledger};
-pub use op::{Id, Op, Verb};
-pub use rules::{Order, Reentry, RuleSet, Rules};
+pub use ledger::{Held, Holder, Keeper, Ledger};
+pub use op::{Callback, Id, Line, Op, Service, Verb, Word};
+pub use rules::{Edition, Order, Reentry, RuleSet, Rules, ServiceRules};
+pub use services::state::Services;
 pub use state::{Model, Object};

@@ -1,7 +1,7 @@
 //! Autorelease, the pool stack, the frame and shutdown.
 
 use crate::event::{Activity, Event, Fault, FaultKind, Verdict};
-use crate::ledger::{Held, Holder, Time};
+use crate::ledger::{AnyHeld, AnyHolder, Holder, Time};
 use crate::op::Id;
 use crate::rules::{Order, Reentry};
 use crate::state::{Drain, Model, Step};
@@ -13,23 +13,28 @@ impl Model {
             self.object_mut(id).lost += 1;
             self.record(Event::Lost(id));
         } else {
-            self.take(Holder::Pool(self.pool), Held::Object(id));
+            self.take(Holder::Pool(self.pool).into(), id.into());
         }
     }
 
+    /// Autoreleases one of the engine's own objects, which is never lost.
+    pub(crate) fn autorelease_helper(&mut self, helper: AnyHeld) {
+        self.take(Holder::Pool(self.pool).into(), helper);
+    }
+
     /// `pool.entry.dropped`: whether this reference goes with its object, and so does not hold it.
-    pub(crate) fn is_droppable(&self, holder: Holder, time: Time) -> bool {
-        let claims_it = |drain: &Drain| holder == Holder::Pool(drain.pool) && time < drain.began;
+    pub(crate) fn is_droppable(&self, holder: AnyHolder, time: Time) -> bool {
+        let claims_it = |drain: &Drain| drain.pool == self.pool && time < drain.began;
         self.rules.drops_entries
-            && holder == Holder::Pool(self.pool)
+            && holder == Holder::Pool(self.pool).into()
             && !self.drains.iter().any(claims_it)
     }
 
     /// `pool.entry.dropped`
     pub(crate) fn drop_entries(&mut self, id: Id) {
-        let entries: Vec<_> = self.ledger.holders(Held::Object(id)).collect();
+        let entries: Vec<_> = self.ledger.references(id).collect();
         for (pool, time) in entries {
-            self.ledger.remove(pool, time, Held::Object(id));
+            self.ledger.remove(pool, time);
             self.record(Event::Dropped(id));
         }
     }
@@ -75,7 +80,7 @@ impl Model {
     }
 
     /// `frame.end`
-    pub(crate) fn frame(&mut self) -> Verdict {
+    pub(crate) fn end_frame(&mut self) -> Verdict {
         if self.rules.frame_pops && self.pool > 0 {
             return self.pop();
         }

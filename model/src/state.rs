@@ -1,9 +1,10 @@
 //! The state of a program.
 
 use crate::event::{Activity, Event};
-use crate::ledger::{Holder, Ledger, Time};
-use crate::op::{Id, Op, Verb};
+use crate::ledger::{AnyHolder, Holder, Ledger, Time};
+use crate::op::{Callback, Id, Line, Op, Verb};
 use crate::rules::{Reentry, Rules};
+use crate::services::state::{Services, Task};
 use std::collections::BTreeMap;
 
 /// What the model knows of one object, before, during and after its life.
@@ -24,8 +25,10 @@ pub struct Object {
     pub parent: Option<Id>,
     /// Whether it ever had a child.
     pub had_child: bool,
-    /// What its destructor does.
+    /// Those of its destructor's lines that are a [`Verb`].
     pub actions: Vec<(Verb, Id)>,
+    /// Every line that it was given, for its destructor or another callback.
+    pub lines: Vec<(Callback, Line)>,
 }
 
 /// Work that the running operation has yet to do.
@@ -36,11 +39,35 @@ pub(crate) enum Step {
     RunLine(Id, usize),
     BeginDrain(u32, Reentry),
     ReleaseNext(Holder),
-    DisownChildren(Id),
+    LetGo(AnyHolder, Time),
+    /// Parent, child, and when it was added.
+    Unlink(Id, Id, Time),
+    ClearChildren(Id),
+    ClearParentLinks(Id),
+    ReleaseOrphans(Id),
     MakeCurrent(u32),
+    EndFrame,
     EndDrain,
-    EndBusy,
+    EndBusy(Id),
+    EndReleasing(Holder),
     End(Activity),
+    Service(Task),
+}
+
+impl From<Task> for Step {
+    fn from(task: Task) -> Step {
+        Step::Service(task)
+    }
+}
+
+/// A child list or container that is in the middle of releasing.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Releasing {
+    /// How many others were releasing when it began.
+    pub(crate) nesting: usize,
+    /// The first object that it released, which the engine still lists, and when that was added.
+    pub(crate) first: Option<(Time, Id)>,
+    pub(crate) has_released_more: bool,
 }
 
 /// A drain that is running.
@@ -58,14 +85,20 @@ pub struct Model {
     pub(crate) objects: Vec<Object>,
     pub(crate) ledger: Ledger,
     pub(crate) pool: u32,
+    pub(crate) services: Services,
     /// From a node to one of its ancestors. They only save time.
     pub(crate) shortcuts: BTreeMap<Id, Id>,
     // The rest lasts for one operation. The agenda is a stack, which makes destruction depth first.
     pub(crate) agenda: Vec<Step>,
     /// The drains that are running, innermost last.
     pub(crate) drains: Vec<Drain>,
-    /// The objects from which something is being removed, innermost last.
-    pub(crate) busy: Vec<Id>,
+    /// The objects that the engine will still touch, and for how many reasons.
+    pub(crate) busy: BTreeMap<Id, u32>,
+    pub(crate) releasing: BTreeMap<Holder, Releasing>,
+    /// The live nodes whose child lists are among those, innermost last. They only save time.
+    pub(crate) releasing_parents: Vec<Id>,
+    /// The dying object whose own line is being checked.
+    pub(crate) dying_caller: Option<Id>,
     pub(crate) events: Vec<Event>,
     pub(crate) journal: Vec<Event>,
 }
@@ -78,10 +111,14 @@ impl Model {
             objects: Vec::new(),
             ledger: Ledger::default(),
             pool: 0,
+            services: Services::default(),
             shortcuts: BTreeMap::new(),
             agenda: Vec::new(),
             drains: Vec::new(),
-            busy: Vec::new(),
+            busy: BTreeMap::new(),
+            releasing: BTreeMap::new(),
+            releasing_parents: Vec::new(),
+            dying_caller: None,
             events: Vec::new(),
             journal: Vec::new(),
         }
@@ -116,6 +153,12 @@ impl Model {
     /// The depth of the current pool, which is the number of nested pools that are open.
     pub fn current_pool(&self) -> u32 {
         self.pool
+    }
+
+    /// What the Director, the action manager, the scheduler and the dispatcher know. The references
+    /// that they hold are in the [ledger](Self::ledger).
+    pub fn services(&self) -> &Services {
+        &self.services
     }
 
     pub(crate) fn is_alive(&self, id: Id) -> bool {
@@ -153,9 +196,9 @@ impl Model {
     }
 
     /// Does `steps`, in order, before anything that was already waiting.
-    pub(crate) fn schedule(&mut self, steps: impl IntoIterator<Item = Step>) {
+    pub(crate) fn schedule(&mut self, steps: impl IntoIterator<Item = impl Into<Step>>) {
         let waiting = self.agenda.len();
-        self.agenda.extend(steps);
+        self.agenda.extend(steps.into_iter().map(Into::into));
         self.agenda[waiting..].reverse();
     }
 }

@@ -1,7 +1,8 @@
 //! The loop that carries out an operation one small step at a time.
 
 use crate::event::{Event, Verdict};
-use crate::op::Op;
+use crate::op::{Callback, Line, Op};
+use crate::services::state::Cleanup;
 use crate::state::{Model, Step};
 
 impl Model {
@@ -32,32 +33,46 @@ impl Model {
             Step::RunLine(owner, index) => self.run_line(owner, index)?,
             Step::BeginDrain(pool, reentry) => self.begin_drain(pool, reentry),
             Step::ReleaseNext(holder) => self.release_next(holder)?,
-            Step::DisownChildren(parent) => self.disown_children(parent),
+            Step::LetGo(holder, time) => self.let_go(holder, time)?,
+            Step::Unlink(parent, child, time) => self.unlink(parent, child, time)?,
+            Step::ClearChildren(parent) => self.clear_children(parent),
+            Step::ClearParentLinks(parent) => self.clear_parent_links(parent),
+            Step::ReleaseOrphans(parent) => self.release_orphans(parent),
             Step::MakeCurrent(pool) => self.pool = pool,
+            Step::EndFrame => self.end_frame()?,
             Step::EndDrain => _ = self.drains.pop(),
-            Step::EndBusy => _ = self.busy.pop(),
+            Step::EndBusy(id) => self.end_busy(id),
+            Step::EndReleasing(holder) => self.end_releasing(holder),
+            Step::Service(task) => self.task(task)?,
             Step::End(activity) => self.journal.push(Event::Ended(activity)),
         }
         Ok(())
     }
 
     /// `fault.refused`: every rule makes its checks before it changes anything.
-    fn operation(&mut self, op: Op) -> Verdict {
+    pub(crate) fn operation(&mut self, op: Op) -> Verdict {
         match op {
             Op::Call(verb, id) => self.call(verb, id)?,
             Op::Delete(id) => self.delete(id)?,
             Op::AddChild(parent, child) => self.add_child(parent, child)?,
-            Op::RemoveChild(parent, child) => self.remove_child(parent, child)?,
-            Op::RemoveChildren(parent) => self.remove_children(parent)?,
-            Op::RemoveFromParent(child) => self.remove_from_parent(child)?,
+            Op::RemoveChild(parent, child) => self.remove_child(parent, child, Cleanup::With)?,
+            Op::RemoveChildren(parent) => self.remove_children(parent, Cleanup::With)?,
+            Op::RemoveFromParent(child) => self.remove_from_parent(child, Cleanup::With)?,
             Op::Insert(container, item) => self.insert(container, item)?,
             Op::Erase(container, item) => self.erase(container, item)?,
             Op::Push => self.push(),
             Op::Pop => self.pop()?,
             Op::Drain => self.drain(),
-            Op::Frame => self.frame()?,
+            Op::Frame if self.services.in_use => self.main_loop()?,
+            Op::Frame => self.end_frame()?,
             Op::Shutdown => self.shutdown(),
-            Op::OnDestroy(owner, verb, id) => self.on_destroy(owner, verb, id)?,
+            Op::OnDestroy(owner, verb, id) => {
+                self.add_line(Callback::Destroy, owner, Line::Call(verb, id))?;
+            }
+            Op::On(callback, owner, line) => self.add_line(callback, owner, line)?,
+            Op::Service(service) => self.service(service)?,
+            Op::Touch(node) => self.touch(node)?,
+            Op::Quit => self.quit()?,
         }
         Ok(())
     }
@@ -66,11 +81,10 @@ impl Model {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::event::{Fault, FaultKind};
     use crate::op::{Id, Verb};
     use crate::rules::RuleSet;
 
-    /// No destructor line can start a removal or a drain, so this slips `inner` into the agenda at
+    /// No destructor line can start a drain, so this slips `inner` into the agenda at
     /// the first death of `outer`.
     fn nest(model: &mut Model, outer: Op, inner: Op) -> Vec<Event> {
         let mut inner = Some(Step::Op(inner));
@@ -85,23 +99,6 @@ mod tests {
             }
         }
         model.events.clone()
-    }
-
-    #[test]
-    fn an_inner_removal_leaves_the_outer_parent_busy() {
-        let [parent, child, other] = [Id(0), Id(1), Id(2)];
-        let mut model = Model::new(RuleSet::V3_5.rules());
-        for id in [parent, child, other] {
-            model.apply(Op::Call(Verb::New, id));
-        }
-        model.apply(Op::AddChild(parent, child));
-        model.apply(Op::Call(Verb::Release, child));
-        model.apply(Op::OnDestroy(child, Verb::Release, other));
-        model.apply(Op::OnDestroy(child, Verb::Release, parent));
-
-        let events = nest(&mut model, Op::RemoveChild(parent, child), Op::RemoveChildren(other));
-        assert!(events.contains(&Event::Destroyed(other)));
-        assert!(events.contains(&Event::Fault(Fault(FaultKind::Busy, Some(parent)))));
     }
 
     #[test]
