@@ -26,6 +26,7 @@ pub use drive::{Coverage, check, conform, explore, fuzz, timeline, versions};
 pub use lockstep::{Aspect, Compared, Divergence, Mismatch, compare, compare_counted};
 pub use program::{Abilities, Engine, Keyword, Program, Rule, Setup, UnknownEngine};
 pub use program::{Activity, Event, Fault, FaultKind, Held, Holder, Id, Model, Op};
+pub use program::{Callback, Edition, Extension, Keeper, Kind, Line, Service, Word};
 pub use program::{RuleSet, Rules, Verb, near, rename, versions_of};
 pub use source::generate::Dimension;
 pub use source::{generate, scenario};

@@ -6,7 +6,8 @@ use super::finding::{Finding, Level, Remark};
 use super::incident::{Blame, Incident, TOO_FEW_REFERENCES, Trouble, Warning};
 use super::moment::holder_name;
 use crate::program::{
-    Cause, FaultKind, Held, Holder, Id, LONG_LIST, Model, Op, RuleSet, Verb, holder_object,
+    Cause, Edition, FaultKind, Held, Holder, Id, LONG_LIST, Model, Op, Rule, RuleSet, Verb,
+    holder_object,
 };
 use crate::source::scenario::Names;
 
@@ -15,7 +16,7 @@ pub(super) struct Circumstances<'a> {
     pub(super) model: &'a Model,
     pub(super) names: &'a Names<'a>,
     pub(super) op: Op,
-    pub(super) rule_set: RuleSet,
+    pub(super) edition: Edition,
     pub(super) cause: Cause,
     pub(super) in_drain: bool,
 }
@@ -79,8 +80,10 @@ pub(super) fn word(incident: &Incident, standing: Standing, now: &Circumstances)
 }
 
 fn fault(kind: FaultKind, object: Option<Id>, standing: Standing, now: &Circumstances) -> Advice {
-    let Some(object) = object else { return underflow() };
-    let Circumstances { model, names, op, rule_set, .. } = *now;
+    let Some(object) = object else {
+        return if kind == FaultKind::Underflow { underflow() } else { by_rule(kind) };
+    };
+    let Circumstances { model, names, op, edition, .. } = *now;
     let (name, record) = (names.of(object), model.objects().get(object.0 as usize));
     let first_operand = op.operands().next();
     match kind {
@@ -145,7 +148,7 @@ fn fault(kind: FaultKind, object: Option<Id>, standing: Standing, now: &Circumst
                     ancestry(object, parent, now)
                 ),
                 label: "this closes the cycle",
-                engine_would: match rule_set {
+                engine_would: match edition.rule_set() {
                     RuleSet::V3_5 if parent != object => {
                         "assert in a debug build of 3.17.2, 4.0 or Axmol, and otherwise leak the cycle or overflow its stack"
                     }
@@ -161,7 +164,7 @@ fn fault(kind: FaultKind, object: Option<Id>, standing: Standing, now: &Circumst
                     RuleSet::V3_5 => {
                         "accept a node added to itself, which leaks or overflows the stack at removal"
                     }
-                    _ => unreachable!("the harness does not know {rule_set:?}"),
+                    _ => unreachable!("the harness does not know {edition:?}"),
                 },
                 fix: "a node can be added only to a node outside its own tree".to_owned(),
                 other: Some(parent).filter(|&parent| parent != object),
@@ -178,14 +181,34 @@ fn fault(kind: FaultKind, object: Option<Id>, standing: Standing, now: &Circumst
             fix: format!("references to `{name}` are taken faster than they are given back"),
             other: None,
         },
+        FaultKind::HolderBusy
+        | FaultKind::Running
+        | FaultKind::Registered
+        | FaultKind::ActionRunning
+        | FaultKind::SceneState
+        | FaultKind::Twice => by_rule(kind),
         _ => unreachable!("the harness does not know {kind:?}"),
+    }
+}
+
+fn by_rule(kind: FaultKind) -> Advice {
+    Advice {
+        message: format!("this breaks `{}`", Rule::of_fault(kind)),
+        label: "here",
+        engine_would: "assert or use freed memory",
+        fix: String::new(),
+        other: None,
     }
 }
 
 /// Whether the call that names the dead `object` retains or releases it. Both assert a count above 0.
 fn checks_count(object: Id, now: &Circumstances) -> bool {
     let verb = match (now.cause, now.op) {
-        (Cause::Line(owner, index), _) => now.model.objects()[owner.0 as usize].actions[index].0,
+        (Cause::Line(owner, index), _) => {
+            let (_, line) = now.model.objects()[owner.0 as usize].lines[index];
+            let Op::Call(verb, _) = line.op() else { return false };
+            verb
+        }
         (_, Op::Call(verb, _)) => verb,
         (_, Op::AddChild(holder, _) | Op::Insert(holder, _)) if holder != object => Verb::Retain,
         _ => return false,
@@ -193,7 +216,7 @@ fn checks_count(object: Id, now: &Circumstances) -> bool {
     match verb {
         Verb::Retain | Verb::Release => true,
         // 2.2's pool retains what it is given.
-        Verb::Autorelease => now.rule_set == RuleSet::V2_2,
+        Verb::Autorelease => now.edition == Edition::V2_2,
         Verb::New | Verb::Create | Verb::Use => false,
     }
 }
@@ -211,13 +234,13 @@ fn ancestry(root: Id, leaf: Id, now: &Circumstances) -> String {
 }
 
 fn held(object: Id, standing: Standing, now: &Circumstances) -> Advice {
-    let Circumstances { model, names, op, rule_set, in_drain, .. } = *now;
+    let Circumstances { model, names, op, edition, in_drain, .. } = *now;
     let name = names.of(object);
     let holder =
         model.ledger().holders(Held::Object(object)).next().map_or(Holder::Pool(0), |h| h.0);
     let deleted = op == Op::Delete(object);
     // From 3.0, a last release looks through the pools, unless the current one is being drained.
-    let asserts = standing.entries > 0 && !deleted && !in_drain && rule_set != RuleSet::V2_2;
+    let asserts = standing.entries > 0 && !deleted && !in_drain && edition != Edition::V2_2;
     let holder_text = match holder {
         Holder::Children(node) if model.count(node) == 0 => {
             format!("the child list of the dead `{}`", names.of(node))
@@ -258,7 +281,7 @@ fn underflow() -> Advice {
 }
 
 fn warning(kind: Warning, incident: &Incident, now: &Circumstances) -> Advice {
-    let Circumstances { names, rule_set, .. } = *now;
+    let Circumstances { names, edition, .. } = *now;
     let name = incident.objects.first().map_or("", |&object| names.of(object));
     let hanging = match incident.hanging {
         0 => String::new(),
@@ -275,7 +298,7 @@ fn warning(kind: Warning, incident: &Incident, now: &Circumstances) -> Advice {
         Warning::Lost => (
             format!("a destructor's autorelease of `{name}` is lost, so it can never die"),
             "this drain forgets what is autoreleased while it runs",
-            if rule_set == RuleSet::V3_0 {
+            if edition == Edition::V3_2 {
                 "leak it, or use freed memory if the pool's vector is full"
             } else {
                 "leak it"
@@ -286,7 +309,7 @@ fn warning(kind: Warning, incident: &Incident, now: &Circumstances) -> Advice {
         Warning::PoolOpen => (
             "a nested pool is still open at the end of the frame".to_owned(),
             "this frame reaches the nested pool only",
-            if rule_set == RuleSet::V2_2 {
+            if edition == Edition::V2_2 {
                 "close that pool itself, so that your own `pop` drains the one below early"
             } else {
                 "drain only that pool; what the outer pools hold piles up"

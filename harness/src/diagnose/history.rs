@@ -6,7 +6,7 @@ use super::incident::{Incident, Repeated, Trouble};
 use super::lines::DestructorLines;
 use super::moment::Moment;
 use crate::program::{
-    Cause, Causes, Id, LONG_LIST, Model, Op, Rule, RuleSet, Verb, faults, holder_object,
+    Cause, Causes, Edition, Id, LONG_LIST, Model, Op, Rule, Verb, faults, holder_object,
 };
 use crate::source::scenario::{Cursor, Names, Scenario};
 use std::collections::{BTreeMap, HashMap, VecDeque};
@@ -90,7 +90,7 @@ impl Origins {
 
 /// What the second pass remembers from one operation to the next.
 struct Narrator {
-    rule_set: RuleSet,
+    edition: Edition,
     histories: HashMap<Id, History>,
     origins: Origins,
     destructor_lines: DestructorLines,
@@ -100,20 +100,20 @@ struct Narrator {
 /// A finding for each of `incidents`, which are in the order of their steps.
 pub(crate) fn narrate(
     scenario: &Scenario,
-    rule_set: RuleSet,
+    edition: Edition,
     incidents: &[Repeated],
 ) -> Vec<Finding> {
     let objects = incidents.iter().filter_map(|repeated| repeated.incident.object());
     let links = incidents.iter().flat_map(|repeated| links_of(&repeated.incident));
     let mut narrator = Narrator {
-        rule_set,
+        edition,
         histories: objects.map(|id| (id, History::default())).collect(),
         origins: Origins { pushes: Vec::new(), links: links.map(|link| (link, None)).collect() },
         destructor_lines: DestructorLines::default(),
         findings: Vec::new(),
     };
     let mut cursor = Cursor::new(scenario);
-    let mut model = scenario.setup(rule_set).model();
+    let mut model = scenario.setup(edition).model();
     let mut rest = incidents;
     for step in 1.. {
         let Some((line, op)) = cursor.next_op().filter(|_| !rest.is_empty()) else { break };
@@ -127,7 +127,7 @@ pub(crate) fn narrate(
 impl Narrator {
     /// A fault is told as things stood when it struck, and a warning after its operation.
     fn operation(&mut self, model: &mut Model, line: u32, op: Op, names: &Names, now: &[Repeated]) {
-        let rule_set = self.rule_set;
+        let edition = self.edition;
         let mut due = now.iter().filter(|repeated| repeated.incident.is_fault()).peekable();
         let mut causes = Causes::default();
         let mut read = 0;
@@ -145,7 +145,7 @@ impl Narrator {
                 };
                 if let Some(repeated) = due.next_if(is_it) {
                     let (cause, in_drain) = (causes.current(), causes.in_drain());
-                    let now = Circumstances { model, names, op, rule_set, cause, in_drain };
+                    let now = Circumstances { model, names, op, edition, cause, in_drain };
                     self.tell(repeated, &now);
                 }
             }
@@ -157,7 +157,7 @@ impl Narrator {
             *made = Some(line);
         }
         let after =
-            Circumstances { model, names, op, rule_set, cause: Cause::Operation, in_drain: false };
+            Circumstances { model, names, op, edition, cause: Cause::Operation, in_drain: false };
         for repeated in now.iter().filter(|repeated| !repeated.incident.is_fault()) {
             self.tell(repeated, &after);
         }

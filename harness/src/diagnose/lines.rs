@@ -9,8 +9,8 @@ pub(crate) struct DestructorLines(HashMap<Id, Vec<u32>>);
 impl DestructorLines {
     /// Call this after every operation.
     pub(crate) fn record(&mut self, op: Op, line: u32, model: &Model) {
-        if let Op::OnDestroy(owner, ..) = op {
-            let accepted = model.objects()[owner.0 as usize].actions.len();
+        if let Some((_, owner, _)) = op.callback() {
+            let accepted = model.objects()[owner.0 as usize].lines.len();
             self.0.entry(owner).or_default().resize(accepted, line);
         }
     }

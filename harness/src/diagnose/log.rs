@@ -3,7 +3,7 @@
 use super::finding::{Finding, Level};
 use super::history::narrate;
 use super::incident::{Incident, Repeated};
-use crate::program::{Id, Rule, RuleSet};
+use crate::program::{Edition, Id, Rule};
 use crate::source::scenario::{Names, Scenario};
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
@@ -41,10 +41,10 @@ impl Log {
     pub(crate) fn findings(
         self,
         scenario: &Scenario,
-        rule_set: RuleSet,
+        edition: Edition,
         finished: bool,
     ) -> Vec<Finding> {
-        let mut findings = narrate(scenario, rule_set, &self.incidents);
+        let mut findings = narrate(scenario, edition, &self.incidents);
         let expected: HashSet<Rule> = scenario.expected_warnings().map(|(_, rule)| rule).collect();
         let earned: HashSet<Rule> = findings.iter().filter_map(|finding| finding.rule).collect();
         for finding in &mut findings {

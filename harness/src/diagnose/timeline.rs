@@ -94,8 +94,7 @@ pub(crate) fn chart(scenario: &Scenario, engine: &Engine, finding: Option<Findin
     let start = end.saturating_sub(MOST_STEPS);
     let lanes = choose_lanes(scenario, engine, start, end, finding.as_ref());
 
-    let (mut cursor, mut model) =
-        (Cursor::new(scenario), scenario.setup(engine.rule_set()).model());
+    let (mut cursor, mut model) = (Cursor::new(scenario), scenario.setup(engine.edition()).model());
     let mut rows = Vec::new();
     for position in 0..end {
         let Some((line, op)) = cursor.next_op() else { break };
@@ -134,8 +133,7 @@ fn choose_lanes(
     end: usize,
     finding: Option<&Finding>,
 ) -> Vec<Id> {
-    let (mut cursor, mut model) =
-        (Cursor::new(scenario), scenario.setup(engine.rule_set()).model());
+    let (mut cursor, mut model) = (Cursor::new(scenario), scenario.setup(engine.edition()).model());
     let mut touched = Vec::new();
     for (position, (_, op)) in std::iter::from_fn(|| cursor.next_op()).take(end).enumerate() {
         let events = model.apply(op);

@@ -106,6 +106,8 @@ impl Watcher {
                 }
                 Event::Took(..)
                 | Event::LetGo(..)
+                | Event::KeeperTook(..)
+                | Event::KeeperLetGo(..)
                 | Event::Dropped(_)
                 | Event::Spared(_)
                 | Event::Action(..)
@@ -197,7 +199,13 @@ impl Watcher {
             | FaultKind::Busy
             | FaultKind::Cycle
             | FaultKind::Underflow
-            | FaultKind::Overflow => return None,
+            | FaultKind::Overflow
+            | FaultKind::HolderBusy
+            | FaultKind::Running
+            | FaultKind::Registered
+            | FaultKind::ActionRunning
+            | FaultKind::SceneState
+            | FaultKind::Twice => return None,
             _ => unreachable!("the harness does not know {kind:?}"),
         };
         Some((blame, line?.get()))

@@ -105,7 +105,7 @@ impl Meter {
                 coverage.note_if(entries > 1, Rule::PoolEntryRepeat);
             }
             // These count when they run, as events.
-            Op::Call(..) | Op::Drain | Op::OnDestroy(..) => {}
+            Op::Call(..) | Op::Drain | Op::OnDestroy(..) | Op::On(..) => {}
             Op::RemoveChild(..) | Op::RemoveFromParent(_) => {
                 if let Some(&Event::LetGo(siblings, _)) = model.events().first() {
                     coverage.note(own_rule);
@@ -131,7 +131,15 @@ impl Meter {
                 coverage.note_if(at_stake, Rule::ContainerEraseBusy);
             }
             Op::Pop if self.nested_pools == 0 => coverage.note(Rule::PoolPopBase),
-            Op::Delete(_) | Op::AddChild(..) | Op::Push | Op::Pop | Op::Frame | Op::Shutdown => {
+            Op::Delete(_)
+            | Op::AddChild(..)
+            | Op::Push
+            | Op::Pop
+            | Op::Frame
+            | Op::Shutdown
+            | Op::Service(_)
+            | Op::Touch(_)
+            | Op::Quit => {
                 coverage.note(own_rule);
             }
             _ => unreachable!("coverage does not know {op:?}"),
@@ -162,7 +170,12 @@ impl Meter {
                     coverage.note(if spared { Rule::FaultSpared } else { Rule::FaultRefused });
                     spared = false;
                 }
-                Event::Took(..) | Event::Drain(_) | Event::Began(_) | Event::Ended(_) => {}
+                Event::Took(..)
+                | Event::KeeperTook(..)
+                | Event::KeeperLetGo(..)
+                | Event::Drain(_)
+                | Event::Began(_)
+                | Event::Ended(_) => {}
                 _ => unreachable!("coverage does not know {event:?}"),
             }
         }

@@ -47,6 +47,9 @@ impl Inspector {
         for (holder, held) in model.ledger().all() {
             self.add(holder, held, 1);
         }
+        for (_, id) in model.ledger().all_kept() {
+            self.notes[id.0 as usize].holders += 1;
+        }
     }
 
     fn add(&mut self, holder: Holder, held: Held, change: i32) {
@@ -65,7 +68,9 @@ impl Inspector {
                 self.add(holder, held, 1);
             } else if let Event::LetGo(holder, held) = event {
                 self.add(holder, held, -1);
-            } else if let Event::Dropped(id) = event {
+            } else if let Event::KeeperTook(_, id) = event {
+                self.notes[id.0 as usize].holders += 1;
+            } else if let Event::Dropped(id) | Event::KeeperLetGo(_, id) = event {
                 self.notes[id.0 as usize].holders -= 1;
             }
         }

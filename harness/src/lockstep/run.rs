@@ -3,7 +3,9 @@
 use super::compared::Compared;
 use super::divergence::{Divergence, Mismatch};
 use super::inspection::{Inspector, Sides};
-use crate::program::{Abilities, Event, Model, Op, Program, Setup, destroyed, faults};
+use crate::program::{
+    Abilities, Event, Extension, Kinds, Model, Op, Program, Setup, destroyed, faults,
+};
 use crate::subject::{Failure, Observation, Subject};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -45,6 +47,7 @@ pub(crate) fn compare_watched(
     mut watch: impl FnMut(Op, &Model),
 ) -> Result<Compared, Divergence> {
     let mut lockstep = Lockstep::start(program.setup, subject)?;
+    lockstep.start_services(program.ops.iter().copied())?;
     lockstep.foresee(program.ops.iter().copied())?;
     for &op in &program.ops {
         lockstep.step(op)?;
@@ -97,6 +100,19 @@ impl<'a, S: Subject> Lockstep<'a, S> {
             past.iter().try_for_each(|&op| this.send(op))
         })?;
         Ok(lockstep)
+    }
+
+    /// Tells a subject that has services what the program, which is `ops`, will need of them.
+    pub(crate) fn start_services(
+        &mut self,
+        ops: impl Iterator<Item = Op> + Clone,
+    ) -> Result<(), Divergence> {
+        let is_service = |op| Extension::of(op) == Some(Extension::Services);
+        if !self.abilities.has(Extension::Services) || !ops.clone().any(is_service) {
+            return Ok(());
+        }
+        let kinds = Kinds::of(ops).to_vec();
+        self.consult(None, |this| this.subject.start_services(&kinds).map_err(Mismatch::Failure))
     }
 
     /// Tells the subject of as many of `ops` as it may be sent. Each must then go through `step`.

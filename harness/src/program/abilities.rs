@@ -1,7 +1,8 @@
 //! Which programs a subject can take.
 
 use super::events::is_overdraft;
-use super::operation::{Keyword, call_in};
+use super::extension::Extension;
+use super::operation::{Keyword, deed};
 use poolproof_model::{Event, Op};
 
 /// What a subject can be sent.
@@ -14,15 +15,17 @@ pub struct Abilities {
     pub needs_discipline: bool,
     /// The operations that it does not have.
     pub lacks: Vec<Keyword>,
+    /// The groups of operations that it has opted in to. It is sent none of the others.
+    pub extensions: Vec<Extension>,
 }
 
 impl Abilities {
-    /// Every operation, in any program.
+    /// Every operation outside the [`Extension`]s, in any program.
     pub fn full() -> Abilities {
         Abilities { reports_faults: true, ..Abilities::default() }
     }
 
-    /// Every operation, in programs that neither fault nor overdraw.
+    /// The same operations, in programs that neither fault nor overdraw.
     pub fn disciplined() -> Abilities {
         Abilities { needs_discipline: true, ..Abilities::default() }
     }
@@ -47,10 +50,27 @@ impl Abilities {
         self
     }
 
-    /// The keyword in `op`, or in the destructor line that it adds, that the subject lacks.
+    /// The same abilities and these extensions.
+    #[must_use]
+    pub fn with(mut self, extensions: impl IntoIterator<Item = Extension>) -> Abilities {
+        self.extensions.extend(extensions);
+        self.extensions.sort();
+        self.extensions.dedup();
+        self
+    }
+
+    /// Whether the subject has opted in to `extension`, or to one that includes it.
+    pub fn has(&self, extension: Extension) -> bool {
+        self.extensions.contains(&extension) || self.extensions.contains(&Extension::Services)
+    }
+
+    /// The keyword in `op`, or in the line that it adds, that the subject lacks. For an operation
+    /// of an extension that the subject has not opted in to, it is the first keyword.
     pub fn missing(&self, op: Op) -> Option<Keyword> {
-        let call = call_in(op).map(|(verb, _)| Keyword::of_verb(verb));
-        let needed = |keyword| keyword == Keyword::of(op) || Some(keyword) == call;
-        self.lacks.iter().copied().find(|&keyword| needed(keyword))
+        if Extension::of(op).is_some_and(|extension| !self.has(extension)) {
+            return Some(Keyword::of(op));
+        }
+        let needed = [Keyword::of(op), Keyword::of(deed(op))];
+        self.lacks.iter().copied().find(|keyword| needed.contains(keyword))
     }
 }

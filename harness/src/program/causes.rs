@@ -11,7 +11,7 @@ pub(crate) enum Cause {
     Drain(u32),
     /// This dying object, which lets go of what it holds.
     Destruction(Id),
-    /// The line with this index in this object's destructor.
+    /// The line with this index among this object's lines.
     Line(Id, usize),
 }
 
@@ -31,6 +31,13 @@ impl Causes {
                 Activity::Drain(pool) => Cause::Drain(pool),
                 Activity::Destruction(id) => Cause::Destruction(id),
                 Activity::Callback(owner) => Cause::Line(owner, 0),
+                Activity::Enter(_)
+                | Activity::Exit(_)
+                | Activity::Cleanup(_)
+                | Activity::Turn(_)
+                | Activity::Switch
+                | Activity::Quit
+                | Activity::Keys(_) => self.current(),
                 _ => unreachable!("the harness does not know {activity:?}"),
             });
         } else if let Event::Ended(activity) = event {

@@ -1,6 +1,6 @@
 //! Engine versions, and the rule set that each follows.
 
-use poolproof_model::RuleSet;
+use poolproof_model::{Edition, RuleSet};
 use std::fmt;
 use std::str::FromStr;
 
@@ -33,6 +33,29 @@ impl Engine {
             (2, _) => RuleSet::V2_2,
             (3, ..=4) => RuleSet::V3_0,
             _ => RuleSet::V3_5,
+        }
+    }
+
+    /// The version that stands for an edition in a generated scenario.
+    pub fn for_edition(edition: Edition) -> Engine {
+        if edition == Edition::Axmol {
+            return Engine { name: AXMOL.to_owned(), release: (4, 0) };
+        }
+        Engine::for_rules(edition.rule_set())
+    }
+
+    /// The services that this version has, or [is assumed](Self::services_are_assumed) to have.
+    pub fn edition(&self) -> Edition {
+        if self.is_axmol() { Edition::Axmol } else { self.rule_set().edition() }
+    }
+
+    /// Whether its services were never run, and are taken to be those of its edition.
+    pub fn services_are_assumed(&self) -> bool {
+        match self.name.strip_prefix(AXMOL) {
+            Some(version) => {
+                !["", "-2", "-2.2"].contains(&version) && !version.starts_with("-2.2.")
+            }
+            None => !matches!(self.release, (2, 2) | (3, 2 | 17) | (4, 0)),
         }
     }
 

@@ -24,6 +24,8 @@ pub(crate) fn involved(events: &[Event]) -> impl Iterator<Item = Id> {
         let (Event::Call(_, id, _)
         | Event::Took(_, Held::Object(id))
         | Event::LetGo(_, Held::Object(id))
+        | Event::KeeperTook(_, id)
+        | Event::KeeperLetGo(_, id)
         | Event::Destroyed(id)) = *event
         else {
             return None;

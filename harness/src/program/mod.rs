@@ -4,6 +4,8 @@ mod abilities;
 mod causes;
 mod engine;
 mod events;
+mod extension;
+mod kind;
 mod operation;
 mod rows;
 mod rule;
@@ -12,9 +14,12 @@ mod wording;
 
 pub use abilities::Abilities;
 pub use engine::{Engine, UnknownEngine, versions_of};
+pub use extension::Extension;
+pub use kind::Kind;
 pub use operation::{Keyword, rename};
 pub use poolproof_model::{
-    Activity, Event, Fault, FaultKind, Held, Holder, Id, Model, Op, RuleSet, Rules, Verb,
+    Activity, Callback, Edition, Event, Fault, FaultKind, Held, Holder, Id, Keeper, Line, Model,
+    Op, RuleSet, Rules, Service, Verb, Word,
 };
 pub use rule::Rule;
 pub use sequence::{Program, Setup};
@@ -22,8 +27,11 @@ pub use wording::near;
 
 pub(crate) use causes::{Cause, Causes, was_refused};
 pub(crate) use events::{all_ids, destroyed, faults, holder_object, involved, is_overdraft};
+pub(crate) use kind::Kinds;
 pub(crate) use operation::{
-    VERBS, call_in, introduced, mentioned, same_keyword, short_name, short_name_id, spell,
+    ONE_STEP, VERBS, call_in, introduced, mentioned, rename_introducing, reword, same_keyword,
+    short_name, short_name_id, short_word, spell, spell_with_words, with_deed, without_cleanup,
+    word_in,
 };
 pub(crate) use rows::{differing_rows, one_row_from, with_rows_from};
 pub(crate) use wording::{LONG_LIST, excerpt, list};

@@ -4,8 +4,9 @@
 //! clippy refuses one that hides a known variant. A match on [`Keyword`] needs none.
 
 use super::rule::Rule;
-use poolproof_model::{Id, Op, Verb};
+use poolproof_model::{Callback, Id, Line, Op, Service, Verb, Word};
 use std::fmt::{self, Display};
+use std::num::NonZeroU32;
 
 macro_rules! operations {
     ($($name:ident: $spelling:literal, $operands:literal, $rule:ident;)*) => {
@@ -42,9 +43,9 @@ operations! {
     Use: "use", "NAME", ObjectUse;
     Delete: "delete", "NAME", ObjectDelete;
     AddChild: "add-child", "PARENT CHILD", TreeAdd;
-    RemoveChild: "remove-child", "PARENT CHILD", TreeRemove;
-    RemoveChildren: "remove-children", "NAME", TreeClear;
-    RemoveFromParent: "remove-from-parent", "NAME", TreeDetach;
+    RemoveChild: "remove-child", "PARENT CHILD [no-cleanup]", TreeRemove;
+    RemoveChildren: "remove-children", "NAME [no-cleanup]", TreeClear;
+    RemoveFromParent: "remove-from-parent", "NAME [no-cleanup]", TreeDetach;
     Insert: "insert", "CONTAINER ITEM", ContainerInsert;
     Erase: "erase", "CONTAINER ITEM", ContainerErase;
     Push: "push", "", PoolPush;
@@ -52,8 +53,32 @@ operations! {
     Drain: "drain", "", PoolDrain;
     Frame: "frame", "", FrameEnd;
     Shutdown: "shutdown", "", ShutdownDrain;
-    OnDestroy: "on-destroy", "NAME CALL NAME", DestroyActions;
+    OnDestroy: "on-destroy", "NAME OPERATION", DestroyActions;
+    RunScene: "run-scene", "SCENE", SceneRun;
+    ReplaceScene: "replace-scene", "SCENE", SceneReplace;
+    PushScene: "push-scene", "SCENE", ScenePush;
+    PopScene: "pop-scene", "", ScenePop;
+    Quit: "quit", "", SceneQuit;
+    RunAction: "run-action", "NODE ACTION [STEPS|forever]", ActionRun;
+    StopActions: "stop-actions", "NODE", ActionStop;
+    Schedule: "schedule", "NODE", UpdateSchedule;
+    Unschedule: "unschedule", "NODE", UpdateUnschedule;
+    Listen: "listen", "NODE [fixed]", TouchListen;
+    Unlisten: "unlisten", "NODE", TouchUnlisten;
+    Touch: "touch", "NODE", TouchDispatch;
+    Set: "set", "OWNER FIELD NAME|null", MemberSet;
+    Put: "put", "MAP KEY NAME", MapPut;
+    EraseKey: "erase-key", "MAP KEY", MapErase;
+    PurgeUnused: "purge-unused", "CACHE", CachePurge;
+    OnEnter: "on-enter", "NODE OPERATION", NodeEnter;
+    OnExit: "on-exit", "NODE OPERATION", NodeExit;
+    OnUpdate: "on-update", "NODE OPERATION", UpdateTick;
+    OnTouch: "on-touch", "NODE OPERATION", TouchDispatch;
+    OnDone: "on-done", "ACTION OPERATION", ActionDone;
 }
+
+/// An action's steps, where `run-action` gives none.
+pub(crate) const ONE_STEP: Option<NonZeroU32> = Some(NonZeroU32::MIN);
 
 pub(crate) const VERBS: [Verb; 6] =
     [Verb::New, Verb::Create, Verb::Retain, Verb::Release, Verb::Autorelease, Verb::Use];
@@ -85,7 +110,46 @@ impl Keyword {
             Op::Frame => Keyword::Frame,
             Op::Shutdown => Keyword::Shutdown,
             Op::OnDestroy(..) => Keyword::OnDestroy,
+            Op::On(callback, ..) => Keyword::of_callback(callback),
+            Op::Service(call) => Keyword::of_service(call),
+            Op::Touch(_) => Keyword::Touch,
+            Op::Quit => Keyword::Quit,
             _ => unreachable!("the harness does not know {op:?}"),
+        }
+    }
+
+    fn of_service(call: Service) -> Keyword {
+        match call {
+            Service::RunScene(_) => Keyword::RunScene,
+            Service::ReplaceScene(_) => Keyword::ReplaceScene,
+            Service::PushScene(_) => Keyword::PushScene,
+            Service::PopScene => Keyword::PopScene,
+            Service::RemoveChildNoCleanup(..) => Keyword::RemoveChild,
+            Service::RemoveChildrenNoCleanup(_) => Keyword::RemoveChildren,
+            Service::RemoveFromParentNoCleanup(_) => Keyword::RemoveFromParent,
+            Service::RunAction(..) => Keyword::RunAction,
+            Service::StopActions(_) => Keyword::StopActions,
+            Service::Schedule(_) => Keyword::Schedule,
+            Service::Unschedule(_) => Keyword::Unschedule,
+            Service::Listen(_) | Service::ListenFixed(_) => Keyword::Listen,
+            Service::Unlisten(_) => Keyword::Unlisten,
+            Service::Set(..) => Keyword::Set,
+            Service::Put(..) => Keyword::Put,
+            Service::EraseKey(..) => Keyword::EraseKey,
+            Service::PurgeUnused(_) => Keyword::PurgeUnused,
+            _ => unreachable!("the harness does not know {call:?}"),
+        }
+    }
+
+    pub(crate) fn of_callback(callback: Callback) -> Keyword {
+        match callback {
+            Callback::Destroy => Keyword::OnDestroy,
+            Callback::Enter => Keyword::OnEnter,
+            Callback::Exit => Keyword::OnExit,
+            Callback::Update => Keyword::OnUpdate,
+            Callback::Touch => Keyword::OnTouch,
+            Callback::Done => Keyword::OnDone,
+            _ => unreachable!("the harness does not know {callback:?}"),
         }
     }
 
@@ -103,6 +167,7 @@ impl Keyword {
     /// An operation of this kind, whose operands are numbered from the left.
     pub(crate) fn template(self) -> Op {
         let (first, second) = (Id(0), Id(1));
+        let on = |callback| Op::on(callback, first, Line::Call(Verb::Use, second));
         match self {
             Keyword::New => Op::Call(Verb::New, first),
             Keyword::Create => Op::Call(Verb::Create, first),
@@ -122,7 +187,28 @@ impl Keyword {
             Keyword::Drain => Op::Drain,
             Keyword::Frame => Op::Frame,
             Keyword::Shutdown => Op::Shutdown,
-            Keyword::OnDestroy => Op::OnDestroy(first, Verb::Use, second),
+            Keyword::OnDestroy => on(Callback::Destroy),
+            Keyword::RunScene => Op::Service(Service::RunScene(first)),
+            Keyword::ReplaceScene => Op::Service(Service::ReplaceScene(first)),
+            Keyword::PushScene => Op::Service(Service::PushScene(first)),
+            Keyword::PopScene => Op::Service(Service::PopScene),
+            Keyword::Quit => Op::Quit,
+            Keyword::RunAction => Op::Service(Service::RunAction(first, second, ONE_STEP)),
+            Keyword::StopActions => Op::Service(Service::StopActions(first)),
+            Keyword::Schedule => Op::Service(Service::Schedule(first)),
+            Keyword::Unschedule => Op::Service(Service::Unschedule(first)),
+            Keyword::Listen => Op::Service(Service::Listen(first)),
+            Keyword::Unlisten => Op::Service(Service::Unlisten(first)),
+            Keyword::Touch => Op::Touch(first),
+            Keyword::Set => Op::Service(Service::Set(first, Word(0), Some(second))),
+            Keyword::Put => Op::Service(Service::Put(first, Word(0), second)),
+            Keyword::EraseKey => Op::Service(Service::EraseKey(first, Word(0))),
+            Keyword::PurgeUnused => Op::Service(Service::PurgeUnused(first)),
+            Keyword::OnEnter => on(Callback::Enter),
+            Keyword::OnExit => on(Callback::Exit),
+            Keyword::OnUpdate => on(Callback::Update),
+            Keyword::OnTouch => on(Callback::Touch),
+            Keyword::OnDone => on(Callback::Done),
         }
     }
 
@@ -163,27 +249,75 @@ pub fn rename(op: Op, new: impl FnMut(Id) -> Id) -> Op {
     op.rename(new)
 }
 
-/// The call that `op` makes, now or in a destructor.
-pub(crate) fn call_in(op: Op) -> Option<(Verb, Id)> {
-    match op {
-        Op::Call(verb, id) | Op::OnDestroy(_, verb, id) => Some((verb, id)),
-        Op::Delete(_)
-        | Op::AddChild(..)
-        | Op::RemoveChild(..)
-        | Op::RemoveChildren(_)
-        | Op::RemoveFromParent(_)
-        | Op::Insert(..)
-        | Op::Erase(..)
-        | Op::Push
-        | Op::Pop
-        | Op::Drain
-        | Op::Frame
-        | Op::Shutdown => None,
-        _ => unreachable!("the harness does not know {op:?}"),
-    }
+/// The operation that `op` carries out, now or in a callback.
+pub(crate) fn deed(op: Op) -> Op {
+    op.callback().map_or(op, |(_, _, line)| line.op())
 }
 
-/// The object that `op` introduces: it makes it, or a destructor will. Always the last operand.
+/// `op` with its [`deed`] replaced. `None` if a callback cannot do that.
+pub(crate) fn with_deed(op: Op, deed: Op) -> Option<Op> {
+    let Some((callback, owner, _)) = op.callback() else { return Some(deed) };
+    Some(Op::on(callback, owner, deed.line()?))
+}
+
+/// The call that `op` makes, now or in a callback.
+pub(crate) fn call_in(op: Op) -> Option<(Verb, Id)> {
+    let Op::Call(verb, id) = deed(op) else { return None };
+    Some((verb, id))
+}
+
+/// The same removal without cleanup, if `op` is a removal with it.
+pub(crate) fn without_cleanup(op: Op) -> Option<Op> {
+    let call = if let Op::RemoveChild(parent, child) = op {
+        Service::RemoveChildNoCleanup(parent, child)
+    } else if let Op::RemoveChildren(parent) = op {
+        Service::RemoveChildrenNoCleanup(parent)
+    } else if let Op::RemoveFromParent(child) = op {
+        Service::RemoveFromParentNoCleanup(child)
+    } else {
+        return None;
+    };
+    Some(Op::Service(call))
+}
+
+/// Whether `op` is a removal without cleanup.
+pub(crate) fn skips_cleanup(op: Op) -> bool {
+    matches!(op, Op::Service(_)) && Keyword::TREE.contains(&Keyword::of(op))
+}
+
+/// `op` with its field or key, if it has one, replaced.
+pub(crate) fn reword(op: Op, new: impl FnOnce(Word) -> Word) -> Op {
+    let call = if let Op::Service(Service::Set(owner, field, value)) = deed(op) {
+        Service::Set(owner, new(field), value)
+    } else if let Op::Service(Service::Put(map, key, value)) = deed(op) {
+        Service::Put(map, new(key), value)
+    } else if let Op::Service(Service::EraseKey(map, key)) = deed(op) {
+        Service::EraseKey(map, new(key))
+    } else {
+        return op;
+    };
+    with_deed(op, Op::Service(call)).expect("a callback may call a service")
+}
+
+/// The field or key that `op` names.
+pub(crate) fn word_in(op: Op) -> Option<Word> {
+    let Op::Service(
+        Service::Set(_, word, _) | Service::Put(_, word, _) | Service::EraseKey(_, word),
+    ) = deed(op)
+    else {
+        return None;
+    };
+    Some(word)
+}
+
+/// `op`, which introduces an object, with `fresh` for that object and its owner renamed. In
+/// `on-destroy a create a`, the first `a` is still the old one.
+pub(crate) fn rename_introducing(op: Op, fresh: Id, mut old: impl FnMut(Id) -> Id) -> Op {
+    let mut is_owner = op.callback().is_some();
+    op.rename(|name| if std::mem::take(&mut is_owner) { old(name) } else { fresh })
+}
+
+/// The object that `op` introduces: it makes it, or a callback will. Always the last operand.
 pub(crate) fn introduced(op: Op) -> Option<Id> {
     let (verb, id) = call_in(op)?;
     matches!(verb, Verb::New | Verb::Create).then_some(id)
@@ -194,15 +328,48 @@ pub(crate) fn mentioned(op: Op) -> impl Iterator<Item = Id> {
     op.operands().take(op.operands().count() - usize::from(introduced(op).is_some()))
 }
 
-/// `op` as a statement, in the canonical spelling.
+/// `op` as a statement, in the canonical spelling, with the words of a generated program.
 pub(crate) fn spell<N: Display>(op: Op, name: impl Fn(Id) -> N) -> impl Display {
+    spell_with_words(op, name, short_word)
+}
+
+/// `op` as a statement, in the canonical spelling.
+pub(crate) fn spell_with_words<N: Display, W: Display>(
+    op: Op,
+    name: impl Fn(Id) -> N,
+    word: impl Fn(Word) -> W,
+) -> impl Display {
     fmt::from_fn(move |f| {
-        f.write_str(Keyword::of(op).spelling())?;
-        if let Op::OnDestroy(owner, verb, operand) = op {
-            return write!(f, " {} {} {}", name(owner), Keyword::of_verb(verb), name(operand));
+        if let Some((_, owner, _)) = op.callback() {
+            write!(f, "{} {} ", Keyword::of(op), name(owner))?;
         }
-        op.operands().try_for_each(|id| write!(f, " {}", name(id)))
+        let op = deed(op);
+        let mut operands = op.operands();
+        f.write_str(Keyword::of(op).spelling())?;
+        operands.by_ref().take(1).try_for_each(|id| write!(f, " {}", name(id)))?;
+        word_in(op).into_iter().try_for_each(|it| write!(f, " {}", word(it)))?;
+        operands.try_for_each(|id| write!(f, " {}", name(id)))?;
+        write_last_word(f, op)
     })
+}
+
+fn write_last_word(f: &mut fmt::Formatter<'_>, op: Op) -> fmt::Result {
+    let Op::Service(call) = op else { return Ok(()) };
+    if let Service::RunAction(_, _, Some(steps)) = call {
+        return if Some(steps) == ONE_STEP { Ok(()) } else { write!(f, " {steps}") };
+    }
+    let last_words = [
+        (skips_cleanup(op), " no-cleanup"),
+        (matches!(call, Service::RunAction(..)), " forever"),
+        (matches!(call, Service::ListenFixed(_)), " fixed"),
+        (matches!(call, Service::Set(_, _, None)), " null"),
+    ];
+    last_words.iter().filter(|(applies, _)| *applies).try_for_each(|(_, word)| f.write_str(word))
+}
+
+/// A field or key in a generated program.
+pub(crate) fn short_word(Word(word): Word) -> String {
+    format!("w{word}")
 }
 
 /// The name of an object in a generated program: `a` to `z`, then `a1` to `z1`, and so on.
@@ -233,7 +400,8 @@ mod tests {
             let op = keyword.template();
             assert_eq!(Keyword::of(op), keyword);
             let written = spell(op, short_name).to_string();
-            let words = 1 + keyword.operand_form().split_whitespace().count();
+            let form = keyword.operand_form().replace("OPERATION", "use NAME");
+            let words = 1 + form.split_whitespace().filter(|word| !word.starts_with('[')).count();
             assert_eq!(written.split(' ').count(), words, "{written}");
         }
     }

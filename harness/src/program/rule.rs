@@ -13,7 +13,7 @@ macro_rules! rules {
         }
 
         impl Rule {
-            /// Every such rule, in the order of SPEC.md.
+            /// Every such rule: the core's, and then the services'.
             pub const ALL: &[Rule] = &[$(Rule::$name,)*];
 
             /// The id in SPEC.md, such as `"destroy.held"`.
@@ -79,6 +79,47 @@ rules! {
     PoolOpen = "pool.open",
     LeakUnreleased = "leak.unreleased",
     LeakCycle = "leak.cycle",
+    HolderBusy = "holder.busy",
+    FrameOrder = "frame.order",
+    CallbackOnce = "callback.once",
+    SceneRun = "scene.run",
+    ScenePush = "scene.push",
+    SceneReplace = "scene.replace",
+    ScenePop = "scene.pop",
+    SceneSwitch = "scene.switch",
+    SceneQuit = "scene.quit",
+    NodeEnter = "node.enter",
+    NodeExit = "node.exit",
+    NodeAdd = "node.add",
+    NodeRemove = "node.remove",
+    NodeCleanup = "node.cleanup",
+    NodePause = "node.pause",
+    NodeWalk = "node.walk",
+    ActionRun = "action.run",
+    ActionStep = "action.step",
+    ActionDone = "action.done",
+    ActionStop = "action.stop",
+    ActionProtected = "action.protected",
+    ActionDrop = "action.drop",
+    UpdateSchedule = "update.schedule",
+    UpdateTick = "update.tick",
+    UpdateUnschedule = "update.unschedule",
+    TouchListen = "touch.listen",
+    TouchFixed = "touch.fixed",
+    TouchUnlisten = "touch.unlisten",
+    TouchDispatch = "touch.dispatch",
+    TouchHandler = "touch.handler",
+    MemberSet = "member.set",
+    MapPut = "map.put",
+    MapErase = "map.erase",
+    CachePurge = "cache.purge",
+    DestroyMembers = "destroy.members",
+    DestroyRunning = "destroy.running",
+    DestroyRegistered = "destroy.registered",
+    ActionRunning = "action.running",
+    SceneState = "scene.state",
+    RegisterTwice = "register.twice",
+    LeakService = "leak.service",
 }
 
 impl Rule {
@@ -90,6 +131,12 @@ impl Rule {
         Rule::TreeCycle,
         Rule::PoolUnderflow,
         Rule::CountOverflow,
+        Rule::HolderBusy,
+        Rule::DestroyRunning,
+        Rule::DestroyRegistered,
+        Rule::ActionRunning,
+        Rule::SceneState,
+        Rule::RegisterTwice,
     ];
 
     pub(crate) const WARNINGS: &[Rule] = &[
@@ -98,6 +145,7 @@ impl Rule {
         Rule::PoolOpen,
         Rule::LeakUnreleased,
         Rule::LeakCycle,
+        Rule::LeakService,
     ];
 
     /// The rule that a fault breaks.
@@ -110,6 +158,12 @@ impl Rule {
             FaultKind::Cycle => Rule::TreeCycle,
             FaultKind::Underflow => Rule::PoolUnderflow,
             FaultKind::Overflow => Rule::CountOverflow,
+            FaultKind::HolderBusy => Rule::HolderBusy,
+            FaultKind::Running => Rule::DestroyRunning,
+            FaultKind::Registered => Rule::DestroyRegistered,
+            FaultKind::ActionRunning => Rule::ActionRunning,
+            FaultKind::SceneState => Rule::SceneState,
+            FaultKind::Twice => Rule::RegisterTwice,
             _ => unreachable!("the model has a fault that the harness lacks: {kind:?}"),
         }
     }
@@ -123,6 +177,10 @@ impl Rule {
             (Rule::TreeListPooled, rules.pools_child_list),
             (Rule::PoolUnderflow, !rules.base_pop_drains),
             (Rule::PoolLost, rules.pop_loses),
+            (Rule::ActionDrop, rules.services.drops_lone_targets),
+            (Rule::TouchHandler, rules.services.dispatcher_retains),
+            (Rule::RegisterTwice, rules.services.dispatcher_retains),
+            (Rule::DestroyRegistered, !rules.services.dispatcher_retains),
         ];
         !conditional.contains(&(self, false))
     }

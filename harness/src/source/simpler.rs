@@ -30,7 +30,7 @@ fn weight(program: &Program) -> (usize, usize, bool) {
             2
         }
     };
-    let unusual_setup = program.setup != Setup::new(program.setup.rule_set);
+    let unusual_setup = program.setup != Setup::of(program.setup.edition);
     (program.ops.len(), program.ops.iter().map(cost).sum(), unusual_setup)
 }
 
@@ -60,7 +60,7 @@ fn piece_deletions(program: &Program) -> Vec<Program> {
 
 fn deletions(program: &Program) -> Vec<Program> {
     let single = (0..program.ops.len()).rev().map(|position| without(program, |at| at == position));
-    single.chain([Program::new(Setup::new(program.setup.rule_set), program.ops.clone())]).collect()
+    single.chain([Program::new(Setup::of(program.setup.edition), program.ops.clone())]).collect()
 }
 
 /// For operations that balance each other, such as `push` and `pop`.
@@ -122,7 +122,10 @@ fn stand_ins(op: Op) -> Vec<Op> {
             vec![Op::Call(Verb::Release, id)]
         }
         Op::Pop | Op::Drain | Op::Shutdown => vec![Op::Frame],
-        Op::Call(..) | Op::Push | Op::Frame => Vec::new(),
+        Op::On(_, _, line) => vec![line.op()],
+        Op::Call(..) | Op::Push | Op::Frame | Op::Service(_) | Op::Touch(_) | Op::Quit => {
+            Vec::new()
+        }
         _ => unreachable!("the shrinker does not know {op:?}"),
     }
 }

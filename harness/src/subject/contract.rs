@@ -1,6 +1,6 @@
 //! What an implementation must offer to be held against the model.
 
-use crate::program::{Abilities, Fault, Id, Op, Setup};
+use crate::program::{Abilities, Fault, Id, Kind, Op, Setup};
 use std::fmt;
 
 /// An implementation under test. One value runs many programs, one after another.
@@ -25,13 +25,13 @@ pub trait Subject {
     /// The object's count: 0 if it is destroyed or yet to be made.
     fn count(&self, id: Id) -> u32;
 
-    /// What the subject can be sent. By default, every operation but only fault-free programs.
+    /// What the subject can be sent. By default, fault-free programs with no [`Extension`](crate::Extension).
     fn abilities(&self) -> Abilities {
         Abilities::default()
     }
 
-    /// How many pool entries, child lists and containers hold the object, if the subject keeps such
-    /// a counter.
+    /// How many pool entries, child lists, containers and [`Keeper`](crate::Keeper)s hold the
+    /// object, if the subject keeps such a counter.
     fn holder_count(&self, _id: Id) -> Option<u32> {
         None
     }
@@ -49,6 +49,15 @@ pub trait Subject {
     /// How many nested pools are open, if the subject can tell.
     fn pool_depth(&self) -> Option<u32> {
         None
+    }
+
+    /// Called after `start` if the program uses [`Extension::Services`](crate::Extension::Services)
+    /// and the subject has opted in. `kinds` has each object's class, by id; any past its end is a node.
+    ///
+    /// # Errors
+    /// Whatever keeps the subject from starting its services.
+    fn start_services(&mut self, _kinds: &[Kind]) -> Result<(), Failure> {
+        Ok(())
     }
 
     /// Offers the operations that `apply` will be given next, unless a divergence comes first. A

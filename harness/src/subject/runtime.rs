@@ -162,6 +162,9 @@ impl RuntimeSubject {
                 book.lines.entry(owner).or_default().push_back((verb, operand));
                 Ok(())
             }
+            Op::On(..) | Op::Service(_) | Op::Touch(_) | Op::Quit => {
+                unreachable!("the runtime has not opted in to {op:?}")
+            }
             _ => unreachable!("the model has an operation that the runtime lacks: {op:?}"),
         }
     }

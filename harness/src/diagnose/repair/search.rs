@@ -7,7 +7,7 @@ use super::site::Site;
 use super::trial::{Budget, CutShort, Outcome, Problem, replay};
 use crate::diagnose::finding::{Finding, Level};
 use crate::diagnose::incident::TOO_FEW_REFERENCES;
-use crate::program::{Engine, Rule, RuleSet};
+use crate::program::{Edition, Engine, Rule};
 use crate::source::scenario::{Change, Scenario};
 use std::collections::{BTreeSet, HashSet};
 
@@ -21,7 +21,7 @@ const SUSPECTS: usize = 4;
 const LEAST_WORK_PER_STEP: u64 = 20;
 
 /// Gives each unexpected fault and warning a repair that was replayed, or says that there is none.
-pub(crate) fn advise(scenario: &Scenario, rule_set: RuleSet, findings: &mut [Finding]) {
+pub(crate) fn advise(scenario: &Scenario, edition: Edition, findings: &mut [Finding]) {
     let wants_advice = |finding: &&mut Finding| {
         matches!(finding.level, Level::Fault | Level::Warning) && !finding.expected
     };
@@ -31,7 +31,7 @@ pub(crate) fn advise(scenario: &Scenario, rule_set: RuleSet, findings: &mut [Fin
     }
     wanting.sort_by_key(|finding| finding.level != Level::Fault);
     let mut budget = Budget::new();
-    let written = AsWritten::replay(scenario, rule_set, &mut budget);
+    let written = AsWritten::replay(scenario, edition, &mut budget);
     for finding in wanting {
         let found = match &written {
             Ok(written) => written.mend(finding, &mut budget),
@@ -53,10 +53,10 @@ pub(crate) fn advise(scenario: &Scenario, rule_set: RuleSet, findings: &mut [Fin
 /// The scenario as it was written, and how it fares.
 struct AsWritten<'a> {
     scenario: &'a Scenario,
-    rule_set: RuleSet,
+    edition: Edition,
     outcome: Outcome,
     /// Under the other rule sets that the scenario names.
-    elsewhere: Vec<(RuleSet, Outcome)>,
+    elsewhere: Vec<(Edition, Outcome)>,
     expected_warnings: Vec<Rule>,
 }
 
@@ -78,20 +78,20 @@ struct NearMiss {
 impl<'a> AsWritten<'a> {
     fn replay(
         scenario: &'a Scenario,
-        rule_set: RuleSet,
+        edition: Edition,
         budget: &mut Budget,
     ) -> Result<AsWritten<'a>, CutShort> {
         budget.affords(scenario.steps() * LEAST_WORK_PER_STEP)?;
-        let outcome = replay(scenario, rule_set, budget)?;
-        let mut elsewhere: Vec<(RuleSet, Outcome)> = Vec::new();
-        for other in scenario.named_engines().iter().map(Engine::rule_set) {
-            if other != rule_set && elsewhere.iter().all(|(known, _)| *known != other) {
+        let outcome = replay(scenario, edition, budget)?;
+        let mut elsewhere: Vec<(Edition, Outcome)> = Vec::new();
+        for other in scenario.named_engines().iter().map(Engine::edition) {
+            if other != edition && elsewhere.iter().all(|(known, _)| *known != other) {
                 elsewhere.push((other, replay(scenario, other, budget)?));
             }
         }
         let is_expected = |rule: &Rule| scenario.expected_warnings().any(|(_, it)| it == *rule);
         let expected_warnings = Rule::WARNINGS.iter().copied().filter(is_expected).collect();
-        Ok(AsWritten { scenario, rule_set, outcome, elsewhere, expected_warnings })
+        Ok(AsWritten { scenario, edition, outcome, elsewhere, expected_warnings })
     }
 
     fn mend(&self, finding: &Finding, budget: &mut Budget) -> Result<Option<Best>, CutShort> {
@@ -200,7 +200,7 @@ impl Search<'_> {
         }
         self.budget.spend(written.scenario.length())?;
         let Some(edited) = written.scenario.edited(&changes) else { return Ok(()) };
-        let outcome = replay(&edited, written.rule_set, self.budget)?;
+        let outcome = replay(&edited, written.edition, self.budget)?;
         let in_the_way = || objections(&self.target, &written.outcome, &outcome);
         if let Some(&problem) = in_the_way().min_by_key(|it| outcome.problems[it].step) {
             if !breaks_expectation(&written.outcome, &outcome) {
@@ -218,8 +218,8 @@ impl Search<'_> {
         let mut remainder = Remainder::default();
         remainder.add(&outcome, &written.expected_warnings);
         remainder.open = left_open(&self.target, &written.outcome, &outcome, may_leave_open);
-        for (rule_set, before) in &written.elsewhere {
-            let after = replay(&edited, *rule_set, self.budget)?;
+        for (edition, before) in &written.elsewhere {
+            let after = replay(&edited, *edition, self.budget)?;
             remainder.harms_another_engine |= does_harm(before, &after);
             remainder.add(&after, &written.expected_warnings);
         }

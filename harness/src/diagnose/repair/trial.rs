@@ -3,7 +3,7 @@
 use crate::diagnose::expect::{Census, Observed};
 use crate::diagnose::incident::Incident;
 use crate::diagnose::watcher::Watcher;
-use crate::program::{Id, LONG_LIST, Op, Rule, RuleSet, faults, introduced};
+use crate::program::{Edition, Id, LONG_LIST, Op, Rule, faults, introduced};
 use crate::source::scenario::{Cursor, Scenario};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -94,14 +94,14 @@ impl Outcome {
 /// Going on after a fault shows the mistakes that it hides, which a repair is not to blame for.
 pub(super) fn replay(
     scenario: &Scenario,
-    rule_set: RuleSet,
+    edition: Edition,
     budget: &mut Budget,
 ) -> Result<Outcome, CutShort> {
     budget.spend(scenario.length() + scenario.steps())?;
     let mut outcome = Outcome::default();
     let mut cursor = Cursor::new(scenario);
-    let mut model = scenario.setup(rule_set).model();
-    let mut watcher = Watcher::new(rule_set);
+    let mut model = scenario.setup(edition).model();
+    let mut watcher = Watcher::new(edition.rule_set());
     let mut census = Census::default();
     for operations in 0.. {
         while let Some((line, expectation)) = cursor.next_expectation() {

@@ -2,14 +2,14 @@
 
 use crate::diagnose::{Census, Log, Observed, Report, Watcher, advise, diverged, withheld};
 use crate::lockstep::{Divergence, Lockstep};
-use crate::program::{Engine, Model, Op};
+use crate::program::{Engine, Extension, Model, Op};
 use crate::source::scenario::{Cursor, Expectation, Scenario};
 use crate::subject::Subject;
 
 /// Runs `scenario` on the model and on `subject` in lockstep, under `engine`'s rules.
 pub fn check(scenario: &Scenario, engine: &Engine, subject: &mut impl Subject) -> Report {
     let mut report = check_without_repairs(scenario, engine, subject);
-    advise(scenario, engine.rule_set(), &mut report.findings);
+    advise(scenario, engine.edition(), &mut report.findings);
     report
 }
 
@@ -36,7 +36,7 @@ pub(crate) fn check_without_repairs(
     let Report { operations, withheld: unsent, .. } = run.report;
     run.report.note =
         run.first_withheld.map(|line| withheld(line, operations - unsent, operations));
-    Report { findings: run.log.findings(scenario, engine.rule_set(), finished), ..run.report }
+    Report { findings: run.log.findings(scenario, engine.edition(), finished), ..run.report }
 }
 
 struct Run<'a> {
@@ -60,7 +60,10 @@ impl Run<'_> {
         subject: &mut impl Subject,
     ) -> Result<bool, Divergence> {
         let abilities = subject.abilities();
-        let mut lockstep = Lockstep::start(scenario.setup(engine.rule_set()), subject)?;
+        let mut lockstep = Lockstep::start(scenario.setup(engine.edition()), subject)?;
+        if abilities.has(Extension::Services) {
+            lockstep.start_services(scenario.program_under(engine.edition()).ops.into_iter())?;
+        }
         let mut going = true;
         let mut latest = None;
         while going {

@@ -79,6 +79,27 @@ impl Alphabet {
             | Keyword::RemoveFromParent => Alphabet::Tree,
             Keyword::Insert | Keyword::Erase => Alphabet::Containers,
             Keyword::OnDestroy => Alphabet::Destructors,
+            Keyword::RunScene
+            | Keyword::ReplaceScene
+            | Keyword::PushScene
+            | Keyword::PopScene
+            | Keyword::Quit
+            | Keyword::RunAction
+            | Keyword::StopActions
+            | Keyword::Schedule
+            | Keyword::Unschedule
+            | Keyword::Listen
+            | Keyword::Unlisten
+            | Keyword::Touch
+            | Keyword::Set
+            | Keyword::Put
+            | Keyword::EraseKey
+            | Keyword::PurgeUnused
+            | Keyword::OnEnter
+            | Keyword::OnExit
+            | Keyword::OnUpdate
+            | Keyword::OnTouch
+            | Keyword::OnDone => return false,
         };
         self == home || self == Alphabet::Mixed
     }

@@ -49,7 +49,7 @@ pub fn explore<S: Subject>(
     theorems: &[Theorem],
     make: impl Fn() -> S + Send + Sync + 'static,
 ) -> Exploration {
-    let setup = Setup { rule_set, max_count: bounds.count };
+    let setup = Setup { max_count: bounds.count, ..Setup::new(rule_set) };
     let search = Search { setup, bounds, theorems, make };
     let start = State::new(setup.model());
     let mut seen = HashSet::from([start.key()]);

@@ -36,7 +36,7 @@ impl Column {
             versions: versions_of(rule_set),
             troubles: Vec::new(),
             rule_set,
-            rules: scenario.setup(rule_set).rules(),
+            rules: scenario.setup(rule_set.edition()).rules(),
         };
         RuleSet::ALL.iter().map(column).collect()
     }

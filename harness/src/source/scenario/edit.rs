@@ -3,7 +3,7 @@
 use super::source::Source;
 use super::syntax::{Expectation, Scenario, Statement};
 use super::words;
-use crate::program::{Engine, Id, Keyword, Op, call_in, introduced, mentioned, spell};
+use crate::program::{Engine, Id, Keyword, Op, call_in, introduced, mentioned};
 use std::collections::BTreeMap;
 
 /// One change at a line of the file. Its operands are names, not objects.
@@ -145,14 +145,11 @@ impl Scenario {
         Some(op)
     }
 
-    pub(crate) fn spell(&self, op: Op) -> String {
-        spell(op, |Id(name)| &self.names[name as usize]).to_string()
-    }
-
     /// The scenario after `changes`, unless its text would be unusable. An added statement has the
     /// line that it was added at, so that the two scenarios' findings can be compared.
     pub(crate) fn edited(&self, changes: &[Change]) -> Option<Scenario> {
         let mut edited = Scenario {
+            words: self.words.clone(),
             title: None,
             engines: Vec::new(),
             max_count: self.max_count,

@@ -1,12 +1,16 @@
 //! Walking through a scenario: `repeat` is expanded, and names become objects.
 
 use super::syntax::{Expectation, Scenario, Statement};
-use crate::program::{Id, Op, Program, RuleSet, introduced, rename, spell};
+use crate::program::{
+    Edition, Id, Op, Program, RuleSet, Word, introduced, rename, rename_introducing,
+    spell_with_words,
+};
 use std::collections::HashMap;
 
 /// Which object each name stands for, and what each object is called.
 pub(crate) struct Names<'a> {
     words: &'a [String],
+    fields_and_keys: &'a [String],
     /// For each name: its object, and how many objects have had it.
     bindings: Vec<(Id, u32)>,
     /// For each object: its name, and how many objects had had it, this one included.
@@ -66,18 +70,17 @@ impl<'a> Names<'a> {
     }
 
     pub(crate) fn spell(&self, op: Op) -> String {
-        spell(op, |id| self.of(id)).to_string()
+        spell_with_words(op, |id| self.of(id), |word| self.field_or_key(word)).to_string()
+    }
+
+    pub(crate) fn field_or_key(&self, word: Word) -> &'a str {
+        &self.fields_and_keys[word.0 as usize]
     }
 
     fn resolve(&mut self, op: Op) -> Op {
         let Some(name) = introduced(op) else { return rename(op, |name| self.object(name)) };
         let fresh = Id(self.objects.len() as u32);
-        // In `on-destroy a create a`, the first `a` is still the old one.
-        let resolved = if let Op::OnDestroy(owner, verb, _) = op {
-            Op::OnDestroy(self.object(owner), verb, fresh)
-        } else {
-            rename(op, |_| fresh)
-        };
+        let resolved = rename_introducing(op, fresh, |name| self.object(name));
         let binding = &mut self.bindings[name.0 as usize];
         self.earlier.push(binding.0);
         *binding = (fresh, binding.1 + 1);
@@ -134,8 +137,13 @@ pub(crate) struct Cursor<'a> {
 impl<'a> Cursor<'a> {
     pub(crate) fn new(scenario: &'a Scenario) -> Cursor<'a> {
         let bindings = vec![(Id(0), 0); scenario.names.len()];
-        let names =
-            Names { words: &scenario.names, bindings, objects: Vec::new(), earlier: Vec::new() };
+        let names = Names {
+            words: &scenario.names,
+            fields_and_keys: &scenario.words,
+            bindings,
+            objects: Vec::new(),
+            earlier: Vec::new(),
+        };
         Cursor { position: Position { scenario, next: 0, loops: Vec::new() }, names }
     }
 
@@ -167,8 +175,13 @@ impl<'a> Cursor<'a> {
 impl Scenario {
     /// Its operations, with `repeat` expanded.
     pub fn program(&self, rule_set: RuleSet) -> Program {
+        self.program_under(rule_set.edition())
+    }
+
+    /// The same, with the services of `edition`.
+    pub fn program_under(&self, edition: Edition) -> Program {
         let mut cursor = Cursor::new(self);
         let ops = std::iter::from_fn(|| cursor.next_op()).map(|(_, op)| op).collect();
-        Program { setup: self.setup(rule_set), ops }
+        Program { setup: self.setup(edition), ops }
     }
 }

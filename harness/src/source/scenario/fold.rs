@@ -3,7 +3,7 @@
 //! Growing a structure makes a new object at each step, so no two steps are alike. They become
 //! alike once a name is used again when its object will never be mentioned again.
 
-use crate::program::{Id, Op, Program, Setup, introduced, rename};
+use crate::program::{Id, Op, Program, Setup, introduced, rename, rename_introducing};
 use std::collections::{BTreeSet, HashMap};
 
 /// The longest stretch that is looked for, in statements.
@@ -76,11 +76,7 @@ pub(crate) fn unfold(setup: Setup, stretches: &[Stretch<Op>]) -> Program {
                 ops.push(rename(op, object));
                 continue;
             };
-            ops.push(if let Op::OnDestroy(owner, verb, _) = op {
-                Op::OnDestroy(object(owner), verb, fresh)
-            } else {
-                rename(op, |_| fresh)
-            });
+            ops.push(rename_introducing(op, fresh, object));
             objects.insert(name, fresh);
         }
     }

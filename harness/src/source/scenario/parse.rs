@@ -1,11 +1,12 @@
 //! Reading a file: scenarios, `repeat` blocks and limits.
 
+use super::expand::Cursor;
 use super::limits::{MAX_ENGINES, MAX_ERRORS, MAX_NESTING, MAX_STEPS};
 use super::source::Source;
 use super::statement::{Bindings, Line, Problem, Reader, directive};
 use super::syntax::{Expectation, Scenario, Statement};
 use super::{cpp, words};
-use crate::program::{Engine, excerpt};
+use crate::program::{Engine, Extension, Kinds, excerpt};
 use std::fmt;
 use std::mem::take;
 use std::ops::Range;
@@ -33,7 +34,8 @@ impl fmt::Display for ParseError {
 
 impl std::error::Error for ParseError {}
 
-/// Reads every scenario of a file. Nothing is expanded, so the cost is that of the text.
+/// Reads every scenario of a file. The cost is that of the text, except that a scenario with
+/// services is expanded once, to see what each object is used as.
 ///
 /// # Errors
 /// The file's errors in the order of their lines, up to [`MAX_ERRORS`].
@@ -54,9 +56,35 @@ pub fn parse(source: &Source) -> Result<Vec<Scenario>, Vec<ParseError>> {
         let problem = Problem::new(&(0..0), "the file has no statement to run");
         parser.report(1, problem.help("write one a line, such as `create sprite`"));
     }
+    if parser.errors.is_empty() {
+        parser.errors.extend(parser.scenarios.iter().filter_map(|it| clash_of_kinds(it, source)));
+    }
     parser.errors.sort_by_key(|error| error.line);
     parser.errors.truncate(MAX_ERRORS);
     if parser.errors.is_empty() { Ok(parser.scenarios) } else { Err(parser.errors) }
+}
+
+/// The first use of an action as a node, or of a node as an action.
+fn clash_of_kinds(scenario: &Scenario, source: &Source) -> Option<ParseError> {
+    if !scenario.uses(Extension::Services) {
+        return None;
+    }
+    let (mut cursor, mut kinds) = (Cursor::new(scenario), Kinds::default());
+    while let Some((line, op)) = cursor.next_op() {
+        if let Err(object) = kinds.note(op) {
+            let name = excerpt(cursor.names.of(object), 40);
+            return Some(ParseError {
+                line,
+                span: source.statement_span(line),
+                message: format!("`{name}` is used both as an action and as a node"),
+                help: Some(
+                    "the form is `run-action NODE ACTION`, and `on-done` names the action"
+                        .to_owned(),
+                ),
+            });
+        }
+    }
+    None
 }
 
 /// A `repeat` that is open.
@@ -91,11 +119,13 @@ impl Parser {
 
     fn line(&mut self, number: u32, code: &str, source: &Source) -> Result<(), Problem> {
         readable(code)?;
-        let mut words = words::split(code);
+        let mut words = words::split(code).peekable();
         let Some(first) = words.next() else { return Ok(()) };
         let span = first.span.start..code.trim_end_matches(words::is_space).len();
         let bindings = &mut self.bindings;
-        let line = match (Reader { words, bindings, span: span.clone(), form: "" }).line(&first) {
+        let line = match (Reader { words, bindings, span: span.clone(), form: "", keyword: None })
+            .line(&first)
+        {
             Ok(line) => line,
             Err(problem) => {
                 return Err(self.recover(number, code, directive(&first), &span, problem));
@@ -256,7 +286,9 @@ impl Parser {
             self.report(line, Problem::new(&source.statement_span(line), "`repeat` has no `end`"));
         }
         let mut scenario = take(&mut self.scenario);
-        scenario.names = take(&mut self.bindings).names;
+        let bindings = take(&mut self.bindings);
+        scenario.names = bindings.names;
+        scenario.words = bindings.words;
         if scenario.engines.is_empty() {
             scenario.engines.clone_from(&self.file_engines);
         }

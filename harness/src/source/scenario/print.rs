@@ -3,7 +3,8 @@
 use super::fold::{Stretch, fold, with_few_names};
 use super::syntax::{Expectation, Scenario, Statement};
 use crate::program::{
-    Engine, Event, Id, LONG_LIST, Op, Program, Rule, all_ids, destroyed, faults, short_name, spell,
+    Engine, Event, Id, LONG_LIST, Op, Program, Rule, Word, all_ids, destroyed, faults, short_name,
+    short_word, word_in,
 };
 use std::fmt;
 use std::num::NonZeroU32;
@@ -27,11 +28,13 @@ impl Scenario {
     }
 
     fn of_statements(program: &Program, statements: Vec<Statement>, names: usize) -> Scenario {
+        let words = program.ops.iter().filter_map(|&op| word_in(op)).max().map_or(0, |it| it.0 + 1);
         Scenario {
             title: None,
-            engines: vec![Engine::for_rules(program.setup.rule_set)],
+            engines: vec![Engine::for_edition(program.setup.edition)],
             max_count: Some(program.setup.max_count).filter(|&most| most != NonZeroU32::MAX),
             names: (0..names as u32).map(|id| short_name(Id(id))).collect(),
+            words: (0..words).map(|word| short_word(Word(word))).collect(),
             lines: (1..).take(statements.len()).collect(),
             steps: statements.len().max(program.ops.len()) as u64,
             statements,
@@ -129,7 +132,7 @@ impl fmt::Display for Scenario {
             depth -= usize::from(*statement == Statement::End);
             f.write_str(&"  ".repeat(depth))?;
             match statement {
-                Statement::Op(op) => write!(f, "{}", spell(*op, |id| &self.names[id.0 as usize]))?,
+                Statement::Op(op) => f.write_str(&self.spell(*op))?,
                 Statement::Expect(expectation) => self.write_expectation(f, expectation)?,
                 Statement::Repeat(times, _) => {
                     write!(f, "repeat {times}")?;

@@ -3,9 +3,11 @@
 use super::syntax::Expectation;
 use super::words::{Word, is_name_char};
 use crate::program::{
-    Engine, Id, Keyword, Op, Rule, VERBS, Verb, excerpt, introduced, near, same_keyword,
+    self, Engine, Id, Keyword, ONE_STEP, Op, Rule, Service, excerpt, introduced, near, reword,
+    same_keyword, with_deed, without_cleanup, word_in,
 };
 use std::collections::HashMap;
+use std::iter::Peekable;
 use std::num::NonZeroU32;
 use std::ops::Range;
 
@@ -60,6 +62,9 @@ pub(super) struct Bindings {
     bound: Vec<bool>,
     /// The bound names in the order of their first binding, so that `repeat 0` can be undone.
     order: Vec<Id>,
+    /// The fields and keys.
+    pub(super) words: Vec<String>,
+    word_positions: HashMap<String, program::Word>,
 }
 
 impl Bindings {
@@ -75,6 +80,13 @@ impl Bindings {
             self.order.push(id);
         }
         id
+    }
+
+    fn word(&mut self, text: &str) -> program::Word {
+        *self.word_positions.entry(text.to_owned()).or_insert_with(|| {
+            self.words.push(text.to_owned());
+            program::Word(self.words.len() as u32 - 1)
+        })
     }
 
     pub(super) fn mark(&self) -> usize {
@@ -107,19 +119,21 @@ pub(super) fn directive(word: &Word) -> Option<&'static str> {
 }
 
 /// Reads the words that follow a line's keyword.
-pub(super) struct Reader<'a, W> {
-    pub(super) words: W,
+pub(super) struct Reader<'a, W: Iterator> {
+    pub(super) words: Peekable<W>,
     pub(super) bindings: &'a mut Bindings,
     /// The whole statement, which is blamed for a missing word.
     pub(super) span: Range<usize>,
     /// How the statement, or an operation's operands, are written, for a message.
     pub(super) form: &'static str,
+    /// The operation whose operands those are.
+    pub(super) keyword: Option<Keyword>,
 }
 
 impl<'a, W: Iterator<Item = Word<'a>>> Reader<'_, W> {
     pub(super) fn line(&mut self, first: &Word) -> Result<Line, Problem> {
         let keyword = Keyword::parse(&first.text);
-        self.read(first, keyword).map_err(|problem| match (&problem.help, keyword) {
+        self.read(first, keyword).map_err(|problem| match (&problem.help, self.keyword) {
             (Some(_), _) => problem,
             (None, Some(keyword)) => {
                 problem.help(format!("the form is `{}`", format!("{keyword} {}", self.form).trim()))
@@ -159,19 +173,84 @@ impl<'a, W: Iterator<Item = Word<'a>>> Reader<'_, W> {
     }
 
     fn operation(&mut self, keyword: Keyword) -> Result<Op, Problem> {
-        self.form(keyword.operand_form());
-        if keyword == Keyword::OnDestroy {
-            let owner = self.bound_name()?;
-            let verb = self.verb()?;
-            let operand = self.operand(Op::Call(verb, owner))?;
-            return Ok(Op::OnDestroy(owner, verb, operand));
-        }
+        self.form(keyword.operand_form()).keyword = Some(keyword);
         let template = keyword.template();
-        let mut names = Vec::new();
-        for _ in template.operands() {
-            names.push(self.operand(template)?);
+        if template.callback().is_some() {
+            let owner = self.bound_name()?;
+            let line = self.callback_line(keyword)?;
+            let op = with_deed(template.rename(|_| owner), line);
+            return Ok(op.expect("the line is one that a callback may run"));
         }
-        Ok(template.rename(|Id(position)| names[position as usize]))
+        let mut op = template;
+        let mut names = Vec::new();
+        for position in 0..template.operands().count() {
+            if keyword == Keyword::Set && position == 1 && self.null()? {
+                let field = word_in(op).expect("`set` names a field");
+                return Ok(Op::Service(Service::Set(names[0], field, None)));
+            }
+            names.push(self.operand(template)?);
+            if position == 0 && word_in(op).is_some() {
+                let what = if keyword == Keyword::Set { "a field" } else { "a key" };
+                let word = self.word(what)?;
+                op = reword(op, |_| self.bindings.word(&word.text));
+            }
+        }
+        self.last_word(op.rename(|Id(position)| names[position as usize]))
+    }
+
+    /// The operation after `on-... NAME`.
+    fn callback_line(&mut self, callback: Keyword) -> Result<Op, Problem> {
+        let word = self.word("an operation")?;
+        let is_allowed = |keyword: &Keyword| keyword.template().line().is_some();
+        let allowed: Vec<_> = Keyword::all().filter(is_allowed).map(Keyword::spelling).collect();
+        match Keyword::parse(&word.text) {
+            Some(keyword) if is_allowed(&keyword) => self.operation(keyword),
+            Some(_) => {
+                let who = if callback == Keyword::OnDestroy { "destructor" } else { "callback" };
+                Err(Problem::new(&word.span, format!("a {who} cannot {}", quoted(&word)))
+                    .help(format!("write one of: {}", allowed.join(", "))))
+            }
+            None => Err(Problem::unknown("call", &word, &allowed)),
+        }
+    }
+
+    /// Takes the next word if it means a null pointer.
+    fn null(&mut self) -> Result<bool, Problem> {
+        let is_null =
+            |word: &Word| ["null", "nullptr"].iter().any(|it| same_keyword(&word.text, it));
+        let Some(word) = self.words.next_if(is_null) else { return Ok(false) };
+        if self.bindings.look_up(&word).is_ok() {
+            let message =
+                format!("{} is both a null pointer and the name of an object", quoted(&word));
+            return Err(Problem::new(&word.span, message).help("give the object another name"));
+        }
+        Ok(true)
+    }
+
+    /// `op`, as changed by the word that may follow its operands.
+    fn last_word(&mut self, op: Op) -> Result<Op, Problem> {
+        if let Some(removal) = without_cleanup(op)
+            && self.take("no-cleanup")
+        {
+            Ok(removal)
+        } else if let Op::Service(Service::Listen(node)) = op
+            && self.take("fixed")
+        {
+            Ok(Op::Service(Service::ListenFixed(node)))
+        } else if let Op::Service(Service::RunAction(node, action, _)) = op {
+            let steps = match self.words.peek().is_some() {
+                false => ONE_STEP,
+                true if self.take("forever") => None,
+                true => Some(self.live_count()?),
+            };
+            Ok(Op::Service(Service::RunAction(node, action, steps)))
+        } else {
+            Ok(op)
+        }
+    }
+
+    fn take(&mut self, spelling: &str) -> bool {
+        self.words.next_if(|word| same_keyword(&word.text, spelling)).is_some()
     }
 
     fn operand(&mut self, op: Op) -> Result<Id, Problem> {
@@ -180,19 +259,6 @@ impl<'a, W: Iterator<Item = Word<'a>>> Reader<'_, W> {
         }
         let name = self.word("a name").and_then(valid_name)?;
         Ok(self.bindings.bind(&name.text))
-    }
-
-    fn verb(&mut self) -> Result<Verb, Problem> {
-        let word = self.word("a call")?;
-        let spellings = VERBS.map(|verb| Keyword::of_verb(verb).spelling());
-        match Keyword::parse(&word.text).map(Keyword::template) {
-            Some(Op::Call(verb, _)) => Ok(verb),
-            Some(_) => {
-                Err(Problem::new(&word.span, format!("a destructor cannot {}", quoted(&word)))
-                    .help(format!("write one of: {}", spellings.join(", "))))
-            }
-            None => Err(Problem::unknown("call", &word, &spellings)),
-        }
     }
 
     fn expectation(&mut self) -> Result<Expectation, Problem> {

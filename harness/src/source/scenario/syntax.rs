@@ -1,6 +1,6 @@
 //! A scenario as it was written, before `repeat` is expanded.
 
-use crate::program::{Engine, Id, Op, Rule, RuleSet, Setup};
+use crate::program::{Edition, Engine, Extension, Id, Op, Rule, Setup, spell_with_words};
 use std::num::NonZeroU32;
 
 /// One scenario of a file. Two are equal if they differ only in layout and line numbers.
@@ -11,6 +11,8 @@ pub struct Scenario {
     pub(super) max_count: Option<NonZeroU32>,
     /// Within statements, an `Id` is a position in this list: a name, not yet an object.
     pub(super) names: Vec<String>,
+    /// The fields and keys, likewise.
+    pub(super) words: Vec<String>,
     pub(super) statements: Vec<Statement>,
     /// The line of each statement.
     pub(super) lines: Vec<u32>,
@@ -38,9 +40,10 @@ pub(crate) enum Expectation {
 
 impl PartialEq for Scenario {
     fn eq(&self, other: &Self) -> bool {
-        let Scenario { title, engines, max_count, names, statements, lines: _, steps: _ } = self;
+        let Scenario { title, engines, max_count, names, words, statements, lines: _, steps: _ } =
+            self;
         (title, engines, max_count) == (&other.title, &other.engines, &other.max_count)
-            && (names, statements) == (&other.names, &other.statements)
+            && (names, words, statements) == (&other.names, &other.words, &other.statements)
     }
 }
 
@@ -59,8 +62,20 @@ impl Scenario {
         self.steps
     }
 
-    pub(crate) fn setup(&self, rule_set: RuleSet) -> Setup {
-        Setup { rule_set, max_count: self.max_count.unwrap_or(NonZeroU32::MAX) }
+    /// Whether any of its statements belongs to `extension`.
+    pub fn uses(&self, extension: Extension) -> bool {
+        let belongs = |it: &Statement| matches!(*it, Statement::Op(op) if Extension::of(op) == Some(extension));
+        self.statements.iter().any(belongs)
+    }
+
+    pub(crate) fn setup(&self, edition: Edition) -> Setup {
+        Setup { max_count: self.max_count.unwrap_or(NonZeroU32::MAX), ..Setup::of(edition) }
+    }
+
+    /// A statement whose operands are names.
+    pub(crate) fn spell(&self, op: Op) -> String {
+        let (names, words) = (&self.names, &self.words);
+        spell_with_words(op, |id| &names[id.0 as usize], |word| &words[word.0 as usize]).to_string()
     }
 
     /// The line and the rule of each `expect warning`.

@@ -1,5 +1,7 @@
 //! What a subject can do beyond the basic protocol.
 
+use crate::program::Extension;
+
 /// A word that a subject may list after `offers=`. It takes effect when the subject is sent `enable`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -14,10 +16,12 @@ pub enum Offer {
     Depth,
     /// `holders=` lists the holder counts that have changed.
     Holders,
+    /// It takes the statements of this extension.
+    Extension(Extension),
 }
 
 impl Offer {
-    const ALL: [Offer; 5] =
+    const FIELDS: [Offer; 5] =
         [Self::Changes, Self::Parents, Self::Children, Self::Depth, Self::Holders];
 
     pub(super) fn word(self) -> &'static str {
@@ -27,12 +31,14 @@ impl Offer {
             Offer::Children => "children",
             Offer::Depth => "depth",
             Offer::Holders => "holders",
+            Offer::Extension(extension) => extension.word(),
         }
     }
 
     /// Words that we do not know are ignored, so that a subject can also serve a later version.
     pub(super) fn known_among(words: &str) -> Vec<Offer> {
         let is_listed = |offer: &Offer| words.split(',').any(|word| word == offer.word());
-        Offer::ALL.into_iter().filter(is_listed).collect()
+        let extensions = Extension::ALL.iter().copied().map(Offer::Extension);
+        Offer::FIELDS.into_iter().chain(extensions).filter(is_listed).collect()
     }
 }

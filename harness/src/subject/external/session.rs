@@ -6,9 +6,10 @@ use super::lines::Silence;
 use super::offer::Offer;
 use super::picture::{Described, Picture};
 use super::process::Process;
-use crate::program::{Abilities, Id, Op, Setup, excerpt, introduced, short_name, spell};
+use crate::program::{
+    Abilities, Extension, Id, Kind, Op, Setup, excerpt, introduced, short_name, spell,
+};
 use crate::subject::contract::{Failure, Observation, Subject};
-use std::fmt::Write;
 use std::io;
 use std::time::{Duration, Instant};
 
@@ -45,6 +46,7 @@ impl Command {
             process: None,
             clean: true,
             picture: Picture::default(),
+            kinds: None,
             foreseen: Vec::new(),
             applied: 0,
             slowest: [self.start_up, Duration::ZERO],
@@ -62,6 +64,8 @@ pub struct External {
     /// Whether the process is between programs.
     clean: bool,
     picture: Picture,
+    /// The class of each object, in a program that uses the services.
+    kinds: Option<Vec<Kind>>,
     /// The start of the program, which has been written ahead.
     foreseen: Vec<Op>,
     /// How many of the program's operations `apply` has been given.
@@ -180,7 +184,10 @@ impl External {
     fn words_up_to(&mut self, line: &str) -> Option<String> {
         self.foreseen.truncate(self.applied);
         self.restart().ok()?;
-        self.send(self.foreseen.iter().map(|&op| request(op)).collect());
+        if self.kinds.is_some() {
+            self.start_director().ok()?;
+        }
+        self.send(self.foreseen.iter().map(|&op| self.request(op)).collect());
         let mut latest = String::new();
         for _ in 0..self.applied {
             latest = self.receive().ok()?;
@@ -192,21 +199,38 @@ impl External {
     fn give_up(&mut self, what: String) -> Failure {
         Failure { what, last_words: self.process.take().map(Process::kill).unwrap_or_default() }
     }
-}
 
-fn request(op: Op) -> String {
-    format!("{}\n", spell(op, short_name))
+    fn start_director(&mut self) -> Result<(), Failure> {
+        self.send("director\n".to_owned());
+        self.expect_nothing("director").map(drop)
+    }
+
+    fn request(&self, op: Op) -> String {
+        let kind = introduced(op).and_then(|made| self.kinds.as_ref()?.get(made.0 as usize));
+        let class = match kind {
+            Some(Kind::Scene) => " scene",
+            Some(Kind::Action) => " action",
+            Some(Kind::Node) | None => "",
+        };
+        format!("{}{class}\n", spell(op, short_name))
+    }
 }
 
 impl Subject for External {
     fn start(&mut self, _: Setup) -> Result<(), Failure> {
         self.picture = Picture::default();
+        self.kinds = None;
         self.foreseen.clear();
         self.applied = 0;
         if !std::mem::replace(&mut self.clean, false) || self.process.is_none() {
             self.restart()?;
         }
         Ok(())
+    }
+
+    fn start_services(&mut self, kinds: &[Kind]) -> Result<(), Failure> {
+        self.kinds = Some(kinds.to_vec());
+        self.start_director()
     }
 
     fn foresee(&mut self, ops: &mut dyn Iterator<Item = Op>) {
@@ -216,7 +240,7 @@ impl Subject for External {
         let mut piece = String::new();
         for op in ops {
             self.foreseen.push(op);
-            writeln!(piece, "{}", spell(op, short_name)).expect("a string takes any text");
+            piece += &self.request(op);
             if piece.len() >= PIECE_BYTES {
                 self.send(std::mem::take(&mut piece));
             }
@@ -227,7 +251,7 @@ impl Subject for External {
     fn apply(&mut self, op: Op, seen: &mut Observation) -> Result<(), Failure> {
         match self.foreseen.get(self.applied) {
             Some(&foreseen) => assert_eq!(op, foreseen, "another operation was written ahead"),
-            None => self.send(request(op)),
+            None => self.send(self.request(op)),
         }
         self.applied += 1;
         if let Some(id) = introduced(op) {
@@ -245,7 +269,8 @@ impl Subject for External {
     }
 
     fn abilities(&self) -> Abilities {
-        Abilities::default().without(self.command.lacks.iter().copied())
+        let offered = Extension::ALL.iter().copied().filter(|&it| self.has(Offer::Extension(it)));
+        Abilities::default().without(self.command.lacks.iter().copied()).with(offered)
     }
 
     fn holder_count(&self, id: Id) -> Option<u32> {

@@ -1,0 +1,57 @@
+//! The operations that a subject is sent only if it asks for them.
+
+use super::operation::{Keyword, deed};
+use poolproof_model::{Callback, Op};
+use std::fmt;
+
+/// A group of operations that a subject may [opt in to](crate::Abilities::with).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Extension {
+    /// Destructor lines that delete, or change a tree or a container.
+    Destructors,
+    /// `set`, `put`, `erase-key` and `purge-unused`, as destructor lines too.
+    Members,
+    /// Scenes, actions, updates, touches, removal without cleanup, and the other callbacks. It
+    /// includes the other two.
+    Services,
+}
+
+impl Extension {
+    /// Every extension.
+    pub const ALL: &[Extension] =
+        &[Extension::Destructors, Extension::Members, Extension::Services];
+
+    /// The extension that `op` belongs to. `None` for an operation that any subject may be sent.
+    pub fn of(op: Op) -> Option<Extension> {
+        const MEMBERS: [Keyword; 4] =
+            [Keyword::Set, Keyword::Put, Keyword::EraseKey, Keyword::PurgeUnused];
+        let callback = op.callback().map(|(callback, ..)| callback);
+        if callback.is_some_and(|callback| callback != Callback::Destroy) {
+            Some(Extension::Services)
+        } else if MEMBERS.contains(&Keyword::of(deed(op))) {
+            Some(Extension::Members)
+        } else if matches!(deed(op), Op::Service(_) | Op::Touch(_) | Op::Quit) {
+            Some(Extension::Services)
+        } else if callback.is_some() && !matches!(deed(op), Op::Call(..)) {
+            Some(Extension::Destructors)
+        } else {
+            None
+        }
+    }
+
+    /// Its word in the protocol, such as `"services"`.
+    pub fn word(self) -> &'static str {
+        match self {
+            Extension::Destructors => "destructors",
+            Extension::Members => "members",
+            Extension::Services => "services",
+        }
+    }
+}
+
+impl fmt::Display for Extension {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.word())
+    }
+}
