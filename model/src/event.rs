@@ -101,6 +101,8 @@ pub enum FaultKind {
     SceneState,
     /// `register.twice`
     Twice,
+    /// `scene.camera`
+    Camera,
 }
 
 pub(crate) type Verdict = Result<(), Fault>;

@@ -144,6 +144,8 @@ pub struct ServiceRules {
     pub quit_unschedules_first: bool,
     /// `scene.quit`: the order in which the stack is released.
     pub quit_order: Order,
+    /// `scene.camera`
+    pub scene_has_camera: bool,
     /// `node.enter`: a node is running before its children enter, or else after.
     pub runs_before_children: bool,
     /// `node.remove`: the child's index is found before its callbacks, or else after.
@@ -197,6 +199,7 @@ const SERVICES_2_2: ServiceRules = ServiceRules {
     replace_starts: false,
     quit_unschedules_first: true,
     quit_order: Order::NewestFirst,
+    scene_has_camera: false,
     runs_before_children: true,
     removes_by_stale_index: false,
     stop_order: Order::NewestFirst,
@@ -225,6 +228,7 @@ const SERVICES_3_17: ServiceRules = ServiceRules {
     replace_starts: true,
     quit_unschedules_first: false,
     quit_order: Order::NewestFirst,
+    scene_has_camera: true,
     drops_lone_targets: true,
     unschedule_waits: false,
     death_unschedules: true,

@@ -76,6 +76,7 @@ impl Model {
         if self.removal_walks(parent, cleanup) {
             self.require_walkable(parent)?;
         }
+        self.remove_camera(parent, cleanup)?;
         self.keep_busy(parent);
         self.schedule([Step::ClearChildren(parent)]);
         if self.services.in_use {

@@ -186,6 +186,7 @@ fn fault(kind: FaultKind, object: Option<Id>, standing: Standing, now: &Circumst
         | FaultKind::Registered
         | FaultKind::ActionRunning
         | FaultKind::SceneState
+        | FaultKind::Camera
         | FaultKind::Twice => by_rule(kind),
         _ => unreachable!("the harness does not know {kind:?}"),
     }

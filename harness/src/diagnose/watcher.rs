@@ -205,6 +205,7 @@ impl Watcher {
             | FaultKind::Registered
             | FaultKind::ActionRunning
             | FaultKind::SceneState
+            | FaultKind::Camera
             | FaultKind::Twice => return None,
             _ => unreachable!("the harness does not know {kind:?}"),
         };

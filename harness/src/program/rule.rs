@@ -119,6 +119,7 @@ rules! {
     ActionRunning = "action.running",
     SceneState = "scene.state",
     RegisterTwice = "register.twice",
+    SceneCamera = "scene.camera",
     LeakService = "leak.service",
 }
 
@@ -137,6 +138,7 @@ impl Rule {
         Rule::ActionRunning,
         Rule::SceneState,
         Rule::RegisterTwice,
+        Rule::SceneCamera,
     ];
 
     pub(crate) const WARNINGS: &[Rule] = &[
@@ -164,6 +166,7 @@ impl Rule {
             FaultKind::ActionRunning => Rule::ActionRunning,
             FaultKind::SceneState => Rule::SceneState,
             FaultKind::Twice => Rule::RegisterTwice,
+            FaultKind::Camera => Rule::SceneCamera,
             _ => unreachable!("the model has a fault that the harness lacks: {kind:?}"),
         }
     }
@@ -178,6 +181,7 @@ impl Rule {
             (Rule::PoolUnderflow, !rules.base_pop_drains),
             (Rule::PoolLost, rules.pop_loses),
             (Rule::ActionDrop, rules.services.drops_lone_targets),
+            (Rule::SceneCamera, rules.services.scene_has_camera),
             (Rule::TouchHandler, rules.services.dispatcher_retains),
             (Rule::RegisterTwice, rules.services.dispatcher_retains),
             (Rule::DestroyRegistered, !rules.services.dispatcher_retains),

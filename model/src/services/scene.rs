@@ -1,6 +1,6 @@
 //! The Director: its main loop, its stack of scenes, and its end.
 
-use super::state::{Lock, Pass, Phase, Task};
+use super::state::{Cleanup, Lock, Pass, Phase, Task};
 use crate::event::{Activity, Fault, FaultKind, Verdict};
 use crate::ledger::{Keeper, Time};
 use crate::op::Id;
@@ -157,7 +157,22 @@ impl Model {
         let Some(next) = self.services.director.next.take() else { return Ok(()) };
         self.hold(Keeper::RunningScene, next)?;
         self.services.director.running = Some(next);
+        self.services.director.shown.insert(next);
         self.schedule([Task::Enter(next)]);
+        Ok(())
+    }
+
+    /// `scene.camera`: only the removal with cleanup puts the camera back, or tries to. Until the
+    /// scene's first frame, the pool still has the camera.
+    pub(crate) fn remove_camera(&mut self, node: Id, cleanup: Cleanup) -> Verdict {
+        let director = &mut self.services.director;
+        if cleanup == Cleanup::Without && self.rules.services.scene_has_camera {
+            director.blind.insert(node);
+        } else if director.blind.contains(&node) && director.shown.contains(&node) {
+            return Err(Fault::on(node, FaultKind::Camera));
+        } else {
+            director.blind.remove(&node);
+        }
         Ok(())
     }
 

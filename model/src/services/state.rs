@@ -33,6 +33,10 @@ pub(super) struct Director {
     pub(super) next: Option<Id>,
     pub(super) cleans_up: bool,
     pub(super) phase: Phase,
+    /// The scenes that have ever been the running one.
+    pub(super) shown: BTreeSet<Id>,
+    /// The nodes that, if they are scenes, have lost their default camera.
+    pub(super) blind: BTreeSet<Id>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -205,6 +209,11 @@ impl Services {
     /// Whether the Director has been purged, or is being purged.
     pub fn has_quit(&self) -> bool {
         self.director.phase >= Phase::Quitting
+    }
+
+    /// Whether the node has lost its default camera, if it is a scene (`scene.camera`).
+    pub fn has_lost_camera(&self, node: Id) -> bool {
+        self.director.blind.contains(&node)
     }
 
     /// Whether the node has an update, paused or not.

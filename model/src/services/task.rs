@@ -164,6 +164,8 @@ impl Model {
     /// `destroy.members`: the node's own destructor, just before it releases the children.
     fn forget(&mut self, id: Id) {
         self.services.waiting.remove(&id);
+        self.services.director.shown.remove(&id);
+        self.services.director.blind.remove(&id);
         self.services.touches.tied.remove(&id);
         self.services.touches.fixed.remove(&id);
         self.schedule([Task::ReleaseActions(id), Task::Unschedule(id)]);

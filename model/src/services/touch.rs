@@ -51,7 +51,11 @@ impl Model {
         let hears = if self.rules.services.dispatcher_retains {
             services.listed_handler(node).is_some()
         } else {
-            let is_active = services.has_tied_listener(node) && services.is_running(node);
+            // `scene.camera`
+            let is_seen =
+                services.running_scene().is_some_and(|scene| !services.has_lost_camera(scene));
+            let is_active =
+                services.has_tied_listener(node) && services.is_running(node) && is_seen;
             is_active || services.has_fixed_listener(node)
         };
         if hears {
