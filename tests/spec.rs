@@ -7,21 +7,21 @@ mod spec;
 use poolproof_harness::check::check;
 use poolproof_harness::explore::Theorem;
 use poolproof_harness::scenario::{Source, parse};
-use poolproof_harness::{Coverage, Engine, Rule, RuleSet, RuntimeSubject};
+use poolproof_harness::{Coverage, Edition, Engine, Rule, RuntimeSubject};
 use std::collections::BTreeSet;
-use std::fs::read_to_string;
+use std::fs::{read_dir, read_to_string};
 
 /// Runs an example with warnings denied, and returns what it exercises.
 fn run(example: &str) -> Vec<Coverage> {
     let mut coverage = Vec::new();
     for scenario in parse(&Source::decode(example.as_bytes())).unwrap() {
-        let everywhere = RuleSet::ALL.iter().map(|&rule_set| Engine::for_rules(rule_set)).collect();
+        let everywhere = Edition::ALL.iter().map(|&edition| Engine::for_edition(edition)).collect();
         for engine in if example.contains("engine ") { scenario.engines() } else { everywhere } {
             let report = check(&scenario, &engine, &mut RuntimeSubject::default());
             let surprise = report.findings.iter().find(|finding| !finding.expected);
             assert!(surprise.is_none(), "under {engine}: {surprise:?}\n{example}");
             assert!(report.expectations > 0, "it expects nothing:\n{example}");
-            coverage.push(Coverage::of(&scenario.program(engine.rule_set())));
+            coverage.push(Coverage::of(&scenario.program_under(engine.edition())));
         }
     }
     coverage
@@ -78,13 +78,17 @@ fn every_rule_is_well_formed_and_every_theorem_is_checked() {
 
 #[test]
 fn the_model_names_every_rule_that_it_implements_and_no_unknown_one() {
-    let files = std::fs::read_dir("model/src").unwrap();
-    let source: String = files.map(|file| read_to_string(file.unwrap().path()).unwrap()).collect();
+    let folders = ["model/src", "model/src/services"].map(|folder| read_dir(folder).unwrap());
+    let files = folders.into_iter().flatten().map(|file| file.unwrap().path());
+    let source: String =
+        files.filter(|path| path.is_file()).map(|path| read_to_string(path).unwrap()).collect();
     let is_id = |word: &&str| {
         word.contains('.') && word.chars().all(|c| c == '.' || c.is_ascii_lowercase())
     };
     let named: BTreeSet<&str> = source.split('`').filter(is_id).collect();
+    let elsewhere =
+        ["Warnings", "Theorems", "Leaks through services", "The Rust runtime", "Threads"];
     let implemented =
-        spec::sections().into_iter().take_while(|section| section.chapter != "Warnings");
+        spec::sections().into_iter().filter(|section| !elsewhere.contains(&section.chapter));
     assert_eq!(named, implemented.map(|section| section.id).collect());
 }
