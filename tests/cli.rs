@@ -312,7 +312,11 @@ fn the_adapter_is_written_out_and_edits_are_kept() {
     let (folder, written) = (dir.path().join("new"), dir.path().join("new/poolproof_adapter.cpp"));
     let folder = folder.to_str().unwrap();
     poolproof(&["adapter", folder]).shows(0, &["poolproof_adapter.md"]);
-    assert_eq!(fs::read(&written).unwrap(), fs::read("adapter/poolproof_adapter.cpp").unwrap());
+    let joined = fs::read_to_string(&written).unwrap();
+    assert!(joined.contains("int main()") && !joined.contains("#include \"parts/"));
+    for part in fs::read_dir("adapter/parts").unwrap() {
+        assert!(joined.contains(fs::read_to_string(part.unwrap().path()).unwrap().trim_end()));
+    }
     fs::write(&written, "// edited").unwrap();
     poolproof(&["adapter", folder]).shows(2, &["--force"]);
     assert_eq!(fs::read_to_string(&written).unwrap(), "// edited");

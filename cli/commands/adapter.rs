@@ -1,16 +1,34 @@
 //! `poolproof adapter`
 
-use super::shipped::write_out;
+use super::shipped::{joined, write_out};
 use crate::console::{Console, Status, Unusable};
 use std::path::Path;
 
-const FILES: [(&str, &str); 2] = [
-    ("poolproof_adapter.cpp", include_str!("../../adapter/poolproof_adapter.cpp")),
-    ("poolproof_adapter.md", include_str!("../../adapter/README.md")),
+/// A file under adapter/: its name there, and its text.
+macro_rules! shipped {
+    ($name:literal) => {
+        ($name, include_str!(concat!("../../adapter/", $name)))
+    };
+}
+
+const SOURCE: (&str, &str) = shipped!("poolproof_adapter.cpp");
+
+const PARTS: &[(&str, &str)] = &[
+    shipped!("parts/version.h"),
+    shipped!("parts/bindings.h"),
+    shipped!("parts/operations.h"),
+    shipped!("parts/objects.h"),
+    shipped!("parts/observer.h"),
+    shipped!("parts/subject.h"),
+    shipped!("parts/streams.h"),
 ];
 
 pub fn run(dir: &Path, force: bool, console: &mut Console) -> Result<Status, Unusable> {
-    write_out(&FILES, dir, force, console)?;
+    let files = [
+        (SOURCE.0, &*joined(SOURCE.1, PARTS)),
+        ("poolproof_adapter.md", include_str!("../../adapter/README.md")),
+    ];
+    write_out(&files, dir, force, console)?;
     console.say("Build the .cpp with your engine, as the .md says, then run: poolproof conform -- ./adapter");
     Ok(Status::Fine)
 }

@@ -1,6 +1,6 @@
 //! `poolproof recorder`
 
-use super::shipped::write_out;
+use super::shipped::{joined, write_out};
 use crate::args;
 use crate::console::{Console, Status, Unusable};
 use poolproof_harness::{Engine, RuleSet};
@@ -34,7 +34,7 @@ const PARTS: [(&str, &str); 14] = [
 pub fn run(args: &args::Recorder, console: &mut Console) -> Result<Status, Unusable> {
     let engine = args.engine.clone().unwrap_or_default();
     let files = [
-        (SOURCE.0, &*joined_source()),
+        (SOURCE.0, &*joined(SOURCE.1, &PARTS)),
         shipped!("poolproof_hooks.h"),
         ("link.flags", link_flags(&engine)),
         shipped!("poolproof.cmake"),
@@ -45,13 +45,6 @@ pub fn run(args: &args::Recorder, console: &mut Console) -> Result<Status, Unusa
         "Build it into your game, as the README says, then run: poolproof record -o game.trace -- ./game",
     );
     Ok(Status::Fine)
-}
-
-/// The recorder as one file, with each part in place of the line that includes it.
-fn joined_source() -> String {
-    PARTS.iter().fold(SOURCE.1.to_owned(), |source, (name, text)| {
-        source.replace(&format!("#include \"{name}\""), text.trim_end())
-    })
 }
 
 fn link_flags(engine: &Engine) -> &'static str {

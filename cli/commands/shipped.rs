@@ -4,6 +4,13 @@ use crate::console::{Console, Unusable, printable};
 use std::fs;
 use std::path::Path;
 
+/// `source` as one file, with each part in place of the line that includes it.
+pub fn joined(source: &str, parts: &[(&str, &str)]) -> String {
+    parts.iter().fold(source.to_owned(), |source, (name, text)| {
+        source.replace(&format!("#include \"{name}\""), text.trim_end())
+    })
+}
+
 /// Writes each name and text into `dir`. Without `force`, one that differs there stops them all.
 pub fn write_out(
     files: &[(&str, &str)],

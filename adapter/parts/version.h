@@ -1,0 +1,30 @@
+#if defined(__has_include) && !defined(POOLPROOF_COCOS2) && !defined(POOLPROOF_COCOS3)
+#if __has_include("axmol/axmol.h") && !defined(POOLPROOF_AXMOL3)
+#define POOLPROOF_AXMOL3
+#elif __has_include("axmol.h") && !__has_include("cocos2d.h") && !defined(POOLPROOF_AXMOL)
+#define POOLPROOF_AXMOL
+#endif
+#endif
+
+#if defined(POOLPROOF_ENGINE_HEADER)
+#include POOLPROOF_ENGINE_HEADER
+#elif defined(POOLPROOF_AXMOL3)
+#include "axmol/axmol.h"
+#elif defined(POOLPROOF_AXMOL)
+#include "axmol.h"
+#else
+#include "cocos2d.h"
+#endif
+
+#if !defined(POOLPROOF_COCOS2) && !defined(POOLPROOF_COCOS3) && !defined(POOLPROOF_AXMOL)
+// Axmol comes first because its cocos2d.h also claims to be cocos2d-x 4.0.
+#if defined(AX_VERSION) || defined(POOLPROOF_AXMOL3)
+#define POOLPROOF_AXMOL
+#elif !defined(COCOS2D_VERSION)
+#error "Unknown engine: define POOLPROOF_COCOS2, POOLPROOF_COCOS3 or POOLPROOF_AXMOL."
+#elif COCOS2D_VERSION < 0x00030000
+#define POOLPROOF_COCOS2
+#else
+#define POOLPROOF_COCOS3
+#endif
+#endif
