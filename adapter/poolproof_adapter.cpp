@@ -1,14 +1,18 @@
 // Lets poolproof drive a cocos2d-x or Axmol engine: one operation a line on standard input, one
 // answer a line on standard output. README.md says how to build it and lists the macros.
 //
-// Every count, pool, child list and container here is the engine's own, and every value in an answer
+// Every count, pool, child list, container and service here is the engine's own, and every value in an answer
 // is read from the engine. The adapter maps names to objects, notes which destructors ran, and
 // remembers where to look for changes.
 
 #include "parts/version.h"
 
+#include <chrono>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
+#include <list>
+#include <map>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -22,13 +26,22 @@
 #endif
 
 namespace poolproof {
+
+// With POOLPROOF_SERVICES, you define this. It gives the current Director what its main loop
+// needs, such as a view, and is called at the start of each program that runs that loop.
+void prepareDirector();
+
 namespace {
 
 #include "parts/bindings.h"
 
+#include "parts/service_bindings.h"
+
 #include "parts/operations.h"
 
 #include "parts/objects.h"
+
+#include "parts/services.h"
 
 #include "parts/observer.h"
 

@@ -1,4 +1,4 @@
-// ---- Bindings: the only part that a fork with other names has to edit ----
+// ---- Bindings: with the next part, all that a fork with other names has to edit ----
 
 namespace engine {
 
@@ -49,6 +49,29 @@ void erase(Container& container, Object* item) { container.removeObject(item); }
 void clear(Container& container) { container.removeAllObjects(); }
 #endif
 
+#ifdef POOLPROOF_MEMBERS
+std::size_t sizeOf(Container& container) { return container.count(); }
+Object* itemAt(Container& container, std::size_t index) {
+    return container.objectAtIndex(static_cast<unsigned>(index));
+}
+
+using Map = cocos2d::CCDictionary;
+void put(Map& map, const std::string& key, Object* value) { map.setObject(value, key); }
+void eraseKey(Map& map, const std::string& key) { map.removeObjectForKey(key); }
+void clear(Map& map) { map.removeAllObjects(); }
+
+// 2.2 has no `RefPtr`. Its classes use this macro, and release the member in their destructors.
+class Field {
+public:
+    Field() : value_(nullptr) {}
+    virtual ~Field() {
+        if (value_) value_->release();
+    }
+    CC_SYNTHESIZE_RETAIN(Object*, value_, Value)
+};
+void assign(Field& field, Object* value) { field.setValue(value); }
+#endif
+
 #else  // 3.x, 4.0 and Axmol
 
 #if defined(POOLPROOF_AXMOL)
@@ -89,6 +112,19 @@ using Container = api::Vector<Object*>;
 void insert(Container& container, Object* item) { container.pushBack(item); }
 void erase(Container& container, Object* item) { container.eraseObject(item); }
 void clear(Container& container) { container.clear(); }
+#endif
+
+#ifdef POOLPROOF_MEMBERS
+std::size_t sizeOf(Container& container) { return static_cast<std::size_t>(container.size()); }
+Object* itemAt(Container& container, std::size_t index) { return container.at(index); }
+
+using Map = api::Map<std::string, Object*>;
+void put(Map& map, const std::string& key, Object* value) { map.insert(key, value); }
+void eraseKey(Map& map, const std::string& key) { map.erase(key); }
+void clear(Map& map) { map.clear(); }
+
+using Field = api::RefPtr<Object>;
+void assign(Field& field, Object* value) { field = value; }
 #endif
 
 #endif

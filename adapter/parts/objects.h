@@ -1,16 +1,7 @@
 // ---- The objects under test ----
 
 class Probe;
-class Subject;
-struct Record;
 using Records = std::vector<Record*>;
-
-struct Operation {
-    Verb verb;
-    Record* operands[2];
-
-    bool makesObject() const { return verb == Verb::New || verb == Verb::Create; }
-};
 
 const std::size_t kNoChild = static_cast<std::size_t>(-1);
 const std::size_t kPutOff = static_cast<std::size_t>(-1);
@@ -18,15 +9,17 @@ const std::size_t kPutOff = static_cast<std::size_t>(-1);
 // What is kept under one name, from its first mention until `reset`.
 struct Record {
     std::string name;
-    Probe* probe = nullptr;     // null unless it is alive
-    bool takesActions = false;  // it is alive, or an action has yet to make it
-    std::vector<Operation> actions;
+    Probe* probe = nullptr;   // null unless it is alive
+    Probe* dying = nullptr;   // null unless its destructor's lines are running
+    bool takesLines = false;  // it is alive, or a line has yet to make it
+    std::vector<Operation> lines[kEventCount];
     std::size_t position = 0;  // among the live objects
 
     // Where to look when it lets go. These may list too much, and are never reported.
     Records givenItems;
     Records givenChildren;
     Record* givenTo = nullptr;
+    std::map<std::string, Record*> givenToFields, givenToKeys;
     std::size_t firstChildDepth = kNoChild;  // 2.2 puts the child list in the pool at this depth
 
     // What the answers have said so far.
@@ -38,24 +31,64 @@ struct Record {
     unsigned long long readInAnswer = 0;
 };
 
-#ifdef POOLPROOF_NO_NODES
-using ProbeBase = engine::Object;
-#else
-using ProbeBase = engine::Node;
-#endif
-
-// C++ runs the destructor's body, then destroys the members, then the base class. That is the
-// specified order: report and actions, then items, then children.
-class Probe : public ProbeBase {
+// What the objects call back. Each call may destroy any object, its caller included.
+class Callbacks {
 public:
-    Probe(Subject& subject, Record& record) : subject_(subject), record_(record) {
-#ifndef POOLPROOF_NO_NODES
-        ProbeBase::init();
-#endif
-    }
-    ~Probe() override;
+    virtual void onDestroy(Record& record) = 0;
+    virtual void runLines(Record& record, Event event) = 0;
+    // Whether the touch that is being dispatched is meant for this object.
+    virtual bool isTouched(const Record& record) const = 0;
 
-    // Marks a reference that a pool, parent or container is about to take.
+protected:
+    ~Callbacks() = default;
+};
+
+#ifdef POOLPROOF_MEMBERS
+// An object's retaining members, as if each were declared when it is first set.
+class Fields {
+public:
+    ~Fields() { clear(); }
+
+    engine::Field& named(const std::string& name) {
+        engine::Field*& field = byName_[name];
+        if (!field) {
+            declared_.emplace_back();
+            field = &declared_.back();
+        }
+        return *field;
+    }
+
+    void clear() {
+        byName_.clear();
+        while (!declared_.empty()) declared_.pop_back();
+    }
+
+private:
+    std::list<engine::Field> declared_;
+    std::map<std::string, engine::Field*> byName_;
+};
+#endif
+
+// What a node can do in a program with a Director, whether or not it is a scene.
+class Listener {
+public:
+    virtual void listen(bool isFixed) = 0;
+    virtual void unlisten() = 0;
+
+protected:
+    ~Listener() = default;
+};
+
+// The member that each object under test has, whichever of the engine's classes it derives from.
+//
+// C++ runs a destructor's body, then destroys the members from last to first, then the base class.
+// That is the specified order: report and lines, then fields, items and keys, then children.
+class Probe {
+public:
+    Probe(engine::Object* self, Record& ownRecord, Callbacks& subject)
+        : object(self), record(ownRecord), callbacks(subject) {}
+
+    // Marks a reference that a pool, parent, container or service is about to take.
     Probe* lend() {
         ++timesLent_;
         return this;
@@ -63,24 +96,68 @@ public:
 
     // One retain is not enough: an over-released object has more holders than its count says.
     void pin() {
-        for (std::size_t i = 0; i <= timesLent_; ++i) retain();
+        for (std::size_t i = 0; i <= timesLent_; ++i) object->retain();
     }
 
     void releaseEverythingHeld() {
+#ifdef POOLPROOF_MEMBERS
+        fields.clear();
+        engine::clear(keys);
+#endif
 #ifndef POOLPROOF_NO_CONTAINERS
         engine::clear(items);
 #endif
 #ifndef POOLPROOF_NO_NODES
-        removeAllChildren();
+        if (node) node->removeAllChildren();
 #endif
     }
 
+    engine::Object* const object;
+    Record& record;
+    Callbacks& callbacks;
+
+    // The same object, as each thing that it is, or null.
+#ifndef POOLPROOF_NO_NODES
+    engine::Node* node = nullptr;
+    engine::Node* camera = nullptr;  // the child that a scene is born with, which is never reported
+#endif
+#ifdef POOLPROOF_SERVICES
+    Listener* listener = nullptr;
+    engine::Scene* scene = nullptr;
+    engine::Action* action = nullptr;
+    unsigned long steps = 1;  // that an action takes, or kForever
+#endif
+
+#ifdef POOLPROOF_MEMBERS
+    engine::Map keys;
+#endif
 #ifndef POOLPROOF_NO_CONTAINERS
     engine::Container items;
 #endif
+#ifdef POOLPROOF_MEMBERS
+    Fields fields;
+#endif
 
 private:
-    Subject& subject_;
-    Record& record_;
     std::size_t timesLent_ = 0;  // read only by `reset`
+};
+
+#ifdef POOLPROOF_NO_NODES
+using PlainBase = engine::Object;
+#else
+using PlainBase = engine::Node;
+#endif
+
+// Every object of a program without a Director.
+class PlainObject : public PlainBase {
+public:
+    PlainObject(Record& record, Callbacks& callbacks) : probe(this, record, callbacks) {
+#ifndef POOLPROOF_NO_NODES
+        PlainBase::init();
+        probe.node = this;
+#endif
+    }
+    ~PlainObject() override { probe.callbacks.onDestroy(probe.record); }
+
+    Probe probe;
 };

@@ -25,7 +25,7 @@ public:
     void born(Record& record) {
         record.position = live_.size();
         live_.push_back(&record);
-        byAddress_[record.probe] = &record;
+        byAddress_[record.probe->object] = &record;
         suspects_.push_back(&record);
     }
 
@@ -48,10 +48,13 @@ public:
         Record* const second = operation.operands[1];
         if (first) suspects_.push_back(first);
         if (second) suspects_.push_back(second);
-        switch (operation.verb) {
+        switch (operation.verb()) {
             case Verb::Create:
             case Verb::Autorelease: pools_.back().given.push_back(first); break;
             case Verb::Insert: first->givenItems.push_back(second); break;
+            case Verb::Set: replace(*first, first->givenToFields[operation.word], second); break;
+            case Verb::Put:
+            case Verb::EraseKey: replace(*first, first->givenToKeys[operation.word], second); break;
             case Verb::AddChild:
                 if (first->firstChildDepth == kNoChild) first->firstChildDepth = pools_.size() - 1;
                 first->givenChildren.push_back(second);
@@ -64,6 +67,7 @@ public:
             case Verb::Pop:
             case Verb::Drain:
             case Verb::Frame: suspectAll(pools_.back().given); break;
+            case Verb::Director: hasDirector_ = true; break;
             default: break;
         }
     }
@@ -90,13 +94,14 @@ public:
         suspects_.clear();
         byAddress_.clear();
         destroyed_.clear();
+        hasDirector_ = false;
         afterPoolCall(Verb::Shutdown);
     }
 
     // Adds the fields of an answer to `text`.
     void report(std::string& text) {
         ++answers_;
-        if (readsEverything_ || !onlyChanges_ || live_.size() <= kFewObjects) {
+        if (readsEverything_ || hasDirector_ || !onlyChanges_ || live_.size() <= kFewObjects) {
             readAll(live_);
         } else {
             for (std::size_t i = 0; i < kBystanders; ++i) suspects_.push_back(live_[turn_++ % live_.size()]);
@@ -126,6 +131,12 @@ private:
         list.clear();
     }
 
+    void replace(Record& owner, Record*& slot, Record* value) {
+        if (slot) suspects_.push_back(slot);
+        if (value) owner.givenItems.push_back(value);
+        slot = value;
+    }
+
     void suspectAll(Records& records) {
         if (records.empty()) return;
         suspects_.insert(suspects_.end(), records.begin(), records.end());
@@ -140,6 +151,7 @@ private:
             record.readInAnswer = answers_;
             readCount(record);
 #ifndef POOLPROOF_NO_NODES
+            if (!record.probe->node) continue;
             if (tellsParents_) readParent(record);
             if (tellsChildren_) readChildren(record);
 #endif
@@ -147,7 +159,7 @@ private:
     }
 
     void readCount(Record& record) {
-        const unsigned count = engine::countOf(*record.probe);
+        const unsigned count = engine::countOf(*record.probe->object);
         if (onlyChanges_ && count == record.count && count > 0) return;
         record.count = count;
         appendItem(counts_, record.name).append(":").append(std::to_string(count));
@@ -155,7 +167,7 @@ private:
 
 #ifndef POOLPROOF_NO_NODES
     void readParent(Record& record) {
-        const engine::Object* const parent = record.probe->getParent();
+        const engine::Object* const parent = record.probe->node->getParent();
         if (parent == record.parent) return;
         record.parent = parent;
         appendItem(parents_, record.name) += ':';
@@ -163,7 +175,10 @@ private:
     }
 
     void readChildren(Record& record) {
-        const std::size_t length = static_cast<std::size_t>(record.probe->getChildrenCount());
+        engine::Node& node = *record.probe->node;
+        const std::size_t listed = static_cast<std::size_t>(node.getChildrenCount());
+        const std::size_t cameraIndex = indexOfCamera(*record.probe, listed);
+        const std::size_t length = cameraIndex < listed ? listed - 1 : listed;
         if (length == 0 && record.childCount == 0) return;
         record.childCredit += kChildCredit;
         if (length > kShortList && record.childCredit < length && !readsEverything_) {
@@ -177,13 +192,20 @@ private:
         record.childCount = length;
         const engine::Object** const told = record.children.data();
         for (std::size_t i = 0; i < length; ++i) {
-            const engine::Object* const child = engine::childAt(*record.probe, i);
+            const engine::Object* const child = engine::childAt(node, i < cameraIndex ? i : i + 1);
             hasChanged |= child != told[i];
             told[i] = child;
         }
         if (!hasChanged) return;
         appendItem(children_, record.name) += ':';
         for (std::size_t i = 0; i < length; ++i) children_.append(i > 0 ? "+" : "").append(nameAt(told[i]));
+    }
+
+    // `listed` if there is none.
+    static std::size_t indexOfCamera(const Probe& probe, std::size_t listed) {
+        std::size_t index = probe.camera ? 0 : listed;
+        while (index < listed && engine::childAt(*probe.node, index) != probe.camera) ++index;
+        return index;
     }
 
     // Looked up and never followed, because a defective engine's link may dangle.
@@ -204,6 +226,7 @@ private:
     std::size_t depth_ = 0;
     Records suspects_;
     bool readsEverything_ = false;
+    bool hasDirector_ = false;  // whose services may change any object
     std::size_t turn_ = 0;
     unsigned long long answers_ = 0;
     std::string destroyed_, counts_, parents_, children_;

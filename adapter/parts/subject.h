@@ -1,12 +1,12 @@
 // ---- Carrying out requests ----
 
-class Subject {
+class Subject final : private Callbacks {
 public:
     // The first node starts the Director, which may autorelease objects and, in 2.2, pushes a
     // pool. A throw-away node gets that over with before any program can see it.
     Subject() {
         engine::ensurePool();
-        make(named("first"));
+        make(named("first"), Kind::Plain);
         reset();
     }
     ~Subject() { reset(); }
@@ -25,130 +25,224 @@ public:
         return answer_ += '\n';
     }
 
-    void onDestroy(Record& record) {
+private:
+    void onDestroy(Record& record) override {
+        record.dying = record.probe;
         record.probe = nullptr;
-        record.takesActions = false;
+        record.takesLines = false;
         observer_.died(record);
-        if (record.actions.empty()) return;
-        std::vector<Operation> actions;
-        actions.swap(record.actions);
-        for (const Operation& action : actions) perform(action);
+        for (int event = kDestroy + 1; event < kEventCount; ++event) record.lines[event].clear();
+        runLines(record, kDestroy);
+        record.dying = nullptr;
     }
 
-private:
+    void runLines(Record& record, Event event) override {
+        if (record.lines[event].empty()) return;
+        std::vector<Operation> lines;
+        lines.swap(record.lines[event]);
+        for (const Operation& line : lines) perform(line);
+    }
+
+    bool isTouched(const Record& record) const override { return services_.isTouched(record); }
+
     void execute() {
         if (words_.empty()) return fail("empty line");
-        if (words_[0] == "on-destroy") return addAction();
         if (words_[0] == "enable") return enable();
+        const Event event = eventOf(words_[0]);
+        if (event != kEventCount) return addLine(event);
         Operation operation;
-        if (parse(0, operation)) perform(operation);
+        if (!parse(0, operation)) return;
+        const bool needsDirector = operation.syntax->part == Part::Services || operation.verb() == Verb::Frame;
+        if (needsDirector && services_.hasQuit()) return fail("the Director has quit");
+        perform(operation);
     }
 
     void enable() {
         for (std::size_t i = 1; i < words_.size(); ++i) {
-            if (!observer_.enable(words_[i])) fail("this build does not offer " + words_[i]);
+            if (offersStatements(words_[i]) || observer_.enable(words_[i])) continue;
+            fail("this build does not offer " + words_[i]);
         }
     }
 
     // Reads the words from `start` on.
     bool parse(std::size_t start, Operation& operation) {
         const std::string& keyword = words_[start];
-        const Syntax* syntax = syntaxOf(keyword);
+        const Syntax* const syntax = syntaxOf(keyword);
+        operation.syntax = syntax;
         if (!syntax) {
             fail("unknown operation " + keyword);
-        } else if (!syntax->isAvailable) {
+        } else if (!isBuilt(syntax->part)) {
             fail("this build lacks " + keyword);
-        } else if (words_.size() != start + 1 + syntax->nameCount) {
-            fail("wrong number of names after " + keyword);
+        } else if (syntax->part == Part::Services && syntax->verb != Verb::Director && !services_.isStarted()) {
+            fail(keyword + " needs a program that begins with director");
         } else {
-            operation = Operation{syntax->verb, {nullptr, nullptr}};
-            for (std::size_t i = 0; i < syntax->nameCount; ++i) {
-                operation.operands[i] = &named(words_[start + 1 + i]);
-            }
+            parseOperands(start + 1, operation);
         }
         return error_.empty();
     }
 
-    void addAction() {
-        const Syntax* syntax = words_.size() > 2 ? syntaxOf(words_[2]) : nullptr;
-        if (!syntax || !syntax->isAction) {
-            return fail("on-destroy takes a name, then new, create, retain, release, autorelease or use");
+    void parseOperands(std::size_t next, Operation& operation) {
+        const Syntax& syntax = *operation.syntax;
+        const std::size_t end = next + std::strlen(syntax.operands);
+        const bool hasTail = words_.size() == end + 1 && syntax.tail != Tail::None && services_.isStarted();
+        if (words_.size() != end && !hasTail) return fail(std::string("wrong number of names after ") + syntax.keyword);
+        Record** operand = operation.operands;
+        for (const char* letter = syntax.operands; *letter; ++letter, ++next) {
+            if (*letter == 'w') {
+                operation.word = words_[next];
+            } else if (*letter != '?' || words_[next] != "null") {
+                *operand++ = &named(words_[next]);
+            }
         }
-        Operation action;
-        if (!parse(2, action)) return;
+        if (hasTail && !readTail(words_[end], operation)) fail(words_[end] + " cannot end " + syntax.keyword);
+    }
+
+    void addLine(Event event) {
+        if (event != kDestroy && !services_.isStarted()) {
+            return fail(words_[0] + " needs a program that begins with director");
+        }
+        const Syntax* syntax = words_.size() > 2 ? syntaxOf(words_[2]) : nullptr;
+        if (!syntax || !syntax->mayBeLine) {
+            return fail(words_[0] + " takes a name, then an operation that a callback may run");
+        }
+        Operation line;
+        if (!parse(2, line)) return;
         Record& owner = named(words_[1]);
-        if (!owner.takesActions) return fail(owner.name + " is neither alive nor yet to be made");
-        owner.actions.push_back(action);
-        if (action.makesObject()) action.operands[0]->takesActions = true;
+        if (!owner.takesLines) return fail(owner.name + " is neither alive nor yet to be made");
+        owner.lines[event].push_back(line);
+        if (line.makesObject()) line.operands[0]->takesLines = true;
     }
 
     void perform(const Operation& operation) {
-        if (operation.makesObject() && !make(*operation.operands[0])) return;
+        if (operation.makesObject() && !make(*operation.operands[0], operation.kind)) return;
         Probe* probes[2] = {nullptr, nullptr};
-        for (std::size_t i = 0; i < 2 && operation.operands[i]; ++i) {
-            probes[i] = operation.operands[i]->probe;
-            if (!probes[i]) return fail(operation.operands[i]->name + " is not alive");
-        }
+        if (!findOperands(operation, probes)) return;
         observer_.before(operation);
-        callEngine(operation.verb, probes[0], probes[1]);
-        const bool isPoolCall = !operation.operands[0];
-        if (isPoolCall) observer_.afterPoolCall(operation.verb);
+        if (operation.syntax->part == Part::Services || !operation.cleansUp) {
+            operation.verb() == Verb::Director ? startDirector() : services_.call(operation, probes[0], probes[1]);
+        } else {
+            callEngine(operation, probes[0], probes[1]);
+        }
+        const bool isPoolCall = operation.syntax->part == Part::Core && !operation.operands[0];
+        if (isPoolCall) observer_.afterPoolCall(operation.verb());
     }
 
-    void callEngine(Verb verb, Probe* first, Probe* second) {
+    bool findOperands(const Operation& operation, Probe** probes) {
+        const Verb verb = operation.verb();
+        const bool takesDying = verb == Verb::RemoveChildren || verb == Verb::Unlisten || verb == Verb::Unschedule;
+        for (std::size_t i = 0; i < 2 && operation.operands[i]; ++i) {
+            const Record& record = *operation.operands[i];
+            probes[i] = takesDying && record.dying ? record.dying : record.probe;
+            const char* const problem = probes[i] ? misfit(*probes[i], operation.syntax->operands[i]) : " is not alive";
+            if (problem) {
+                fail(record.name + problem);
+                return false;
+            }
+        }
+        return true;
+    }
+
+    // Why `probe` cannot be an operand with this letter, or null.
+    static const char* misfit(const Probe& probe, char letter) {
+#ifdef POOLPROOF_SERVICES
+        if (letter == 'n' && !probe.node) return " is not a node";
+        if (letter == 's' && !probe.scene) return " is not a scene";
+        if (letter == 'a' && !probe.action) return " is not an action";
+#endif
+        static_cast<void>(probe);
+        static_cast<void>(letter);
+        return nullptr;
+    }
+
+    void callEngine(const Operation& operation, Probe* first, Probe* second) {
         static_cast<void>(second);  // unused with neither nodes nor containers
-        switch (verb) {
-            case Verb::Retain: first->retain(); break;
-            case Verb::Release: first->release(); break;
+        switch (operation.verb()) {
+            case Verb::Retain: first->object->retain(); break;
+            case Verb::Release: first->object->release(); break;
             case Verb::Create:
-            case Verb::Autorelease: first->lend()->autorelease(); break;
-            case Verb::Use: engine::countOf(*first); break;
-            case Verb::Delete: delete first; break;
+            case Verb::Autorelease: first->lend()->object->autorelease(); break;
+            case Verb::Use: engine::countOf(*first->object); break;
+            case Verb::Delete: delete first->object; break;
 #ifndef POOLPROOF_NO_NODES
-            case Verb::AddChild: first->addChild(second->lend()); break;
-            case Verb::RemoveChild: first->removeChild(second); break;
-            case Verb::RemoveChildren: first->removeAllChildren(); break;
-            case Verb::RemoveFromParent: first->removeFromParent(); break;
+            case Verb::AddChild: first->node->addChild(second->lend()->node); break;
+            case Verb::RemoveChild: first->node->removeChild(second->node); break;
+            case Verb::RemoveChildren: first->node->removeAllChildren(); break;
+            case Verb::RemoveFromParent: first->node->removeFromParent(); break;
 #endif
 #ifndef POOLPROOF_NO_CONTAINERS
-            case Verb::Insert: engine::insert(first->items, second->lend()); break;
-            case Verb::Erase: engine::erase(first->items, second); break;
+            case Verb::Insert: engine::insert(first->items, second->lend()->object); break;
+            case Verb::Erase: engine::erase(first->items, second->object); break;
+#endif
+#ifdef POOLPROOF_MEMBERS
+            case Verb::Set:
+                engine::assign(first->fields.named(operation.word), second ? second->lend()->object : nullptr);
+                break;
+            case Verb::Put: engine::put(first->keys, operation.word, second->lend()->object); break;
+            case Verb::EraseKey: engine::eraseKey(first->keys, operation.word); break;
+            case Verb::PurgeUnused: purgeUnused(first->record); break;
 #endif
             case Verb::Push: engine::push(); break;
-            case Verb::Pop: engine::canPop() ? engine::pop() : fail("no nested pool is open"); break;
+            case Verb::Pop: pop(); break;
             case Verb::Drain: engine::drain(); break;
-            case Verb::Frame: engine::frame(); break;
+            case Verb::Frame: services_.isStarted() ? services_.frame() : engine::frame(); break;
             case Verb::Shutdown: engine::shutdown(); break;
             case Verb::Reset: reset(); break;
             default: break;
         }
     }
 
-    bool make(Record& record) {
-        if (record.probe) {
+    void pop() { engine::canPop() ? engine::pop() : fail("no nested pool is open"); }
+
+#ifdef POOLPROOF_MEMBERS
+    // A destructor may change or destroy the cache, so each turn looks at it afresh.
+    static void purgeUnused(const Record& cache) {
+        for (std::size_t i = 0; cache.probe && i < engine::sizeOf(cache.probe->items);) {
+            engine::Object* const item = engine::itemAt(cache.probe->items, i);
+            if (engine::countOf(*item) == 1) {
+                engine::erase(cache.probe->items, item);
+            } else {
+                ++i;
+            }
+        }
+    }
+#endif
+
+    void startDirector() {
+        if (services_.isStarted() || !records_.empty()) return fail("director must begin its program");
+        services_.start();
+        observer_.afterPoolCall(Verb::Shutdown);
+    }
+
+    bool make(Record& record, Kind kind) {
+        if (record.probe || record.dying) {
             fail(record.name + " is already alive");
             return false;
         }
-        record.takesActions = true;
-        record.probe = new Probe(*this, record);
+        record.takesLines = true;
+        record.probe =
+            services_.isStarted() ? Services::make(kind, record, *this) : &(new PlainObject(record, *this))->probe;
         observer_.born(record);
         return true;
     }
 
-    // Frees what the program leaked, cycles included. Every object is pinned until no pool, parent
-    // or container points to it, and only then is `delete` safe.
+    // Frees what the program leaked, cycles included. Every object is pinned until no pool, parent,
+    // container or service points to it, and only then is `delete` safe.
     void reset() {
         const Records survivors = observer_.live();
         for (Record* record : survivors) {
-            record->actions.clear();
+            for (std::vector<Operation>& lines : record->lines) lines.clear();
             record->probe->pin();
         }
+        if (services_.isStarted()) services_.letGoOf(survivors);
         engine::shutdown();
         for (Record* record : survivors) {
             // A defective engine may have destroyed it all the same.
             if (record->probe) record->probe->releaseEverythingHeld();
         }
-        for (Record* record : survivors) delete record->probe;
+        for (Record* record : survivors) {
+            if (record->probe) delete record->probe->object;
+        }
+        if (services_.isStarted()) services_.finish();
         observer_.forgetProgram();
         std::unordered_map<std::string, Record>().swap(records_);
     }
@@ -167,9 +261,8 @@ private:
 
     std::unordered_map<std::string, Record> records_;
     Observer observer_;
+    Services services_;
     Words words_;
     std::string error_;
     std::string answer_;
 };
-
-Probe::~Probe() { subject_.onDestroy(record_); }

@@ -28,3 +28,31 @@
 #define POOLPROOF_COCOS3
 #endif
 #endif
+
+// Members need a map and, from 3.0, `RefPtr`, which the oldest forks lack.
+#if defined(POOLPROOF_NO_CONTAINERS) || defined(POOLPROOF_NO_MEMBERS)
+#undef POOLPROOF_MEMBERS
+#elif !defined(POOLPROOF_MEMBERS) && defined(__has_include)
+#if defined(POOLPROOF_COCOS2)
+#if __has_include("cocoa/CCDictionary.h")
+#include "cocoa/CCDictionary.h"
+#define POOLPROOF_MEMBERS
+#endif
+#elif __has_include("axmol/base/RefPtr.h") && __has_include("axmol/base/Map.h")
+#include "axmol/base/Map.h"
+#include "axmol/base/RefPtr.h"
+#define POOLPROOF_MEMBERS
+#elif __has_include("base/RefPtr.h") && __has_include("base/Map.h")
+#include "base/Map.h"
+#include "base/RefPtr.h"
+#define POOLPROOF_MEMBERS
+#elif __has_include("base/CCRefPtr.h") && __has_include("base/CCMap.h")
+#include "base/CCMap.h"
+#include "base/CCRefPtr.h"
+#define POOLPROOF_MEMBERS
+#endif
+#endif
+
+#if defined(POOLPROOF_SERVICES) && (defined(POOLPROOF_NO_NODES) || !defined(POOLPROOF_MEMBERS))
+#error "POOLPROOF_SERVICES needs nodes, containers and members: see POOLPROOF_MEMBERS in the README."
+#endif

@@ -16,8 +16,10 @@ const SOURCE: (&str, &str) = shipped!("poolproof_adapter.cpp");
 const PARTS: &[(&str, &str)] = &[
     shipped!("parts/version.h"),
     shipped!("parts/bindings.h"),
+    shipped!("parts/service_bindings.h"),
     shipped!("parts/operations.h"),
     shipped!("parts/objects.h"),
+    shipped!("parts/services.h"),
     shipped!("parts/observer.h"),
     shipped!("parts/subject.h"),
     shipped!("parts/streams.h"),

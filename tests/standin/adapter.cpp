@@ -7,3 +7,9 @@
 #include "node.cpp"
 #include "pools.cpp"
 #include "ref.cpp"
+
+#ifdef POOLPROOF_SERVICES
+#include "loop.cpp"
+
+void poolproof::prepareDirector() {}
+#endif

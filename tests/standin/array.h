@@ -8,6 +8,7 @@ namespace cocos2d {
 
 class CCArray : public CCObject, public Vector<CCObject*> {
 public:
+    unsigned count() const { return static_cast<unsigned>(size()); }
     CCObject* objectAtIndex(unsigned index) const { return at(index); }
     void addObject(CCObject* item) { pushBack(item); }
     void removeObject(CCObject* item) { eraseObject(item); }

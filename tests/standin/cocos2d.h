@@ -8,7 +8,7 @@
 #include "ref.h"
 #include "vector.h"
 
-// The adapter needs none of these, and compiles faster without them.
+// The adapter needs none of the game's services, and compiles faster without them.
 #ifndef STANDIN_CORE_ONLY
 #include "action.h"
 #include "director.h"
@@ -18,4 +18,6 @@
 #include "ref_ptr.h"
 #include "scheduler.h"
 #include "sprite.h"
+#elif defined(POOLPROOF_SERVICES)
+#include "loop.h"
 #endif

@@ -21,6 +21,7 @@ public:
     }
 
     void insert(const Key& key, Pointer value) {
+        if (kRules == Rules::V3_0) erase(key);  // too early, as in 3.2
         value->retain();
         erase(key);
         values_[key] = value;

@@ -32,6 +32,7 @@ Node::Node() { startDirectorOnce(); }
 
 Node::~Node() {
     if (unschedule_) unschedule_(this);
+    if (unlisten_) unlisten_(this);
     for (std::size_t i = 0; i < getChildrenCount(); ++i) {
         childAt(i)->parent_ = nullptr;
         if (planted(Defect::ChildrenLeak)) childAt(i)->retain();
@@ -53,8 +54,8 @@ void Node::onExit() {
 
 void Node::cleanup() {
     stop();
-    // No node below can have started anything in a program without services, such as the adapter.
-#ifndef STANDIN_CORE_ONLY
+    // No node below can have started anything in a program without services.
+#if !defined(STANDIN_CORE_ONLY) || defined(POOLPROOF_SERVICES)
     for (std::size_t i = 0; i < getChildrenCount(); ++i) childAt(i)->cleanup();
 #endif
 }
@@ -88,14 +89,14 @@ void Node::addChild(Node* child) {
     if (isRunning_) child->onEnter();
 }
 
-void Node::detach(Node* child) {
+void Node::detach(Node* child, bool cleansUp) {
     if (isRunning_) child->onExit();
-    child->cleanup();
+    if (cleansUp) child->cleanup();
 }
 
-void Node::removeChild(Node* child) {
+void Node::removeChild(Node* child, bool cleansUp) {
     if (child->parent_ != this || getChildrenCount() == 0) return;
-    detach(child);
+    detach(child, cleansUp);
     if (!planted(Defect::StaleParent)) child->parent_ = nullptr;
     const std::size_t last = children().size() - 1;
     std::size_t index = children().back() == child ? last : children().getIndex(child);
@@ -107,10 +108,10 @@ void Node::removeChild(Node* child) {
     children().erase(index);
 }
 
-void Node::removeAllChildren() {
+void Node::removeAllChildrenWithCleanup(bool cleansUp) {
     if (getChildrenCount() == 0) return;
     for (std::size_t i = 0; i < getChildrenCount(); ++i) {
-        detach(childAt(i));
+        detach(childAt(i), cleansUp);
         childAt(i)->parent_ = nullptr;
     }
     children().clear();
@@ -118,6 +119,10 @@ void Node::removeAllChildren() {
 
 void Node::removeFromParent() {
     if (parent_) parent_->removeChild(this);
+}
+
+void Node::removeFromParentAndCleanup(bool cleansUp) {
+    if (parent_) parent_->removeChild(this, cleansUp);
 }
 
 }  // namespace STANDIN_NAMESPACE

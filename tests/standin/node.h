@@ -15,7 +15,11 @@ public:
     ~Node() override;
 
     virtual bool init() { return true; }
+#ifdef POOLPROOF_SERVICES
+    virtual void update(float) {}
+#else
     virtual void update() {}
+#endif
     virtual void onEnter();
     virtual void onExit();
     // Stops the actions and updates of this node and of those below it.
@@ -32,15 +36,21 @@ public:
 #endif
 
     virtual void addChild(Node* child);
-    virtual void removeChild(Node* child);
-    virtual void removeAllChildren();
+    virtual void removeChild(Node* child, bool cleansUp = true);
+    virtual void removeAllChildren() { removeAllChildrenWithCleanup(true); }
     virtual void removeFromParent();
+    void removeAllChildrenWithCleanup(bool cleansUp);
+    void removeFromParentAndCleanup(bool cleansUp);
+    bool isRunning() const { return isRunning_; }
 
-    // These two are defined with the services that they call, which the adapter does not link.
+    // These are defined with the Director that they call. The game's has only the first two.
     void runAction(Action* action);
     void scheduleUpdate();
+    void stopAllActions();
+    void unscheduleUpdate();
 
 private:
+    friend class Dispatcher;
 #ifdef STANDIN_2_2
     using ChildList = Vector<CCObject*>;
     ChildList& children() const { return *children_; }
@@ -52,13 +62,14 @@ private:
 #endif
     Node* childAt(std::size_t index) { return static_cast<Node*>(children().at(index)); }
     void stop();
-    void detach(Node* child);
+    void detach(Node* child, bool cleansUp);
 
     Node* parent_ = nullptr;
     int position_ = 0;
     bool isRunning_ = false;
     void (*stopActions_)(Node*) = nullptr;
     void (*unschedule_)(Node*) = nullptr;
+    void (*unlisten_)(Node*) = nullptr;
 };
 
 #ifdef STANDIN_2_2
