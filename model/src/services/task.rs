@@ -33,6 +33,8 @@ impl Model {
             Service::Schedule(node) => self.schedule_update(node),
             Service::Unschedule(node) => {
                 self.require_alive_or_caller(node)?;
+                // `update.unschedule`: the node's method goes on after the scheduler's release.
+                self.keep_busy(node);
                 self.unschedule(node)
             }
             Service::Listen(node) => self.listen(node),
