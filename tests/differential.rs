@@ -58,9 +58,10 @@ fn the_runtime_agrees_under_3_5() {
 fn the_runtime_agrees_on_blind_programs() {
     let verbs =
         [Verb::New, Verb::Create, Verb::Retain, Verb::Release, Verb::Autorelease, Verb::Use];
-    let op = (0..22usize, prop::sample::select(verbs.to_vec()), 0..6u32, 0..6u32).prop_map(
-        |(kind, verb, a, b)| {
-            let (a, b) = (Id(a), Id(b));
+    let id = || (0..6u32).prop_map(Id);
+    let owner = prop::option::weighted(0.2, id());
+    let op = (0..22usize, prop::sample::select(verbs.to_vec()), id(), id(), owner).prop_map(
+        |(kind, verb, a, b, owner)| {
             let others = [
                 Op::Delete(a),
                 Op::AddChild(a, b),
@@ -76,7 +77,8 @@ fn the_runtime_agrees_on_blind_programs() {
                 Op::Shutdown,
                 Op::OnDestroy(a, verb, b),
             ];
-            others.get(kind).copied().unwrap_or(Op::Call(verb, a))
+            let op = others.get(kind).copied().unwrap_or(Op::Call(verb, a));
+            owner.zip(op.line()).map_or(op, |(owner, line)| Op::on(Callback::Destroy, owner, line))
         },
     );
     let programs = (prop::sample::select(RuleSet::ALL), prop::collection::vec(op, 0..80));
@@ -85,6 +87,97 @@ fn the_runtime_agrees_on_blind_programs() {
         program.ops = ops;
         program
     }));
+}
+
+/// Blind too. It builds lists, gives their members lines of every kind, and tears them down, with
+/// operands that may be dead or yet to be made.
+fn blind_reentrant_program(random: &mut fastrand::Rng) -> Program {
+    use Verb::{Autorelease, Create, New, Release, Retain, Use};
+    let mut setup = Setup::new(RuleSet::ALL[random.usize(..RuleSet::ALL.len())]);
+    if random.u8(..10) == 0 {
+        setup.max_count = random.u32(2..5).try_into().unwrap();
+    }
+    let objects = random.u32(3..12);
+    let mut ops = Vec::new();
+    for id in 0..objects {
+        ops.push(Op::Call(Create, Id(id)));
+        let holder = Id(random.u32(..id.max(1)));
+        let holder_kinds = [Op::AddChild(holder, Id(id)), Op::Insert(holder, Id(id))];
+        ops.push(match random.u8(..6) {
+            kind if kind == 0 || id == 0 => Op::Call(Retain, Id(id)),
+            kind => holder_kinds[usize::from(kind == 1)],
+        });
+    }
+    let any = |random: &mut fastrand::Rng| Id(random.u32(..objects + 1));
+    let line = |random: &mut fastrand::Rng, a: Id| {
+        let b = any(random);
+        match random.u8(..16) {
+            0 => Line::Call([New, Create, Retain, Autorelease, Use][random.usize(..5)], a),
+            1 | 2 => Line::Call(Release, a),
+            3 => Line::Delete(a),
+            4..=6 => Line::AddChild(a, b),
+            7 | 8 => Line::RemoveChild(a, b),
+            9 | 10 => Line::RemoveChildren(a),
+            11..=13 => Line::RemoveFromParent(a),
+            14 => Line::Insert(a, b),
+            _ => Line::Erase(a, b),
+        }
+    };
+    for _ in 0..random.u32(..4 * objects) {
+        let owner = any(random);
+        let operand = if random.u8(..8) == 0 { owner } else { any(random) };
+        ops.push(Op::on(Callback::Destroy, owner, line(random, operand)));
+    }
+    ops.push(Op::Frame);
+    for _ in 0..random.u32(..3 * objects) {
+        let operand = any(random);
+        ops.push(match random.usize(..30) {
+            kind @ ..5 => [Op::Push, Op::Pop, Op::Drain, Op::Frame, Op::Shutdown][kind],
+            _ => line(random, operand).op(),
+        });
+    }
+    ops.extend([Op::Call(Release, Id(0)), Op::Shutdown]);
+    let mut program = Program::new(setup, []);
+    program.ops = ops;
+    program
+}
+
+/// Compares programs until `operations` have been sent, and sees to it that they were no idle ones.
+fn compare_reentrant_programs(operations: usize) {
+    let mut random = fastrand::Rng::with_seed(support::seed());
+    let mut subject = RuntimeSubject::default();
+    let (mut sent, mut lines, mut busy) = (0, 0, 0);
+    while sent < operations {
+        let program = blind_reentrant_program(&mut random);
+        let compared = compare_counted(&program, &mut subject).unwrap_or_else(|divergence| {
+            match Counterexample::search(&program, RuntimeSubject::default) {
+                Some(scenario) => panic!("\n{scenario}"),
+                None => panic!("{divergence}\n{program:?}"),
+            }
+        });
+        assert_eq!(compared.withheld, 0);
+        sent += compared.operations;
+        let mut model = program.setup.model();
+        for &op in &program.ops {
+            for event in model.apply(op) {
+                lines += usize::from(matches!(event, Event::Action(..)));
+                busy += usize::from(matches!(event, Event::Fault(Fault(FaultKind::HolderBusy, _))));
+            }
+        }
+    }
+    println!("{sent} operations ran {lines} destructor lines, of which {busy} were holder.busy");
+    assert!(lines > sent / 10 && busy > sent / 1000);
+}
+
+#[test]
+fn the_runtime_agrees_when_destructors_change_lists() {
+    compare_reentrant_programs(200_000);
+}
+
+#[test]
+#[ignore = "takes half a minute"]
+fn the_runtime_agrees_at_length_when_destructors_change_lists() {
+    compare_reentrant_programs(10_000_000);
 }
 
 #[test]

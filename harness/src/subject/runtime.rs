@@ -1,7 +1,9 @@
 //! `poolproof-runtime` as a subject, through its public API alone.
 
 use super::contract::{Failure, Observation, Subject};
-use crate::program::{Abilities, Fault, FaultKind, Id, Op, Rule, RuleSet, Setup, Verb};
+use crate::program::{
+    Abilities, Callback, Extension, Fault, FaultKind, Id, Line, Op, Rule, RuleSet, Setup, Verb,
+};
 use poolproof_runtime as runtime;
 use runtime::{Context, Runtime};
 use std::cell::RefCell;
@@ -25,7 +27,9 @@ struct Book {
     /// The objects that are not yet in `RuntimeSubject::numbers`.
     unnumbered: Vec<(runtime::Id, Id)>,
     /// The destructor lines that have yet to run.
-    lines: HashMap<Id, VecDeque<(Verb, Id)>>,
+    lines: HashMap<Id, VecDeque<Line>>,
+    /// How many lines would make each object. Of several, the first to run does.
+    makers: HashMap<Id, usize>,
     destroyed: Vec<Id>,
     /// Lends ids to objects that are yet to be made. The runtime must refuse them as foreign.
     elsewhere: Runtime<()>,
@@ -48,6 +52,14 @@ impl Book {
         self.ids.resize(self.ids.len().max(id.0 as usize + 1), None);
         self.ids[id.0 as usize] = Some(made);
         self.unnumbered.push((made, id));
+    }
+
+    /// Whether the line means the same before the cascades of earlier lines as after them.
+    fn can_ask_early(&self, line: Line) -> bool {
+        if let Line::Call(Verb::New | Verb::Create, id) = line {
+            return self.makers.get(&id) == Some(&1);
+        }
+        line.op().operands().all(|id| self.known(id).is_some())
     }
 
     fn waiting_lines(&self, id: Id) -> usize {
@@ -88,26 +100,51 @@ fn run_lines(tag: &mut Tag, context: &mut Context<'_, Tag>) {
     let mut book = tag.book.borrow_mut();
     let Some(mut lines) = book.lines.remove(&tag.id) else { return };
     let mut first = true;
-    while let Some((verb, id)) = lines.pop_front_if(|(verb, id)| {
-        first || matches!(verb, Verb::New | Verb::Create) || book.known(*id).is_some()
-    }) {
+    while let Some(line) = lines.pop_front_if(|line| first || book.can_ask_early(*line)) {
         first = false;
-        match verb {
-            Verb::New | Verb::Create if book.known(id).is_some() => {}
-            Verb::New | Verb::Create => {
-                let tag = Tag::new(id, &tag.book);
-                let made = if verb == Verb::New { context.alloc(tag) } else { context.create(tag) };
-                book.bind(id, made);
-                (0..book.waiting_lines(id)).for_each(|_| context.on_destroy(made, run_lines));
-            }
-            Verb::Retain => context.retain(book.resolve(id)),
-            Verb::Release => context.release(book.resolve(id)),
-            Verb::Autorelease => context.autorelease(book.resolve(id)),
-            Verb::Use => context.touch(book.resolve(id)),
-        }
+        ask(line, &tag.book, &mut book, context);
     }
     if !lines.is_empty() {
         book.lines.insert(tag.id, lines);
+    }
+}
+
+/// `book` is `shared`, borrowed.
+fn ask(line: Line, shared: &Rc<RefCell<Book>>, book: &mut Book, context: &mut Context<'_, Tag>) {
+    let mut real = |id| book.resolve(id);
+    match line {
+        Line::Call(verb, id) => ask_call(verb, id, shared, book, context),
+        Line::Delete(id) => context.delete(real(id)),
+        Line::AddChild(parent, child) => context.add_child(real(parent), real(child)),
+        Line::RemoveChild(parent, child) => context.remove_child(real(parent), real(child)),
+        Line::RemoveChildren(parent) => context.remove_children(real(parent)),
+        Line::RemoveFromParent(child) => context.remove_from_parent(real(child)),
+        Line::Insert(container, item) => context.insert(real(container), real(item)),
+        Line::Erase(container, item) => context.erase(real(container), real(item)),
+        Line::Service(_) => unreachable!("the runtime has no services: {line:?}"),
+        _ => unreachable!("the model has a line that the runtime lacks: {line:?}"),
+    }
+}
+
+fn ask_call(
+    verb: Verb,
+    id: Id,
+    shared: &Rc<RefCell<Book>>,
+    book: &mut Book,
+    context: &mut Context<'_, Tag>,
+) {
+    match verb {
+        Verb::New | Verb::Create if book.known(id).is_some() => {}
+        Verb::New | Verb::Create => {
+            let tag = Tag::new(id, shared);
+            let made = if verb == Verb::New { context.alloc(tag) } else { context.create(tag) };
+            book.bind(id, made);
+            (0..book.waiting_lines(id)).for_each(|_| context.on_destroy(made, run_lines));
+        }
+        Verb::Retain => context.retain(book.resolve(id)),
+        Verb::Release => context.release(book.resolve(id)),
+        Verb::Autorelease => context.autorelease(book.resolve(id)),
+        Verb::Use => context.touch(book.resolve(id)),
     }
 }
 
@@ -154,19 +191,25 @@ impl RuntimeSubject {
             Op::Drain => runtime.drain(),
             Op::Frame => runtime.frame(),
             Op::Shutdown => runtime.shutdown(),
-            Op::OnDestroy(owner, verb, operand) => {
-                let mut book = book.borrow_mut();
-                if let Some(owner) = book.known(owner) {
-                    runtime.on_destroy(owner, run_lines)?;
-                }
-                book.lines.entry(owner).or_default().push_back((verb, operand));
-                Ok(())
-            }
+            Op::OnDestroy(owner, verb, operand) => self.add_line(owner, Line::Call(verb, operand)),
+            Op::On(Callback::Destroy, owner, line) => self.add_line(owner, line),
             Op::On(..) | Op::Service(_) | Op::Touch(_) | Op::Quit => {
-                unreachable!("the runtime has not opted in to {op:?}")
+                unreachable!("the runtime has no services: {op:?}")
             }
             _ => unreachable!("the model has an operation that the runtime lacks: {op:?}"),
         }
+    }
+
+    fn add_line(&mut self, owner: Id, line: Line) -> Result<(), runtime::Error> {
+        let mut book = self.book.borrow_mut();
+        if let Some(owner) = book.known(owner) {
+            self.runtime.on_destroy(owner, run_lines)?;
+        }
+        book.lines.entry(owner).or_default().push_back(line);
+        if let Line::Call(Verb::New | Verb::Create, made) = line {
+            *book.makers.entry(made).or_default() += 1;
+        }
+        Ok(())
     }
 
     fn live(&self, id: Id) -> runtime::Id {
@@ -186,7 +229,7 @@ impl RuntimeSubject {
             runtime::FaultKind::Cycle => FaultKind::Cycle,
             runtime::FaultKind::Underflow => FaultKind::Underflow,
             runtime::FaultKind::Overflow => FaultKind::Overflow,
-            runtime::FaultKind::HolderBusy => unreachable!("no line that is sent can cause it"),
+            runtime::FaultKind::HolderBusy => FaultKind::HolderBusy,
             _ => unreachable!("the runtime has a fault that the model lacks: {fault}"),
         };
         assert_eq!(fault.kind.rule(), Rule::of_fault(kind).id());
@@ -213,6 +256,7 @@ impl Subject for RuntimeSubject {
         book.ids.clear();
         book.unnumbered.clear();
         book.lines.clear();
+        book.makers.clear();
         book.destroyed.clear();
         book.elsewhere = Runtime::default();
         Ok(())
@@ -231,7 +275,7 @@ impl Subject for RuntimeSubject {
     }
 
     fn abilities(&self) -> Abilities {
-        Abilities::full()
+        Abilities::full().with([Extension::Destructors])
     }
 
     fn holder_count(&self, id: Id) -> Option<u32> {
