@@ -124,6 +124,11 @@ impl Model {
         }
     }
 
+    /// The rules that it follows.
+    pub fn rules(&self) -> Rules {
+        self.rules
+    }
+
     /// What happened during the latest operation.
     pub fn events(&self) -> &[Event] {
         &self.events

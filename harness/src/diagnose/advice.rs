@@ -2,43 +2,19 @@
 //!
 //! Nothing here tells the user what to edit, since only a replayed repair may do that.
 
+use super::busy_advice::{destroy_busy, holder_busy};
+use super::circumstances::{Advice, Circumstances, Standing};
 use super::finding::{Finding, Level, Remark};
 use super::incident::{Blame, Incident, TOO_FEW_REFERENCES, Trouble, Warning};
-use super::moment::holder_name;
+use super::moment::{callback_name, holder_name, keeper_name};
+use super::service_advice::{
+    action_running, camera, registered, running, scene_state, stranded, twice,
+};
 use crate::program::{
-    Cause, Edition, FaultKind, Held, Holder, Id, LONG_LIST, Model, Op, Rule, RuleSet, Verb,
-    holder_object,
+    Callback, Edition, FaultKind, Held, Holder, Id, Keyword, LONG_LIST, Op, RuleSet, Verb,
+    holder_object, keeper_object,
 };
 use crate::source::scenario::Names;
-
-/// How things stood when an incident happened.
-pub(super) struct Circumstances<'a> {
-    pub(super) model: &'a Model,
-    pub(super) names: &'a Names<'a>,
-    pub(super) op: Op,
-    pub(super) edition: Edition,
-    pub(super) cause: Cause,
-    pub(super) in_drain: bool,
-}
-
-/// What an object's history tells that the model does not.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Standing {
-    /// How many pool entries it has.
-    pub(super) entries: i64,
-    /// Whether `delete` destroyed it, which leaves the engine's count above 0.
-    pub(super) deleted: bool,
-}
-
-struct Advice {
-    message: String,
-    label: &'static str,
-    engine_would: &'static str,
-    /// What is amiss, which stands as the `fix` unless a repair is found.
-    fix: String,
-    /// Another object that the message names.
-    other: Option<Id>,
-}
 
 /// `incident` in words, without its history.
 pub(super) fn word(incident: &Incident, standing: Standing, now: &Circumstances) -> Finding {
@@ -61,45 +37,57 @@ pub(super) fn word(incident: &Incident, standing: Standing, now: &Circumstances)
         }
         _ => advice.fix,
     };
-    finding.cause = incident.cause.map(|(blame, line)| {
-        let text = match blame {
-            Blame::Overdrew => {
-                "this gives away a reference that the caller does not own".to_owned()
-            }
-            Blame::Killed => format!("`{name}` is destroyed here"),
-            Blame::Attached => format!("`{name}` gets its parent here"),
-            Blame::Opened => "this reference is never given back".to_owned(),
-        };
-        Remark { line, text }
-    });
+    finding.cause = incident.cause.map(|(blame, line)| Remark { line, text: charge(blame, name) });
     let blamed = incident.cause.map(|cause| cause.1);
-    if let Some(line) = incident.destructor_line.filter(|&line| Some(line) != blamed) {
-        finding.related.push(Remark { line, text: "it happens in this destructor line".into() });
+    if let Some((callback, line)) = incident.callback_line.filter(|it| Some(it.1) != blamed) {
+        let text = if callback == Callback::Destroy {
+            "it happens in this destructor line".to_owned()
+        } else {
+            format!("it happens in this line of the {}", callback_name(callback))
+        };
+        finding.related.push(Remark { line, text });
     }
     finding
 }
 
+/// What the blamed line did. `name` is that of the finding's object.
+fn charge(blame: Blame, name: &str) -> String {
+    match blame {
+        Blame::Overdrew => "this gives away a reference that the caller does not own".to_owned(),
+        Blame::Killed => format!("`{name}` is destroyed here"),
+        Blame::Attached => format!("`{name}` gets its parent here"),
+        Blame::Opened => "this reference is never given back".to_owned(),
+        Blame::LetGo => format!("this callback line would destroy `{name}`"),
+        Blame::Disturbed => "this callback line makes the change".to_owned(),
+        Blame::Entered => format!("`{name}` gets its `onEnter` here"),
+        Blame::MissedExit => format!("this takes `{name}` out of the tree, yet it stays running"),
+        Blame::Listened => format!("this registers `{name}` with the touch dispatcher"),
+        Blame::Scheduled => format!("this registers `{name}` with the scheduler"),
+        Blame::Started => format!("`{name}` starts here"),
+        Blame::Animated => format!("this makes the action manager hold `{name}`"),
+        Blame::SkippedCleanup => "this removal skips cleanup".to_owned(),
+        Blame::SuspendedScene => "this switch leaves the old scene without cleanup".to_owned(),
+        Blame::DroppedScene => "this drops a waiting scene without cleanup".to_owned(),
+        Blame::RanScene => "this chose the scene that is running".to_owned(),
+        Blame::SceneWaits => "this scene starts to run only in the next frame".to_owned(),
+        Blame::PoppedLast => "this pops the last scene, which ends the Director".to_owned(),
+        Blame::Blinded => format!("this drops the default camera of `{name}`"),
+        Blame::Quit => "the Director ends here".to_owned(),
+    }
+}
+
 fn fault(kind: FaultKind, object: Option<Id>, standing: Standing, now: &Circumstances) -> Advice {
-    let Some(object) = object else {
-        return if kind == FaultKind::Underflow { underflow() } else { by_rule(kind) };
-    };
-    let Circumstances { model, names, op, edition, .. } = *now;
-    let (name, record) = (names.of(object), model.objects().get(object.0 as usize));
-    let first_operand = op.operands().next();
+    let Circumstances { model, names, edition, .. } = *now;
+    let name = object.map_or("", |object| names.of(object));
+    let record = object.and_then(|object| model.objects().get(object.0 as usize));
+    let first_operand = now.trail.deed().op.operands().next();
+    let (owner, object) = (object, || object.expect("this kind of fault has an object"));
     match kind {
-        FaultKind::Dead if record.is_none_or(|record| !record.made) => Advice {
-            message: format!("`{name}` is used before the destructor that makes it has run"),
-            label: "it does not exist yet",
-            engine_would: "use a null or uninitialized pointer",
-            fix: format!(
-                "`{name}` exists only once the object whose destructor makes it is destroyed"
-            ),
-            other: None,
-        },
+        FaultKind::Dead if record.is_none_or(|record| !record.made) => unmade(name, standing),
         FaultKind::Dead => Advice {
             message: format!("`{name}` is used after it was destroyed"),
             label: "used here",
-            engine_would: if !standing.deleted && checks_count(object, now) {
+            engine_would: if !standing.deleted && checks_count(object(), now) {
                 "assert in a debug build if the count still reads 0, and otherwise use freed or half-destroyed memory"
             } else {
                 "use freed or half-destroyed memory, with no check; it may crash now, later or never"
@@ -108,6 +96,11 @@ fn fault(kind: FaultKind, object: Option<Id>, standing: Standing, now: &Circumst
                 format!(
                     "`delete` destroys `{name}` whatever its count, so no reference can keep it; nothing may use it afterwards"
                 )
+            } else if let Some(keeper) = standing.last_keeper {
+                format!(
+                    "{} had the last reference, and a pointer keeps nothing alive: either something else holds `{name}` until here, or the program stops using it",
+                    keeper_name(keeper, names)
+                )
             } else {
                 format!(
                     "a pointer keeps nothing alive: either something holds `{name}` until here, or the program stops using it"
@@ -115,16 +108,8 @@ fn fault(kind: FaultKind, object: Option<Id>, standing: Standing, now: &Circumst
             },
             other: None,
         },
-        FaultKind::Held => held(object, standing, now),
-        FaultKind::Busy => Advice {
-            message: format!(
-                "`{name}` would be destroyed while something is being removed from it"
-            ),
-            label: "its last reference goes in the middle of this",
-            engine_would: "go on with the removal in freed memory, or assert",
-            fix: format!("something has to hold `{name}` until the removal is over"),
-            other: None,
-        },
+        FaultKind::Held => held(object(), standing, now),
+        FaultKind::Busy => destroy_busy(object(), now),
         FaultKind::Reparent => {
             let parent = record.and_then(|record| record.parent);
             Advice {
@@ -141,6 +126,7 @@ fn fault(kind: FaultKind, object: Option<Id>, standing: Standing, now: &Circumst
             }
         }
         FaultKind::Cycle => {
+            let object = object();
             let parent = first_operand.unwrap_or(object);
             Advice {
                 message: format!(
@@ -174,45 +160,51 @@ fn fault(kind: FaultKind, object: Option<Id>, standing: Standing, now: &Circumst
         FaultKind::Overflow => Advice {
             message: format!(
                 "the count of `{name}` would pass its maximum of {}",
-                model.count(object)
+                model.count(object())
             ),
             label: "one reference too many",
             engine_would: "let its 32-bit count wrap round, and later free an object that is in use",
             fix: format!("references to `{name}` are taken faster than they are given back"),
             other: None,
         },
-        FaultKind::HolderBusy
-        | FaultKind::Running
-        | FaultKind::Registered
-        | FaultKind::ActionRunning
-        | FaultKind::SceneState
-        | FaultKind::Camera
-        | FaultKind::Twice => by_rule(kind),
+        FaultKind::HolderBusy => holder_busy(owner, now),
+        FaultKind::Running => running(object(), now),
+        FaultKind::Registered => registered(object(), now),
+        FaultKind::ActionRunning => action_running(object(), now),
+        FaultKind::SceneState => scene_state(now),
+        FaultKind::Camera => camera(object(), now),
+        FaultKind::Twice => twice(object(), now),
         _ => unreachable!("the harness does not know {kind:?}"),
     }
 }
 
-fn by_rule(kind: FaultKind) -> Advice {
+fn unmade(name: &str, standing: Standing) -> Advice {
+    let maker = standing.maker.unwrap_or(Callback::Destroy);
+    let callback = callback_name(maker);
     Advice {
-        message: format!("this breaks `{}`", Rule::of_fault(kind)),
-        label: "here",
-        engine_would: "assert or use freed memory",
-        fix: String::new(),
+        message: format!("`{name}` is used before the {callback} that makes it has run"),
+        label: "it does not exist yet",
+        engine_would: "use a null or uninitialized pointer",
+        fix: if maker == Callback::Destroy {
+            format!("`{name}` exists only once the object whose destructor makes it is destroyed")
+        } else {
+            format!("`{name}` exists only once the {callback} that makes it has run")
+        },
         other: None,
     }
 }
 
 /// Whether the call that names the dead `object` retains or releases it. Both assert a count above 0.
 fn checks_count(object: Id, now: &Circumstances) -> bool {
-    let verb = match (now.cause, now.op) {
-        (Cause::Line(owner, index), _) => {
-            let (_, line) = now.model.objects()[owner.0 as usize].lines[index];
-            let Op::Call(verb, _) = line.op() else { return false };
-            verb
-        }
-        (_, Op::Call(verb, _)) => verb,
-        (_, Op::AddChild(holder, _) | Op::Insert(holder, _)) if holder != object => Verb::Retain,
-        _ => return false,
+    use Keyword::{
+        AddChild, Frame, Insert, PushScene, Put, ReplaceScene, RunAction, RunScene, Set,
+    };
+    let op = now.trail.deed().op;
+    let keyword = Keyword::of(op);
+    let retains_second = matches!(keyword, AddChild | Insert | RunAction | Set | Put);
+    let retains_scene = matches!(keyword, RunScene | ReplaceScene | PushScene | Frame);
+    let Op::Call(verb, _) = op else {
+        return retains_scene || retains_second && op.operands().next() != Some(object);
     };
     match verb {
         Verb::Retain | Verb::Release => true,
@@ -235,38 +227,43 @@ fn ancestry(root: Id, leaf: Id, now: &Circumstances) -> String {
 }
 
 fn held(object: Id, standing: Standing, now: &Circumstances) -> Advice {
-    let Circumstances { model, names, op, edition, in_drain, .. } = *now;
+    let Circumstances { model, names, edition, in_drain, .. } = *now;
     let name = names.of(object);
     let holder =
         model.ledger().holders(Held::Object(object)).next().map_or(Holder::Pool(0), |h| h.0);
-    let deleted = op == Op::Delete(object);
+    // A pool's entry would soon go anyway, so any other holder says more.
+    let keeper = model.ledger().keepers(object).next().filter(|_| holder.owner().is_none());
+    let deleted = now.trail.deed().op == Op::Delete(object);
     // From 3.0, a last release looks through the pools, unless the current one is being drained.
     let asserts = standing.entries > 0 && !deleted && !in_drain && edition != Edition::V2_2;
-    let holder_text = match holder {
-        Holder::Children(node) if model.count(node) == 0 => {
+    let holder_text = match (keeper, holder) {
+        (Some(keeper), _) => keeper_name(keeper, names),
+        (None, Holder::Children(node)) if model.count(node) == 0 => {
             format!("the child list of the dead `{}`", names.of(node))
         }
-        Holder::Children(_) | Holder::Items(_) | Holder::Pool(_) => holder_name(holder, names),
+        (None, _) => holder_name(holder, names),
     };
+    let only_pools = keeper.is_none() && holder.owner().is_none();
+    let owner = holder_object(holder).or(keeper.and_then(keeper_object));
     Advice {
         message: format!("`{name}` would be destroyed while {holder_text} still holds it"),
         label: if deleted { "deleted here" } else { "its count reaches 0 here" },
-        engine_would: match holder {
-            Holder::Children(_) | Holder::Items(_) if asserts => {
+        engine_would: match (only_pools, asserts) {
+            (false, true) => {
                 "assert in a debug build, as a pool holds it too, and otherwise use the freed memory when a holder reaches it"
             }
-            Holder::Children(_) | Holder::Items(_) => {
+            (false, false) => {
                 "free it with no check, and use the freed memory when the holder is next used"
             }
-            Holder::Pool(_) if !asserts => {
+            (true, false) => {
                 "free it with no assertion, and use the freed memory when the pool reaches its entry"
             }
-            Holder::Pool(_) => {
+            (true, true) => {
                 "assert in a debug build, and otherwise use the freed memory at the pool's next drain"
             }
         },
         fix: format!("`{name}` has to live until {holder_text} lets go of it"),
-        other: holder_object(holder).filter(|&holder| holder != object),
+        other: owner.filter(|&owner| owner != object),
     }
 }
 
@@ -290,6 +287,7 @@ fn warning(kind: Warning, incident: &Incident, now: &Circumstances) -> Advice {
         more => format!(", and {more} more objects hang from it"),
     };
     let (message, label, engine_would, fix) = match kind {
+        Warning::Service => return stranded(incident.objects[0], &hanging, now),
         Warning::Overdrawn => (
             format!("the caller gave away more references to `{name}` than it took"),
             "",

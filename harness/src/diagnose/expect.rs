@@ -1,7 +1,7 @@
 //! Evaluating `expect` lines against the model.
 
 use super::finding::{Finding, Level};
-use super::moment::holder_name;
+use super::moment::{holder_name, keeper_name};
 use crate::program::{Event, Held, Id, LONG_LIST, Model, Rule, Verb, destroyed, faults, list};
 use crate::source::scenario::{Cursor, Expectation, Names};
 use std::collections::{HashSet, VecDeque};
@@ -145,6 +145,11 @@ impl Observed<'_> {
             self.model.ledger().holders(Held::Object(id)).take(LONG_LIST).collect();
         for same in holders.chunk_by(|one, next| one.0 == next.0) {
             shares.push((holder_name(same[0].0, self.names), same.len() as i64));
+        }
+        let keepers = self.model.ledger().keepers(id).take(LONG_LIST);
+        let keepers: Vec<String> = keepers.map(|keeper| keeper_name(keeper, self.names)).collect();
+        for same in keepers.chunk_by(|one, next| one == next) {
+            shares.push((same[0].clone(), same.len() as i64));
         }
         shares.push(("nobody".to_owned(), object.lost + object.spared));
         let named: i64 = shares.iter().map(|(_, share)| share).sum();

@@ -70,7 +70,7 @@ pub struct Finding {
     pub objects: Vec<String>,
     /// The line to blame.
     pub cause: Option<Remark>,
-    /// Other lines that played a part: a destructor line, earlier overdrafts, a `push`, or the
+    /// Other lines that played a part: a callback line, earlier overdrafts, a `push`, or the
     /// links of a cycle.
     pub related: Vec<Remark>,
     /// Who took and gave up each reference to the first object, shortened if long.
@@ -110,7 +110,7 @@ pub struct Remark {
 pub struct HistoryLine {
     /// How many changes before this one are left out.
     pub skipped: u64,
-    /// The operation that was running or, for a destructor's call, its `on-destroy`.
+    /// The operation that was running or, for what a callback did, its line.
     pub line: u32,
     /// The count afterwards.
     pub count: u32,

@@ -1,13 +1,14 @@
 //! The second pass: replays a scenario to put each incident into words, with its object's history.
 
-use super::advice::{Circumstances, Standing, word};
+use super::advice::word;
+use super::circumstances::{Circumstances, Standing};
 use super::finding::{Finding, HistoryLine, Remark};
 use super::incident::{Incident, Repeated, Trouble};
-use super::lines::DestructorLines;
+use super::lines::CallbackLines;
+use super::members::promise_in;
 use super::moment::Moment;
-use crate::program::{
-    Cause, Causes, Edition, Id, LONG_LIST, Model, Op, Rule, Verb, faults, holder_object,
-};
+use super::trail::Trail;
+use crate::program::{Causes, Edition, Id, LONG_LIST, Model, Op, Rule, faults, introduced};
 use crate::source::scenario::{Cursor, Names, Scenario};
 use std::collections::{BTreeMap, HashMap, VecDeque};
 
@@ -16,11 +17,16 @@ const FIRST: usize = 3;
 const LAST: usize = 6;
 const OVERDRAFTS: usize = 4;
 
+/// The findings whose histories show `onEnter` and `onExit`.
+const ABOUT_RUNNING: [Rule; 4] =
+    [Rule::DestroyRunning, Rule::DestroyBusy, Rule::RegisterTwice, Rule::LeakService];
+
 /// Moments, each with its position in the whole history.
 #[derive(Default)]
 struct History {
     length: u64,
     standing: Standing,
+    shows_methods: bool,
     first: Vec<(u64, Moment)>,
     last: VecDeque<(u64, Moment)>,
     /// The earliest overdraft, which is often the real mistake, and the latest on other lines.
@@ -29,10 +35,14 @@ struct History {
 
 impl History {
     fn add(&mut self, moment: Moment) {
+        if moment.method.is_some() && !self.shows_methods {
+            return;
+        }
         let entry = (self.length, moment);
         self.length += 1;
         self.standing.entries += moment.entries();
         self.standing.deleted |= moment.is_deletion();
+        self.standing.last_keeper = self.standing.last_keeper.or(moment.last_keeper());
         if self.first.len() < FIRST {
             self.first.push(entry);
         } else {
@@ -93,7 +103,7 @@ struct Narrator {
     edition: Edition,
     histories: HashMap<Id, History>,
     origins: Origins,
-    destructor_lines: DestructorLines,
+    callback_lines: CallbackLines,
     findings: Vec<Finding>,
 }
 
@@ -103,13 +113,19 @@ pub(crate) fn narrate(
     edition: Edition,
     incidents: &[Repeated],
 ) -> Vec<Finding> {
-    let objects = incidents.iter().filter_map(|repeated| repeated.incident.object());
+    let mut histories: HashMap<Id, History> = HashMap::new();
+    for Repeated { incident, .. } in incidents {
+        if let Some(object) = incident.object() {
+            let history = histories.entry(object).or_default();
+            history.shows_methods |= ABOUT_RUNNING.contains(&incident.rule());
+        }
+    }
     let links = incidents.iter().flat_map(|repeated| links_of(&repeated.incident));
     let mut narrator = Narrator {
         edition,
-        histories: objects.map(|id| (id, History::default())).collect(),
+        histories,
         origins: Origins { pushes: Vec::new(), links: links.map(|link| (link, None)).collect() },
-        destructor_lines: DestructorLines::default(),
+        callback_lines: CallbackLines::default(),
         findings: Vec::new(),
     };
     let mut cursor = Cursor::new(scenario);
@@ -130,13 +146,18 @@ impl Narrator {
         let edition = self.edition;
         let mut due = now.iter().filter(|repeated| repeated.incident.is_fault()).peekable();
         let mut causes = Causes::default();
+        let mut trail = Trail::default();
+        trail.start(op, line);
         let mut read = 0;
         model.apply_watched(op, |model, events| {
             let journal = &model.journal()[read..];
             read += journal.len();
-            let moment = Moment::read(model, journal, &mut causes, line, &self.destructor_lines);
+            for &event in journal {
+                trail.read(event, model, &self.callback_lines);
+            }
+            let moment = Moment::read(model, journal, &mut causes, &trail, &self.callback_lines);
             if let Some(moment) = moment {
-                self.remember(moment, line);
+                self.remember(moment);
             }
             for fault in faults(events) {
                 let is_it = |repeated: &&Repeated| {
@@ -144,34 +165,36 @@ impl Narrator {
                         && repeated.incident.object() == fault.1
                 };
                 if let Some(repeated) = due.next_if(is_it) {
-                    let (cause, in_drain) = (causes.current(), causes.in_drain());
-                    let now = Circumstances { model, names, op, edition, cause, in_drain };
+                    let in_drain = causes.in_drain();
+                    let now = Circumstances { model, names, edition, trail: &trail, in_drain };
                     self.tell(repeated, &now);
                 }
             }
         });
-        self.destructor_lines.record(op, line, model);
-        if let Op::OnDestroy(owner, Verb::Release | Verb::Autorelease, member) = op
+        self.callback_lines.record(op, line, model);
+        if let Some(history) = introduced(op).and_then(|id| self.histories.get_mut(&id)) {
+            history.standing.maker = op.callback().map(|(callback, ..)| callback);
+        }
+        if let Some((owner, member, 1..)) = promise_in(op)
             && let Some(made) = self.origins.links.get_mut(&(owner, member))
         {
             *made = Some(line);
         }
-        let after =
-            Circumstances { model, names, op, edition, cause: Cause::Operation, in_drain: false };
+        let after = Circumstances { model, names, edition, trail: &trail, in_drain: false };
         for repeated in now.iter().filter(|repeated| !repeated.incident.is_fault()) {
             self.tell(repeated, &after);
         }
         self.origins.pushes.resize(model.current_pool() as usize, line);
     }
 
-    fn remember(&mut self, moment: Moment, line: u32) {
+    fn remember(&mut self, moment: Moment) {
         if let Some(history) = self.histories.get_mut(&moment.object) {
             history.add(moment);
         }
-        if let Some(holder) = moment.took.and_then(holder_object)
+        if let Some(holder) = moment.taker()
             && let Some(made) = self.origins.links.get_mut(&(holder, moment.object))
         {
-            *made = Some(line);
+            *made = Some(moment.line);
         }
     }
 

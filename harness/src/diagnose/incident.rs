@@ -1,6 +1,6 @@
 //! A fault or a warning, not yet put into words.
 
-use crate::program::{FaultKind, Id, Rule};
+use crate::program::{Callback, FaultKind, Id, Rule};
 
 /// The ways in which one reference too few shows. Trading one for another mends nothing.
 pub(super) const TOO_FEW_REFERENCES: [Rule; 4] =
@@ -20,6 +20,7 @@ pub(crate) enum Warning {
     PoolOpen,
     Unreleased,
     Cycle,
+    Service,
 }
 
 /// Why a line is to blame.
@@ -29,6 +30,26 @@ pub(crate) enum Blame {
     Killed,
     Attached,
     Opened,
+    /// A callback gave up the last reference.
+    LetGo,
+    /// A callback changed a busy list.
+    Disturbed,
+    Entered,
+    MissedExit,
+    Listened,
+    Scheduled,
+    /// It started the action.
+    Started,
+    /// It gave the node an action.
+    Animated,
+    SkippedCleanup,
+    SuspendedScene,
+    DroppedScene,
+    RanScene,
+    SceneWaits,
+    PoppedLast,
+    Blinded,
+    Quit,
 }
 
 #[derive(Clone, Debug)]
@@ -40,8 +61,8 @@ pub(crate) struct Incident {
     /// For `leak.cycle`, the path and then the rest of the group. Otherwise at most one.
     pub(crate) objects: Vec<Id>,
     pub(crate) cause: Option<(Blame, u32)>,
-    /// The `on-destroy` line, if a destructor raised it.
-    pub(crate) destructor_line: Option<u32>,
+    /// The callback and its line, if one raised it.
+    pub(crate) callback_line: Option<(Callback, u32)>,
     /// For `leak.cycle`, how many of `objects` are the path.
     pub(crate) path: usize,
     /// For a leak, how many more objects it keeps alive.
@@ -57,6 +78,7 @@ impl Incident {
             Trouble::Warning(Warning::PoolOpen) => Rule::PoolOpen,
             Trouble::Warning(Warning::Unreleased) => Rule::LeakUnreleased,
             Trouble::Warning(Warning::Cycle) => Rule::LeakCycle,
+            Trouble::Warning(Warning::Service) => Rule::LeakService,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::groups::{Edge, cyclic_groups, membership};
 use super::members::Members;
-use crate::program::{Held, Holder, Id, Model, holder_object};
+use crate::program::{Held, Holder, Id, Model, holder_object, keeper_object};
 use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
 
 /// A strongly connected group.
@@ -13,22 +13,24 @@ pub(super) struct Cycle {
     pub(super) path: usize,
 }
 
-/// Who holds whom: as an item, as a child, or as a member that a destructor will release.
+/// Who holds whom: as an item, a child, a field, a key, or a member that a destructor will release.
 #[derive(Clone, Copy)]
 pub(super) struct Graph<'a> {
     pub(super) model: &'a Model,
     pub(super) members: &'a Members,
 }
 
-fn held_by(Graph { model, members }: Graph<'_>, id: Id) -> impl Iterator<Item = Id> {
+pub(super) fn held_by(Graph { model, members }: Graph<'_>, id: Id) -> impl Iterator<Item = Id> {
     let ledger = model.ledger();
     let listed = ledger.objects(Holder::Items(id)).chain(ledger.objects(Holder::Children(id)));
-    listed.chain(members.of(id, model))
+    listed.chain(ledger.members(id).map(|(_, member)| member)).chain(members.of(id, model))
 }
 
 fn holders_of(Graph { model, members }: Graph<'_>, id: Id) -> impl Iterator<Item = Id> {
     let holders = model.ledger().holders(Held::Object(id));
-    holders.filter_map(|(holder, _)| holder_object(holder)).chain(members.owners_of(id, model))
+    let lists = holders.filter_map(|(holder, _)| holder_object(holder));
+    let fields = model.ledger().keepers(id).filter_map(keeper_object);
+    lists.chain(fields).chain(members.owners_of(id, model))
 }
 
 /// The edges that can be reached from `starts`, one at a time.

@@ -1,12 +1,12 @@
-//! Where each destructor line was written.
+//! Where each callback line was written.
 
 use crate::program::{Cause, Id, Model, Op};
 use std::collections::HashMap;
 
 #[derive(Default)]
-pub(crate) struct DestructorLines(HashMap<Id, Vec<u32>>);
+pub(crate) struct CallbackLines(HashMap<Id, Vec<u32>>);
 
-impl DestructorLines {
+impl CallbackLines {
     /// Call this after every operation.
     pub(crate) fn record(&mut self, op: Op, line: u32, model: &Model) {
         if let Some((_, owner, _)) = op.callback() {
@@ -15,9 +15,13 @@ impl DestructorLines {
         }
     }
 
-    /// The `on-destroy` line behind `cause`, if it is a destructor's.
+    /// The line behind `cause`, if it is a callback's.
     pub(crate) fn of(&self, cause: Cause) -> Option<u32> {
         let Cause::Line(owner, index) = cause else { return None };
-        Some(self.0[&owner][index])
+        Some(self.line(owner, index))
+    }
+
+    pub(crate) fn line(&self, owner: Id, index: usize) -> u32 {
+        self.0[&owner][index]
     }
 }

@@ -8,7 +8,7 @@ use crate::source::scenario::{Names, Scenario};
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
-/// The rule, the line, the line of the cause or destructor, the name, and whether it is expected.
+/// The rule, the line, the line of the cause or callback, the name, and whether it is expected.
 type Likeness = (Rule, u32, Option<u32>, Option<Id>, bool);
 
 #[derive(Default)]
@@ -23,7 +23,7 @@ pub(crate) struct Log {
 impl Log {
     pub(crate) fn add(&mut self, incident: Incident, expected: bool, names: &Names) {
         let name = incident.object().map(|object| names.origin(object));
-        let origin = incident.cause.map(|cause| cause.1).or(incident.destructor_line);
+        let origin = incident.cause.map(|cause| cause.1).or(incident.callback_line.map(|it| it.1));
         match self.positions.entry((incident.rule(), incident.line, origin, name, expected)) {
             Entry::Occupied(seen) => self.incidents[*seen.get()].count += 1,
             Entry::Vacant(first) => {

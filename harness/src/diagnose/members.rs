@@ -1,6 +1,6 @@
 //! The references that destructors will give back. Until it dies, an owner holds them in effect.
 
-use crate::program::{Id, Model, Verb};
+use crate::program::{Callback, Id, Line, Model, Op, Verb};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 #[derive(Default)]
@@ -17,13 +17,24 @@ fn pairs_of(id: Id) -> std::ops::RangeInclusive<(Id, Id)> {
     (id, Id(0))..=(id, Id(u32::MAX))
 }
 
+/// If `op` is a destructor line that calls or deletes: the owner, the member, and how many
+/// references to the member it gives away.
+pub(super) fn promise_in(op: Op) -> Option<(Id, Id, i64)> {
+    let (Callback::Destroy, owner, line) = op.callback()? else { return None };
+    if let Line::Delete(member) = line {
+        return Some((owner, member, 1));
+    }
+    let Line::Call(verb, member) = line else { return None };
+    let change = match verb {
+        Verb::Release | Verb::Autorelease => 1,
+        Verb::New | Verb::Retain => -1,
+        Verb::Create | Verb::Use => 0,
+    };
+    Some((owner, member, change))
+}
+
 impl Members {
-    pub(super) fn add_line(&mut self, owner: Id, verb: Verb, member: Id) {
-        let change = match verb {
-            Verb::Release | Verb::Autorelease => 1,
-            Verb::New | Verb::Retain => -1,
-            Verb::Create | Verb::Use => return,
-        };
+    pub(super) fn add_line(&mut self, owner: Id, member: Id, change: i64) {
         let releases = self.releases.entry((owner, member)).or_default();
         *self.promised.entry(member).or_default() +=
             (*releases + change).max(0) - (*releases).max(0);
@@ -43,6 +54,11 @@ impl Members {
         model.objects()[member.0 as usize].balance - self.promised.get(&member).unwrap_or(&0)
     }
 
+    /// How many references to `member` the destructor of `owner` gives back, if it has such lines.
+    pub(super) fn releases(&self, owner: Id, member: Id) -> i64 {
+        self.releases[&(owner, member)]
+    }
+
     pub(super) fn of(&self, owner: Id, model: &Model) -> impl Iterator<Item = Id> {
         let members = self.releases.range(pairs_of(owner)).map(|(&(_, member), _)| member);
         members.filter(move |&member| self.holds(owner, member, model))
@@ -58,6 +74,6 @@ impl Members {
         model.count(owner) > 0
             && model.count(member) > 0
             && model.objects()[member.0 as usize].balance > 0
-            && self.releases[&(owner, member)] > 0
+            && self.releases(owner, member) > 0
     }
 }

@@ -1,6 +1,8 @@
 //! From events to findings: who is to blame, an object's history, leaks, repairs, and the timeline.
 
 mod advice;
+mod busy_advice;
+mod circumstances;
 mod divergence;
 mod expect;
 mod finding;
@@ -12,8 +14,12 @@ mod lines;
 mod log;
 mod members;
 mod moment;
+mod registry;
 mod repair;
+mod service_advice;
+mod stranded;
 mod timeline;
+mod trail;
 mod watcher;
 
 pub use finding::{Finding, HistoryLine, Level, Remark, Report};

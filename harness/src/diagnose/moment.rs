@@ -1,47 +1,88 @@
 //! What one small step of the model did to one object's references.
 
-use super::lines::DestructorLines;
-use crate::program::{Cause, Causes, Event, Held, Holder, Id, Model, Verb, involved, is_overdraft};
+use super::lines::CallbackLines;
+use super::trail::Trail;
+use crate::program::{
+    Activity, Callback, Cause, Causes, Event, Held, Holder, Id, Keeper, Model, Verb, involved,
+    is_overdraft, keeper_object,
+};
 use crate::source::scenario::Names;
 
+/// Something that has a reference.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Moment {
-    pub(crate) object: Id,
-    /// The operation that was running or, for a destructor's call, its `on-destroy`.
-    pub(crate) line: u32,
+enum Party {
+    Holder(Holder),
+    Keeper(Keeper),
+}
+
+impl Party {
+    fn name(self, names: &Names) -> String {
+        match self {
+            Party::Holder(holder) => holder_name(holder, names),
+            Party::Keeper(keeper) => keeper_name(keeper, names),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Moment {
+    pub(super) object: Id,
+    /// The operation that was running or, for what a callback did, its line.
+    pub(super) line: u32,
     /// The count afterwards.
-    pub(crate) count: u32,
+    pub(super) count: u32,
     /// Whether it took the caller's balance from 0 to -1.
-    pub(crate) overdraft: bool,
-    cause: Cause,
+    pub(super) overdraft: bool,
+    /// The method that the engine calls on it, if that is all that happens.
+    pub(super) method: Option<&'static str>,
+    /// The callback that acts, and its object.
+    actor: Option<(Callback, Id)>,
     verb: Option<Verb>,
-    pub(crate) took: Option<Holder>,
-    let_go: Option<Holder>,
+    took: Option<Party>,
+    let_go: Option<Party>,
     dropped: bool,
     spared: bool,
 }
 
+/// The node that enters or exits with `event`, and the method for that.
+fn lifecycle(event: Event) -> Option<(Id, &'static str)> {
+    if let Event::Began(Activity::Enter(node)) = event {
+        return Some((node, "onEnter"));
+    }
+    let Event::Began(Activity::Exit(node)) = event else { return None };
+    Some((node, "onExit"))
+}
+
 impl Moment {
-    /// Reads one step's part of the journal. `None` if it changed no object's references.
-    pub(crate) fn read(
+    /// Reads one step's part of the journal, which `trail` has read already. `None` if no object
+    /// entered, exited, or had its references changed.
+    pub(super) fn read(
         model: &Model,
         journal: &[Event],
         causes: &mut Causes,
-        line: u32,
-        destructor_lines: &DestructorLines,
+        trail: &Trail,
+        callback_lines: &CallbackLines,
     ) -> Option<Moment> {
         let mut first = None;
         for &event in journal {
             let cause = causes.read(event);
-            first = first.or(involved(&[event]).next().map(|object| (object, cause)));
+            let changed = involved(&[event]).next().map(|object| (object, None, cause));
+            let called = lifecycle(event).map(|(node, method)| (node, Some(method), cause));
+            first = first.or(changed).or(called);
         }
-        let (object, cause) = first?;
+        let (object, method, cause) = first?;
+        let actor = match cause {
+            Cause::Line(owner, _) => trail.deed().callback.map(|callback| (callback, owner)),
+            Cause::Operation | Cause::Drain(_) | Cause::Destruction(_) => None,
+        };
+        let outermost = trail.stages()[0].deed.line;
         let mut moment = Moment {
             object,
-            line: destructor_lines.of(cause).unwrap_or(line),
+            line: callback_lines.of(cause).or(trail.culprit()).unwrap_or(outermost),
             count: model.count(object),
             overdraft: false,
-            cause,
+            method,
+            actor,
             verb: None,
             took: None,
             let_go: None,
@@ -53,31 +94,54 @@ impl Moment {
                 moment.verb = Some(verb);
                 moment.overdraft = is_overdraft(event) && balance == 0;
             } else if let Event::Took(holder, Held::Object(_)) = *event {
-                moment.took = Some(holder);
+                moment.took = Some(Party::Holder(holder));
             } else if let Event::LetGo(holder, _) = *event {
-                moment.let_go = Some(holder);
+                moment.let_go = Some(Party::Holder(holder));
+            } else if let Event::KeeperTook(keeper, _) = *event {
+                moment.took = Some(Party::Keeper(keeper));
+            } else if let Event::KeeperLetGo(keeper, _) = *event {
+                moment.let_go = Some(Party::Keeper(keeper));
             }
         }
         (moment.verb != Some(Verb::Use)).then_some(moment)
     }
 
     pub(super) fn is_deletion(&self) -> bool {
-        self.count == 0 && self.verb.is_none() && self.let_go.is_none()
+        self.count == 0 && self.verb.is_none() && self.let_go.is_none() && self.method.is_none()
+    }
+
+    /// The service, field or key whose release destroyed the object.
+    pub(super) fn last_keeper(&self) -> Option<Keeper> {
+        let Party::Keeper(keeper) = self.let_go.filter(|_| self.count == 0)? else { return None };
+        Some(keeper)
+    }
+
+    /// The object that took a reference, as a child, an item, a field or a key.
+    pub(super) fn taker(&self) -> Option<Id> {
+        match self.took? {
+            Party::Holder(holder) => holder.owner(),
+            Party::Keeper(keeper) => keeper_object(keeper),
+        }
     }
 
     /// The pool entries that it made, less those that it released.
     pub(super) fn entries(&self) -> i64 {
-        let is_pool = |holder| i64::from(matches!(holder, Some(Holder::Pool(_))));
+        let is_pool = |holder| i64::from(matches!(holder, Some(Party::Holder(Holder::Pool(_)))));
         is_pool(self.took) - is_pool(self.let_go)
     }
 
     /// Who took or gave up a reference, as a clause.
-    pub(crate) fn describe(&self, names: &Names) -> String {
-        let who = match self.cause {
-            Cause::Line(actor, _) => format!("the destructor of `{}`", names.of(actor)),
-            Cause::Operation | Cause::Drain(_) | Cause::Destruction(_) => "the caller".to_owned(),
+    pub(super) fn describe(&self, names: &Names) -> String {
+        if let Some(method) = self.method {
+            return format!("it gets `{method}`");
+        }
+        let who = match self.actor {
+            Some((callback, owner)) => {
+                format!("the {} of `{}`", callback_name(callback), names.of(owner))
+            }
+            None => "the caller".to_owned(),
         };
-        let taker = self.took.map(|holder| holder_name(holder, names));
+        let taker = self.took.map(|party| party.name(names));
         let mut text = match (self.verb, taker, self.let_go) {
             (Some(Verb::New), ..) => format!("{who} makes it and owns the reference"),
             (Some(Verb::Create), Some(pool), _) => {
@@ -91,8 +155,8 @@ impl Moment {
             (Some(Verb::Autorelease), None, _) => format!("the pool loses a reference from {who}"),
             (Some(_), ..) => format!("{who} releases a reference"),
             (None, Some(holder), _) => format!("{holder} takes a reference"),
-            (None, None, Some(holder)) => {
-                format!("{} releases its reference", holder_name(holder, names))
+            (None, None, Some(party)) => {
+                format!("{} releases its reference", party.name(names))
             }
             (None, None, None) => format!("{who} deletes it"),
         };
@@ -107,6 +171,35 @@ impl Moment {
             }
         }
         text
+    }
+}
+
+pub(super) fn callback_name(callback: Callback) -> &'static str {
+    match callback {
+        Callback::Destroy => "destructor",
+        Callback::Enter => "`onEnter`",
+        Callback::Exit => "`onExit`",
+        Callback::Update => "`update`",
+        Callback::Touch => "touch callback",
+        Callback::Done => "completion callback",
+        _ => unreachable!("the harness does not know {callback:?}"),
+    }
+}
+
+pub(super) fn keeper_name(keeper: Keeper, names: &Names) -> String {
+    match keeper {
+        Keeper::Field(owner, field) => {
+            format!("field `{}` of `{}`", names.field_or_key(field), names.of(owner))
+        }
+        Keeper::Key(map, key) => {
+            format!("key `{}` of `{}`", names.field_or_key(key), names.of(map))
+        }
+        Keeper::Stack => "the Director's stack".to_owned(),
+        Keeper::RunningScene => "the Director's running-scene pointer".to_owned(),
+        Keeper::Targets | Keeper::Actions(_) | Keeper::Stepping => "the action manager".to_owned(),
+        Keeper::Scheduler => "the scheduler".to_owned(),
+        Keeper::Handler(_) => "the touch dispatcher".to_owned(),
+        _ => unreachable!("the harness does not know {keeper:?}"),
     }
 }
 

@@ -1,18 +1,24 @@
-//! Finding faults' causes and the five warnings, from the model's events.
+//! Finding faults' causes and the warnings, from the model's events.
 
 use super::groups::Edge;
 use super::incident::{Blame, Incident, Trouble, Warning};
 use super::leaks::{self, Graph};
-use super::lines::DestructorLines;
-use super::members::Members;
+use super::lines::CallbackLines;
+use super::members::{Members, promise_in};
+use super::registry::Registry;
+use super::stranded::{self, Stranded};
+use super::trail::Trail;
 use crate::program::{
-    Activity, Causes, Event, Fault, FaultKind, Held, Holder, Id, Model, Op, RuleSet, Verb,
-    holder_object, was_refused,
+    Activity, Causes, Event, Fault, FaultKind, Held, Holder, Id, Keeper, Model, Op, RuleSet, Verb,
+    holder_object, keeper_object, was_refused,
 };
 use std::collections::HashSet;
 use std::num::NonZeroU32;
 
 type Line = Option<NonZeroU32>;
+
+/// How many of a scenario's shutdowns ask what `quit` would free. Each copies the whole model.
+const MOST_FORECASTS: u32 = 16;
 
 /// The lines that may come to be blamed, for one object.
 #[derive(Clone, Copy, Default)]
@@ -28,9 +34,15 @@ struct Account {
 pub(crate) struct Watcher {
     rule_set: RuleSet,
     step: usize,
+    /// The line of the latest operation.
+    line: u32,
     had_frame: bool,
+    /// Whether the program has gone beyond counts, pools, trees and containers.
+    is_extended: bool,
+    trail: Trail,
+    registry: Registry,
     accounts: Vec<Account>,
-    destructor_lines: DestructorLines,
+    callback_lines: CallbackLines,
     members: Members,
     /// The objects that the latest operation overdrew, each with the line that did.
     overdrafts: Vec<(Id, u32)>,
@@ -40,6 +52,11 @@ pub(crate) struct Watcher {
     accounted_for: HashSet<Id>,
     /// The objects that a shutdown passed over, as destructors were to give back all references.
     excused: HashSet<Id>,
+    /// What a shutdown passed over because `quit` was to free it: objects, and links of cycles.
+    until_quit: (Vec<Id>, Vec<Edge>),
+    forecasts: u32,
+    /// What `leak.service` has been reported for.
+    stranded: HashSet<Id>,
 }
 
 impl Watcher {
@@ -47,15 +64,22 @@ impl Watcher {
         Watcher {
             rule_set,
             step: 0,
+            line: 1,
             had_frame: false,
+            is_extended: false,
+            trail: Trail::default(),
+            registry: Registry::default(),
             accounts: Vec::new(),
-            destructor_lines: DestructorLines::default(),
+            callback_lines: CallbackLines::default(),
             members: Members::default(),
             overdrafts: Vec::new(),
             newly_opened: Vec::new(),
             new_edges: Vec::new(),
             accounted_for: HashSet::new(),
             excused: HashSet::new(),
+            until_quit: Default::default(),
+            forecasts: 0,
+            stranded: HashSet::new(),
         }
     }
 
@@ -68,29 +92,47 @@ impl Watcher {
         mut raise: impl FnMut(Incident),
     ) {
         self.step += 1;
+        self.line = line;
+        self.is_extended |= matches!(op, Op::On(..) | Op::Service(_) | Op::Touch(_) | Op::Quit);
         self.accounts.resize(model.objects().len(), Account::default());
-        self.destructor_lines.record(op, line, model);
+        self.callback_lines.record(op, line, model);
         self.overdrafts.clear();
-        if let Op::OnDestroy(owner, verb, member) = op
-            && !was_refused(model)
-        {
-            self.members.add_line(owner, verb, member);
-            self.new_edges.push((owner, member));
+        if !was_refused(model) {
+            self.registry.accept(op, line);
+            if let Some((owner, member, change)) = promise_in(op) {
+                self.members.add_line(owner, member, change);
+                self.new_edges.push((owner, member));
+            }
         }
         let mut causes = Causes::default();
-        for &event in model.journal() {
-            let destructor_line = self.destructor_lines.of(causes.read(event));
+        self.trail.start(op, line);
+        for (position, &event) in model.journal().iter().enumerate() {
+            self.trail.read(event, model, &self.callback_lines);
+            if self.is_extended {
+                self.registry.read(event, &self.trail);
+            }
+            let deed = self.trail.deed();
+            let callback_line = deed.callback.zip(self.callback_lines.of(causes.read(event)));
             match event {
                 Event::Call(verb, id, balance) => {
-                    self.book(verb, id, balance, destructor_line.unwrap_or(line));
-                    if destructor_line.is_some() && matches!(verb, Verb::New | Verb::Create) {
+                    self.book(verb, id, balance, deed.line);
+                    if callback_line.is_some() && matches!(verb, Verb::New | Verb::Create) {
                         // It may have been given destructor lines before it was made.
                         self.new_edges.extend(self.members.of(id, model).map(|it| (id, it)));
                     }
                 }
-                Event::Took(holder, Held::Object(id)) => self.link(holder, id, line),
+                Event::Took(holder, Held::Object(id)) => self.link(holder, id, deed.line),
+                Event::KeeperTook(keeper, id) => {
+                    self.new_edges.extend(keeper_object(keeper).map(|owner| (owner, id)));
+                }
+                Event::Action(..) => {
+                    if !matches!(model.journal().get(position + 1), Some(Event::Fault(_))) {
+                        self.registry.accept(deed.op, deed.line);
+                    }
+                }
                 Event::Destroyed(id) => {
-                    self.accounts[id.0 as usize].killed = NonZeroU32::new(line);
+                    let killer = self.trail.culprit().unwrap_or(line);
+                    self.accounts[id.0 as usize].killed = NonZeroU32::new(killer);
                     self.members.forget(id);
                 }
                 Event::Began(Activity::Drain(pool)) if self.leaves_pool_open(op, pool) => {
@@ -98,19 +140,17 @@ impl Watcher {
                 }
                 Event::Lost(id) => {
                     let incident = self.warning(Warning::Lost, line, Some(id));
-                    raise(Incident { destructor_line, ..incident });
+                    raise(Incident { callback_line, ..incident });
                 }
                 Event::Fault(fault @ Fault(kind, object)) => {
                     let incident = self.incident(Trouble::Fault(kind), line, object);
-                    raise(Incident { destructor_line, cause: self.cause(fault), ..incident });
+                    raise(Incident { callback_line, cause: self.cause(fault), ..incident });
                 }
                 Event::Took(..)
                 | Event::LetGo(..)
-                | Event::KeeperTook(..)
                 | Event::KeeperLetGo(..)
                 | Event::Dropped(_)
                 | Event::Spared(_)
-                | Event::Action(..)
                 | Event::Drain(_)
                 | Event::Began(_)
                 | Event::Ended(_) => {}
@@ -120,11 +160,33 @@ impl Watcher {
         self.had_frame |= op == Op::Frame;
         if op == Op::Shutdown {
             self.find_leaks(line, model, raise);
+        } else if model.journal().last() == Some(&Event::Ended(Activity::Quit)) {
+            self.newly_opened.append(&mut self.until_quit.0);
+            self.new_edges.append(&mut self.until_quit.1);
+            self.find_stranded(model, raise);
         }
     }
 
-    /// `owner.overdrawn`. Call this at the end of a scenario that no fault ended.
-    pub(crate) fn finish(&self, mut raise: impl FnMut(Incident)) {
+    /// Call this at the end of a scenario that no fault ended.
+    pub(crate) fn finish(&mut self, model: &Model, mut raise: impl FnMut(Incident)) {
+        self.find_overdrawn(&mut raise);
+        if self.is_extended {
+            self.find_stranded(model, raise);
+        }
+    }
+
+    /// `leak.service`
+    fn find_stranded(&mut self, model: &Model, mut raise: impl FnMut(Incident)) {
+        let graph = Graph { model, members: &self.members };
+        for Stranded { node, hanging } in stranded::find(graph, &mut self.stranded) {
+            let cause = self.registry.why_stranded(node, model);
+            let incident = self.warning(Warning::Service, self.line, Some(node));
+            raise(Incident { cause, hanging, ..incident });
+        }
+    }
+
+    /// `owner.overdrawn`: the part of [`finish`](Self::finish) that needs no model.
+    pub(crate) fn find_overdrawn(&self, mut raise: impl FnMut(Incident)) {
         for (account, id) in self.accounts.iter().zip(0..) {
             if let Some(line) = account.overdrew {
                 let incident = self.warning(Warning::Overdrawn, line.get(), Some(Id(id)));
@@ -155,7 +217,7 @@ impl Watcher {
             line,
             objects: Vec::from_iter(object),
             cause: None,
-            destructor_line: None,
+            callback_line: None,
             path: 0,
             hanging: 0,
         }
@@ -190,26 +252,29 @@ impl Watcher {
 
     /// `owner.cause`
     fn cause(&self, Fault(kind, object): Fault) -> Option<(Blame, u32)> {
-        let account = self.accounts.get(object?.0 as usize)?;
+        let account = object.and_then(|Id(id)| self.accounts.get(id as usize));
+        let Account { overdrew, killed, attached, .. } = account.copied().unwrap_or_default();
+        let (trail, registry) = (&self.trail, &self.registry);
         let (blame, line) = match kind {
-            _ if account.overdrew.is_some() => (Blame::Overdrew, account.overdrew),
-            FaultKind::Dead => (Blame::Killed, account.killed),
-            FaultKind::Reparent => (Blame::Attached, account.attached),
-            FaultKind::Held
-            | FaultKind::Busy
-            | FaultKind::Cycle
-            | FaultKind::Underflow
-            | FaultKind::Overflow
-            | FaultKind::HolderBusy
-            | FaultKind::Running
-            | FaultKind::Registered
-            | FaultKind::ActionRunning
-            | FaultKind::SceneState
-            | FaultKind::Camera
-            | FaultKind::Twice => return None,
+            _ if overdrew.is_some() => (Blame::Overdrew, overdrew.map(NonZeroU32::get)),
+            FaultKind::Dead => (Blame::Killed, killed.map(NonZeroU32::get)),
+            FaultKind::Reparent => (Blame::Attached, attached.map(NonZeroU32::get)),
+            FaultKind::Held => (Blame::LetGo, trail.culprit()),
+            FaultKind::Busy => {
+                let any_line = trail.callback_line().filter(|_| self.is_extended);
+                (Blame::LetGo, trail.culprit().or(any_line))
+            }
+            FaultKind::HolderBusy => (Blame::Disturbed, trail.callback_line()),
+            FaultKind::Running => return registry.why_running(object?, trail),
+            FaultKind::Registered => return registry.why_registered(object?),
+            FaultKind::ActionRunning => return registry.why_started(object?),
+            FaultKind::SceneState => return registry.why_wrong_state(trail),
+            FaultKind::Camera => return registry.why_blind(object?),
+            FaultKind::Twice => return registry.why_twice(object?, trail),
+            FaultKind::Cycle | FaultKind::Underflow | FaultKind::Overflow => return None,
             _ => unreachable!("the harness does not know {kind:?}"),
         };
-        Some((blame, line?.get()))
+        Some((blame, line?))
     }
 
     /// `pool.open`
@@ -236,7 +301,11 @@ impl Watcher {
             }
         }
         let graph = Graph { model, members: &self.members };
-        let cycles = leaks::cycles(graph, &std::mem::take(&mut self.new_edges));
+        let mut cycles = leaks::cycles(graph, &std::mem::take(&mut self.new_edges));
+        if !leaked.is_empty() || !cycles.is_empty() {
+            self.spare_until_quit(model, &mut leaked, &mut cycles);
+        }
+        let graph = Graph { model, members: &self.members };
         self.accounted_for
             .extend(leaked.iter().chain(cycles.iter().flat_map(|cycle| &cycle.members)));
 
@@ -248,6 +317,30 @@ impl Watcher {
         for leaks::Cycle { members: objects, path } in cycles {
             let hanging = leaks::hanging_from(graph, &objects, &mut self.accounted_for);
             raise(Incident { objects, path, hanging, ..self.warning(Warning::Cycle, line, None) });
+        }
+    }
+
+    /// Takes out what is no leak because the scenes will give it up as they end, as in `onExit`.
+    fn spare_until_quit(
+        &mut self,
+        model: &Model,
+        leaked: &mut Vec<Id>,
+        cycles: &mut Vec<leaks::Cycle>,
+    ) {
+        let has_scene = model.services().running_scene().is_some()
+            || model.ledger().kept(Keeper::Stack).next().is_some();
+        if !has_scene || self.forecasts == MOST_FORECASTS {
+            return;
+        }
+        self.forecasts += 1;
+        let mut ended = model.clone();
+        ended.apply(Op::Quit);
+        ended.apply(Op::Shutdown);
+        self.until_quit.0.extend(leaked.extract_if(.., |&mut id| !is_owned(id, &ended)));
+        let is_undone =
+            |cycle: &mut leaks::Cycle| cycle.members.iter().all(|&id| ended.count(id) == 0);
+        for leaks::Cycle { members, path } in cycles.extract_if(.., is_undone) {
+            self.until_quit.1.push((members[path - 1], members[0]));
         }
     }
 }

@@ -90,7 +90,7 @@ impl Meter {
     }
 
     pub(crate) fn finish(mut self) -> Coverage {
-        self.watcher.finish(|incident| self.coverage.note(incident.rule()));
+        self.watcher.find_overdrawn(|incident| self.coverage.note(incident.rule()));
         self.coverage
     }
 

@@ -1,6 +1,6 @@
 //! Questions about the model and its events.
 
-use poolproof_model::{Event, Fault, Held, Holder, Id, Model, Verb};
+use poolproof_model::{Event, Fault, Held, Holder, Id, Keeper, Model, Verb};
 
 pub(crate) fn all_ids(model: &Model) -> impl Iterator<Item = Id> + Clone + use<> {
     (0..model.objects().len() as u32).map(Id)
@@ -37,6 +37,12 @@ pub(crate) fn involved(events: &[Event]) -> impl Iterator<Item = Id> {
 /// Whether the caller gives away a reference that it does not own.
 pub(crate) fn is_overdraft(event: &Event) -> bool {
     matches!(event, Event::Call(Verb::Release | Verb::Autorelease, _, ..=0))
+}
+
+/// The object that `keeper` is a field or a key of, unless it is a service.
+pub(crate) fn keeper_object(keeper: Keeper) -> Option<Id> {
+    let (Keeper::Field(owner, _) | Keeper::Key(owner, _)) = keeper else { return None };
+    Some(owner)
 }
 
 /// The object that `holder` is part of, unless it is a pool.

@@ -127,7 +127,7 @@ pub(super) fn replay(
             outcome.overdrafts.insert((outcome.births[object as usize], line));
         }
     }
-    watcher.finish(|incident| outcome.add(&incident, false));
+    watcher.finish(&model, |incident| outcome.add(&incident, false));
 
     let earned: BTreeSet<Rule> = outcome.problems.keys().map(|problem| problem.rule).collect();
     let unearned = scenario.expected_warnings().filter(|(_, rule)| !earned.contains(rule));

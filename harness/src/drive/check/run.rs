@@ -85,7 +85,7 @@ impl Run<'_> {
         if going {
             self.report.leaks_unchecked = self.watcher.has_unchecked_references(&lockstep.model);
             let (log, names) = (&mut self.log, &self.cursor.names);
-            self.watcher.finish(|incident| log.add(incident, false, names));
+            self.watcher.finish(&lockstep.model, |incident| log.add(incident, false, names));
         } else {
             self.expectations(&lockstep.model, |what| matches!(what, Expectation::Fault(_)));
         }

@@ -63,7 +63,8 @@ impl Runner {
         });
         let mut closing_warnings = Vec::new();
         if is_last {
-            self.watcher.finish(|incident| closing_warnings.push(Warning::of(&incident)));
+            self.watcher
+                .finish(&self.model, |incident| closing_warnings.push(Warning::of(&incident)));
         }
         self.counts.resize(self.model.objects().len(), 0);
         let events = self.model.events();

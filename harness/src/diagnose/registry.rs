@@ -1,0 +1,214 @@
+//! The user's calls behind what the services hold and know, so that a finding can blame one.
+
+use super::incident::Blame;
+use super::trail::Trail;
+use crate::program::{
+    Activity, Event, Held, Holder, Id, Keeper, Keyword, Model, Op, Service, skips_cleanup,
+};
+use std::collections::HashMap;
+
+/// How far above a leaked node the removal that skipped cleanup is looked for.
+const ANCESTORS: usize = 256;
+
+type Cause = Option<(Blame, u32)>;
+
+/// A line, and when it ran.
+#[derive(Clone, Copy)]
+struct Mark {
+    time: u64,
+    line: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Record {
+    /// For an action, its latest `run-action`.
+    started: Option<Mark>,
+    scheduled: Option<Mark>,
+    tied: Option<u32>,
+    fixed: Option<u32>,
+    entered: Option<u32>,
+    /// The latest removal of all its children without cleanup.
+    emptied: Option<u32>,
+    /// The removal from its parent, if there was one since it last began to enter.
+    removed: Option<u32>,
+    /// What took it, or the tree that it was in, out of use without cleanup.
+    abandoned: Option<(Blame, Mark)>,
+}
+
+#[derive(Default)]
+pub(super) struct Registry {
+    time: u64,
+    records: HashMap<Id, Record>,
+    /// The latest call that chose the next scene, and whether its switch skips cleanup.
+    chosen: Option<(u32, bool)>,
+    /// The call that chose the running scene.
+    running: Option<u32>,
+    stacked: usize,
+    last_pop: Option<u32>,
+    quit: Option<u32>,
+}
+
+impl Registry {
+    /// Call this for each statement that is carried out, at top level or in a callback.
+    pub(super) fn accept(&mut self, op: Op, line: u32) {
+        let Op::Service(call) = op else { return };
+        let mark = self.mark(line);
+        match call {
+            Service::RunScene(_) | Service::PushScene(_) => self.chosen = Some((line, true)),
+            Service::ReplaceScene(_) => self.chosen = Some((line, false)),
+            Service::PopScene if self.stacked > 1 => self.chosen = Some((line, false)),
+            Service::PopScene => self.last_pop = Some(line),
+            Service::RunAction(_, action, _) => self.record(action).started = Some(mark),
+            Service::Schedule(node) => self.record(node).scheduled = Some(mark),
+            Service::Listen(node) => self.record(node).tied = Some(line),
+            Service::ListenFixed(node) => self.record(node).fixed = Some(line),
+            Service::RemoveChildrenNoCleanup(node) => self.record(node).emptied = Some(line),
+            Service::Unlisten(node) => {
+                self.record(node).tied = None;
+                self.record(node).fixed = None;
+            }
+            Service::RemoveChildNoCleanup(..)
+            | Service::RemoveFromParentNoCleanup(_)
+            | Service::StopActions(_)
+            | Service::Unschedule(_)
+            | Service::Set(..)
+            | Service::Put(..)
+            | Service::EraseKey(..)
+            | Service::PurgeUnused(_) => {}
+            _ => unreachable!("the harness does not know {call:?}"),
+        }
+    }
+
+    /// Call this for each event, once `trail` has read it.
+    pub(super) fn read(&mut self, event: Event, trail: &Trail) {
+        let line = trail.deed().line;
+        if let Event::LetGo(Holder::Children(parent), Held::Object(child)) = event {
+            self.leave(parent, child, trail);
+        } else if let Event::Took(Holder::Children(_), Held::Object(child)) = event {
+            self.record(child).abandoned = None;
+        } else if let Event::Began(Activity::Enter(node)) = event {
+            self.record(node).entered = Some(line);
+            self.record(node).removed = None;
+        } else if event == Event::Began(Activity::Quit) {
+            self.quit = Some(line);
+        } else if let Event::KeeperTook(Keeper::Stack, _) = event {
+            self.stacked += 1;
+        } else if let Event::KeeperLetGo(Keeper::Stack, scene) = event {
+            self.stacked -= 1;
+            // The switch that suspended it comes first, and one that ends it will overrule this.
+            let mark = self.mark(line);
+            self.record(scene).abandoned.get_or_insert((Blame::DroppedScene, mark));
+        } else if let Event::KeeperTook(Keeper::RunningScene, scene) = event {
+            self.running = self.chosen.map(|(line, _)| line);
+            self.record(scene).abandoned = None;
+        } else if let Event::KeeperLetGo(Keeper::RunningScene, scene) = event {
+            let skipped = self.chosen.filter(|&(_, skips)| skips && self.quit.is_none());
+            let mark = self.mark(line);
+            self.record(scene).abandoned =
+                skipped.map(|(line, _)| (Blame::SuspendedScene, Mark { line, ..mark }));
+        }
+    }
+
+    fn leave(&mut self, parent: Id, child: Id, trail: &Trail) {
+        let is_removal = |op: &Op| Keyword::TREE.contains(&Keyword::of(*op));
+        let Some(removal) = trail.innermost().own_deed().filter(is_removal) else {
+            // A dead parent's children share its fate.
+            let Record { abandoned, removed, .. } = self.get(parent);
+            self.record(child).abandoned = abandoned;
+            self.record(child).removed = removed;
+            return;
+        };
+        let mark = self.mark(trail.deed().line);
+        let record = self.record(child);
+        record.removed = Some(mark.line);
+        record.abandoned = skips_cleanup(removal).then_some((Blame::SkippedCleanup, mark));
+    }
+
+    fn mark(&mut self, line: u32) -> Mark {
+        self.time += 1;
+        Mark { time: self.time, line }
+    }
+
+    fn record(&mut self, id: Id) -> &mut Record {
+        self.records.entry(id).or_default()
+    }
+
+    fn get(&self, id: Id) -> Record {
+        self.records.get(&id).copied().unwrap_or_default()
+    }
+
+    /// `destroy.running`
+    pub(super) fn why_running(&self, node: Id, trail: &Trail) -> Cause {
+        let Record { removed, entered, .. } = self.get(node);
+        let removed = removed.map(|line| (Blame::MissedExit, line));
+        let killed = trail.culprit().map(|line| (Blame::LetGo, line));
+        removed.or(killed).or(entered.map(|line| (Blame::Entered, line)))
+    }
+
+    /// `destroy.registered`
+    pub(super) fn why_registered(&self, node: Id) -> Cause {
+        let fixed = self.get(node).fixed.map(|line| (Blame::Listened, line));
+        fixed.or(self.scheduling(node))
+    }
+
+    /// `action.running`
+    pub(super) fn why_started(&self, action: Id) -> Cause {
+        Some((Blame::Started, self.get(action).started?.line))
+    }
+
+    /// `scene.camera`
+    pub(super) fn why_blind(&self, scene: Id) -> Cause {
+        Some((Blame::Blinded, self.get(scene).emptied?))
+    }
+
+    /// `register.twice`
+    pub(super) fn why_twice(&self, node: Id, trail: &Trail) -> Cause {
+        if trail.deed().op == Op::Service(Service::Schedule(node)) {
+            self.scheduling(node)
+        } else {
+            self.listening(node)
+        }
+    }
+
+    /// `scene.state`
+    pub(super) fn why_wrong_state(&self, trail: &Trail) -> Cause {
+        let last_pop = self.last_pop.map(|line| (Blame::PoppedLast, line));
+        if let Some(line) = self.quit {
+            last_pop.or(Some((Blame::Quit, line)))
+        } else if Keyword::of(trail.deed().op) == Keyword::RunScene {
+            self.running.map(|line| (Blame::RanScene, line))
+        } else if self.running.is_none() {
+            self.chosen.map(|(line, _)| (Blame::SceneWaits, line))
+        } else {
+            last_pop
+        }
+    }
+
+    /// `leak.service`
+    pub(super) fn why_stranded(&self, node: Id, model: &Model) -> Cause {
+        let ledger = model.ledger();
+        let oldest_action = ledger.kept(Keeper::Actions(node)).next();
+        let animated = oldest_action.and_then(|action| self.get(action).started);
+        let is_scheduled = ledger.keepers(node).any(|keeper| keeper == Keeper::Scheduler);
+        let scheduled = self.get(node).scheduled.filter(|_| is_scheduled);
+        let registrations = [(Blame::Animated, animated), (Blame::Scheduled, scheduled)];
+        let made = registrations.into_iter().filter_map(|(blame, mark)| Some((blame, mark?)));
+        // Cleanup leaves listeners alone, so to skip it makes no difference to them.
+        let Some(first) = made.min_by_key(|(_, mark)| mark.time) else {
+            return self.listening(node);
+        };
+        let up = std::iter::successors(Some(node), |id| model.objects()[id.0 as usize].parent);
+        let abandoned = up.take(ANCESTORS).find_map(|id| self.get(id).abandoned);
+        let (blame, mark) = abandoned.filter(|(_, mark)| mark.time > first.1.time).unwrap_or(first);
+        Some((blame, mark.line))
+    }
+
+    fn scheduling(&self, node: Id) -> Cause {
+        Some((Blame::Scheduled, self.get(node).scheduled?.line))
+    }
+
+    fn listening(&self, node: Id) -> Cause {
+        let Record { fixed, tied, .. } = self.get(node);
+        Some((Blame::Listened, fixed.or(tied)?))
+    }
+}

@@ -1,0 +1,173 @@
+//! The words for the faults and the warning that only the services have.
+
+use super::circumstances::{Advice, Circumstances};
+use super::moment::keeper_name;
+use super::stranded::is_registration;
+use crate::program::{Edition, Id, Keeper, Keyword, Op, Service};
+
+/// `destroy.running`
+pub(super) fn running(node: Id, now: &Circumstances) -> Advice {
+    let name = now.names.of(node);
+    if now.model.count(node) == 0 {
+        return Advice {
+            message: format!("`{name}` gets `onEnter` in the middle of its destruction"),
+            label: "its parent still lists it here",
+            engine_would: "call `onEnter` on a half-destroyed node",
+            fix: format!("the old parent of `{name}` may enter only once the removal is over"),
+            other: None,
+        };
+    }
+    Advice {
+        message: format!("`{name}` would be destroyed with no `onExit` since its `onEnter`"),
+        label: "it is still marked as running here",
+        engine_would: if now.edition == Edition::V2_2 {
+            "free it with no check, so that what its `onExit` should undo stays in place"
+        } else {
+            "assert in a debug build, and otherwise free it with no `onExit`"
+        },
+        fix:
+            "a node stays running unless it leaves a running parent after its own `onEnter` is over"
+                .to_owned(),
+        other: None,
+    }
+}
+
+/// `destroy.registered`
+pub(super) fn registered(node: Id, now: &Circumstances) -> Advice {
+    let name = now.names.of(node);
+    let (service, engine_would, fix) = if now.model.services().has_fixed_listener(node) {
+        (
+            "a fixed listener in the touch dispatcher",
+            "keep the listener, and call into freed memory at the next touch",
+            format!("a fixed listener outlives its node, so it has to go before `{name}` does"),
+        )
+    } else {
+        (
+            "the scheduler",
+            "keep the entry, and call `update` on freed memory unless it is paused; a new node at that address inherits it",
+            format!("in this version only cleanup or `unschedule` ends the update of `{name}`"),
+        )
+    };
+    Advice {
+        message: format!("`{name}` is destroyed while {service} still points at it"),
+        label: "destroyed here",
+        engine_would,
+        fix,
+        other: None,
+    }
+}
+
+/// `action.running`
+pub(super) fn action_running(action: Id, now: &Circumstances) -> Advice {
+    let name = now.names.of(action);
+    let target = now.model.ledger().keepers(action).find_map(|keeper| {
+        let Keeper::Actions(target) = keeper else { return None };
+        Some(target)
+    });
+    Advice {
+        message: format!(
+            "`{name}` is run while the action manager still runs it on `{}`",
+            target.map_or("", |id| now.names.of(id))
+        ),
+        label: "run a second time",
+        engine_would: if now.trail.deed().op.operands().next() == target {
+            "assert in a debug build, and otherwise list it twice and step it twice in a frame"
+        } else {
+            "accept it with no check; both nodes then step one action, which moves only the second"
+        },
+        fix: format!(
+            "an action has one target and one clock, so stop `{name}` first or run a copy"
+        ),
+        other: target,
+    }
+}
+
+/// `register.twice`
+pub(super) fn twice(node: Id, now: &Circumstances) -> Advice {
+    let name = now.names.of(node);
+    let is_update = now.trail.deed().op == Op::Service(Service::Schedule(node));
+    let service = if is_update { "the scheduler" } else { "the touch dispatcher" };
+    Advice {
+        message: format!("`{name}` is registered with {service}, which already has it"),
+        label: "registered a second time",
+        engine_would: "assert in a debug build, and otherwise ignore the second registration",
+        fix: format!("in 2.2 {service} takes a node once, so one registration has to go"),
+        other: None,
+    }
+}
+
+/// `scene.camera`
+pub(super) fn camera(scene: Id, now: &Circumstances) -> Advice {
+    let name = now.names.of(scene);
+    Advice {
+        message: format!("`{name}` is emptied after it has lost its default camera"),
+        label: "this tries to put the camera back",
+        engine_would: "retain the freed camera and add it again",
+        fix: "a scene keeps its camera only if `remove-children` comes with cleanup".to_owned(),
+        other: None,
+    }
+}
+
+/// `scene.state`
+pub(super) fn scene_state(now: &Circumstances) -> Advice {
+    let services = now.model.services();
+    let keyword = Keyword::of(now.trail.deed().op);
+    let running = services.running_scene();
+    let (when, engine_would, fix) = if services.has_quit() && running.is_none() {
+        (
+            "after the Director has ended".to_owned(),
+            "have left its main loop, and have no Director with a scene to answer this",
+            "nothing may use the Director once it has ended",
+        )
+    } else if let Some(scene) = running.filter(|_| keyword == Keyword::RunScene) {
+        (
+            format!("while `{}` is running", now.names.of(scene)),
+            "assert in a debug build, and otherwise push the scene",
+            "`run-scene` is for the first scene; a later one replaces it or is pushed",
+        )
+    } else if running.is_some() {
+        (
+            "after the last scene was popped".to_owned(),
+            "reach for the top of an empty stack",
+            "popping the last scene ends the Director, so no other scene can follow",
+        )
+    } else {
+        (
+            "while no scene is running".to_owned(),
+            "assert in a debug build, and otherwise work on the stack, which may be empty",
+            "a scene is running only from the frame after its `run-scene`",
+        )
+    };
+    Advice {
+        message: format!("`{keyword}` comes {when}"),
+        label: "the Director cannot do this now",
+        engine_would,
+        fix: fix.to_owned(),
+        other: running.filter(|_| keyword == Keyword::RunScene),
+    }
+}
+
+/// `leak.service`. `hanging` ends the message.
+pub(super) fn stranded(node: Id, hanging: &str, now: &Circumstances) -> Advice {
+    let Circumstances { model, names, .. } = *now;
+    let name = names.of(node);
+    let keepers = model.ledger().keepers(node).filter(|&it| is_registration(it, node, model));
+    let services: Vec<String> = keepers.map(|keeper| keeper_name(keeper, names)).collect();
+    let verb = if services.len() == 1 { "keeps" } else { "keep" };
+    let services = services.join(" and ");
+    Advice {
+        message: format!(
+            "`{name}` leaks outside every scene: only {services} {verb} it alive{hanging}"
+        ),
+        label: "still alive after this",
+        engine_would: if model.services().has_quit() {
+            "leak it silently, as ending the Director does not let go of it"
+        } else if model.rules().services.drops_lone_targets && !model.services().is_ending() {
+            "leak it silently: an action holds it, so the count never falls to the 1 at which a target is dropped"
+        } else {
+            "leak it silently"
+        },
+        fix: format!("{services} will hold `{name}` for as long as it is registered"),
+        other: None,
+    }
+}

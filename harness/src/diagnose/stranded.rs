@@ -1,0 +1,143 @@
+//! `leak.service`: the nodes that only the action manager, the scheduler or the dispatcher keeps.
+
+use super::leaks::{Graph, held_by};
+use crate::program::{Held, Holder, Id, Keeper, Model, Op, all_ids};
+use std::collections::{HashMap, HashSet};
+
+/// The root of a leak.
+pub(super) struct Stranded {
+    pub(super) node: Id,
+    /// How many more objects it keeps alive.
+    pub(super) hanging: usize,
+}
+
+/// Whether this reference lasts for as long as `node` stays registered. A handler that the
+/// dispatcher no longer lists only waits for a drain.
+pub(super) fn is_registration(keeper: Keeper, node: Id, model: &Model) -> bool {
+    matches!(keeper, Keeper::Targets | Keeper::Scheduler)
+        || Some(keeper) == model.services().listed_handler(node).map(Keeper::Handler)
+}
+
+fn is_registered(node: Id, model: &Model) -> bool {
+    model.ledger().keepers(node).any(|keeper| is_registration(keeper, node, model))
+}
+
+/// The leaks whose roots are not in `reported`, oldest first. All that leaks is added to it.
+pub(super) fn find(graph: Graph, reported: &mut HashSet<Id>) -> Vec<Stranded> {
+    let model = graph.model;
+    let mut suspects: Vec<Id> = all_ids(model).filter(|&id| is_registered(id, model)).collect();
+    if suspects.is_empty() {
+        return Vec::new();
+    }
+    let mut sound = HashSet::new();
+    spread(graph, all_ids(model).filter(|&id| has_anchor(graph, id)), |id| sound.insert(id));
+    spread(graph, held_by_cycles(graph, &sound), |id| sound.insert(id));
+    let services = model.services();
+    if model.rules().services.drops_lone_targets && !services.has_quit() && !services.is_ending() {
+        sound.extend(dropped(graph, &suspects));
+    }
+    suspects.retain(|id| !sound.contains(id) && !reported.contains(id));
+    if !suspects.is_empty() && !services.has_quit() {
+        // The next frame may also finish an action, run a callback that stops one, or be a `quit`.
+        let mut next = model.clone();
+        next.apply(Op::Frame);
+        suspects.retain(|&id| is_registered(id, &next));
+    }
+
+    // No earlier suspect leads to one that passes this, so from the last back, roots come first.
+    let mut seen = HashSet::new();
+    suspects.retain(|&id| spread(graph, [id], |id| !sound.contains(&id) && seen.insert(id)) > 0);
+    let mut leaks = Vec::new();
+    for &node in suspects.iter().rev() {
+        let size = spread(graph, [node], |id| !sound.contains(&id) && reported.insert(id));
+        if size > 0 {
+            leaks.push(Stranded { node, hanging: size - 1 });
+        }
+    }
+    leaks.reverse();
+    leaks
+}
+
+/// Whether the caller, a pool or the Director keeps it, or a reference that is reported otherwise.
+fn has_anchor(Graph { model, members }: Graph, id: Id) -> bool {
+    let object = &model.objects()[id.0 as usize];
+    // Only a pool keeps the child list of a dead node.
+    let is_pool = |holder: Holder| holder.owner().is_none_or(|owner| model.count(owner) == 0);
+    let anchors = |keeper| {
+        matches!(keeper, Keeper::Stack | Keeper::RunningScene)
+            || matches!(keeper, Keeper::Handler(_)) && !is_registration(keeper, id, model)
+    };
+    object.count > 0
+        && (members.unpromised(id, model) > 0
+            || object.lost + object.spared > 0
+            || model.ledger().holders(Held::Object(id)).any(|(holder, _)| is_pool(holder))
+            || model.ledger().keepers(id).any(anchors))
+}
+
+/// What lives as long as `id` does: what it holds, and its actions.
+fn dependants(graph: Graph<'_>, id: Id) -> impl Iterator<Item = Id> {
+    held_by(graph, id).chain(graph.model.ledger().kept(Keeper::Actions(id)))
+}
+
+/// Goes down from `starts` through the objects that `admit` takes, and returns their number.
+fn spread(
+    graph: Graph,
+    starts: impl IntoIterator<Item = Id>,
+    mut admit: impl FnMut(Id) -> bool,
+) -> usize {
+    let mut waiting = Vec::from_iter(starts);
+    let mut admitted = 0;
+    while let Some(id) = waiting.pop() {
+        if admit(id) {
+            admitted += 1;
+            waiting.extend(dependants(graph, id));
+        }
+    }
+    admitted
+}
+
+/// The objects outside `sound` that would live on if the services let go. That is `leak.cycle`.
+fn held_by_cycles(graph: Graph, sound: &HashSet<Id>) -> Vec<Id> {
+    let rest = all_ids(graph.model).filter(|id| graph.model.count(*id) > 0 && !sound.contains(id));
+    let mut links: HashMap<Id, usize> = HashMap::new();
+    for held in rest.clone().flat_map(|id| held_by(graph, id)) {
+        *links.entry(held).or_default() += 1;
+    }
+    let mut free: Vec<Id> = rest.filter(|id| !links.contains_key(id)).collect();
+    while let Some(id) = free.pop() {
+        for held in held_by(graph, id) {
+            let left = links.entry(held).or_default();
+            *left -= 1;
+            if *left == 0 && !sound.contains(&held) {
+                free.push(held);
+            }
+        }
+    }
+    links.into_iter().filter(|&(_, left)| left > 0).map(|(id, _)| id).collect()
+}
+
+/// `action.drop`: the targets that nothing else holds, and all that goes once they have gone.
+fn dropped(graph: Graph, registered: &[Id]) -> HashSet<Id> {
+    let Graph { model, members } = graph;
+    let is_doomed = |id, count: i64| {
+        count <= i64::from(model.ledger().kept(Keeper::Actions(id)).next().is_some())
+    };
+    let count = |id| i64::from(model.count(id));
+    let mut dying: Vec<Id> = registered.to_vec();
+    dying.retain(|&id| is_doomed(id, count(id)));
+    let mut gone: HashSet<Id> = dying.iter().copied().collect();
+    let mut counts = HashMap::new();
+    while let Some(id) = dying.pop() {
+        // A destructor that releases a member several times is one link.
+        let repeats =
+            members.of(id, model).map(|member| (member, members.releases(id, member) - 1));
+        for (held, releases) in dependants(graph, id).map(|held| (held, 1)).chain(repeats) {
+            let left = counts.entry(held).or_insert(count(held));
+            *left -= releases;
+            if is_doomed(held, *left) && gone.insert(held) {
+                dying.push(held);
+            }
+        }
+    }
+    gone
+}

@@ -1,0 +1,83 @@
+//! What is under way at each point of an operation: which lines, within which activities.
+
+use super::lines::CallbackLines;
+use crate::program::{Activity, Callback, Event, Id, Line, Model, Op};
+
+/// A statement that is being carried out.
+#[derive(Clone, Copy)]
+pub(super) struct Deed {
+    pub(super) op: Op,
+    pub(super) line: u32,
+    /// The callback that it is a line of, unless it is the top-level operation.
+    pub(super) callback: Option<Callback>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Stage {
+    /// `None` for the top-level operation.
+    pub(super) activity: Option<Activity>,
+    /// The innermost statement.
+    pub(super) deed: Deed,
+    /// See [`Trail::culprit`].
+    culprit: Option<u32>,
+}
+
+impl Stage {
+    /// The statement, if what happens at this stage is its own doing.
+    pub(super) fn own_deed(&self) -> Option<Op> {
+        matches!(self.activity, None | Some(Activity::Callback(_))).then_some(self.deed.op)
+    }
+}
+
+/// The stages that have begun and not ended, the outermost first.
+#[derive(Default)]
+pub(super) struct Trail(Vec<Stage>);
+
+impl Trail {
+    /// Call this before reading an operation's journal.
+    pub(super) fn start(&mut self, op: Op, line: u32) {
+        let deed = Deed { op, line, callback: None };
+        self.0.clear();
+        self.0.push(Stage { activity: None, deed, culprit: None });
+    }
+
+    /// Takes in the journal's next event.
+    pub(super) fn read(&mut self, event: Event, model: &Model, lines: &CallbackLines) {
+        if let Event::Began(activity) = event {
+            self.0.push(Stage { activity: Some(activity), ..*self.innermost() });
+        } else if let Event::Ended(_) = event {
+            self.0.pop();
+        } else if let Event::Action(owner @ Id(id), index) = event
+            && let [.., outer, stage] = &mut self.0[..]
+        {
+            let (callback, statement) = model.objects()[id as usize].lines[index];
+            let line = lines.line(owner, index);
+            let is_plain = callback == Callback::Destroy && matches!(statement, Line::Call(..));
+            stage.deed = Deed { op: statement.op(), line, callback: Some(callback) };
+            stage.culprit = if is_plain { outer.culprit } else { Some(line) };
+        }
+    }
+
+    pub(super) fn stages(&self) -> &[Stage] {
+        &self.0
+    }
+
+    pub(super) fn innermost(&self) -> &Stage {
+        self.0.last().expect("the operation's own stage never ends")
+    }
+
+    pub(super) fn deed(&self) -> Deed {
+        self.innermost().deed
+    }
+
+    /// The innermost callback line, if one is running.
+    pub(super) fn callback_line(&self) -> Option<u32> {
+        self.deed().callback.map(|_| self.deed().line)
+    }
+
+    /// The callback line that answers for a death. A destructor that only counts references does
+    /// what it must, so the blame passes to whatever set it off.
+    pub(super) fn culprit(&self) -> Option<u32> {
+        self.innermost().culprit
+    }
+}
