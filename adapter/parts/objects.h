@@ -107,10 +107,20 @@ public:
 #ifndef POOLPROOF_NO_CONTAINERS
         engine::clear(items);
 #endif
-#ifndef POOLPROOF_NO_NODES
-        if (node) node->removeAllChildren();
+#if defined(POOLPROOF_SERVICES)
+        // A scene's `removeAllChildren` would use its camera, which may be dead.
+        if (node) node->removeAllChildrenWithCleanup(true);
+#elif !defined(POOLPROOF_NO_NODES)
+        node->removeAllChildren();
 #endif
     }
+
+#ifndef POOLPROOF_NO_NODES
+    void addChild(Probe& child) {
+        if (child.node == camera) camera = nullptr;  // it has died, and its address has been reused
+        node->addChild(child.lend()->node);
+    }
+#endif
 
     engine::Object* const object;
     Record& record;
@@ -119,7 +129,7 @@ public:
     // The same object, as each thing that it is, or null.
 #ifndef POOLPROOF_NO_NODES
     engine::Node* node = nullptr;
-    engine::Node* camera = nullptr;  // the child that a scene is born with, which is never reported
+    engine::Node* camera = nullptr;  // the child that a scene is born with, never reported or followed
 #endif
 #ifdef POOLPROOF_SERVICES
     Listener* listener = nullptr;

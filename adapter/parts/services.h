@@ -112,7 +112,7 @@ public:
             case Verb::Unlisten: first->listener->unlisten(); break;
             case Verb::Touch: touch(first->record); break;
             case Verb::RemoveChild: first->node->removeChild(second->node, false); break;
-            case Verb::RemoveChildren: removeChildrenWithoutCleanup(*first); break;
+            case Verb::RemoveChildren: first->node->removeAllChildrenWithCleanup(false); break;
             case Verb::RemoveFromParent: first->node->removeFromParentAndCleanup(false); break;
             default: break;
         }
@@ -158,17 +158,6 @@ private:
         touched_ = &record;
         engine::dispatchTouch();
         touched_ = nullptr;
-    }
-
-    // A scene keeps its camera, as in `Scene::removeAllChildren`, which has no form without cleanup.
-    static void removeChildrenWithoutCleanup(Probe& probe) {
-        const Record& record = probe.record;
-        engine::Node* const camera = probe.camera;
-        if (camera) camera->retain();
-        probe.node->removeAllChildrenWithCleanup(false);
-        if (!camera) return;
-        if (record.probe || record.dying) probe.node->addChild(camera);
-        camera->release();
     }
 
     // The new one is made now, because in 2.2 it pushes a pool.

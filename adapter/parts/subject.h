@@ -164,7 +164,7 @@ private:
             case Verb::Use: engine::countOf(*first->object); break;
             case Verb::Delete: delete first->object; break;
 #ifndef POOLPROOF_NO_NODES
-            case Verb::AddChild: first->node->addChild(second->lend()->node); break;
+            case Verb::AddChild: first->addChild(*second); break;
             case Verb::RemoveChild: first->node->removeChild(second->node); break;
             case Verb::RemoveChildren: first->node->removeAllChildren(); break;
             case Verb::RemoveFromParent: first->node->removeFromParent(); break;
