@@ -194,7 +194,7 @@ fn a_large_program_is_followed_with_every_offer() {
     for (program, rule_set) in [(&*OLD, RuleSet::V2_2), (&*NEW, RuleSet::V3_5)] {
         let mut command = Command::new(program, []);
         command.greet().unwrap().unwrap();
-        assert!(command.writes_ahead && command.offers.len() == 4);
+        assert!(command.writes_ahead && command.offers.len() == 6);
         compare(&support::program(rule_set, text), &mut command.subject()).unwrap();
     }
 }
