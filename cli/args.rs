@@ -5,7 +5,7 @@ use clap::{Parser, Subcommand, ValueEnum, value_parser};
 use poolproof_harness::conform::Shard;
 use poolproof_harness::explore::Alphabet;
 use poolproof_harness::generate::Space;
-use poolproof_harness::{Engine, Keyword};
+use poolproof_harness::{Engine, Extension, Keyword};
 use std::ffi::OsString;
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
@@ -162,9 +162,12 @@ pub struct Conform {
     /// How many subjects to run at once [default: one for each core, or 1 for COMMAND]
     #[arg(long, value_name = "N", value_parser = jobs)]
     pub jobs: Option<NonZeroUsize>,
-    /// Operations to leave out, as in add-child,insert
-    #[arg(long, value_name = "OPERATION", value_delimiter = ',', value_parser = optional_keyword)]
-    pub without: Vec<Keyword>,
+    /// Operations or extensions to leave out, as in add-child,insert,services
+    #[arg(long, value_name = "OPERATION", value_delimiter = ',', value_parser = omission)]
+    pub without: Vec<Omission>,
+    /// Generate only programs over this extension: destructors, members or services
+    #[arg(long, value_name = "EXTENSION", value_parser = extension)]
+    pub only: Option<Extension>,
     /// Also send COMMAND the fault-free programs on which real engines are known to fail
     #[arg(long)]
     pub include_known_failures: bool,
@@ -317,6 +320,27 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 fn jobs(text: &str) -> Result<NonZeroUsize, &'static str> {
     let jobs = text.parse::<NonZeroUsize>().ok().filter(|jobs| jobs.get() <= 1024);
     jobs.ok_or("write a number from 1 to 1024")
+}
+
+/// What `conform --without` leaves out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Omission {
+    Operation(Keyword),
+    Extension(Extension),
+}
+
+fn omission(text: &str) -> Result<Omission, String> {
+    let operation = || optional_keyword(text).map_err(|it| format!("{it}, {}", extension_words()));
+    extension(text).map(Omission::Extension).or_else(|_| operation().map(Omission::Operation))
+}
+
+fn extension(text: &str) -> Result<Extension, String> {
+    let known = Extension::ALL.iter().copied().find(|it| it.word().eq_ignore_ascii_case(text));
+    known.ok_or_else(|| format!("write one of: {}", extension_words()))
+}
+
+fn extension_words() -> String {
+    Extension::ALL.iter().map(|extension| extension.word()).collect::<Vec<_>>().join(", ")
 }
 
 fn optional_keyword(text: &str) -> Result<Keyword, String> {

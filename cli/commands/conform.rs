@@ -1,6 +1,6 @@
 //! `poolproof conform`
 
-use crate::args::Conform;
+use crate::args::{Conform, Omission};
 use crate::console::{Console, Status, Unusable, counted, printable};
 use crate::guard;
 use crate::render::coverage;
@@ -9,19 +9,25 @@ use indicatif::ProgressBar;
 use poolproof_harness::conform::{
     Campaign, Counterexample, Detection, Inquiry, Probing, Shortfall, Tally,
 };
-use poolproof_harness::external::Command;
+use poolproof_harness::external::{Command, Offer};
 use poolproof_harness::generate::Space;
 use poolproof_harness::scenario::{Source, parse};
-use poolproof_harness::{Abilities, Aspect, Engine, RuleSet, RuntimeSubject, Subject, versions_of};
+use poolproof_harness::{
+    Abilities, Aspect, Edition, Engine, Extension, RuleSet, RuntimeSubject, Subject, versions_of,
+};
 use std::num::NonZeroUsize;
 
 pub fn run(args: &Conform, console: &mut Console) -> Result<Status, Unusable> {
     refuse_to_save_over_the_subject(args)?;
-    let mut run = Run { args, console, left_out: Vec::new() };
+    let mut run = Run { args, console, abilities: Abilities::default(), left_out: Vec::new() };
     match super::greet(&args.subject)? {
         None => run.runtime(),
         Some((mut command, None)) => {
-            command.lacks.extend(&args.without);
+            let offered = command.subject().abilities();
+            run.settle_abilities(offered)?;
+            command.lacks.clone_from(&run.abilities.lacks);
+            command.offers.retain(|offer| !matches!(offer, Offer::Extension(_)));
+            command.offers.extend(run.abilities.extensions.iter().copied().map(Offer::Extension));
             run.external(&command)
         }
         Some((_, Some(failure))) => {
@@ -35,6 +41,8 @@ pub fn run(args: &Conform, console: &mut Console) -> Result<Status, Unusable> {
 struct Run<'a> {
     args: &'a Conform,
     console: &'a mut Console,
+    /// What the subject can be sent, less what the user left out.
+    abilities: Abilities,
     /// The lines that go with the verdict, and say what it does not cover.
     left_out: Vec<String>,
 }
@@ -42,13 +50,12 @@ struct Run<'a> {
 impl Run<'_> {
     fn runtime(&mut self) -> Result<Status, Unusable> {
         let args = self.args;
-        let abilities = Abilities::full().without(args.without.iter().copied());
-        self.note_lacks(&abilities)?;
+        self.settle_abilities(RuntimeSubject::default().abilities())?;
         let (mut passed, mut untested) = (Vec::new(), Vec::new());
         let rule_sets =
             args.engine.as_ref().map_or(RuleSet::ALL.to_vec(), |engine| vec![engine.rule_set()]);
         for rule_set in rule_sets {
-            let campaign = plan(args, Space::new(rule_set, abilities.clone()));
+            let campaign = plan(args, Space::new(rule_set, self.abilities.clone()));
             let bar = progress_bar(&campaign)?;
             let outcome = campaign.run(&RuntimeSubject::default, |done| bar.inc(done));
             bar.finish_and_clear();
@@ -57,8 +64,8 @@ impl Run<'_> {
                 return self.fail(&[found], &verdict);
             }
             match Shortfall::of_tally(&outcome.tally) {
-                Some(shortfall) => untested.push((rule_set, shortfall)),
-                None => passed.push((rule_set, outcome.tally)),
+                Some(shortfall) => untested.push((rule_set.edition(), shortfall)),
+                None => passed.push((rule_set.edition(), outcome.tally)),
             }
         }
         self.note_untested(&passed, &untested)?;
@@ -69,10 +76,10 @@ impl Run<'_> {
     fn external(&mut self, command: &Command) -> Result<Status, Unusable> {
         let args = self.args;
         let make = || command.subject();
-        self.note_lacks(&make().abilities())?;
         let mut inquiry = Inquiry::default();
         inquiry.engine.clone_from(&args.engine);
         inquiry.include_known_failures = args.include_known_failures;
+        inquiry.only = args.only;
         inquiry.max_size = Some(args.max_size);
         let mut example_ids = Vec::new();
         for section in spec::sections() {
@@ -94,21 +101,29 @@ impl Run<'_> {
                 failure.description()
             ));
         }
-        let Some((rule_set, found)) = &detection.departures else {
+        if !detection.unspecified.is_empty() {
+            let what: Vec<_> = detection.unspecified.iter().map(|it| it.description()).collect();
+            self.left_out.push(format!("avoided, as unspecified: {}", what.join("; ")));
+        }
+        let Some((edition, found)) = &detection.departures else {
             return self.external_passes(&detection, &example_ids);
         };
         for probing in &detection.probings {
-            self.console.say(examples_passed(probing, &example_ids));
+            self.console.say(examples_passed(
+                probing,
+                self.versions(probing.edition()),
+                &example_ids,
+            ));
         }
         let verdict = match &args.engine {
             Some(engine) => format!(
                 "the subject breaks the rules of {}, which {} follows",
-                versions(*rule_set),
+                self.versions_and_flag(*edition),
                 engine.title()
             ),
             None => format!(
                 "the subject follows no rule set; the nearest is {}, and it departs as shown above",
-                versions(*rule_set)
+                self.versions_and_flag(*edition)
             ),
         };
         self.fail(found, &verdict)
@@ -122,16 +137,22 @@ impl Run<'_> {
         let passed = &detection.followed;
         self.note_untested(passed, &detection.untested)?;
         let is_followed =
-            |probing: &&Probing| passed.iter().any(|(rule_set, _)| *rule_set == probing.rule_set());
+            |probing: &&Probing| passed.iter().any(|(edition, _)| *edition == probing.edition());
         let (own, others): (Vec<_>, Vec<_>) = detection.probings.iter().partition(is_followed);
         for probing in &own {
-            self.console.say(examples_passed(probing, example_ids));
+            self.console.say(examples_passed(
+                probing,
+                self.versions(probing.edition()),
+                example_ids,
+            ));
         }
         self.say_programs(passed);
         for probing in others.iter().filter(|probing| probing.failed().len() > 0) {
             let differing = failed_rules(probing, example_ids);
-            self.console
-                .say(format!("told apart from {} by {differing}", versions_of(probing.rule_set())));
+            self.console.say(format!(
+                "told apart from {} by {differing}",
+                self.versions(probing.edition())
+            ));
         }
 
         let is_unseen = |aspect: &&Aspect| !own.iter().any(|probing| probing.covers(**aspect));
@@ -144,43 +165,81 @@ impl Run<'_> {
             self.left_out
                 .push("the operations that are left cannot tell these rule sets apart".to_owned());
         }
-        let followed: Vec<_> = passed.iter().map(|(rule_set, _)| versions(*rule_set)).collect();
+        let followed: Vec<_> =
+            passed.iter().map(|(edition, _)| self.versions_and_flag(*edition)).collect();
         self.pass(
             passed,
             &format!("the subject follows the rules of {}", followed.join(" and of ")),
         )
     }
 
-    fn note_lacks(&mut self, abilities: &Abilities) -> Result<(), Unusable> {
-        if let Some(shortfall) = Shortfall::of_abilities(abilities) {
+    /// Takes `--without` from what the subject offers, and notes what that leaves untested.
+    fn settle_abilities(&mut self, offered: Abilities) -> Result<(), Unusable> {
+        let omit = |abilities: Abilities, omission: &Omission| match *omission {
+            Omission::Operation(keyword) => abilities.without([keyword]),
+            Omission::Extension(extension) => abilities.without_extension(extension),
+        };
+        let abilities = self.args.without.iter().fold(offered, omit);
+        if let Some(shortfall) = Shortfall::of_abilities(&abilities) {
             return Err(Unusable::new(shortfall));
+        }
+        if let Some(only) = self.args.only.filter(|&only| !abilities.has(only)) {
+            return Err(Unusable::new(format!(
+                "--only {only} leaves no program: the subject does not offer `{only}`, or --without leaves it out"
+            )));
         }
         if !abilities.lacks.is_empty() {
             let lacks: Vec<_> = abilities.lacks.iter().map(|keyword| keyword.spelling()).collect();
             self.left_out.push(format!("left out, and so not tested: {}", lacks.join(", ")));
         }
+        let absent = Extension::ALL.iter().filter(|&&extension| !abilities.has(extension));
+        let absent: Vec<_> = absent.map(|extension| extension.word()).collect();
+        if !absent.is_empty() {
+            self.left_out.push(format!("extensions not tested: {}", absent.join(", ")));
+        }
+        self.abilities = abilities;
         Ok(())
+    }
+
+    /// The versions that `edition` stands for. Only the services tell Axmol from cocos2d-x.
+    fn versions(&self, edition: Edition) -> &'static str {
+        if edition == Edition::Axmol {
+            "Axmol"
+        } else if edition == Edition::V3_17 && self.abilities.has(Extension::Services) {
+            "3.5 to 3.17, 4.0"
+        } else {
+            versions_of(edition.rule_set())
+        }
+    }
+
+    fn versions_and_flag(&self, edition: Edition) -> String {
+        format!("{} (--engine {})", self.versions(edition), Engine::for_edition(edition))
     }
 
     fn note_untested(
         &mut self,
-        passed: &[(RuleSet, Tally)],
-        untested: &[(RuleSet, Shortfall)],
+        passed: &[(Edition, Tally)],
+        untested: &[(Edition, Shortfall)],
     ) -> Result<(), Unusable> {
-        for (rule_set, shortfall) in untested {
+        for (edition, shortfall) in untested {
             if passed.is_empty() {
                 self.say_left_out();
                 return Err(Unusable::new(format!("nothing was tested: {shortfall}")));
             }
-            self.left_out.push(format!("not tested as {}: {shortfall}", versions_of(*rule_set)));
+            self.left_out.push(format!("not tested as {}: {shortfall}", self.versions(*edition)));
         }
         Ok(())
     }
 
-    fn say_programs(&mut self, passed: &[(RuleSet, Tally)]) {
-        for (rule_set, tally) in passed {
+    fn say_programs(&mut self, passed: &[(Edition, Tally)]) {
+        for (edition, tally) in passed {
             let programs = counted(tally.programs, "generated program");
-            self.console.say(format!("as {}: passes {programs}", versions_of(*rule_set)));
+            self.console.say(format!("as {}: passes {programs}", self.versions(*edition)));
+            for &extension in Extension::ALL.iter().filter(|&&it| self.abilities.has(it)) {
+                let programs = counted(tally.programs_over(extension), "program");
+                let operations = counted(tally.operations_over(extension), "operation");
+                self.console.say(format!("  over {extension}: {programs}, {operations}"));
+            }
         }
     }
 
@@ -190,12 +249,19 @@ impl Run<'_> {
         }
     }
 
-    fn pass(&mut self, passed: &[(RuleSet, Tally)], verdict: &str) -> Result<Status, Unusable> {
-        self.console.say(format!("\n{}\n", coverage::sizes(passed)));
-        if self.args.rules {
-            self.console.say(format!("{}\n", coverage::rules(passed)));
+    fn pass(&mut self, passed: &[(Edition, Tally)], verdict: &str) -> Result<Status, Unusable> {
+        match self.args.only {
+            None => self.console.say(format!("\n{}\n", coverage::sizes(passed))),
+            Some(only) => {
+                self.console.say("");
+                self.left_out
+                    .push(format!("only programs over {only} were generated, and no large one"));
+            }
         }
-        let (exercised, applying) = coverage::rules_exercised(passed);
+        if self.args.rules {
+            self.console.say(format!("{}\n", coverage::rules(passed, &self.abilities)));
+        }
+        let (exercised, applying) = coverage::rules_exercised(passed, &self.abilities);
         if exercised < applying {
             let missed = applying - exercised;
             self.left_out
@@ -244,10 +310,6 @@ fn refuse_to_save_over_the_subject(args: &Conform) -> Result<(), Unusable> {
     guard::spare_other_files(path)
 }
 
-fn versions(rule_set: RuleSet) -> String {
-    format!("{} (--engine {})", versions_of(rule_set), Engine::for_rules(rule_set))
-}
-
 /// `ids` has the rule of each example.
 fn failed_rules(probing: &Probing, ids: &[&str]) -> String {
     let mut failed: Vec<&str> = probing.failed().map(|position| ids[position]).collect();
@@ -255,11 +317,10 @@ fn failed_rules(probing: &Probing, ids: &[&str]) -> String {
     failed.join(", ")
 }
 
-fn examples_passed(probing: &Probing, ids: &[&str]) -> String {
+fn examples_passed(probing: &Probing, versions: &str, ids: &[&str]) -> String {
     let failed = probing.failed().len();
     let mut line = format!(
-        "as {}: passes {} of {} examples from SPEC.md",
-        versions_of(probing.rule_set()),
+        "as {versions}: passes {} of {} examples from SPEC.md",
         probing.passed(),
         probing.passed() + failed
     );
@@ -281,6 +342,7 @@ fn plan(args: &Conform, space: Space) -> Campaign {
     campaign.programs = args.programs.unwrap_or(campaign.programs);
     campaign.jobs = args.jobs.unwrap_or(campaign.jobs);
     campaign.space.max_size = args.max_size;
+    campaign.space.only = args.only;
     campaign.seed = args.seed;
     campaign.shard = args.shard.unwrap_or_default();
     campaign
@@ -294,7 +356,7 @@ fn progress_bar(campaign: &Campaign) -> Result<ProgressBar, Unusable> {
     }
 }
 
-fn work(args: &Conform, tallies: &[(RuleSet, Tally)]) -> String {
+fn work(args: &Conform, tallies: &[(Edition, Tally)]) -> String {
     let total = |of: fn(&Tally) -> u64| tallies.iter().map(|(_, tally)| of(tally)).sum();
     let (programs, operations) = (total(|tally| tally.programs), total(|tally| tally.operations));
     format!(

@@ -2,24 +2,29 @@
 
 use super::table::table;
 use poolproof_harness::conform::Tally;
-use poolproof_harness::{Dimension, Engine, Keyword, Rule, RuleSet};
+use poolproof_harness::{Abilities, Dimension, Edition, Engine, Keyword, Rule};
+
+/// The operations with which large programs are built.
+fn keywords() -> impl Iterator<Item = Keyword> {
+    Keyword::all().filter(|keyword| Abilities::full().reaches(keyword.rule()))
+}
 
 /// One row for each dimension. Operations that came within a tenth of the largest size share a figure.
-pub fn sizes(tallies: &[(RuleSet, Tally)]) -> String {
+pub fn sizes(tallies: &[(Edition, Tally)]) -> String {
     let mut rows = vec![["size of", "reached", "by"].map(str::to_owned).to_vec()];
     for &dimension in Dimension::ALL {
         let largest = |keyword| {
             let each = tallies.iter().map(|(_, tally)| tally.coverage.largest(keyword, dimension));
             (keyword, each.max().unwrap_or(0))
         };
-        let applied: Vec<_> = Keyword::all().map(largest).filter(|&(_, size)| size > 0).collect();
+        let applied: Vec<_> = keywords().map(largest).filter(|&(_, size)| size > 0).collect();
         let top = applied.iter().map(|&(_, size)| size).max().unwrap_or(0);
         let (near, behind): (Vec<_>, Vec<_>) =
             applied.iter().partition(|(_, size)| u64::from(*size) * 10 > u64::from(top) * 9);
         let reached = near.iter().map(|&(_, size)| size).min().unwrap_or(0);
         let mut by = if near.is_empty() {
             "no operation".to_owned()
-        } else if applied.len() < Keyword::all().count() {
+        } else if applied.len() < keywords().count() {
             near.iter().map(|(keyword, _)| keyword.spelling()).collect::<Vec<_>>().join(" ")
         } else {
             format!("every {}operation", if behind.is_empty() { "" } else { "other " })
@@ -32,24 +37,27 @@ pub fn sizes(tallies: &[(RuleSet, Tally)]) -> String {
     table(&rows, usize::MAX)
 }
 
-/// A dash marks a rule that the rule set does not have.
-pub fn rules(tallies: &[(RuleSet, Tally)]) -> String {
-    let engines = tallies.iter().map(|(rule_set, _)| Engine::for_rules(*rule_set).to_string());
+/// A dash marks a rule that the rule set does not have. Those of an extension that was not
+/// tested have no row.
+pub fn rules(tallies: &[(Edition, Tally)], abilities: &Abilities) -> String {
+    let engines = tallies.iter().map(|(edition, _)| Engine::for_edition(*edition).to_string());
     let mut rows = vec![["times exercised".to_owned()].into_iter().chain(engines).collect()];
-    for &rule in Rule::ALL {
-        let times = tallies.iter().map(|(rule_set, tally)| match rule.applies_to(*rule_set) {
-            true => tally.coverage.times(rule).to_string(),
-            false => "-".to_owned(),
-        });
+    for &rule in Rule::ALL.iter().filter(|&&rule| abilities.reaches(rule)) {
+        let times =
+            tallies.iter().map(|(edition, tally)| match rule.applies_to(edition.rule_set()) {
+                true => tally.coverage.times(rule).to_string(),
+                false => "-".to_owned(),
+            });
         rows.push([rule.id().to_owned()].into_iter().chain(times).collect());
     }
     table(&rows, 1)
 }
 
 /// How many of the rules that apply were exercised under some rule set, and how many apply.
-pub fn rules_exercised(tallies: &[(RuleSet, Tally)]) -> (usize, usize) {
-    let applies = |rule: &&Rule| tallies.iter().any(|(rule_set, _)| rule.applies_to(*rule_set));
+pub fn rules_exercised(tallies: &[(Edition, Tally)], abilities: &Abilities) -> (usize, usize) {
+    let applies =
+        |rule: &&Rule| tallies.iter().any(|(edition, _)| rule.applies_to(edition.rule_set()));
     let was_met = |rule: &&Rule| tallies.iter().any(|(_, tally)| tally.coverage.times(**rule) > 0);
-    let applying = || Rule::ALL.iter().filter(applies);
+    let applying = || Rule::ALL.iter().filter(|&&rule| abilities.reaches(rule)).filter(applies);
     (applying().filter(was_met).count(), applying().count())
 }

@@ -4,7 +4,8 @@ use super::compared::Compared;
 use super::divergence::{Divergence, Mismatch};
 use super::inspection::{Inspector, Sides};
 use crate::program::{
-    Abilities, Event, Extension, Kinds, Model, Op, Program, Setup, destroyed, faults,
+    Abilities, Edition, Event, Extension, Kinds, Model, Op, Program, Setup, Unspecified, destroyed,
+    faults,
 };
 use crate::subject::{Failure, Observation, Subject};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -19,9 +20,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 /// if there are over 64), from then on once in as many operations as there are objects, and at the
 /// end.
 ///
-/// A subject is sent nothing from
-/// the first operation on that is beyond its [`Abilities`], so `Ok` may mean that little or nothing
-/// was compared. [`compare_counted`] says how much.
+/// A subject is sent nothing from the first operation on that is beyond its [`Abilities`] or is
+/// [`Unspecified`], so `Ok` may mean that little or nothing was compared. [`compare_counted`] says
+/// how much.
 ///
 /// # Errors
 /// The first disagreement.
@@ -65,7 +66,10 @@ pub(crate) struct Lockstep<'a, S> {
     pub(crate) abilities: Abilities,
     /// False from the first operation that the subject cannot be sent.
     pub(crate) following: bool,
+    /// Why it could not be sent that one, if the reason is not its abilities.
+    pub(crate) unspecified: Option<Unspecified>,
     pub(crate) compared: Compared,
+    edition: Edition,
     sent: usize,
     inspector: Inspector,
     seen: Observation,
@@ -88,6 +92,8 @@ impl<'a, S: Subject> Lockstep<'a, S> {
             subject,
             abilities: Abilities::default(),
             following: true,
+            unspecified: None,
+            edition: setup.edition,
             compared: Compared::default(),
             sent: past.len(),
             inspector: Inspector::default(),
@@ -121,8 +127,10 @@ impl<'a, S: Subject> Lockstep<'a, S> {
             // A second model runs ahead, but only if the subject asks.
             let mut scout = None;
             let mut sendable = ops.take_while(|&op| {
-                let events = scout.get_or_insert_with(|| this.model.clone()).apply(op);
-                this.following && this.abilities.admits(op, events)
+                let scout = scout.get_or_insert_with(|| this.model.clone());
+                this.following
+                    && this.abilities.admits(op, scout.apply(op))
+                    && Unspecified::met_by(op, scout, this.edition).is_none()
             });
             this.subject.foresee(&mut sendable);
             Ok(())
@@ -141,6 +149,10 @@ impl<'a, S: Subject> Lockstep<'a, S> {
     ) -> Result<(), Divergence> {
         self.model.apply_watched(op, watch);
         self.following &= self.abilities.admits(op, self.model.events());
+        if self.following {
+            self.unspecified = Unspecified::met_by(op, &self.model, self.edition);
+            self.following = self.unspecified.is_none();
+        }
         if !self.following {
             self.compared.withheld += 1;
             return Ok(());

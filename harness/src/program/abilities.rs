@@ -3,6 +3,7 @@
 use super::events::is_overdraft;
 use super::extension::Extension;
 use super::operation::{Keyword, deed};
+use super::rule::Rule;
 use poolproof_model::{Event, Op};
 
 /// What a subject can be sent.
@@ -57,6 +58,20 @@ impl Abilities {
         self.extensions.sort();
         self.extensions.dedup();
         self
+    }
+
+    /// The same abilities less `extension`, and less any that includes it.
+    #[must_use]
+    pub fn without_extension(mut self, extension: Extension) -> Abilities {
+        let stays = |&it: &Extension| self.has(it) && it != extension && it != Extension::Services;
+        self.extensions = Extension::ALL.iter().copied().filter(stays).collect();
+        self
+    }
+
+    /// Whether a program that the subject may be sent can exercise `rule`, as far as the extensions
+    /// go.
+    pub fn reaches(&self, rule: Rule) -> bool {
+        Extension::for_rule(rule).is_none_or(|extension| self.has(extension))
     }
 
     /// Whether the subject has opted in to `extension`, or to one that includes it.

@@ -1,6 +1,7 @@
 //! The operations that a subject is sent only if it asks for them.
 
 use super::operation::{Keyword, deed};
+use super::rule::Rule;
 use poolproof_model::{Callback, Op};
 use std::fmt;
 
@@ -37,6 +38,24 @@ impl Extension {
             Some(Extension::Destructors)
         } else {
             None
+        }
+    }
+
+    /// The widest extension that any of `ops` belongs to.
+    pub fn of_all(ops: &[Op]) -> Option<Extension> {
+        ops.iter().filter_map(|&op| Extension::of(op)).max()
+    }
+
+    /// The extension without which no program exercises `rule`.
+    pub(crate) fn for_rule(rule: Rule) -> Option<Extension> {
+        use Rule::{CachePurge, DestroyMembers, HolderBusy, MapErase, MapPut, MemberSet};
+        if rule == HolderBusy {
+            Some(Extension::Destructors)
+        } else if [MemberSet, MapPut, MapErase, CachePurge, DestroyMembers].contains(&rule) {
+            Some(Extension::Members)
+        } else {
+            // The core's rules come first.
+            (rule > HolderBusy).then_some(Extension::Services)
         }
     }
 

@@ -10,6 +10,7 @@ mod operation;
 mod rows;
 mod rule;
 mod sequence;
+mod unspecified;
 mod wording;
 
 pub use abilities::Abilities;
@@ -23,6 +24,7 @@ pub use poolproof_model::{
 };
 pub use rule::Rule;
 pub use sequence::{Program, Setup};
+pub use unspecified::Unspecified;
 pub use wording::near;
 
 pub(crate) use causes::{Cause, Causes, was_refused};
@@ -31,9 +33,9 @@ pub(crate) use events::{
 };
 pub(crate) use kind::Kinds;
 pub(crate) use operation::{
-    ONE_STEP, VERBS, call_in, introduced, mentioned, rename_introducing, reword, same_keyword,
-    short_name, short_name_id, short_word, skips_cleanup, spell, spell_with_words, with_deed,
-    without_cleanup, word_in,
+    ONE_STEP, VERBS, call_in, deed, introduced, mentioned, rename_introducing, reword,
+    same_keyword, short_name, short_name_id, short_word, skips_cleanup, spell, spell_with_words,
+    with_deed, without_cleanup, word_in,
 };
 pub(crate) use rows::{differing_rows, one_row_from, with_rows_from};
 pub(crate) use wording::{LONG_LIST, excerpt, list};

@@ -1,6 +1,8 @@
 //! Simpler forms of a program: with operations deleted, or rewritten.
 
-use crate::program::{Id, Op, Program, Setup, Verb, call_in, introduced, rename};
+use crate::program::{
+    Id, ONE_STEP, Op, Program, Service, Setup, Verb, call_in, introduced, rename, with_deed,
+};
 
 /// The passes that try every pair wait until a program is this short.
 const SHORT: usize = 32;
@@ -21,17 +23,26 @@ pub(crate) fn simpler(program: Program) -> impl Iterator<Item = Program> {
 }
 
 fn weight(program: &Program) -> (usize, usize, bool) {
-    let cost = |&op: &Op| {
-        if matches!(op, Op::Call(Verb::New, _) | Op::Frame) {
-            0
-        } else if matches!(op, Op::Call(..) | Op::RemoveChild(..) | Op::Shutdown) {
-            1
-        } else {
-            2
-        }
-    };
     let unusual_setup = program.setup != Setup::of(program.setup.edition);
-    (program.ops.len(), program.ops.iter().map(cost).sum(), unusual_setup)
+    (program.ops.len(), program.ops.iter().copied().map(cost).sum(), unusual_setup)
+}
+
+fn cost(op: Op) -> usize {
+    if let Op::On(_, _, line) = op {
+        3 + cost(line.op())
+    } else if let Op::Service(call) = op {
+        let is_plain = matches!(
+            call,
+            Service::RunScene(_) | Service::RunAction(_, _, ONE_STEP) | Service::Listen(_)
+        );
+        if is_plain { 3 } else { 4 }
+    } else if matches!(op, Op::Call(Verb::New, _) | Op::Frame) {
+        0
+    } else if matches!(op, Op::Call(..) | Op::RemoveChild(..) | Op::Shutdown) {
+        1
+    } else {
+        2
+    }
 }
 
 /// Leaves out the operations at these positions, and whatever names an object that they made.
@@ -76,11 +87,7 @@ fn fusions(program: &Program) -> Vec<Program> {
         let made = introduced(program.ops[first])?;
         let (later, _) = call_in(program.ops[second]).filter(|&(_, id)| id == made)?;
         let verb = if later == Verb::Retain { Verb::New } else { Verb::Create };
-        let fused = if let Op::OnDestroy(owner, ..) = program.ops[first] {
-            Op::OnDestroy(owner, verb, made)
-        } else {
-            Op::Call(verb, made)
-        };
+        let fused = with_deed(program.ops[first], Op::Call(verb, made))?;
         Some(edited(program, |at, op| {
             (at != second).then_some(if at == first { fused } else { op })
         }))
@@ -121,12 +128,42 @@ fn stand_ins(op: Op) -> Vec<Op> {
         | Op::RemoveChildren(id) => {
             vec![Op::Call(Verb::Release, id)]
         }
-        Op::Pop | Op::Drain | Op::Shutdown => vec![Op::Frame],
-        Op::On(_, _, line) => vec![line.op()],
-        Op::Call(..) | Op::Push | Op::Frame | Op::Service(_) | Op::Touch(_) | Op::Quit => {
-            Vec::new()
+        Op::Pop | Op::Drain | Op::Shutdown | Op::Quit => vec![Op::Frame],
+        Op::On(_, _, line) => {
+            let plainer = stand_ins(line.op()).into_iter().filter_map(|deed| with_deed(op, deed));
+            plainer.chain([line.op()]).collect()
         }
+        Op::Service(call) => stand_ins_for_service(call),
+        Op::Call(..) | Op::Push | Op::Frame | Op::Touch(_) => Vec::new(),
         _ => unreachable!("the shrinker does not know {op:?}"),
+    }
+}
+
+fn stand_ins_for_service(call: Service) -> Vec<Op> {
+    let retain = |id| Op::Call(Verb::Retain, id);
+    match call {
+        Service::ReplaceScene(scene) | Service::PushScene(scene) => {
+            vec![retain(scene), Op::Service(Service::RunScene(scene))]
+        }
+        Service::RemoveChildNoCleanup(parent, child) => vec![Op::RemoveChild(parent, child)],
+        Service::RemoveChildrenNoCleanup(parent) => vec![Op::RemoveChildren(parent)],
+        Service::RemoveFromParentNoCleanup(child) => vec![Op::RemoveFromParent(child)],
+        Service::RunAction(node, action, _) => {
+            vec![retain(node), Op::Service(Service::RunAction(node, action, ONE_STEP))]
+        }
+        Service::ListenFixed(node) => vec![Op::Service(Service::Listen(node))],
+        Service::Set(owner, _, Some(value)) | Service::Put(owner, _, value) => {
+            vec![retain(value), Op::Insert(owner, value)]
+        }
+        Service::RunScene(id) | Service::Schedule(id) | Service::Listen(id) => vec![retain(id)],
+        Service::PopScene
+        | Service::StopActions(_)
+        | Service::Unschedule(_)
+        | Service::Unlisten(_)
+        | Service::Set(_, _, None)
+        | Service::EraseKey(..)
+        | Service::PurgeUnused(_) => Vec::new(),
+        _ => unreachable!("the shrinker does not know {call:?}"),
     }
 }
 

@@ -3,7 +3,7 @@
 use super::counterexample::Counterexample;
 use crate::drive::coverage::{Coverage, Meter};
 use crate::lockstep::{Divergence, compare_watched};
-use crate::program::Program;
+use crate::program::{Extension, Program};
 use crate::source::generate::Space;
 use crate::subject::Subject;
 use std::collections::BTreeMap;
@@ -75,6 +75,43 @@ pub struct Tally {
     pub operations: u64,
     /// How often the programs that passed exercised each rule, and at what sizes.
     pub coverage: Coverage,
+    /// The programs and the operations in them, by the widest extension that they use.
+    extended: BTreeMap<Extension, (u64, u64)>,
+}
+
+impl Tally {
+    /// How many of the programs had `extension` as the widest that they used.
+    pub fn programs_over(&self, extension: Extension) -> u64 {
+        self.extended.get(&extension).map_or(0, |&(programs, _)| programs)
+    }
+
+    /// How many operations were compared in those.
+    pub fn operations_over(&self, extension: Extension) -> u64 {
+        self.extended.get(&extension).map_or(0, |&(_, operations)| operations)
+    }
+
+    fn count(&mut self, program: &Program, operations: usize) {
+        self.programs += 1;
+        self.operations += operations as u64;
+        if let Some(extension) = Extension::of_all(&program.ops) {
+            self.count_extended(extension, 1, operations as u64);
+        }
+    }
+
+    fn count_extended(&mut self, extension: Extension, programs: u64, operations: u64) {
+        let totals = self.extended.entry(extension).or_default();
+        totals.0 += programs;
+        totals.1 += operations;
+    }
+
+    fn add(&mut self, other: &Tally) {
+        self.programs += other.programs;
+        self.operations += other.operations;
+        self.coverage.add(&other.coverage);
+        for (&extension, &(programs, operations)) in &other.extended {
+            self.count_extended(extension, programs, operations);
+        }
+    }
 }
 
 /// The result of a campaign.
@@ -108,9 +145,7 @@ impl Totals {
         while self.sum.failure.is_none()
             && let Some(Block { tally, failure }) = self.early.remove(&self.next)
         {
-            self.sum.tally.programs += tally.programs;
-            self.sum.tally.operations += tally.operations;
-            self.sum.tally.coverage.add(&tally.coverage);
+            self.sum.tally.add(&tally);
             self.sum.failure = failure;
             self.next += 1;
         }
@@ -127,6 +162,11 @@ impl Campaign {
     /// How many programs fall to this shard.
     pub fn programs_here(&self) -> u64 {
         self.programs.saturating_sub(self.shard.remainder).div_ceil(self.shard.parts.get())
+    }
+
+    /// The program that this shard runs at `position`, from 0.
+    pub fn program(&self, position: u64) -> Program {
+        self.space.seeded(self.seed, position * self.shard.parts.get() + self.shard.remainder)
     }
 
     /// Runs until the first divergence, on one subject from `make` for each job. `progress` is told
@@ -188,15 +228,12 @@ impl Campaign {
     fn run_block(&self, positions: Range<u64>, subject: &mut impl Subject) -> Block {
         let mut tally = Tally::default();
         for position in positions {
-            let program = self
-                .space
-                .seeded(self.seed, position * self.shard.parts.get() + self.shard.remainder);
+            let program = self.program(position);
             let mut meter = Meter::new(program.setup);
-            tally.programs += 1;
             match compare_watched(&program, subject, |op, model| meter.observe(op, model)) {
-                Ok(compared) => tally.operations += compared.operations as u64,
+                Ok(compared) => tally.count(&program, compared.operations),
                 Err(divergence) => {
-                    tally.operations += divergence.sent as u64;
+                    tally.count(&program, divergence.sent);
                     return Block { tally, failure: Some((program, divergence)) };
                 }
             }

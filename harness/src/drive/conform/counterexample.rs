@@ -4,7 +4,8 @@ use crate::drive::coverage::Coverage;
 use crate::drive::shrink::shrink;
 use crate::lockstep::{Divergence, Lockstep, Mismatch, compare};
 use crate::program::{
-    LONG_LIST, Model, Op, Program, Rule, RuleSet, Rules, Setup, one_row_from, versions_of,
+    Extension, Kinds, LONG_LIST, Model, Op, Program, Rule, RuleSet, Rules, Setup, one_row_from,
+    versions_of,
 };
 use crate::source::generate::Space;
 use crate::source::scenario::{Cursor, Scenario};
@@ -32,7 +33,7 @@ impl Counterexample {
     pub fn search<S: Subject>(program: &Program, make: impl Fn() -> S) -> Option<Counterexample> {
         let mut subject = make();
         let divergence = compare(program, &mut subject).err()?;
-        let space = Space::new(program.setup.rule_set, subject.abilities());
+        let space = Space::of(program.setup.edition, subject.abilities());
         Some(Counterexample::shrink(&space, program.clone(), divergence, &make))
     }
 
@@ -67,7 +68,12 @@ impl Counterexample {
         let answered = !matches!(divergence.mismatch, Mismatch::Failure(_));
         let explanations =
             if answered { explanations(space, &program, &mut subject) } else { Vec::new() };
-        program.ops.truncate(divergence.sent);
+        // What comes later may be why an object is a scene, or why there is a Director at all.
+        let needed = |ops: &[Op]| (Extension::of_all(ops), Kinds::of(ops.iter().copied()).to_vec());
+        let has_services = Extension::of_all(&program.ops) == Some(Extension::Services);
+        if !has_services || needed(&program.ops[..divergence.sent]) == needed(&program.ops) {
+            program.ops.truncate(divergence.sent);
+        }
         let coverage = Coverage::of(&program);
         let exercised = |rule: &Rule| coverage.times(*rule) > 0 && !Rule::WARNINGS.contains(rule);
         let rules = Rule::ALL.iter().copied().filter(exercised).collect();
@@ -89,6 +95,7 @@ fn explanations(
     let mut follows = |mut rules: Rules, program: &Program| {
         rules.max_count = program.setup.max_count.get();
         let mut lockstep = Lockstep::resume(program.setup, &[], Model::new(rules), subject).ok()?;
+        lockstep.start_services(program.ops.iter().copied()).ok()?;
         program.ops.iter().try_for_each(|&op| lockstep.step(op)).ok()?;
         lockstep.finish().ok().map(|()| lockstep.following)
     };

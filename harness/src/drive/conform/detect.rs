@@ -5,7 +5,7 @@ use super::counterexample::Counterexample;
 use super::probe::{Probing, probe};
 use super::shortfall::Shortfall;
 use crate::lockstep::Mismatch;
-use crate::program::{Abilities, Engine, RuleSet};
+use crate::program::{Abilities, Edition, Engine, Extension, Unspecified};
 use crate::source::generate::{KnownFailure, Space};
 use crate::source::scenario::Scenario;
 use crate::subject::Subject;
@@ -26,9 +26,12 @@ pub struct Inquiry {
     pub examples: Vec<Scenario>,
     /// Replaces the default of [`Space::max_size`].
     pub max_size: Option<u32>,
+    /// [`Space::only`]
+    pub only: Option<Extension>,
 }
 
-/// The answer to an [`Inquiry`].
+/// The answer to an [`Inquiry`]. For a subject without the services, an edition stands for its rule
+/// set, and only one edition of each is tried.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Detection {
@@ -36,13 +39,15 @@ pub struct Detection {
     pub probings: Vec<Probing>,
     /// The known failures that it was spared.
     pub avoided: Vec<KnownFailure>,
+    /// What else it was spared, because engines leave it unspecified.
+    pub unspecified: Vec<Unspecified>,
     /// The rule sets that it follows, each with the work that showed it.
-    pub followed: Vec<(RuleSet, Tally)>,
+    pub followed: Vec<(Edition, Tally)>,
     /// If it follows none: the nearest, and its departures from that, shortest first.
-    pub departures: Option<(RuleSet, Vec<Counterexample>)>,
+    pub departures: Option<(Edition, Vec<Counterexample>)>,
     /// The rule sets under which nothing diverged, but too little was compared to say that it
     /// follows them.
-    pub untested: Vec<(RuleSet, Shortfall)>,
+    pub untested: Vec<(Edition, Shortfall)>,
 }
 
 impl Inquiry {
@@ -58,9 +63,11 @@ impl Inquiry {
         let mut detection = Detection::default();
         for probing in nearest(&probings) {
             let space = &probing.space;
-            detection.avoided.extend(space.left_out());
+            let edition = probing.edition();
+            add_new(&mut detection.avoided, space.left_out());
+            add_new(&mut detection.unspecified, space.unspecified());
             if let Some(shortfall) = Shortfall::of_abilities(&space.abilities) {
-                detection.untested.push((space.rule_set, shortfall));
+                detection.untested.push((edition, shortfall));
                 continue;
             }
             let mut found = probing.counterexamples(make);
@@ -73,14 +80,16 @@ impl Inquiry {
                 }
                 if found.is_empty() {
                     match Shortfall::of_tally(&outcome.tally) {
-                        Some(shortfall) => detection.untested.push((space.rule_set, shortfall)),
-                        None => detection.followed.push((space.rule_set, outcome.tally)),
+                        Some(shortfall) => detection.untested.push((edition, shortfall)),
+                        None => detection.followed.push((edition, outcome.tally)),
                     }
                     continue;
                 }
             }
             found.sort_by_key(|found| found.program.ops.len());
-            detection.departures = Some((space.rule_set, found));
+            if edition != Edition::Axmol || detection.departures.is_none() {
+                detection.departures = Some((edition, found));
+            }
         }
         if !detection.followed.is_empty() {
             detection.departures = None;
@@ -89,20 +98,25 @@ impl Inquiry {
     }
 
     fn probe_candidates(&self, subject: &mut impl Subject) -> Vec<Probing> {
-        let is_candidate = |&rule_set: &RuleSet| {
-            self.engine.as_ref().is_none_or(|engine| engine.rule_set() == rule_set)
+        let has_services = subject.abilities().has(Extension::Services);
+        let mut candidates =
+            self.engine.as_ref().map_or(Edition::ALL.to_vec(), |engine| vec![engine.edition()]);
+        if !has_services {
+            candidates.iter_mut().for_each(|edition| *edition = edition.rule_set().edition());
+            candidates.dedup();
+        }
+        let try_rules = |edition| {
+            probe(&self.space(edition, subject.abilities()), &self.examples, PATIENCE, subject)
         };
-        let try_rules = |rule_set| {
-            probe(&self.space(rule_set, subject.abilities()), &self.examples, PATIENCE, subject)
-        };
-        RuleSet::ALL.iter().copied().filter(is_candidate).map(try_rules).collect()
+        candidates.into_iter().map(try_rules).collect()
     }
 
-    fn space(&self, rule_set: RuleSet, abilities: Abilities) -> Space {
-        let mut space = Space::new(rule_set, abilities);
+    fn space(&self, edition: Edition, abilities: Abilities) -> Space {
+        let mut space = Space::of(edition, abilities);
+        space.only = self.only;
         space.max_size = self.max_size.unwrap_or(space.max_size);
         if !self.include_known_failures {
-            space.avoid = KnownFailure::of(rule_set);
+            space.avoid = KnownFailure::of(space.rule_set);
         }
         if self.engine.as_ref().is_some_and(|engine| !engine.has_base_pool_twice()) {
             space.avoid.retain(|&failure| failure != KnownFailure::NestedShutdown);
@@ -111,12 +125,22 @@ impl Inquiry {
     }
 }
 
-/// Those without a failure, or else the one with the fewest, and of equals the newest.
+fn add_new<T: PartialEq>(known: &mut Vec<T>, more: impl IntoIterator<Item = T>) {
+    for item in more {
+        if !known.contains(&item) {
+            known.push(item);
+        }
+    }
+}
+
+/// Those without a failure, or else the one with the fewest, and of equals the newest cocos2d-x.
 fn nearest(probings: &[Probing]) -> Vec<&Probing> {
     let clean: Vec<_> = probings.iter().filter(|probing| probing.failed().len() == 0).collect();
     if !clean.is_empty() {
         return clean;
     }
-    let merit = |probing: &&Probing| (Reverse(probing.failed().len()), probing.passed());
+    let merit = |probing: &&Probing| {
+        (Reverse(probing.failed().len()), probing.passed(), probing.edition() != Edition::Axmol)
+    };
     Vec::from_iter(probings.iter().max_by_key(merit))
 }

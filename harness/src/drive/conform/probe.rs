@@ -3,7 +3,7 @@
 use super::counterexample::Counterexample;
 use crate::drive::coverage::Coverage;
 use crate::lockstep::{Aspect, Compared, Divergence, compare_counted};
-use crate::program::{Program, RuleSet, Setup, introduced};
+use crate::program::{Edition, Extension, Program, RuleSet, introduced};
 use crate::source::generate::Space;
 use crate::source::scenario::Scenario;
 use crate::subject::Subject;
@@ -22,7 +22,8 @@ pub struct Probing {
     patience: usize,
 }
 
-/// Runs as much of each of `probes` as `space` admits. It gives up after `patience` failures.
+/// Runs as much of each of `probes` as `space` admits, and none of one that needs an extension which
+/// the subject has not opted in to. It gives up after `patience` failures.
 pub fn probe(
     space: &Space,
     probes: &[Scenario],
@@ -39,7 +40,10 @@ pub fn probe(
     let mut tried = Vec::new();
     for (position, scenario) in probes.iter().enumerate() {
         let whole = scenario.program(space.rule_set).ops;
-        let program = space.fit(Setup::new(space.rule_set), &whole);
+        if whole.iter().filter_map(|&op| Extension::of(op)).any(|it| !space.abilities.has(it)) {
+            continue;
+        }
+        let program = space.fit(space.setup(), &whole);
         if probing.gave_up() || tried.contains(&program) {
             continue;
         }
@@ -61,6 +65,11 @@ impl Probing {
     /// The rule set that was tried.
     pub fn rule_set(&self) -> RuleSet {
         self.space.rule_set
+    }
+
+    /// The edition whose services were tried, if the subject has any.
+    pub fn edition(&self) -> Edition {
+        self.space.setup().edition
     }
 
     /// Whether it failed so many probes that it was sent no more.

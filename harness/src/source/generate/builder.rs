@@ -2,8 +2,8 @@
 
 use super::space::{KnownFailure, Space, Temperament};
 use crate::program::{
-    Abilities, Event, Held, Holder, Id, Model, Op, Program, Setup, Verb, all_ids, introduced,
-    is_overdraft, mentioned,
+    Event, Held, Holder, Id, Model, Op, Program, Setup, Verb, all_ids, introduced, is_overdraft,
+    mentioned,
 };
 use arbitrary::Unstructured;
 use std::num::NonZeroU32;
@@ -45,17 +45,9 @@ impl<'a> Builder<'a> {
 
     /// A `bold` program has the worst temperament that the space allows.
     pub(super) fn new(space: &'a Space, tape: &'a [u8], bold: bool) -> Builder<'a> {
-        use Temperament::{Disciplined, Hostile, Odd};
         let mut tape = Unstructured::new(tape);
-        let mix = match space.abilities {
-            Abilities { needs_discipline: true, .. } => &[Disciplined][..],
-            Abilities { reports_faults: false, .. } => &[Disciplined, Odd],
-            _ => &[Disciplined, Odd, Hostile, Hostile],
-        };
-        let drawn = if bold { mix.last() } else { tape.choose(mix).ok() };
-        let drawn = *drawn.unwrap_or(&Disciplined);
-        let temperament = space.temperament.filter(|wanted| mix.contains(wanted)).unwrap_or(drawn);
-        let setup = Setup::new(space.rule_set);
+        let temperament = space.draw_temperament(&mut tape, bold);
+        let setup = space.setup();
         Builder {
             space,
             temperament,
@@ -154,8 +146,7 @@ impl<'a> Builder<'a> {
             matches!(event, Event::Fault(_)) && self.temperament != Temperament::Hostile
                 || is_overdraft(event) && self.is_disciplined()
         };
-        if self.model.events().iter().any(forbidden) || self.space.meets_known_failure(&self.model)
-        {
+        if self.model.events().iter().any(forbidden) || self.space.excludes(op, &self.model) {
             self.retreats += 1;
             self.rewind(self.ops.len() - 1);
             return false;

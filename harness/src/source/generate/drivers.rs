@@ -1,21 +1,29 @@
 //! The generator's drivers. Each supplies a tape or a seed, and nothing else.
 
 use super::compose::compose;
+use super::extended;
 use super::large::Plan;
 use super::schedule;
 use super::space::Space;
-use crate::program::{Abilities, Program, RuleSet};
+use crate::program::{Abilities, Extension, Program, RuleSet};
 use arbitrary::{Arbitrary, Unstructured};
 use std::fmt;
 
 /// The longest tape that a seed, proptest or quickcheck supplies: about 60 moves.
 const LONGEST_TAPE: usize = 256;
+/// The tape that a seed supplies for a program over an extension, which tries far more than it keeps.
+const EXTENDED_TAPE: usize = 4096;
 /// A tape that starts with this byte stands for a large program.
 const LARGE: u8 = 0xA5;
 
 impl Space {
     /// The program that `tape` stands for. One random tape in 256 stands for a large program.
     pub fn generate(&self, tape: &[u8]) -> Program {
+        if let Some((&first, rest)) = tape.split_first()
+            && let Some(extension) = self.extension_for(first, first == LARGE)
+        {
+            return extended::compose(self, extension, rest);
+        }
         let Some((&LARGE, rest)) = tape.split_first() else { return compose(self, tape) };
         // Only the next bytes count, so a fuzzer gains nothing by dwelling on the rest.
         let seed = rest.iter().take(2).fold(0, |seed, &byte| seed << 8 | u64::from(byte));
@@ -25,10 +33,18 @@ impl Space {
     }
 
     /// Program number `index` of the sequence that `seed` stands for. Whatever the seed, the first
-    /// 1,000 take every dimension to [`max_size`](Self::max_size).
+    /// 1,000 take every dimension to [`max_size`](Self::max_size), unless [`only`](Self::only) is set.
     pub fn seeded(&self, seed: u64, index: u64) -> Program {
         let stream = fastrand::Rng::with_seed(seed).u64(..);
         let mut random = fastrand::Rng::with_seed(stream ^ index).fork();
+        // These choices have a stream of their own, so the core's programs do not depend on them.
+        let mut aside = random.clone().fork();
+        let is_reserved = schedule::exact_plan(self, index).is_some();
+        if let Some(extension) = self.extension_for(aside.u8(..), is_reserved) {
+            let mut tape = [0; EXTENDED_TAPE];
+            aside.fill(&mut tape);
+            return extended::compose(self, extension, &tape);
+        }
         if let Some(plan) = schedule::plan(self, index, &mut random) {
             return plan.compose(self, &mut random);
         }
@@ -36,6 +52,15 @@ impl Space {
         let tape = &mut tape[..random.usize(16..=LONGEST_TAPE)];
         random.fill(tape);
         compose(self, tape)
+    }
+
+    /// The extension that a program with this `lot` is over. Half of the lots draw one, unless the
+    /// place `is_reserved` for a large program, and the services take four shares to the others' one.
+    fn extension_for(&self, lot: u8, is_reserved: bool) -> Option<Extension> {
+        let shares = |it| std::iter::repeat_n(it, if it == Extension::Services { 4 } else { 1 });
+        let choices: Vec<Extension> = self.extensions().flat_map(shares).collect();
+        let drawn = choices[usize::from(lot / 2).checked_rem(choices.len())?];
+        (self.only == Some(drawn) || lot % 2 == 1 && !is_reserved).then_some(drawn)
     }
 }
 

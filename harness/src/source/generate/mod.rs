@@ -2,7 +2,8 @@
 //!
 //! It reads its choices from a tape of bytes, so anything that makes bytes can drive it: a seed,
 //! `arbitrary`, proptest or quickcheck. A small program ends when the tape does. A large one grows
-//! a [`Dimension`] or two, up to [`Space::max_size`].
+//! a [`Dimension`] or two, up to [`Space::max_size`]. For a subject that has opted in to an
+//! [`Extension`](crate::Extension), about half of the programs use one.
 //!
 //! ```
 //! use poolproof_harness::generate::Space;
@@ -17,6 +18,7 @@ mod compose;
 mod dimension;
 mod drivers;
 mod ending;
+mod extended;
 mod growth;
 mod large;
 mod motifs;
@@ -26,6 +28,7 @@ mod site;
 mod space;
 mod visits;
 
+pub use crate::program::Unspecified;
 pub use dimension::Dimension;
 pub use drivers::AnyProgram;
 pub use space::{KnownFailure, Space, Temperament};

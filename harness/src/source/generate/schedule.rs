@@ -17,16 +17,18 @@ const RANDOM: u64 = 3;
 
 /// The plan for program number `index`, unless it is a small one.
 pub(super) fn plan(space: &Space, index: u64, random: &mut Rng) -> Option<Plan> {
-    let (round, position) = (index / ROUND, index % ROUND);
-    let most = ceiling(space, round);
-    if let Some(offset) = position.checked_sub(FIRST_EXACT)
-        && offset.is_multiple_of(STRIDE)
-        && let Some(plan) = Plan::exact((offset / STRIDE) as usize, most)
-    {
+    if let Some(plan) = exact_plan(space, index) {
         return Some(plan);
     }
+    let (most, position) = (ceiling(space, index / ROUND), index % ROUND);
     let so_far = u64::from(most) * (position + 1) / ROUND;
     (random.u64(..RANDOM) == 0).then(|| Plan::random(random, so_far as u32))
+}
+
+/// The plan whose fixed place is `index`.
+pub(super) fn exact_plan(space: &Space, index: u64) -> Option<Plan> {
+    let offset = (index % ROUND).checked_sub(FIRST_EXACT).filter(|it| it.is_multiple_of(STRIDE))?;
+    Plan::exact((offset / STRIDE) as usize, ceiling(space, index / ROUND))
 }
 
 /// Sizes above the default come in the first round, and then as seldom as they are costly.

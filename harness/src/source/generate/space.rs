@@ -1,6 +1,10 @@
 //! Which programs may be sent to a subject.
 
-use crate::program::{Abilities, Activity, Event, Holder, Model, Op, Program, RuleSet, Setup};
+use crate::program::{
+    Abilities, Activity, Edition, Event, Extension, Holder, Kind, Kinds, Model, Op, Program,
+    RuleSet, Setup, Unspecified, deed,
+};
+use arbitrary::Unstructured;
 
 /// How well a generated program behaves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,6 +78,10 @@ pub struct Space {
     /// The size to which the largest programs grow a [`Dimension`](super::Dimension). More than
     /// [`LARGEST_SIZE`](Self::LARGEST_SIZE) counts as that. Small programs do not depend on it.
     pub max_size: u32,
+    /// The one extension to generate programs over. `None` mixes the core's programs with those of
+    /// every extension that the subject has, and so does an extension that it lacks.
+    pub only: Option<Extension>,
+    edition: Edition,
 }
 
 impl Space {
@@ -84,14 +92,57 @@ impl Space {
 
     /// Every program that a subject with these abilities can take.
     pub fn new(rule_set: RuleSet, abilities: Abilities) -> Space {
-        let max_size = Space::DEFAULT_MAX_SIZE;
-        Space { rule_set, abilities, avoid: Vec::new(), temperament: None, max_size }
+        Space::of(rule_set.edition(), abilities)
+    }
+
+    /// The same, with the services of `edition`.
+    pub fn of(edition: Edition, abilities: Abilities) -> Space {
+        Space {
+            rule_set: edition.rule_set(),
+            abilities,
+            avoid: Vec::new(),
+            temperament: None,
+            max_size: Space::DEFAULT_MAX_SIZE,
+            only: None,
+            edition,
+        }
+    }
+
+    /// The setup of its programs, unless they lower the maximum count.
+    pub fn setup(&self) -> Setup {
+        let is_current = self.edition.rule_set() == self.rule_set;
+        if is_current { Setup::of(self.edition) } else { Setup::new(self.rule_set) }
+    }
+
+    /// What its programs could depend on, and do not, because engines leave it unspecified.
+    pub fn unspecified(&self) -> Vec<Unspecified> {
+        let widest = self.extensions().max();
+        widest.map_or(Vec::new(), |widest| Unspecified::of(self.setup().edition, widest))
+    }
+
+    /// The extensions that it has programs over.
+    pub(super) fn extensions(&self) -> impl Iterator<Item = Extension> {
+        let only = self.only.filter(|&only| self.abilities.has(only));
+        let is_wanted = move |&it: &_| self.abilities.has(it) && only.is_none_or(|only| only == it);
+        Extension::ALL.iter().copied().filter(is_wanted)
+    }
+
+    /// A `bold` program has the worst temperament that the space allows.
+    pub(super) fn draw_temperament(&self, tape: &mut Unstructured, bold: bool) -> Temperament {
+        use Temperament::{Disciplined, Hostile, Odd};
+        let mix = match self.abilities {
+            Abilities { needs_discipline: true, .. } => &[Disciplined][..],
+            Abilities { reports_faults: false, .. } => &[Disciplined, Odd],
+            _ => &[Disciplined, Odd, Hostile, Hostile],
+        };
+        let drawn = if bold { mix.last() } else { tape.choose(mix).ok() };
+        let drawn = *drawn.unwrap_or(&Disciplined);
+        self.temperament.filter(|wanted| mix.contains(wanted)).unwrap_or(drawn)
     }
 
     /// Whether `program` may be sent.
     pub fn admits(&self, program: &Program) -> bool {
-        let complete =
-            program.setup == Setup::new(self.rule_set) && program.ops.last() == Some(&Op::Shutdown);
+        let complete = program.setup == self.setup() && program.ops.last() == Some(&Op::Shutdown);
         let early_shutdown = program.ops.iter().rev().skip(1).any(|&op| op == Op::Shutdown);
         (self.abilities.reports_faults || complete)
             && !(early_shutdown && self.avoids(KnownFailure::AfterShutdown))
@@ -127,10 +178,14 @@ impl Space {
     /// How many of the program's operations come before the first that may not be sent.
     fn sendable(&self, program: &Program) -> usize {
         let mut model = program.setup.model();
+        let (mut kinds, classes) =
+            (Kinds::default(), Kinds::of(program.ops.iter().copied()).to_vec());
         let mut may_send = |op| {
-            self.allows(op, &model)
+            kinds.note(op).is_ok()
+                && !adopts_scene(op, &classes)
+                && self.allows(op, &model)
                 && model.apply(op).iter().all(|event| self.abilities.bears(event))
-                && !self.meets_known_failure(&model)
+                && !self.excludes(op, &model)
         };
         program.ops.iter().take_while(|&&op| may_send(op)).count()
     }
@@ -153,9 +208,11 @@ impl Space {
             && !(nested_shutdown && self.avoids(KnownFailure::NestedShutdown))
     }
 
-    /// Whether the model's latest operation is one that this space avoids.
-    pub(super) fn meets_known_failure(&self, model: &Model) -> bool {
-        self.avoids(KnownFailure::FullPool) && overfills(model.events())
+    /// Whether `op`, the model's latest operation, is unspecified or a failure that this space avoids.
+    pub(super) fn excludes(&self, op: Op, model: &Model) -> bool {
+        Unspecified::met_by(op, model, self.setup().edition).is_some()
+            || self.avoids(KnownFailure::FullPool)
+                && (overfills(model.events()) || helpers_may_overfill(model))
             || self.avoids(KnownFailure::DeepCascade) && depth(model.journal()) > SAFE_DEPTH
     }
 }
@@ -169,6 +226,25 @@ fn overfills(events: &[Event]) -> bool {
         let capacity = FIRST_CAPACITY * entries.div_ceil(FIRST_CAPACITY).next_power_of_two();
         entries + late > capacity
     })
+}
+
+/// The same where the services have put objects of their own in the pool. The model does not count
+/// those, and any line may add one, so a drain with lines must stay far below the first capacity.
+fn helpers_may_overfill(model: &Model) -> bool {
+    const ROOM_FOR_EACH: usize = 4;
+    let is_crowded = |drain: &[Event]| {
+        let entries =
+            drain.iter().filter(|e| matches!(e, Event::LetGo(Holder::Pool(_), _))).count();
+        let lines = drain.iter().filter(|event| matches!(event, Event::Action(..))).count();
+        lines > 0 && (entries + lines) * ROOM_FOR_EACH > FIRST_CAPACITY
+    };
+    let mut drains = model.events().split(|event| matches!(event, Event::Drain(_))).skip(1);
+    *model.services() != Default::default() && drains.any(is_crowded)
+}
+
+/// Whether `op` makes a scene a child, which the rules do not describe.
+fn adopts_scene(op: Op, kinds: &[Kind]) -> bool {
+    matches!(deed(op), Op::AddChild(_, child) if kinds.get(child.0 as usize) == Some(&Kind::Scene))
 }
 
 /// The most destructions that were under way at once.
