@@ -51,6 +51,7 @@ impl Model {
         self.require_alive(&[scene])?;
         self.require_stack()?;
         self.hold(Keeper::Stack, scene)?;
+        self.services.director.scenes.insert(scene);
         self.services.director.next = Some(scene);
         self.services.director.cleans_up = false;
         Ok(())
@@ -99,6 +100,7 @@ impl Model {
         let release = Step::LetGo(Keeper::Stack.into(), self.top()?);
         let retain = Task::Hold(Keeper::Stack, scene).into();
         self.require_room(scene)?;
+        self.services.director.scenes.insert(scene);
         self.services.director.next = Some(scene);
         self.services.director.cleans_up = true;
         self.lock(Lock::Stack);
@@ -157,18 +159,16 @@ impl Model {
         let Some(next) = self.services.director.next.take() else { return Ok(()) };
         self.hold(Keeper::RunningScene, next)?;
         self.services.director.running = Some(next);
-        self.services.director.shown.insert(next);
         self.schedule([Task::Enter(next)]);
         Ok(())
     }
 
-    /// `scene.camera`: only the removal with cleanup puts the camera back, or tries to. Until the
-    /// scene's first frame, the pool still has the camera.
+    /// `scene.camera`: only the removal with cleanup puts the camera back, or tries to.
     pub(crate) fn remove_camera(&mut self, node: Id, cleanup: Cleanup) -> Verdict {
         let director = &mut self.services.director;
         if cleanup == Cleanup::Without && self.rules.services.scene_has_camera {
             director.blind.insert(node);
-        } else if director.blind.contains(&node) && director.shown.contains(&node) {
+        } else if director.blind.contains(&node) && director.scenes.contains(&node) {
             return Err(Fault::on(node, FaultKind::Camera));
         } else {
             director.blind.remove(&node);

@@ -33,8 +33,8 @@ pub(super) struct Director {
     pub(super) next: Option<Id>,
     pub(super) cleans_up: bool,
     pub(super) phase: Phase,
-    /// The scenes that have ever been the running one.
-    pub(super) shown: BTreeSet<Id>,
+    /// The objects that have ever been on the stack, and so are known to be scenes.
+    pub(super) scenes: BTreeSet<Id>,
     /// The nodes that, if they are scenes, have lost their default camera.
     pub(super) blind: BTreeSet<Id>,
 }

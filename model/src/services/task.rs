@@ -166,7 +166,7 @@ impl Model {
     /// `destroy.members`: the node's own destructor, just before it releases the children.
     fn forget(&mut self, id: Id) {
         self.services.waiting.remove(&id);
-        self.services.director.shown.remove(&id);
+        self.services.director.scenes.remove(&id);
         self.services.director.blind.remove(&id);
         self.services.touches.tied.remove(&id);
         self.services.touches.fixed.remove(&id);
