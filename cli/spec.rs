@@ -17,6 +17,8 @@ pub enum Kind {
 /// A heading, and the text up to the next.
 pub struct Passage {
     pub kind: Kind,
+    /// Whether it is under `#`, and so opens several chapters.
+    pub is_part: bool,
     /// For a rule, its id.
     pub heading: &'static str,
     /// What follows `#` in a link to it.
@@ -70,7 +72,8 @@ pub fn cut(spec: &'static str) -> Vec<Passage> {
                     Kind::Topic
                 };
                 let anchor = anchor.map_or_else(|| slug(heading), str::to_owned);
-                passages.push(Passage { kind, heading, anchor, chapter, body: "" });
+                let is_part = level == "#";
+                passages.push(Passage { kind, is_part, heading, anchor, chapter, body: "" });
                 body_start = end;
             }
             _ => {

@@ -48,11 +48,16 @@ fn contents(passages: &[&Passage]) -> String {
     table(&passages.iter().map(row).collect::<Vec<_>>(), usize::MAX)
 }
 
-/// A chapter ends with a list of what is in it.
+/// A part ends with a list of its chapters, and a chapter with a list of what is in it.
 fn whole(passage: &Passage, all: &[Passage]) -> String {
     let mut blocks = vec![passage.heading.to_owned(), for_terminal(passage.body)];
     let after = all.iter().skip_while(|other| !std::ptr::eq(*other, passage)).skip(1);
-    let members: Vec<_> = after.take_while(|other| other.kind != Kind::Chapter).collect();
+    let is_chapter = |other: &&Passage| other.kind == Kind::Chapter;
+    let members: Vec<_> = if passage.is_part {
+        after.take_while(|other| !other.is_part).filter(is_chapter).collect()
+    } else {
+        after.take_while(|other| !is_chapter(other)).collect()
+    };
     if let (Kind::Chapter, Some(first)) = (passage.kind, members.first()) {
         blocks.extend([contents(&members), how_to_open(first)]);
     }
