@@ -132,12 +132,42 @@ impl Style<'_> {
         if columns.iter().any(|column| !column.troubles.is_empty()) {
             paragraphs.push(columns.iter().map(|column| self.troubles(column)).collect());
         }
-        paragraphs.push(if partings.is_empty() {
-            vec!["All rule sets agree on every step.".to_owned()]
+        if comparison.has_services {
+            paragraphs.push(self.of_services(comparison));
+        } else if partings.is_empty() {
+            paragraphs.push(vec!["All rule sets agree on every step.".to_owned()]);
         } else {
-            partings.iter().map(|parting| self.parting(parting, columns)).collect()
-        });
+            paragraphs.push(partings.iter().map(|one| self.partings(&[one], columns)).collect());
+        }
         paragraphs
+    }
+
+    /// Four columns make six pairs, so those that differ alike from one column share a sentence.
+    fn of_services(&self, Comparison { columns, partings, .. }: &Comparison) -> Vec<String> {
+        let is_alike = |one: &Parting, other: &Parting| {
+            (one.columns.0, one.position) == (other.columns.0, other.position)
+                && (one.only_faults, &one.rules) == (other.only_faults, &other.rules)
+        };
+        let mut groups: Vec<Vec<&Parting>> = Vec::new();
+        for parting in partings {
+            match groups.iter_mut().find(|group| is_alike(group[0], parting)) {
+                Some(group) => group.push(parting),
+                None => groups.push(vec![parting]),
+            }
+        }
+        let mut sentences: Vec<_> = groups.iter().map(|it| self.partings(it, columns)).collect();
+        let differ = |pair| partings.iter().any(|parting| parting.columns == pair);
+        let oldest_alike = |column| (0..column).find(|&older| !differ((older, column)));
+        for first in 0..columns.len() {
+            let alike =
+                (first..columns.len()).filter(|&it| oldest_alike(it).unwrap_or(it) == first);
+            let names: Vec<_> = alike.map(|it| (self.versions)(columns[it].versions)).collect();
+            if names.len() > 1 {
+                sentences.push(format!("{} agree on every step", in_words(&names)));
+            }
+        }
+        sentences.push("Other versions are not compared, as their services were never run.".into());
+        sentences
     }
 
     fn troubles(&self, column: &Column) -> String {
@@ -155,9 +185,14 @@ impl Style<'_> {
         format!("{} has {what}", (self.versions)(column.versions))
     }
 
-    fn parting(&self, parting: &Parting, columns: &[Column]) -> String {
-        let [older, newer] = [parting.columns.0, parting.columns.1]
-            .map(|column| (self.versions)(columns[column].versions));
+    /// `alike` differ only in their newer column.
+    fn partings(&self, alike: &[&Parting], columns: &[Column]) -> String {
+        let parting = alike[0];
+        let name = |column: usize| (self.versions)(columns[column].versions);
+        let older = name(parting.columns.0);
+        let newer: Vec<_> = alike.iter().map(|parting| name(parting.columns.1)).collect();
+        let newer =
+            format!("{}{}", if newer.len() > 1 { "each of " } else { "" }, in_words(&newer));
         let how = if parting.only_faults { " in a fault" } else { "" };
         let rules: Vec<_> = parting.rules.iter().map(|&rule| (self.rule)(rule)).collect();
         format!(

@@ -1,4 +1,4 @@
-//! The rows of the table of version differences, and models that mix its columns.
+//! The rows of the two tables of version differences, and models that mix their columns.
 
 use super::rule::Rule;
 use poolproof_model::Rules;
@@ -6,7 +6,7 @@ use poolproof_model::Rules;
 /// Each row's rule, and how to copy that row from one column to another.
 type Row = (Rule, fn(&mut Rules, Rules));
 
-const ROWS: [Row; 10] = [
+const ROWS: &[Row] = &[
     (Rule::PoolDrainOrder, |to, from| to.drain_order = from.drain_order),
     (Rule::PoolDrainReentry, |to, from| to.drain_reentry = from.drain_reentry),
     (Rule::PoolPopReentry, |to, from| to.pop_loses = from.pop_loses),
@@ -17,6 +17,42 @@ const ROWS: [Row; 10] = [
     (Rule::DestroyOrder, |to, from| to.release_order = from.release_order),
     (Rule::TreeListPooled, |to, from| to.pools_child_list = from.pools_child_list),
     (Rule::ContainerEraseBusy, |to, from| to.erase_is_busy = from.erase_is_busy),
+    (Rule::SceneReplace, |to, from| {
+        to.services.replace_cleans_up = from.services.replace_cleans_up;
+        to.services.replace_starts = from.services.replace_starts;
+    }),
+    (Rule::SceneQuit, |to, from| {
+        to.services.quit_unschedules_first = from.services.quit_unschedules_first;
+        to.services.quit_order = from.services.quit_order;
+    }),
+    (Rule::SceneCamera, |to, from| to.services.scene_has_camera = from.services.scene_has_camera),
+    (Rule::NodeEnter, |to, from| {
+        to.services.runs_before_children = from.services.runs_before_children
+    }),
+    (Rule::NodeRemove, |to, from| {
+        to.services.removes_by_stale_index = from.services.removes_by_stale_index
+    }),
+    (Rule::ActionStop, |to, from| {
+        to.services.stop_order = from.services.stop_order;
+        to.services.releases_listed_target = from.services.releases_listed_target;
+    }),
+    (Rule::ActionDrop, |to, from| {
+        to.services.drops_lone_targets = from.services.drops_lone_targets
+    }),
+    (Rule::UpdateSchedule, |to, from| {
+        to.services.scheduler_retains = from.services.scheduler_retains
+    }),
+    (Rule::UpdateUnschedule, |to, from| {
+        to.services.unschedule_waits = from.services.unschedule_waits
+    }),
+    (Rule::UpdateTick, |to, from| to.services.schedule_waits = from.services.schedule_waits),
+    (Rule::DestroyRegistered, |to, from| {
+        to.services.death_unschedules = from.services.death_unschedules
+    }),
+    (Rule::TouchHandler, |to, from| {
+        to.services.dispatcher_retains = from.services.dispatcher_retains
+    }),
+    (Rule::MapPut, |to, from| to.services.put_releases_first = from.services.put_releases_first),
 ];
 
 /// `base`, with these rows from `other`.
@@ -36,4 +72,22 @@ pub(crate) fn differing_rows(one: Rules, other: Rules) -> Vec<Rule> {
 pub(crate) fn one_row_from(base: Rules, other: Rules) -> impl Iterator<Item = (Rule, Rules)> {
     let rows = differing_rows(base, other).into_iter();
     rows.map(move |rule| (rule, with_rows_from(base, &[rule], other)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::sequence::Setup;
+    use super::*;
+    use poolproof_model::Edition;
+
+    /// A difference without a row would be blamed on another.
+    #[test]
+    fn the_rows_cover_every_difference() {
+        let columns = || Edition::ALL.iter().map(|&edition| Setup::of(edition).rules());
+        for one in columns() {
+            for other in columns() {
+                assert_eq!(with_rows_from(one, &differing_rows(one, other), other), other);
+            }
+        }
+    }
 }

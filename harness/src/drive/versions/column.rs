@@ -2,7 +2,7 @@
 
 use super::outcome::Outcome;
 use crate::diagnose::Level;
-use crate::program::{Rule, RuleSet, Rules, versions_of};
+use crate::program::{Edition, Rule, RuleSet, Rules, versions_of};
 use crate::source::scenario::Scenario;
 
 /// Versions that follow the same rules.
@@ -30,15 +30,35 @@ pub struct Trouble {
 }
 
 impl Column {
-    /// The columns for `scenario`, the oldest first.
-    pub(super) fn all(scenario: &Scenario) -> Vec<Column> {
-        let column = |&rule_set| Column {
-            versions: versions_of(rule_set),
-            troubles: Vec::new(),
-            rule_set,
-            rules: scenario.setup(rule_set.edition()).rules(),
+    /// One for each rule set.
+    pub(super) fn of_core(scenario: &Scenario) -> Vec<Column> {
+        let column = |&rule_set: &RuleSet| {
+            let mut column = Column::new(versions_of(rule_set), rule_set.edition(), scenario);
+            // The services play no part, so none of their rows is a suspect.
+            column.rules.services = Edition::V3_17.services();
+            column
         };
         RuleSet::ALL.iter().map(column).collect()
+    }
+
+    /// One for each edition, named for the versions whose services were run.
+    pub(super) fn of_services(scenario: &Scenario) -> Vec<Column> {
+        let column = |&edition: &Edition| {
+            let versions = match edition {
+                Edition::V2_2 => "2.2",
+                Edition::V3_2 => "3.2",
+                Edition::V3_17 => "3.17, 4.0",
+                Edition::Axmol => "Axmol",
+                _ => unreachable!("the harness does not know {edition:?}"),
+            };
+            Column::new(versions, edition, scenario)
+        };
+        Edition::ALL.iter().map(column).collect()
+    }
+
+    fn new(versions: &'static str, edition: Edition, scenario: &Scenario) -> Column {
+        let rules = scenario.setup(edition).rules();
+        Column { versions, troubles: Vec::new(), rule_set: edition.rule_set(), rules }
     }
 
     /// Takes note of what went wrong in the operation on `line`.

@@ -1,9 +1,9 @@
-//! The first steps at which the rule sets differ.
+//! The first steps at which the versions differ.
 
 use super::column::Column;
 use super::experiment::Record;
 use super::outcome::{Outcome, Placed, Runner};
-use crate::program::{Op, Rule, RuleSet};
+use crate::program::{Extension, Op, Rule, RuleSet};
 use crate::source::scenario::{Cursor, Names, Scenario};
 use std::collections::VecDeque;
 
@@ -13,21 +13,24 @@ const MOST_STEPS: usize = 60;
 const STEPS_BEFORE: usize = 12;
 const STEPS_AFTER: usize = 4;
 
-/// One scenario under every rule set.
+/// One scenario under every version.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Comparison {
-    /// The versions, in the order of [`RuleSet::ALL`].
+    /// Whether it uses services or members, which have a table of versions of their own.
+    pub has_services: bool,
+    /// The versions, in the order of [`RuleSet::ALL`] or, with services, of
+    /// [`Edition::ALL`](crate::Edition::ALL).
     pub columns: Vec<Column>,
     /// How many steps the scenario has.
     pub length: usize,
     /// All of them or, of a long scenario, those round each parting.
     pub steps: Vec<Step>,
-    /// For each pair of rule sets that differ, the first step at which they do. Earliest first.
+    /// For each pair of columns that differ, the first step at which they do. Earliest first.
     pub partings: Vec<Parting>,
 }
 
-/// One operation, and its result under each rule set.
+/// One operation, and its result in each column.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Step {
@@ -37,15 +40,16 @@ pub struct Step {
     pub line: u32,
     /// The statement.
     pub statement: String,
-    /// Its faults, deaths, lost references, changed counts and warnings, for each column.
+    /// Its faults, deaths, lost references, changed counts, warnings and callbacks, for each
+    /// column.
     pub results: Vec<Vec<String>>,
 }
 
-/// The first step at which two rule sets differ.
+/// The first step at which two columns differ.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Parting {
-    /// The two, the older first.
+    /// Their rule sets, the older first. Axmol's is that of 3.17.
     pub between: (RuleSet, RuleSet),
     /// Their positions among the columns.
     pub columns: (usize, usize),
@@ -61,7 +65,7 @@ pub struct Parting {
     in_faults: bool,
 }
 
-/// An operation with its outcome under each rule set.
+/// An operation with its outcome in each column.
 struct Done {
     position: usize,
     line: u32,
@@ -69,14 +73,17 @@ struct Done {
     outcomes: Vec<Outcome>,
 }
 
-/// Runs `scenario` on the model under every rule set. `engine` and `expect` lines play no part, and
+/// Runs `scenario` on the model under every version. `engine` and `expect` lines play no part, and
 /// a fault does not end the run.
 pub fn side_by_side(scenario: &Scenario) -> Comparison {
-    let columns = Column::all(scenario);
+    let has_services = scenario.uses(Extension::Services) || scenario.uses(Extension::Members);
+    let columns =
+        if has_services { Column::of_services(scenario) } else { Column::of_core(scenario) };
     let mut runners: Vec<_> = columns.iter().map(|column| Runner::new(column.rules)).collect();
     let mut record = Record::new(columns.iter().map(|column| column.rules));
     let length = operations(scenario);
-    let mut comparison = Comparison { columns, length, steps: Vec::new(), partings: Vec::new() };
+    let mut comparison =
+        Comparison { has_services, columns, length, steps: Vec::new(), partings: Vec::new() };
     let mut cursor = Cursor::new(scenario);
     let mut shown_until = if length <= MOST_STEPS { MOST_STEPS } else { STEPS_AFTER };
     let mut unshown = VecDeque::new();

@@ -1,10 +1,10 @@
-//! Finding the rows of the table of versions that are behind a difference.
+//! Finding the rows of the tables of versions that are behind a difference.
 
 use super::outcome::{Outcome, Placed, Runner};
 use crate::program::{Rule, Rules, differing_rows, with_rows_from};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-/// The operations of a scenario, and what each rule set made of them.
+/// The operations of a scenario, and what each column made of them.
 pub(super) struct Record {
     ops: Vec<Placed>,
     columns: Vec<Column>,

@@ -1,7 +1,7 @@
-//! One scenario under every rule set: where they first differ, and because of which rule.
+//! One scenario under every version: where they first differ, and because of which rule.
 //!
-//! The rule is found by experiment. The scenario runs again with some rows of the table of version
-//! differences taken from the other rule set, and the fewest that give its result are to blame.
+//! The rule is found by experiment. The scenario runs again with some rows of the tables of version
+//! differences taken from the other column, and the fewest that give its result are to blame.
 
 mod column;
 mod comparison;

@@ -2,7 +2,8 @@
 
 use crate::diagnose::{Incident, Watcher};
 use crate::program::{
-    Event, Fault, Id, Model, Op, Rule, RuleSet, Rules, destroyed, faults, involved, list,
+    Callback, Event, Fault, Id, Keyword, Model, Op, Rule, RuleSet, Rules, destroyed, faults,
+    involved, list,
 };
 use crate::source::scenario::Names;
 
@@ -33,6 +34,8 @@ pub(super) struct Outcome {
     pub(super) warnings: Vec<Warning>,
     /// Those that the end of the scenario earns, if this is its last operation.
     pub(super) closing_warnings: Vec<Warning>,
+    /// The callbacks whose lines ran, in order, but for destructors.
+    called: Vec<(Keyword, Id)>,
     destroyed: Vec<Id>,
     lost: Vec<Id>,
     /// The new counts of the survivors, by id.
@@ -82,11 +85,26 @@ impl Runner {
             faults: faults(events).collect(),
             warnings,
             closing_warnings,
+            called: called(&self.model),
             destroyed: destroyed(events).collect(),
             lost: events.iter().filter_map(lost).collect(),
             changed,
         }
     }
+}
+
+fn called(model: &Model) -> Vec<(Keyword, Id)> {
+    let mut called = Vec::new();
+    for event in model.events() {
+        if let Event::Action(owner, index) = *event {
+            let (callback, _) = model.objects()[owner.0 as usize].lines[index];
+            if callback != Callback::Destroy {
+                called.push((Keyword::of_callback(callback), owner));
+            }
+        }
+    }
+    called.dedup();
+    called
 }
 
 impl Outcome {
@@ -100,7 +118,9 @@ impl Outcome {
         let warnings = |all: &[Warning]| list(all.iter().map(|it| cited(it.rule, it.object)), "");
         let counts =
             self.changed.iter().map(|&(id, count)| format!("{}={count}", names.numbered(id)));
+        let called = self.called.iter().map(|&(on, id)| format!("{on}({})", names.numbered(id)));
         let parts = [
+            ("runs ", list(called, "")),
             ("fault ", list(faults, "")),
             ("destroys ", named(&self.destroyed)),
             ("loses ", named(&self.lost)),
