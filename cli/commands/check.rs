@@ -4,11 +4,11 @@ use crate::args::{Check, Format};
 use crate::console::{Console, Status, Unusable, counted};
 use crate::input::{self, Document};
 use crate::progress::Progress;
-use crate::render::shared::{Gathered, Shared};
+use crate::render::shared::{Assumed, Gathered, Shared, in_words};
 use crate::render::{Origin, human, json, markdown};
-use poolproof_harness::check::{Level, Report, check};
+use poolproof_harness::check::{Level, Report, assumed_services, check};
 use poolproof_harness::scenario::Scenario;
-use poolproof_harness::{RuntimeSubject, Subject};
+use poolproof_harness::{Abilities, Extension, Keyword, RuntimeSubject, Subject};
 use std::collections::BTreeSet;
 
 /// Annotated source is printed for this many findings of one scenario. The other formats have them all.
@@ -57,6 +57,9 @@ struct Totals {
     unusable: u64,
     /// The scenarios that leave references open, with no `shutdown` to look at them.
     leaks_unchecked: u64,
+    /// The scenarios that reached a statement which the runtime does not have.
+    model_alone: u64,
+    assumed: Assumed,
 }
 
 impl Totals {
@@ -115,6 +118,13 @@ impl Totals {
             clauses
                 .push(format!("{} not sent to the subject", counted(self.withheld, "operation")));
         }
+        if self.model_alone > 0 {
+            clauses.push(format!(
+                "the services in {} ran on the model alone, not on the runtime",
+                counted(self.model_alone, "scenario")
+            ));
+        }
+        clauses.extend(self.assumed.clauses());
         if self.leaks_unchecked > 0 {
             clauses.push(format!(
                 "leaks were not checked in {} with references open and no `shutdown` at the end",
@@ -173,20 +183,34 @@ impl Checker<'_> {
         let mut gathered = Gathered::default();
         let mut unsent = BTreeSet::new();
         let mut leaks_unchecked = false;
+        let mut model_alone = false;
         for engine in &engines {
-            let report = check(origin.scenario, engine, subject);
+            let mut report = check(origin.scenario, engine, subject);
+            // The runtime is no game engine, so that it lacks the services is nobody's mistake.
+            if self.args.subject.command.is_empty() && report.unsent.take().is_some() {
+                model_alone = true;
+                report.withheld = 0;
+                // The summary says so, but JSON has none.
+                report.note.take_if(|_| *format != Format::Json);
+            }
             self.totals.add(&report);
             leaks_unchecked |= report.leaks_unchecked;
             unsent.extend(report.unsent);
+            let stand_in = assumed_services(origin.scenario, engine);
+            if let Some(stand_in) = &stand_in {
+                self.totals.assumed.add(engine, stand_in);
+            }
             let shown = report.findings.into_iter().filter(|f| *show_expected || !f.expected);
             for finding in shown.chain(report.note) {
                 if *format == Format::Json {
-                    progress.suspend(|| self.console.say(json::finding(&finding, origin, engine)));
+                    let line = json::finding(&finding, origin, engine, stand_in.as_ref());
+                    progress.suspend(|| self.console.say(line));
                 } else {
-                    gathered.add(finding, engine);
+                    gathered.add(finding, engine, stand_in.as_ref());
                 }
             }
         }
+        self.totals.model_alone += u64::from(model_alone);
         self.totals.scenarios += 1;
         self.totals.leaks_unchecked += u64::from(leaks_unchecked);
         let findings = gathered.by_line();
@@ -195,8 +219,9 @@ impl Checker<'_> {
         }
         for (line, keyword) in unsent {
             let message = format!(
-                "{}:{line}: the subject lacks `{keyword}`, so the replay stops here",
-                origin.document.name
+                "{}:{line}: the subject lacks `{keyword}`, so the replay stops here{}",
+                origin.document.name,
+                offers_needed(origin.scenario, keyword, &subject.abilities())
             );
             progress.suspend(|| self.refuse(&Unusable::new(message)));
         }
@@ -249,6 +274,18 @@ impl Checker<'_> {
         self.console.complain(unusable);
         self.totals.unusable += 1;
     }
+}
+
+/// A clause on what the subject has to offer, if that is why it was not sent `keyword`.
+fn offers_needed(scenario: &Scenario, keyword: Keyword, abilities: &Abilities) -> String {
+    let is_needed =
+        |extension: &&Extension| scenario.uses(**extension) && !abilities.has(**extension);
+    let needed: Vec<_> =
+        Extension::ALL.iter().filter(is_needed).map(|it| format!("`{it}`")).collect();
+    if needed.is_empty() || abilities.lacks.contains(&keyword) {
+        return String::new();
+    }
+    format!("; for this scenario it has to offer {}", in_words(&needed))
 }
 
 /// A file that runs nothing would pass whatever its author meant.

@@ -81,6 +81,7 @@ pub fn finding(shared: &Shared, origin: &Origin, warnings_are_errors: bool) -> S
     let title = origin.scenario.title().map(|title| format!("scenario `{title}`, "));
     let place = format!("{}{}", title.unwrap_or_default(), titles(&shared.engines));
     let mut notes = vec![("in".to_owned(), place)];
+    notes.extend(shared.assumed.clauses().map(|clause| ("note".to_owned(), clause)));
     for (changes, versions) in shared.history.forms() {
         notes.push((format!("history{versions}"), history(changes)));
     }

@@ -7,13 +7,19 @@ use poolproof_harness::scenario::Edit;
 use poolproof_harness::{Engine, Rule};
 use serde_json::json;
 
-pub fn finding(finding: &Finding, origin: &Origin, engine: &Engine) -> String {
+/// `stand_in` is the version whose services `engine` was assumed to have.
+pub fn finding(
+    finding: &Finding,
+    origin: &Origin,
+    engine: &Engine,
+    stand_in: Option<&Engine>,
+) -> String {
     let text = |text: &String| Some(text.clone()).filter(|text| !text.is_empty());
     let remark = |remark: &Remark| json!({ "line": remark.line, "text": remark.text });
     let change = |entry: &HistoryLine| json!({ "line": entry.line, "count": entry.count, "text": entry.text, "skipped": entry.skipped });
     let edit = |edit: Edit| json!({ "line": edit.line, "text": edit.text });
     let edits = finding.repair.as_ref().map(|repair| repair.edits(&origin.document.source));
-    let object = json!({
+    let mut object = json!({
         "file": origin.document.name,
         "scenario": origin.scenario.title(),
         "engine": engine.to_string(),
@@ -32,6 +38,9 @@ pub fn finding(finding: &Finding, origin: &Origin, engine: &Engine) -> String {
         "edits": edits.map(|edits| edits.into_iter().map(edit).collect::<Vec<_>>()),
         "last_words": text(&finding.last_words),
     });
+    if let Some(stand_in) = stand_in {
+        object["assumed_services"] = json!(stand_in.to_string());
+    }
     escaped(&object.to_string())
 }
 

@@ -21,6 +21,7 @@ pub fn finding(shared: &Shared, origin: &Origin, spec_url: &str) -> String {
             titles(&shared.engines)
         ),
     ];
+    blocks.extend(shared.assumed.clauses().map(|clause| format!("**Note:** {clause}.")));
 
     let source = &origin.document.source;
     let lines = marked_lines(finding).into_iter().map(|(line, label, _)| {

@@ -10,6 +10,7 @@ pub struct Shared<'a> {
     /// As the first version has it.
     pub finding: Finding,
     pub engines: Vec<&'a Engine>,
+    pub assumed: Assumed,
     pub history: ByVersion<'a, Vec<HistoryLine>>,
     pub engine_would: ByVersion<'a, String>,
     /// The fix in words, and as edits.
@@ -34,6 +35,27 @@ impl<'a, T: PartialEq> ByVersion<'a, T> {
         self.0.iter().map(|(value, engines)| match self.0.len() {
             1 => (value, String::new()),
             _ => (value, format!(" in {}", titles(engines))),
+        })
+    }
+}
+
+/// Versions whose services were never run, under each version that stands in for them.
+#[derive(Default)]
+pub struct Assumed(Vec<(Engine, Vec<Engine>)>);
+
+impl Assumed {
+    pub fn add(&mut self, engine: &Engine, stand_in: &Engine) {
+        match self.0.iter_mut().find(|(known, _)| known == stand_in) {
+            Some((_, engines)) if engines.contains(engine) => {}
+            Some((_, engines)) => engines.push(engine.clone()),
+            None => self.0.push((stand_in.clone(), vec![engine.clone()])),
+        }
+    }
+
+    pub fn clauses(&self) -> impl Iterator<Item = String> {
+        self.0.iter().map(|(stand_in, engines)| {
+            let versions = titles(&engines.iter().collect::<Vec<_>>());
+            format!("the services of {versions} are assumed to be those of {}", stand_in.title())
         })
     }
 }
@@ -66,7 +88,8 @@ pub struct Gathered<'a> {
 }
 
 impl<'a> Gathered<'a> {
-    pub fn add(&mut self, finding: Finding, engine: &'a Engine) {
+    /// `stand_in` is the version whose services `engine` was assumed to have.
+    pub fn add(&mut self, finding: Finding, engine: &'a Engine, stand_in: Option<&Engine>) {
         let alike = self.positions.entry((finding.line, finding.message.clone())).or_default();
         let known = alike.iter().find(|&&at| is_same(&self.findings[at].finding, &finding));
         let position = known.copied().unwrap_or(self.findings.len());
@@ -75,6 +98,7 @@ impl<'a> Gathered<'a> {
             self.findings.push(Shared {
                 finding: finding.clone(),
                 engines: Vec::new(),
+                assumed: Assumed::default(),
                 history: ByVersion::default(),
                 engine_would: ByVersion::default(),
                 advice: ByVersion::default(),
@@ -84,6 +108,9 @@ impl<'a> Gathered<'a> {
         let shared = &mut self.findings[position];
         if !shared.engines.contains(&engine) {
             shared.engines.push(engine);
+            if let Some(stand_in) = stand_in {
+                shared.assumed.add(engine, stand_in);
+            }
             shared.history.add(finding.history, engine);
             shared.engine_would.add(finding.engine_would, engine);
             shared.advice.add((finding.fix, finding.repair), engine);

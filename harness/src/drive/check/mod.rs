@@ -15,9 +15,11 @@
 //! assert_eq!(finding.cause.as_ref().unwrap().line, 2);
 //! ```
 
+mod assumed;
 mod run;
 
 pub use crate::diagnose::{Finding, HistoryLine, Level, Remark, Report};
+pub use assumed::assumed_services;
 pub use run::check;
 
 pub(crate) use run::check_without_repairs;
