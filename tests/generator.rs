@@ -52,7 +52,11 @@ fn the_campaign_exercises_every_reachable_rule_and_no_other() {
         for &rule in Rule::ALL {
             let times = outcome.tally.coverage.times(rule);
             assert!(
-                if rule.applies_to(rule_set) { times >= 10 } else { times == 0 },
+                if rule.applies_to(rule_set) && campaign.space.abilities.reaches(rule) {
+                    times >= 10
+                } else {
+                    times == 0
+                },
                 "{rule_set:?} {rule}: {times}"
             );
         }
@@ -124,7 +128,7 @@ fn relevant(dimension: Dimension) -> Vec<Keyword> {
         Dimension::DestructorLines => vec![OnDestroy, Release, Frame],
         Dimension::DrainAutoreleases => draining.to_vec(),
         Dimension::Generations => Vec::new(),
-        _ => Keyword::all().collect(),
+        _ => Keyword::all().filter(|keyword| Abilities::full().reaches(keyword.rule())).collect(),
     }
 }
 

@@ -3,11 +3,12 @@
 //! A rule counts only where it had a say. An order counts when there were two things to order, and
 //! "the first occurrence" when there was a second.
 
+use super::service_coverage::ServiceMeter;
 use super::sizes::{Gauge, Largest};
 use crate::diagnose::Watcher;
 use crate::program::{
-    Cause, Causes, Event, Fault, FaultKind, Held, Holder, Id, Keyword, Model, Op, Program, Rule,
-    Setup, Verb, was_refused,
+    Callback, Cause, Causes, Event, Extension, Fault, FaultKind, Held, Holder, Id, Keyword, Model,
+    Op, Program, Rule, Verb, skips_cleanup, was_refused,
 };
 use crate::source::generate::Dimension;
 use std::collections::BTreeSet;
@@ -28,7 +29,7 @@ impl Default for Coverage {
 impl Coverage {
     /// The coverage of one program.
     pub fn of(program: &Program) -> Coverage {
-        let (mut meter, mut model) = (Meter::new(program.setup), program.setup.model());
+        let (mut meter, mut model) = (Meter::new(program), program.setup.model());
         for &op in &program.ops {
             model.apply(op);
             meter.observe(op, &model);
@@ -56,6 +57,21 @@ impl Coverage {
         self.note_if(true, rule);
     }
 
+    fn note_removal(&mut self, op: Op, model: &Model) {
+        let keyword = Keyword::of(op);
+        if keyword == Keyword::RemoveChildren {
+            return self.note_if(!model.events().is_empty(), keyword.rule());
+        }
+        let child = op.operands().last().map(Held::Object);
+        let siblings = model.events().iter().find_map(|&event| {
+            let Event::LetGo(list @ Holder::Children(_), held) = event else { return None };
+            (Some(held) == child).then_some(list)
+        });
+        let Some(siblings) = siblings else { return self.note(Rule::TreeRemoveAbsent) };
+        self.note(keyword.rule());
+        self.note_if(model.ledger().objects(siblings).nth(1).is_some(), Rule::TreeRemoveOrder);
+    }
+
     fn note_if(&mut self, exercised: bool, rule: Rule) {
         self.times[rule as usize] += u64::from(exercised);
     }
@@ -65,15 +81,24 @@ impl Coverage {
 pub(crate) struct Meter {
     watcher: Watcher,
     gauge: Gauge,
+    /// `None` for a program that uses no extension.
+    services: Option<ServiceMeter>,
+    operations_left: usize,
     coverage: Coverage,
     /// The nested pools that were open before the latest operation.
     nested_pools: u32,
 }
 
 impl Meter {
-    pub(crate) fn new(setup: Setup) -> Meter {
-        let watcher = Watcher::new(setup.rule_set);
-        Meter { watcher, gauge: Gauge::default(), coverage: Coverage::default(), nested_pools: 0 }
+    pub(crate) fn new(program: &Program) -> Meter {
+        Meter {
+            watcher: Watcher::new(program.setup.rule_set),
+            gauge: Gauge::default(),
+            services: Extension::of_all(&program.ops).map(|_| ServiceMeter::default()),
+            operations_left: program.ops.len(),
+            coverage: Coverage::default(),
+            nested_pools: 0,
+        }
     }
 
     /// Call this after each operation.
@@ -84,13 +109,22 @@ impl Meter {
             self.coverage.note(Rule::FaultRefused);
         } else {
             self.operation(op, model);
-            self.events(op, model.journal());
+            self.events(op, model);
+            if let Some(services) = &mut self.services {
+                services.observe(op, model).for_each(|rule| self.coverage.note(rule));
+            }
+        }
+        self.operations_left -= 1;
+        if self.operations_left == 0 {
+            self.watcher.finish(model, |incident| self.coverage.note(incident.rule()));
         }
         self.nested_pools = model.current_pool();
     }
 
     pub(crate) fn finish(mut self) -> Coverage {
-        self.watcher.find_overdrawn(|incident| self.coverage.note(incident.rule()));
+        if self.operations_left > 0 {
+            self.watcher.find_overdrawn(|incident| self.coverage.note(incident.rule()));
+        }
         self.coverage
     }
 
@@ -106,16 +140,12 @@ impl Meter {
             }
             // These count when they run, as events.
             Op::Call(..) | Op::Drain | Op::OnDestroy(..) | Op::On(..) => {}
-            Op::RemoveChild(..) | Op::RemoveFromParent(_) => {
-                if let Some(&Event::LetGo(siblings, _)) = model.events().first() {
-                    coverage.note(own_rule);
-                    let has_order = model.ledger().objects(siblings).nth(1).is_some();
-                    coverage.note_if(has_order, Rule::TreeRemoveOrder);
-                } else {
-                    coverage.note(Rule::TreeRemoveAbsent);
-                }
+            Op::RemoveChild(..) | Op::RemoveFromParent(_) | Op::RemoveChildren(_) => {
+                coverage.note_removal(op, model);
             }
-            Op::RemoveChildren(_) => coverage.note_if(did_something, own_rule),
+            Op::Service(_) if skips_cleanup(op) => coverage.note_removal(op, model),
+            // The services' meter has these.
+            Op::Service(_) | Op::Touch(_) | Op::Quit => {}
             Op::Insert(container, item) => {
                 coverage.note(own_rule);
                 let listed = times_held(model, Holder::Items(container), item);
@@ -131,15 +161,7 @@ impl Meter {
                 coverage.note_if(at_stake, Rule::ContainerEraseBusy);
             }
             Op::Pop if self.nested_pools == 0 => coverage.note(Rule::PoolPopBase),
-            Op::Delete(_)
-            | Op::AddChild(..)
-            | Op::Push
-            | Op::Pop
-            | Op::Frame
-            | Op::Shutdown
-            | Op::Service(_)
-            | Op::Touch(_)
-            | Op::Quit => {
+            Op::Delete(_) | Op::AddChild(..) | Op::Push | Op::Pop | Op::Frame | Op::Shutdown => {
                 coverage.note(own_rule);
             }
             _ => unreachable!("coverage does not know {op:?}"),
@@ -147,21 +169,26 @@ impl Meter {
     }
 
     /// The rules about what happens in the course of it.
-    fn events(&mut self, op: Op, journal: &[Event]) {
+    fn events(&mut self, op: Op, model: &Model) {
         let coverage = &mut self.coverage;
         let closes_pool = matches!(op, Op::Pop | Op::Shutdown);
         let reentry = if closes_pool { Rule::PoolPopReentry } else { Rule::PoolDrainReentry };
         let mut causes = Causes::default();
         let mut releases = Releases::default();
         let mut spared = false;
-        for &event in journal {
+        for &event in model.journal() {
             let cause = causes.read(event);
             match event {
                 Event::Call(verb, ..) => coverage.note(Keyword::of_verb(verb).rule()),
-                Event::Action(..) => coverage.note(Rule::DestroyActions),
+                Event::Action(Id(owner), index) => {
+                    let (callback, _) = model.objects()[owner as usize].lines[index];
+                    coverage.note_if(callback == Callback::Destroy, Rule::DestroyActions);
+                }
                 Event::Took(Holder::Pool(_), _) | Event::Lost(_) => {
                     coverage.note_if(causes.in_drain(), reentry);
                 }
+                // A line's removal is no part of a destruction's order.
+                Event::LetGo(..) if matches!(cause, Cause::Line(..)) => {}
                 Event::LetGo(holder, _) => releases.note(holder, cause, coverage),
                 Event::Dropped(_) => coverage.note(Rule::PoolEntryDropped),
                 Event::Destroyed(id) => coverage.note_if(op != Op::Delete(id), Rule::DestroyZero),

@@ -5,6 +5,7 @@ pub mod conform;
 mod coverage;
 pub mod explore;
 pub mod fuzz;
+mod service_coverage;
 mod shrink;
 mod sizes;
 pub mod timeline;

@@ -160,7 +160,7 @@ fn stand_ins_for_service(call: Service) -> Vec<Op> {
         | Service::StopActions(_)
         | Service::Unschedule(_)
         | Service::Unlisten(_)
-        | Service::Set(_, _, None)
+        | Service::Set(..)
         | Service::EraseKey(..)
         | Service::PurgeUnused(_) => Vec::new(),
         _ => unreachable!("the shrinker does not know {call:?}"),

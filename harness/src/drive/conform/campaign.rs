@@ -229,7 +229,7 @@ impl Campaign {
         let mut tally = Tally::default();
         for position in positions {
             let program = self.program(position);
-            let mut meter = Meter::new(program.setup);
+            let mut meter = Meter::new(&program);
             match compare_watched(&program, subject, |op, model| meter.observe(op, model)) {
                 Ok(compared) => tally.count(&program, compared.operations),
                 Err(divergence) => {
