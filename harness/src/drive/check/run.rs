@@ -2,7 +2,7 @@
 
 use crate::diagnose::{Census, Log, Observed, Report, Watcher, advise, diverged, withheld};
 use crate::lockstep::{Divergence, Lockstep};
-use crate::program::{Engine, Extension, Model, Op};
+use crate::program::{Engine, Extension, Model, Op, Unspecified};
 use crate::source::scenario::{Cursor, Expectation, Scenario};
 use crate::subject::Subject;
 
@@ -26,6 +26,7 @@ pub(crate) fn check_without_repairs(
         report: Report::default(),
         census: Census::default(),
         first_withheld: None,
+        unspecified: None,
         line: 1,
     };
     let finished = run.statements(scenario, engine, subject).unwrap_or_else(|divergence| {
@@ -36,6 +37,9 @@ pub(crate) fn check_without_repairs(
     let Report { operations, withheld: unsent, .. } = run.report;
     run.report.note =
         run.first_withheld.map(|line| withheld(line, operations - unsent, operations));
+    if let (Some(note), Some(what)) = (&mut run.report.note, run.unspecified) {
+        note.label = format!("engines leave this unspecified: {}", what.description());
+    }
     Report { findings: run.log.findings(scenario, engine.edition(), finished), ..run.report }
 }
 
@@ -47,6 +51,8 @@ struct Run<'a> {
     census: Census,
     /// The line of the first operation that the subject was not sent.
     first_withheld: Option<u32>,
+    /// What that one depends on, if that is the reason.
+    unspecified: Option<Unspecified>,
     /// The line of the latest operation.
     line: u32,
 }
@@ -79,6 +85,7 @@ impl Run<'_> {
             if !lockstep.following {
                 self.report.withheld += 1;
                 self.first_withheld.get_or_insert(line);
+                self.unspecified = lockstep.unspecified;
             }
             going = self.observe(op, &lockstep.model);
         }
