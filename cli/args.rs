@@ -156,6 +156,9 @@ pub struct Conform {
     /// Write the shortest divergence here, as a scenario
     #[arg(long, value_name = "FILE")]
     pub save: Option<PathBuf>,
+    /// After a pass, write up to 100 short programs and COMMAND's answers to this new file
+    #[arg(long, value_name = "FILE", requires = "command")]
+    pub record: Option<PathBuf>,
     /// Run only part I of N of the programs, with I from 1 to N
     #[arg(long, value_name = "I/N")]
     pub shard: Option<Shard>,

@@ -11,7 +11,7 @@ use poolproof_harness::conform::{
 };
 use poolproof_harness::external::{Command, Offer};
 use poolproof_harness::generate::Space;
-use poolproof_harness::scenario::{Source, parse};
+use poolproof_harness::scenario::{Scenario, Source, parse};
 use poolproof_harness::{
     Abilities, Aspect, Edition, Engine, Extension, RuleSet, RuntimeSubject, Subject, versions_of,
 };
@@ -19,6 +19,9 @@ use std::num::NonZeroUsize;
 
 pub fn run(args: &Conform, console: &mut Console) -> Result<Status, Unusable> {
     refuse_to_save_over_the_subject(args)?;
+    if let Some(path) = args.record.as_ref().filter(|path| path.exists()) {
+        return Err(Unusable::new(format!("--record would replace {}", printable(path))));
+    }
     let mut run = Run { args, console, abilities: Abilities::default(), left_out: Vec::new() };
     match super::greet(&args.subject)? {
         None => run.runtime(),
@@ -165,12 +168,33 @@ impl Run<'_> {
             self.left_out
                 .push("the operations that are left cannot tell these rule sets apart".to_owned());
         }
+        self.record(&own)?;
         let followed: Vec<_> =
             passed.iter().map(|(edition, _)| self.versions_and_flag(*edition)).collect();
         self.pass(
             passed,
             &format!("the subject follows the rules of {}", followed.join(" and of ")),
         )
+    }
+
+    /// The subject agreed on these programs, so the model's answers are its answers.
+    fn record(&mut self, followed: &[&Probing]) -> Result<(), Unusable> {
+        const MOST_PROGRAMS: usize = 100;
+        const MOST_OPERATIONS: usize = 400;
+        let (Some(path), Some(probing)) = (&self.args.record, followed.first()) else {
+            return Ok(());
+        };
+        let campaign = plan(self.args, probing.space().clone());
+        let programs = (0..campaign.programs_here()).map(|at| (at, campaign.program(at)));
+        let short = programs.filter(|(_, program)| program.ops.len() <= MOST_OPERATIONS);
+        let print = |(at, program)| {
+            Scenario::transcript(&format!("random-{}-{at}", campaign.seed), &program).to_string()
+        };
+        let scenarios: Vec<_> = short.take(MOST_PROGRAMS).map(print).collect();
+        super::write(path, &scenarios.join("\n"))?;
+        let programs = counted(scenarios.len() as u64, "program");
+        self.console.say(format!("recorded {programs} in {}", printable(path)));
+        Ok(())
     }
 
     /// Takes `--without` from what the subject offers, and notes what that leaves untested.
@@ -235,7 +259,7 @@ impl Run<'_> {
         for (edition, tally) in passed {
             let programs = counted(tally.programs, "generated program");
             self.console.say(format!("as {}: passes {programs}", self.versions(*edition)));
-            for &extension in Extension::ALL.iter().filter(|&&it| self.abilities.has(it)) {
+            for &extension in Extension::ALL.iter().filter(|&&it| tally.programs_over(it) > 0) {
                 let programs = counted(tally.programs_over(extension), "program");
                 let operations = counted(tally.operations_over(extension), "operation");
                 self.console.say(format!("  over {extension}: {programs}, {operations}"));

@@ -67,6 +67,11 @@ impl Probing {
         self.space.rule_set
     }
 
+    /// The programs that the subject may be sent under these rules.
+    pub fn space(&self) -> &Space {
+        &self.space
+    }
+
     /// The edition whose services were tried, if the subject has any.
     pub fn edition(&self) -> Edition {
         self.space.setup().edition

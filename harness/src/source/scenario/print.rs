@@ -3,8 +3,8 @@
 use super::fold::{Stretch, fold, with_few_names};
 use super::syntax::{Expectation, Scenario, Statement};
 use crate::program::{
-    Engine, Event, Id, LONG_LIST, Op, Program, Rule, Word, all_ids, destroyed, faults, short_name,
-    short_word, word_in,
+    Engine, Event, Id, LONG_LIST, Model, Op, Program, Rule, Word, all_ids, destroyed, faults,
+    involved, short_name, short_word, word_in,
 };
 use std::fmt;
 use std::num::NonZeroU32;
@@ -25,6 +25,25 @@ impl Scenario {
             }
         }
         Scenario::of_statements(program, folded(&with_answers(program)), objects)
+    }
+
+    /// `program` as a scenario that expects the destructions and every count, wherever they change.
+    pub fn transcript(title: &str, program: &Program) -> Scenario {
+        let mut model = program.setup.model();
+        let mut statements = Vec::new();
+        for &op in &program.ops {
+            let events = model.apply(op);
+            statements.push(Statement::Op(op));
+            statements.extend(expected_fault(events));
+            if destroyed(events).next().is_some() {
+                statements.push(expect(Expectation::Destroyed(destroyed(events).collect())));
+            }
+            if involved(events).next().is_some() {
+                statements.push(expected_counts(&model));
+            }
+        }
+        let scenario = Scenario::of_statements(program, statements, names_in(&program.ops));
+        Scenario { title: Some(title.to_owned()), ..scenario }
     }
 
     fn of_statements(program: &Program, statements: Vec<Statement>, names: usize) -> Scenario {
@@ -93,9 +112,13 @@ fn with_answers(program: &Program) -> Vec<Statement> {
             statements.push(expect(Expectation::Destroyed(destroyed(events).collect())));
         }
     }
-    let live = all_ids(&model).map(|id| (id, model.count(id))).filter(|&(_, count)| count > 0);
-    statements.push(expect(Expectation::Live(live.collect())));
+    statements.push(expected_counts(&model));
     statements
+}
+
+fn expected_counts(model: &Model) -> Statement {
+    let live = all_ids(model).map(|id| (id, model.count(id))).filter(|&(_, count)| count > 0);
+    expect(Expectation::Live(live.collect()))
 }
 
 /// Writes what comes many times in a row as a `repeat`.
