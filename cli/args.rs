@@ -199,10 +199,10 @@ pub struct Explore {
     /// The maximum count
     #[arg(long, value_name = "N")]
     pub max_count: Option<NonZeroU32>,
-    /// Items in all containers together
+    /// Items in all containers, and references that services and members hold
     #[arg(long, value_name = "N")]
     pub items: Option<u32>,
-    /// Destructor lines that have yet to run
+    /// Lines of destructors and other callbacks
     #[arg(long, value_name = "N")]
     pub actions: Option<u32>,
     /// Lost and spared references together
@@ -359,13 +359,7 @@ fn optional_keyword(text: &str) -> Result<Keyword, String> {
 }
 
 fn alphabet() -> impl TypedValueParser<Value = Alphabet> {
-    PossibleValuesParser::new(Alphabet::ALL.iter().map(|alphabet| alphabet.name())).try_map(
-        |name| {
-            Alphabet::ALL
-                .iter()
-                .copied()
-                .find(|alphabet| alphabet.name() == name)
-                .ok_or("no such alphabet")
-        },
-    )
+    PossibleValuesParser::new(Alphabet::every().map(Alphabet::name)).try_map(|name| {
+        Alphabet::every().find(|alphabet| alphabet.name() == name).ok_or("no such alphabet")
+    })
 }

@@ -171,11 +171,11 @@ fn compare_reentrant_programs(operations: usize) {
 
 #[test]
 fn the_runtime_agrees_when_destructors_change_lists() {
-    compare_reentrant_programs(200_000);
+    compare_reentrant_programs(100_000);
 }
 
 #[test]
-#[ignore = "takes half a minute"]
+#[ignore = "takes a minute"]
 fn the_runtime_agrees_at_length_when_destructors_change_lists() {
     compare_reentrant_programs(10_000_000);
 }

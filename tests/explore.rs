@@ -3,7 +3,7 @@
 mod support;
 
 use poolproof_harness::explore::{
-    Alphabet, Bounds, Broken, Exploration, Snapshot, Theorem, explore,
+    Alphabet, Bounds, Broken, Exploration, Snapshot, Theorem, explore, explore_model, walk,
 };
 use poolproof_harness::*;
 use std::sync::Arc;
@@ -237,4 +237,187 @@ fn a_search_in_which_no_count_reaches_zero_is_no_pass() {
     let abilities =
         Abilities::default().without([Keyword::Create, Keyword::Release, Keyword::Autorelease]);
     assert_eq!(search_limited(abilities, 0).refutation.unwrap().1, Broken::NothingDestroyed);
+}
+
+fn small_reentry() -> Bounds {
+    let mut bounds = Alphabet::Reentry.bounds();
+    bounds.items = 0;
+    bounds
+}
+
+#[test]
+fn the_theorems_hold_and_the_runtime_agrees_when_destructors_change_lists() {
+    for &rule_set in RuleSet::ALL {
+        let found = explore(rule_set, small_reentry(), Theorem::ALL, RuntimeSubject::default);
+        assert_eq!((found.refutation, found.withheld), (None, 0));
+        assert!(found.states > 500, "{}", found.states);
+    }
+}
+
+/// The runtime, which does not report one kind of fault.
+struct Silent(RuntimeSubject, FaultKind);
+
+impl Subject for Silent {
+    fn start(&mut self, setup: Setup) -> Result<(), Failure> {
+        self.0.start(setup)
+    }
+
+    fn apply(&mut self, op: Op, seen: &mut Observation) -> Result<(), Failure> {
+        self.0.apply(op, seen)?;
+        seen.faults.retain(|fault| fault.0 != self.1);
+        Ok(())
+    }
+
+    fn count(&self, id: Id) -> u32 {
+        self.0.count(id)
+    }
+
+    fn abilities(&self) -> Abilities {
+        self.0.abilities()
+    }
+}
+
+#[test]
+fn a_subject_that_overlooks_a_busy_holder_is_caught() {
+    let make = || Silent(RuntimeSubject::default(), FaultKind::HolderBusy);
+    let found = explore(RuleSet::V3_5, small_reentry(), Theorem::ALL, make);
+    let (program, broken) = found.refutation.unwrap();
+    assert!(matches!(broken, Broken::Subject(_)));
+    assert!(program.to_string().contains("expect fault holder.busy"), "{program}");
+}
+
+#[test]
+fn a_subject_that_has_not_opted_in_is_sent_no_new_statement() {
+    let make = || Limited {
+        inner: RuntimeSubject::default(),
+        abilities: Abilities::default(),
+        fuse: Arc::default(),
+    };
+    let found = explore(RuleSet::V3_5, small_reentry(), Theorem::ALL, make);
+    assert_eq!(found.refutation, None);
+    assert!(0 < found.withheld && found.withheld < found.transitions, "{found:?}");
+
+    let make = || -> RuntimeSubject { panic!("the services need no subject") };
+    let found = explore(RuleSet::V3_5, one_object(Alphabet::Scenes), Theorem::ALL, make);
+    assert_eq!((found.refutation, found.withheld), (None, found.transitions));
+}
+
+fn one_object(alphabet: Alphabet) -> Bounds {
+    let mut bounds = alphabet.bounds();
+    (bounds.objects, bounds.items, bounds.actions) = (1, 2, 1);
+    bounds
+}
+
+/// One object with a line, and two objects without.
+#[test]
+fn the_theorems_hold_for_the_services() {
+    for &edition in Edition::ALL {
+        for &alphabet in Alphabet::SERVICES {
+            let mut no_lines = alphabet.bounds();
+            (no_lines.items, no_lines.count) = (2, 2.try_into().unwrap());
+            for bounds in [one_object(alphabet), no_lines] {
+                let found = explore_model(edition, bounds, Theorem::ALL);
+                assert_eq!(found.refutation, None);
+                assert!(found.states > 20, "{bounds:?}: {found:?}");
+            }
+        }
+    }
+}
+
+/// `theorem.count` as it would be if it forgot the services and the members.
+#[test]
+fn each_alphabet_of_the_services_refutes_a_theorem_that_ignores_them() {
+    let forgetful = Theorem::new("false", |now| {
+        now.model.objects().iter().zip(0..).all(|(object, id)| {
+            let held = now.model.ledger().holders(Held::Object(Id(id))).count() as i64;
+            let explained = held + object.balance + object.lost + object.spared;
+            object.count == 0 || i64::from(object.count) == explained
+        })
+    });
+    for &alphabet in Alphabet::SERVICES {
+        let found = explore_model(Edition::V2_2, alphabet.bounds(), &[forgetful]);
+        assert_eq!(found.refutation.unwrap().1, Broken::Theorem("false"));
+    }
+}
+
+#[test]
+fn a_field_of_a_dead_object_dangles_once_the_operation_is_over() {
+    let early = Theorem::new("false", |now| {
+        let mut early = *now;
+        early.finished = true;
+        now.model.ledger().all().next().is_some() || holds("theorem.dangling", &early)
+    });
+    let found = explore_model(Edition::V3_17, Alphabet::Members.bounds(), &[early]);
+    assert_eq!(found.refutation.unwrap().1, Broken::Theorem("false"));
+}
+
+/// One statement of each kind that adds no line.
+const STATEMENTS: &str = "new a; new b; retain a; release a; autorelease a; delete a; add-child a b; \
+    remove-child a b; remove-children a; remove-from-parent a; insert a b; erase a b; push; pop; drain; \
+    shutdown; run-scene a; replace-scene a; pop-scene; remove-child a b no-cleanup; \
+    remove-children a no-cleanup; remove-from-parent a no-cleanup; stop-actions a; schedule a; \
+    unschedule a; listen a; listen a fixed; unlisten a; touch a; set a x b; set a y b; set a x null; \
+    put a x b; put a y b; erase-key a x; purge-unused a; new c; run-action a c; run-action a c 2; \
+    run-action a c forever; quit";
+
+/// Not steered, and with no regard for which objects are nodes, scenes or actions.
+fn blind_program(random: &mut fastrand::Rng, statements: &[Op]) -> Program {
+    use Callback::{Destroy, Done, Enter, Exit, Touch, Update};
+    let mut setup = Setup::of(Edition::ALL[random.usize(..Edition::ALL.len())]);
+    if random.u8(..8) == 0 {
+        setup.max_count = 3.try_into().unwrap();
+    }
+    // Few kinds in one program meet each other more often.
+    let mut kinds: Vec<Op> = statements.iter().copied().filter(|_| random.u8(..3) == 0).collect();
+    let any = Id(0);
+    kinds.extend([Op::Frame, Op::Frame, Op::AddChild(any, any), Op::Call(Verb::Release, any)]);
+    kinds.push(Op::Service(Service::PushScene(any)));
+
+    let objects = random.u32(3..7);
+    let mut ops = Vec::new();
+    for id in 0..objects {
+        ops.push(Op::Call(if random.bool() { Verb::New } else { Verb::Create }, Id(id)));
+    }
+    for _ in 0..60 {
+        let op = kinds[random.usize(..kinds.len())].rename(|_| Id(random.u32(..objects)));
+        let callback = [Destroy, Destroy, Enter, Exit, Update, Touch, Done][random.usize(..7)];
+        ops.push(match op.line() {
+            Some(line) if random.bool() => Op::on(callback, Id(random.u32(..objects)), line),
+            _ => op,
+        });
+    }
+    ops.push(Op::Shutdown);
+    Program::new(setup, ops)
+}
+
+fn walk_blind_programs(programs: usize) {
+    let statements = support::program(RuleSet::V3_5, STATEMENTS).ops;
+    let mut random = fastrand::Rng::with_seed(support::seed());
+    for _ in 0..programs {
+        let program = blind_program(&mut random, &statements);
+        match std::panic::catch_unwind(|| walk(&program, Theorem::ALL)) {
+            Ok(Ok(())) => {}
+            Ok(Err((program, broken))) => panic!("{broken:?}\n{program}"),
+            Err(_) => panic!("the model panics on {program:?}"),
+        }
+    }
+}
+
+#[test]
+fn the_theorems_hold_when_all_the_services_meet() {
+    walk_blind_programs(1000);
+}
+
+#[test]
+#[ignore = "takes a minute"]
+fn the_theorems_hold_at_length_when_all_the_services_meet() {
+    walk_blind_programs(100_000);
+}
+
+#[test]
+fn a_walk_stops_at_the_operation_that_refutes_a_theorem() {
+    let program = support::program(RuleSet::V3_5, "new a; retain a; release a");
+    let below_two = Theorem::new("false", |now| now.model.count(Id(0)) < 2);
+    let (so_far, broken) = walk(&program, &[below_two]).unwrap_err();
+    assert_eq!((so_far.ops.len(), broken), (2, Broken::Theorem("false")));
 }

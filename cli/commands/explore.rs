@@ -3,30 +3,32 @@
 use crate::args::Explore;
 use crate::console::{Console, Status, Unusable};
 use crate::progress::Progress;
-use poolproof_harness::explore::{Alphabet, Bounds, Broken, Theorem, explore};
-use poolproof_harness::{Engine, RuleSet, RuntimeSubject};
+use poolproof_harness::explore::{
+    Alphabet, Bounds, Broken, Exploration, Theorem, explore, explore_model,
+};
+use poolproof_harness::{Edition, Engine, RuleSet, RuntimeSubject};
 
 pub fn run(args: &Explore, console: &mut Console) -> Result<Status, Unusable> {
-    let rule_sets =
-        args.engine.as_ref().map_or(RuleSet::ALL.to_vec(), |engine| vec![engine.rule_set()]);
-    let alphabets = if args.alphabet.is_empty() { Alphabet::ALL } else { &args.alphabet };
-    let (mut states, mut transitions) = (0, 0);
+    let alphabets =
+        if args.alphabet.is_empty() { Alphabet::every().collect() } else { args.alphabet.clone() };
+    let (mut states, mut compared, mut withheld) = (0, 0, 0);
     console.say("alphabet     engine  objects  pools  entries  max-count  items  actions  strays     states  transitions");
     let progress = Progress::start("searching", "row");
-    for &alphabet in alphabets {
+    for alphabet in alphabets {
         let bounds @ Bounds { objects, pools, entries, count, items, actions, strays, .. } =
             bounds(args, alphabet);
-        for &rule_set in &rule_sets {
-            let found = explore(rule_set, bounds, Theorem::ALL, RuntimeSubject::default);
+        for engine in engines(args, alphabet) {
+            let found = search(&engine, bounds);
             progress.advance();
-            let (name, engine) = (alphabet.name(), Engine::for_rules(rule_set));
+            let name = alphabet.name();
             let row = format!(
                 "{name:11}  {engine:6}  {objects:7}  {pools:5}  {entries:7}  {count:9}  {items:5}  {actions:7}  {strays:6}  {:9}  {:11}",
                 found.states, found.transitions
             );
             progress.suspend(|| console.say(row));
             states += found.states;
-            transitions += found.transitions;
+            compared += found.transitions - found.withheld;
+            withheld += found.withheld;
             if let Some((program, broken)) = found.refutation {
                 drop(progress);
                 let what = match broken {
@@ -49,10 +51,34 @@ pub fn run(args: &Explore, console: &mut Console) -> Result<Status, Unusable> {
     drop(progress);
     let ids: Vec<_> = Theorem::ALL.iter().map(|theorem| theorem.id).collect();
     console.say(format!("\nchecked: {}", ids.join(", ")));
-    console.say(format!(
-        "ok: within these bounds they hold in all {states} states, and the runtime agrees on all {transitions} transitions"
-    ));
+    let runtime = match (compared, withheld) {
+        (_, 0) => format!(", and the runtime agrees on all {compared} transitions"),
+        (0, _) => format!("; all {withheld} transitions ran on the model alone"),
+        _ => format!(
+            ", and the runtime agrees on {compared} transitions; the {withheld} of the services ran on the model alone"
+        ),
+    };
+    console.say(format!("ok: within these bounds they hold in all {states} states{runtime}"));
     Ok(Status::Fine)
+}
+
+/// The version that was asked for, or one for each way in which the alphabet can behave.
+fn engines(args: &Explore, alphabet: Alphabet) -> Vec<Engine> {
+    if let Some(engine) = &args.engine {
+        vec![engine.clone()]
+    } else if Alphabet::SERVICES.contains(&alphabet) {
+        Edition::ALL.iter().copied().map(Engine::for_edition).collect()
+    } else {
+        RuleSet::ALL.iter().copied().map(Engine::for_rules).collect()
+    }
+}
+
+fn search(engine: &Engine, bounds: Bounds) -> Exploration {
+    if Alphabet::SERVICES.contains(&bounds.alphabet) {
+        explore_model(engine.edition(), bounds, Theorem::ALL)
+    } else {
+        explore(engine.rule_set(), bounds, Theorem::ALL, RuntimeSubject::default)
+    }
 }
 
 fn bounds(args: &Explore, alphabet: Alphabet) -> Bounds {

@@ -1,25 +1,9 @@
 //! What a search covers.
 
+use super::alphabet::Alphabet;
 use super::state::State;
-use crate::program::{Held, Holder, Id, Keyword, Model, Op, VERBS, introduced, mentioned};
+use crate::program::{Held, Holder, Id, Model, Op, introduced, mentioned};
 use std::num::NonZeroU32;
-
-/// A set of operations that is searched in full. Each has the calls on one object, `delete`, and
-/// the operations on pools.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Alphabet {
-    /// Nothing more.
-    Pools,
-    /// With the node tree.
-    Tree,
-    /// With containers.
-    Containers,
-    /// With destructor lines.
-    Destructors,
-    /// With the tree, containers and destructors together.
-    Mixed,
-}
 
 /// The limits of a search. A transition that passes one is still checked, but not followed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,75 +19,15 @@ pub struct Bounds {
     pub entries: u32,
     /// The maximum count, at which `count.overflow` strikes.
     pub count: NonZeroU32,
-    /// Items in all containers together.
+    /// Items in all containers, and references that services, fields and keys hold, together.
     pub items: u32,
-    /// Destructor lines that have yet to run.
+    /// Lines of destructors and other callbacks, of objects that are not dead.
     pub actions: u32,
     /// Lost and spared references to live objects, together.
     pub strays: u32,
 }
 
 impl Alphabet {
-    /// Every alphabet.
-    pub const ALL: &[Alphabet] =
-        &[Self::Pools, Self::Tree, Self::Containers, Self::Destructors, Self::Mixed];
-
-    /// Its name on the command line.
-    pub fn name(self) -> &'static str {
-        match self {
-            Alphabet::Pools => "pools",
-            Alphabet::Tree => "tree",
-            Alphabet::Containers => "containers",
-            Alphabet::Destructors => "destructors",
-            Alphabet::Mixed => "mixed",
-        }
-    }
-
-    fn has(self, keyword: Keyword) -> bool {
-        let home = match keyword {
-            Keyword::New
-            | Keyword::Create
-            | Keyword::Retain
-            | Keyword::Release
-            | Keyword::Autorelease
-            | Keyword::Use
-            | Keyword::Delete
-            | Keyword::Push
-            | Keyword::Pop
-            | Keyword::Drain
-            | Keyword::Frame
-            | Keyword::Shutdown => return true,
-            Keyword::AddChild
-            | Keyword::RemoveChild
-            | Keyword::RemoveChildren
-            | Keyword::RemoveFromParent => Alphabet::Tree,
-            Keyword::Insert | Keyword::Erase => Alphabet::Containers,
-            Keyword::OnDestroy => Alphabet::Destructors,
-            Keyword::RunScene
-            | Keyword::ReplaceScene
-            | Keyword::PushScene
-            | Keyword::PopScene
-            | Keyword::Quit
-            | Keyword::RunAction
-            | Keyword::StopActions
-            | Keyword::Schedule
-            | Keyword::Unschedule
-            | Keyword::Listen
-            | Keyword::Unlisten
-            | Keyword::Touch
-            | Keyword::Set
-            | Keyword::Put
-            | Keyword::EraseKey
-            | Keyword::PurgeUnused
-            | Keyword::OnEnter
-            | Keyword::OnExit
-            | Keyword::OnUpdate
-            | Keyword::OnTouch
-            | Keyword::OnDone => return false,
-        };
-        self == home || self == Alphabet::Mixed
-    }
-
     /// Its bounds in the default search.
     pub fn bounds(self) -> Bounds {
         let count = NonZeroU32::MIN.saturating_add(1);
@@ -125,6 +49,16 @@ impl Alphabet {
             Alphabet::Mixed => {
                 Bounds { objects: 2, entries: 1, items: 1, actions: 1, strays: 1, ..usual }
             }
+            Alphabet::Reentry => {
+                Bounds { objects: 2, pools: 0, entries: 1, items: 1, actions: 1, ..usual }
+            }
+            Alphabet::Scenes | Alphabet::Actions | Alphabet::Updates | Alphabet::Touches => {
+                // A scene is held by the caller, by the stack, and for running.
+                let count = count.saturating_add(1);
+                let items = if self == Alphabet::Scenes { 3 } else { 4 };
+                Bounds { objects: 2, pools: 0, count, items, ..usual }
+            }
+            Alphabet::Members => Bounds { objects: 2, pools: 0, items: 3, ..usual },
         }
     }
 }
@@ -132,17 +66,13 @@ impl Alphabet {
 impl Bounds {
     /// Every operation on every object, dead or yet to be made. Objects are made in the order of
     /// their ids, which loses nothing, because names do not matter.
-    pub(super) fn operations(&self, state: &State) -> Vec<Op> {
+    pub(super) fn operations(&self, templates: &[Op], state: &State) -> Vec<Op> {
         let mut ops = Vec::new();
         // One line too many does nothing until it runs, in a state that is not followed.
-        let room_for_a_line = waiting_lines(&state.model) < self.actions as usize;
-        for keyword in Keyword::all().filter(|&keyword| self.alphabet.has(keyword)) {
-            if keyword != Keyword::OnDestroy {
-                self.instances(keyword.template(), state, &mut ops);
-            } else if room_for_a_line {
-                for verb in VERBS {
-                    self.instances(Op::OnDestroy(Id(0), verb, Id(1)), state, &mut ops);
-                }
+        let room_for_a_line = lines(&state.model) < self.actions as usize;
+        for &template in templates {
+            if room_for_a_line || template.callback().is_none() {
+                self.instances(template, state, &mut ops);
             }
         }
         ops
@@ -168,14 +98,15 @@ impl Bounds {
         let references =
             |which: fn((Holder, Held)) -> bool| model.ledger().all().filter(|&r| which(r)).count();
         let live = model.objects().iter().filter(|object| object.count > 0);
+        let kept = model.ledger().all_kept().count();
         model.current_pool() <= self.pools
             && references(|r| matches!(r, (Holder::Pool(_), _))) <= self.entries as usize
-            && references(|r| matches!(r, (Holder::Items(_), _))) <= self.items as usize
+            && references(|r| matches!(r, (Holder::Items(_), _))) + kept <= self.items as usize
             && live.map(|object| object.lost + object.spared).sum::<i64>() <= self.strays.into()
     }
 }
 
-fn waiting_lines(model: &Model) -> usize {
+fn lines(model: &Model) -> usize {
     let not_dead = model.objects().iter().filter(|object| object.count > 0 || !object.made);
-    not_dead.map(|object| object.actions.len()).sum()
+    not_dead.map(|object| object.lines.len()).sum()
 }

@@ -4,11 +4,18 @@
 //! a fresh one replays the first path found to that state. That covers every transition of the
 //! model, not every path: a defect that needs another history of the same state can stay hidden.
 
+mod alphabet;
 mod bounds;
+mod exploration;
 mod search;
 mod state;
 mod theorem;
+mod transition;
+mod walk;
 
-pub use bounds::{Alphabet, Bounds};
-pub use search::{Broken, Exploration, explore};
+pub use alphabet::Alphabet;
+pub use bounds::Bounds;
+pub use exploration::{Broken, Exploration};
+pub use search::{explore, explore_model};
 pub use theorem::{Snapshot, Theorem};
+pub use walk::walk;

@@ -1,56 +1,56 @@
 //! The breadth-first search.
 
+use super::alphabet::Alphabet;
 use super::bounds::Bounds;
+use super::exploration::{Broken, Exploration};
 use super::state::{Key, State};
-use super::theorem::{Snapshot, Theorem, update_pending};
-use crate::lockstep::{Divergence, Lockstep};
-use crate::program::{Op, Program, RuleSet, Setup, destroyed};
+use super::theorem::Theorem;
+use super::transition::Transition;
+use crate::program::{Edition, Op, Program, RuleSet, Setup, destroyed};
 use crate::subject::Subject;
 use std::collections::{HashSet, VecDeque};
 use std::panic::resume_unwind;
 use std::thread;
-
-/// What a search found.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Exploration {
-    /// The distinct states within the bounds. Fewer, if a refutation ended the search.
-    pub states: u64,
-    /// The transitions that were checked, those that leave the bounds included.
-    pub transitions: u64,
-    /// How many of those were beyond the subject's [`Abilities`](crate::Abilities). The theorems
-    /// were checked on them, but the subject was not sent them and the search did not follow them.
-    pub withheld: u64,
-    /// A program that refutes a theorem or the subject, and what it breaks.
-    pub refutation: Option<(Program, Broken)>,
-}
-
-/// What a transition broke.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Broken {
-    /// The theorem with this id.
-    Theorem(&'static str),
-    /// The agreement of the subject with the model.
-    Subject(Divergence),
-    /// The search itself: the bounds or the subject's abilities let no count reach zero, so a
-    /// subject that never frees would have agreed. The program is empty.
-    NothingDestroyed,
-}
 
 /// The states that the cores share out at a time. It bounds the memory for successors.
 const BATCH: usize = 2048;
 
 /// Visits every state within `bounds`, on all cores, until one breaks a theorem or the subject. It
 /// follows only the transitions that the subject can be sent.
+///
+/// No subject is sent one of [`Alphabet::SERVICES`]: for those this is [`explore_model`].
 pub fn explore<S: Subject>(
     rule_set: RuleSet,
     bounds: Bounds,
     theorems: &[Theorem],
     make: impl Fn() -> S + Send + Sync + 'static,
 ) -> Exploration {
+    if Alphabet::SERVICES.contains(&bounds.alphabet) {
+        return explore_model(rule_set.edition(), bounds, theorems);
+    }
     let setup = Setup { max_count: bounds.count, ..Setup::new(rule_set) };
-    let search = Search { setup, bounds, theorems, make };
+    search(setup, bounds, |from, op| {
+        Transition::new(from, op, theorems).with_subject(setup, &mut make())
+    })
+}
+
+/// Visits every state of the model within `bounds`, on all cores, until one breaks a theorem.
+pub fn explore_model(edition: Edition, bounds: Bounds, theorems: &[Theorem]) -> Exploration {
+    let setup = Setup { max_count: bounds.count, ..Setup::of(edition) };
+    let found =
+        search(setup, bounds, |from, op| Transition::new(from, op, theorems).on_model().map(Some));
+    Exploration { withheld: found.transitions, ..found }
+}
+
+/// Where an operation leads, or `None` if it is withheld.
+type Outcome = Result<Option<State>, Broken>;
+
+fn search(
+    setup: Setup,
+    bounds: Bounds,
+    advance: impl Fn(&State, Op) -> Outcome + Sync,
+) -> Exploration {
+    let search = Search { setup, bounds, templates: bounds.alphabet.templates(), advance };
     let start = State::new(setup.model());
     let mut seen = HashSet::from([start.key()]);
     let mut queue = VecDeque::from([start]);
@@ -82,11 +82,11 @@ pub fn explore<S: Subject>(
     Exploration { states: seen.len() as u64, ..found }
 }
 
-struct Search<'a, F> {
+struct Search<F> {
     setup: Setup,
     bounds: Bounds,
-    theorems: &'a [Theorem],
-    make: F,
+    templates: Vec<Op>,
+    advance: F,
 }
 
 /// The transitions out of one state, up to the first that breaks something.
@@ -101,7 +101,7 @@ struct Expansion {
     refutation: Option<(Program, Broken)>,
 }
 
-impl<S: Subject, F: Fn() -> S + Sync> Search<'_, F> {
+impl<F: Fn(&State, Op) -> Outcome + Sync> Search<F> {
     /// In the order of `states`, so that the result does not depend on the number of cores.
     fn expand_all(&self, states: &[State], seen: &HashSet<Key>) -> Vec<Expansion> {
         let cores = thread::available_parallelism().map_or(1, usize::from);
@@ -118,9 +118,9 @@ impl<S: Subject, F: Fn() -> S + Sync> Search<'_, F> {
 
     fn expand(&self, from: &State, seen: &HashSet<Key>) -> Expansion {
         let mut expansion = Expansion::default();
-        for op in self.bounds.operations(from) {
+        for op in self.bounds.operations(&self.templates, from) {
             expansion.checked += 1;
-            match self.advance(from, op) {
+            match (self.advance)(from, op) {
                 Ok(Some(to)) => {
                     let is_delete = matches!(op, Op::Delete(_));
                     expansion.has_freed |=
@@ -145,42 +145,5 @@ impl<S: Subject, F: Fn() -> S + Sync> Search<'_, F> {
             }
         }
         expansion
-    }
-
-    /// `None` if the subject cannot be sent `op` here.
-    fn advance(&self, from: &State, op: Op) -> Result<Option<State>, Broken> {
-        let mut subject = (self.make)();
-        let lockstep = Lockstep::resume(self.setup, &from.path, from.model.clone(), &mut subject);
-        let mut lockstep = lockstep.map_err(Broken::Subject)?;
-        let mut pending = from.pending.clone();
-        let mut refuted = None;
-        let mut check = |model: &_, events: &[_], finished| {
-            update_pending(&mut pending, events);
-            let snapshot = Snapshot { before: &from.model, op, model, finished, pending: &pending };
-            refuted = refuted
-                .or_else(|| self.theorems.iter().find(|theorem| !(theorem.holds)(&snapshot)));
-        };
-        // A step without events changes nothing that the next snapshot does not show as well.
-        let compared = lockstep.step_watched(op, |model, events| {
-            if !events.is_empty() {
-                check(model, events, false);
-            }
-        });
-        check(&lockstep.model, &[], true);
-        if let Some(theorem) = refuted {
-            return Err(Broken::Theorem(theorem.id));
-        }
-        compared.map_err(Broken::Subject)?;
-        if !lockstep.following {
-            return Ok(None);
-        }
-        // A subject that cannot report faults is promised that each program ends with `shutdown`.
-        let mut before_shutdown = None;
-        if !lockstep.abilities.reports_faults && op != Op::Shutdown {
-            before_shutdown = Some(lockstep.model.clone());
-            lockstep.step(Op::Shutdown).map_err(Broken::Subject)?;
-        }
-        lockstep.finish().map_err(Broken::Subject)?;
-        Ok(Some(from.followed_by(op, before_shutdown.unwrap_or(lockstep.model), pending)))
     }
 }

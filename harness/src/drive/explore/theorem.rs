@@ -1,6 +1,8 @@
 //! SPEC.md's theorems, as predicates. Each scans the state, and trusts none of the model's indexes.
 
-use crate::program::{Event, Held, Holder, Id, Model, Op, all_ids, destroyed, holder_object};
+use crate::program::{
+    Event, Held, Holder, Id, Keeper, Model, Op, all_ids, destroyed, holder_object,
+};
 
 /// The state in the middle of an operation, or at its end.
 #[derive(Clone, Copy, Debug)]
@@ -68,16 +70,42 @@ fn holders(model: &Model, id: Id) -> impl Iterator<Item = Holder> {
         .map(|(holder, _)| holder)
 }
 
+fn keepers(model: &Model, id: Id) -> impl Iterator<Item = Keeper> {
+    model.ledger().all_kept().filter(move |&(_, kept)| kept == id).map(|(keeper, _)| keeper)
+}
+
+/// The object whose field or key this is.
+fn member_of(keeper: Keeper) -> Option<Id> {
+    let (Keeper::Field(owner, _) | Keeper::Key(owner, _)) = keeper else { return None };
+    Some(owner)
+}
+
 fn count_is_explained(&Snapshot { model, .. }: &Snapshot) -> bool {
     all_ids(model).zip(model.objects()).filter(|(_, object)| object.count > 0).all(
         |(id, object)| {
-            let held = holders(model, id).count() as i64;
+            let held = (holders(model, id).count() + keepers(model, id).count()) as i64;
             i64::from(object.count) == held + object.balance + object.lost + object.spared
         },
     )
 }
 
-fn nothing_dangles(&Snapshot { model, finished, .. }: &Snapshot) -> bool {
+fn nothing_dangles(snapshot: &Snapshot) -> bool {
+    no_holder_dangles(snapshot) && no_keeper_dangles(snapshot)
+}
+
+fn no_keeper_dangles(&Snapshot { model, finished, .. }: &Snapshot) -> bool {
+    model.ledger().all_kept().all(|(keeper, kept)| {
+        let keeper_remains = if let Keeper::Actions(target) = keeper {
+            keepers(model, target).any(|keeper| keeper == Keeper::Targets)
+        } else {
+            keeper != Keeper::Stepping
+                && member_of(keeper).is_none_or(|owner| model.count(owner) > 0)
+        };
+        model.count(kept) > 0 && (keeper_remains || !finished)
+    })
+}
+
+fn no_holder_dangles(&Snapshot { model, finished, .. }: &Snapshot) -> bool {
     let pooled = |node| model.ledger().all().any(|(_, held)| held == Held::ChildList(node));
     model.ledger().all().all(|(holder, held)| {
         let target_lives = !matches!(held, Held::Object(id) if model.count(id) == 0);
@@ -116,14 +144,20 @@ fn parents_form_a_forest(&Snapshot { model, finished, .. }: &Snapshot) -> bool {
 fn every_leak_has_a_reason(&Snapshot { model, op, finished, .. }: &Snapshot) -> bool {
     let live = || model.objects().iter().filter(|object| object.count > 0);
     let settled = || live().all(|object| (object.balance, object.lost, object.spared) == (0, 0, 0));
-    !(finished && op == Op::Shutdown && settled()) || live().count() == 0 || has_cycle(model)
+    let services_hold = || model.ledger().all_kept().any(|(keeper, _)| member_of(keeper).is_none());
+    !(finished && op == Op::Shutdown && settled())
+        || services_hold()
+        || live().count() == 0
+        || has_cycle(model)
 }
 
 /// Peels off objects that no remaining object holds. Whatever is left over contains a cycle.
 fn has_cycle(model: &Model) -> bool {
     let mut left: Vec<Id> = all_ids(model).collect();
-    let is_held =
-        |left: &[Id], id| holders(model, id).filter_map(holder_object).any(|by| left.contains(&by));
+    let is_held = |left: &[Id], id| {
+        let lists = holders(model, id).filter_map(holder_object);
+        lists.chain(keepers(model, id).filter_map(member_of)).any(|by| left.contains(&by))
+    };
     while let Some(free) = left.iter().position(|&id| !is_held(&left, id)) {
         left.remove(free);
     }
