@@ -9,8 +9,8 @@ use super::registry::Registry;
 use super::stranded::{self, Stranded};
 use super::trail::Trail;
 use crate::program::{
-    Activity, Causes, Event, Fault, FaultKind, Held, Holder, Id, Keeper, Model, Op, RuleSet, Verb,
-    holder_object, keeper_object, was_refused,
+    Activity, Causes, Event, Fault, FaultKind, Held, Holder, Id, Model, Op, RuleSet, Verb,
+    has_scene, holder_object, keeper_object, was_refused,
 };
 use std::collections::HashSet;
 use std::num::NonZeroU32;
@@ -46,6 +46,8 @@ pub(crate) struct Watcher {
     members: Members,
     /// The objects that the latest operation overdrew, each with the line that did.
     overdrafts: Vec<(Id, u32)>,
+    /// The callback lines that the latest operation ran.
+    lines_run: Vec<u32>,
     // A shutdown looks only at what has changed since the last, so each leak is reported once.
     newly_opened: Vec<Id>,
     new_edges: Vec<Edge>,
@@ -73,6 +75,7 @@ impl Watcher {
             callback_lines: CallbackLines::default(),
             members: Members::default(),
             overdrafts: Vec::new(),
+            lines_run: Vec::new(),
             newly_opened: Vec::new(),
             new_edges: Vec::new(),
             accounted_for: HashSet::new(),
@@ -97,6 +100,7 @@ impl Watcher {
         self.accounts.resize(model.objects().len(), Account::default());
         self.callback_lines.record(op, line, model);
         self.overdrafts.clear();
+        self.lines_run.clear();
         if !was_refused(model) {
             self.registry.accept(op, line);
             if let Some((owner, member, change)) = promise_in(op) {
@@ -126,6 +130,7 @@ impl Watcher {
                     self.new_edges.extend(keeper_object(keeper).map(|owner| (owner, id)));
                 }
                 Event::Action(..) => {
+                    self.lines_run.push(deed.line);
                     if !matches!(model.journal().get(position + 1), Some(Event::Fault(_))) {
                         self.registry.accept(deed.op, deed.line);
                     }
@@ -193,6 +198,10 @@ impl Watcher {
                 raise(Incident { cause: Some((Blame::Overdrew, line.get())), ..incident });
             }
         }
+    }
+
+    pub(super) fn lines_run(&self) -> &[u32] {
+        &self.lines_run
     }
 
     pub(super) fn overdrafts(&self) -> &[(Id, u32)] {
@@ -327,9 +336,7 @@ impl Watcher {
         leaked: &mut Vec<Id>,
         cycles: &mut Vec<leaks::Cycle>,
     ) {
-        let has_scene = model.services().running_scene().is_some()
-            || model.ledger().kept(Keeper::Stack).next().is_some();
-        if !has_scene || self.forecasts == MOST_FORECASTS {
+        if !has_scene(model) || self.forecasts == MOST_FORECASTS {
             return;
         }
         self.forecasts += 1;

@@ -39,6 +39,12 @@ pub(crate) fn is_overdraft(event: &Event) -> bool {
     matches!(event, Event::Call(Verb::Release | Verb::Autorelease, _, ..=0))
 }
 
+/// Whether the Director has a scene, running or not.
+pub(crate) fn has_scene(model: &Model) -> bool {
+    model.services().running_scene().is_some()
+        || model.ledger().kept(Keeper::Stack).next().is_some()
+}
+
 /// The object that `keeper` is a field or a key of, unless it is a service.
 pub(crate) fn keeper_object(keeper: Keeper) -> Option<Id> {
     let (Keeper::Field(owner, _) | Keeper::Key(owner, _)) = keeper else { return None };

@@ -29,13 +29,13 @@ pub use wording::near;
 
 pub(crate) use causes::{Cause, Causes, was_refused};
 pub(crate) use events::{
-    all_ids, destroyed, faults, holder_object, involved, is_overdraft, keeper_object,
+    all_ids, destroyed, faults, has_scene, holder_object, involved, is_overdraft, keeper_object,
 };
 pub(crate) use kind::Kinds;
 pub(crate) use operation::{
     ONE_STEP, VERBS, call_in, deed, introduced, mentioned, rename_introducing, reword,
     same_keyword, short_name, short_name_id, short_word, skips_cleanup, spell, spell_with_words,
-    with_deed, without_cleanup, word_in,
+    with_cleanup, with_deed, without_cleanup, word_in,
 };
 pub(crate) use rows::{differing_rows, one_row_from, with_rows_from};
 pub(crate) use wording::{LONG_LIST, excerpt, list};

@@ -280,6 +280,19 @@ pub(crate) fn without_cleanup(op: Op) -> Option<Op> {
     Some(Op::Service(call))
 }
 
+/// The inverse of [`without_cleanup`].
+pub(crate) fn with_cleanup(op: Op) -> Option<Op> {
+    if let Op::Service(Service::RemoveChildNoCleanup(parent, child)) = op {
+        Some(Op::RemoveChild(parent, child))
+    } else if let Op::Service(Service::RemoveChildrenNoCleanup(parent)) = op {
+        Some(Op::RemoveChildren(parent))
+    } else if let Op::Service(Service::RemoveFromParentNoCleanup(child)) = op {
+        Some(Op::RemoveFromParent(child))
+    } else {
+        None
+    }
+}
+
 /// Whether `op` is a removal without cleanup.
 pub(crate) fn skips_cleanup(op: Op) -> bool {
     matches!(op, Op::Service(_)) && Keyword::TREE.contains(&Keyword::of(op))

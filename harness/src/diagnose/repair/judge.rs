@@ -43,9 +43,11 @@ pub(super) fn breaks_expectation(before: &Outcome, after: &Outcome) -> bool {
     after.failures.iter().any(is_worse)
 }
 
-/// Whether `after` has a fault, a warning, an overdraft or a failed expectation that `before` lacks.
+/// Whether `after` has a fault, a warning, an overdraft or a failed expectation that `before` lacks,
+/// or no longer reaches one of the user's callback lines.
 pub(super) fn does_harm(before: &Outcome, after: &Outcome) -> bool {
     breaks_expectation(before, after)
+        || after.idle.iter().any(|line| before.ran_during.contains_key(line))
         || after.postponed > before.postponed
         || after.overdrafts.len() > before.overdrafts.len()
         || after.problems.keys().any(|problem| is_new(problem, before, after))

@@ -1,13 +1,15 @@
 //! The edits that are worth a try. A proposer may be wrong, since each proposal is replayed, but it
-//! may remove or reword only a lifetime call, and never the user's work.
+//! may remove or reword only a call about lifetime. The user's work it may move, but never drop.
 
-use super::site::{FEW, Line, Site, with_call};
+use super::services::{
+    guard_in_callback, leave_callback, other_scene_call, register_once, remove_with_cleanup,
+    stop_first, unregister_at_death, unregister_when_done, use_sooner,
+};
+use super::site::{FEW, Line, Proposals, Site, each, with_call};
 use super::trial::Birth;
 use crate::diagnose::incident::TOO_FEW_REFERENCES;
-use crate::program::{Op, Rule, Verb, call_in};
+use crate::program::{Keyword, Op, Rule, Service, Verb, call_in, deed, with_deed, without_cleanup};
 use crate::source::scenario::Change::{self, After, Before, Remove, Replace};
-
-type Proposals = Vec<Vec<Change>>;
 
 pub(super) struct Proposer {
     /// The rules whose problems it may mend.
@@ -26,11 +28,14 @@ const TOO_MANY_REFERENCES: [Rule; 2] = [Rule::LeakUnreleased, Rule::CountOverflo
 /// Of equally good repairs the earliest wins, so undoing a mistake comes before making up for it.
 pub(super) const PROPOSERS: &[Proposer] = &[
     Proposer { may_leave_open: true, ..proposer(&TOO_FEW_REFERENCES, remove_repaid_overdraft) },
+    proposer(&[Rule::DestroyBusy], guard_in_callback),
     proposer(&[Rule::DestroyBusy], hold_during_line),
     proposer(&TOO_FEW_REFERENCES, retain_for_destructor),
     proposer(&TOO_FEW_REFERENCES, retain_sooner),
     proposer(&TOO_FEW_REFERENCES, undo_giving_up),
     proposer(&TOO_FEW_REFERENCES, give_up_later),
+    proposer(&[Rule::ObjectDead], guard_in_callback),
+    proposer(&[Rule::ObjectDead], use_sooner),
     proposer(&TOO_FEW_REFERENCES, retain),
     proposer(&TOO_FEW_REFERENCES, retain_and_release),
     proposer(&TOO_MANY_REFERENCES, remove_retain),
@@ -41,27 +46,30 @@ pub(super) const PROPOSERS: &[Proposer] = &[
     proposer(&[Rule::TreeReparent], detach_first),
     proposer(&[Rule::PoolOpen], close_pool),
     proposer(&[Rule::PoolUnderflow], open_pool),
+    proposer(&[Rule::HolderBusy, Rule::DestroyRunning, Rule::DestroyBusy], leave_callback),
+    proposer(&[Rule::LeakService, Rule::DestroyRegistered, Rule::SceneCamera], remove_with_cleanup),
+    proposer(&[Rule::DestroyRegistered], unregister_at_death),
+    proposer(&[Rule::LeakService], unregister_when_done),
+    proposer(&[Rule::ActionRunning], stop_first),
+    proposer(&[Rule::RegisterTwice], register_once),
+    proposer(&[Rule::SceneState], other_scene_call),
 ];
 
 const GIVING: [Verb; 2] = [Verb::Release, Verb::Autorelease];
-
-fn each(changes: impl IntoIterator<Item = Change>) -> Proposals {
-    changes.into_iter().map(|change| vec![change]).collect()
-}
 
 fn each_with(first: Change, seconds: Vec<Change>) -> impl Iterator<Item = Vec<Change>> {
     seconds.into_iter().map(move |second| vec![first, second])
 }
 
 fn gives_up(op: Op) -> bool {
-    matches!(op, Op::Delete(_)) || call_in(op).is_some_and(|(verb, _)| GIVING.contains(&verb))
+    matches!(deed(op), Op::Delete(_)) || call_in(op).is_some_and(|(verb, _)| GIVING.contains(&verb))
 }
 
 /// The lines that give up the object, and the blamed line if it gives up what held the object.
 fn givers(site: &Site, birth: Birth) -> Vec<Line> {
     let mut lines = site.mentions(birth);
     lines.retain(|&(_, op)| gives_up(op) && op.operands().last() == Some(birth.name));
-    let blamed = site.occurrence.cause.and_then(|line| site.operation(line));
+    let blamed = site.blamed();
     let of_holder = blamed.filter(|line| gives_up(line.1) && !lines.contains(line));
     let mut lines = site.likeliest(lines);
     lines.extend(of_holder);
@@ -82,11 +90,11 @@ fn hold_during_line(site: &Site) -> Option<Proposals> {
     Some(vec![vec![retain, After(line, Op::Call(Verb::Release, name))]])
 }
 
-/// A destructor's release says that its object was meant to own a reference.
+/// A callback's release says that its object was meant to own a reference.
 fn retain_for_destructor(site: &Site) -> Option<Proposals> {
     let birth = site.problem.birth?;
     let mut owners = site.calls(birth, &GIVING);
-    owners.retain(|(_, op)| matches!(op, Op::OnDestroy(..)));
+    owners.retain(|(_, op)| op.callback().is_some());
     owners.dedup_by_key(|&mut (_, op)| op);
     if owners.len() <= site.calls(birth, &[Verb::New, Verb::Retain]).len() {
         return None;
@@ -100,10 +108,11 @@ fn retain_sooner(site: &Site) -> Option<Proposals> {
     let birth = site.problem.birth?;
     let too_late = site.occurrence.cause?;
     let retain = Op::Call(Verb::Retain, birth.name);
-    let (line, _) =
-        site.mentions(birth).into_iter().find(|&(line, op)| op == retain && line > too_late)?;
+    let is_retain = |op| op == retain || matches!(op, Op::On(..)) && deed(op) == retain;
+    let mut mentions = site.mentions(birth).into_iter();
+    let (line, op) = mentions.find(|&(line, op)| is_retain(op) && line > too_late)?;
     let mut places = site.retains(birth);
-    places.insert(0, Before(too_late, retain));
+    places.insert(0, Before(too_late, op));
     Some(each_with(Remove(line), places).collect())
 }
 
@@ -111,8 +120,8 @@ fn undo_giving_up(site: &Site) -> Option<Proposals> {
     let mut changes = Vec::new();
     for (line, op) in givers(site, site.problem.birth?) {
         changes.push(Remove(line));
-        if let Op::Delete(name) = op {
-            changes.push(Replace(line, Op::Call(Verb::Release, name)));
+        if let Op::Delete(name) = deed(op) {
+            changes.push(Replace(line, with_call(op, Verb::Release, name)));
         }
     }
     Some(each(changes))
@@ -166,7 +175,7 @@ fn create_for_new(site: &Site) -> Option<Proposals> {
 fn bypass_pool(site: &Site) -> Option<Proposals> {
     let birth = site.problem.birth?;
     let mut lines = site.calls(birth, &[Verb::Create, Verb::Autorelease]);
-    lines.retain(|(_, op)| matches!(op, Op::OnDestroy(..)));
+    lines.retain(|(_, op)| op.callback().is_some());
     let mut proposals = Vec::new();
     for (line, op) in site.likeliest(lines) {
         let reworded = |verb| Replace(line, with_call(op, verb, birth.name));
@@ -185,6 +194,11 @@ fn break_cycle(site: &Site) -> Option<Proposals> {
     let members = &site.occurrence.members;
     let member = |name| members.iter().copied().find(|member| member.name == name);
     let is_link = |&(_, op): &Line| {
+        let op = if matches!(op, Op::On(..)) && deed(op).operands().count() == 2 {
+            deed(op)
+        } else {
+            op
+        };
         op.operands().count() == 2 && op.operands().all(|name| member(name).is_some())
     };
     let mut proposals = Vec::new();
@@ -194,10 +208,14 @@ fn break_cycle(site: &Site) -> Option<Proposals> {
             places.extend(site.after_last_use(member(holder)?, undo));
             Some(each(places))
         };
-        if let Op::Insert(container, item) = op {
+        if let Op::Insert(container, item) = deed(op) {
             proposals.extend(undone(container, Op::Erase(container, item))?);
-        } else if let Op::AddChild(parent, child) = op {
+        } else if let Op::AddChild(parent, child) = deed(op) {
             proposals.extend(undone(parent, Op::RemoveChild(parent, child))?);
+        } else if let Op::Service(Service::Set(owner, field, _)) = deed(op) {
+            proposals.extend(undone(owner, Op::Service(Service::Set(owner, field, None)))?);
+        } else if let Op::Service(Service::Put(map, key, _)) = deed(op) {
+            proposals.extend(undone(map, Op::Service(Service::EraseKey(map, key)))?);
         } else if let Op::OnDestroy(_, Verb::Release | Verb::Autorelease, name) = op {
             let retains = site.likeliest(site.calls(member(name)?, &[Verb::Retain]));
             proposals
@@ -209,10 +227,19 @@ fn break_cycle(site: &Site) -> Option<Proposals> {
 }
 
 fn detach_first(site: &Site) -> Option<Proposals> {
-    let (name, line) = (site.problem.birth?.name, site.problem.line);
-    let detach = Before(line, Op::RemoveFromParent(name));
-    let retain = Before(line, Op::Call(Verb::Retain, name));
-    Some(vec![vec![detach], vec![retain, detach, After(line, Op::Call(Verb::Release, name))]])
+    let birth = site.problem.birth?;
+    let (line, op) = site.acting()?;
+    let mut removal = Op::RemoveFromParent(birth.name);
+    let is_work =
+        |(_, op): Line| matches!(Keyword::of(deed(op)), Keyword::RunAction | Keyword::Schedule);
+    // Cleanup would stop the actions and updates of the node, and of any below it.
+    if site.operations().any(is_work) {
+        removal = without_cleanup(removal)?;
+    }
+    let detach = Before(line, with_deed(op, removal)?);
+    let retain = Before(line, with_call(op, Verb::Retain, birth.name));
+    let release = After(line, with_call(op, Verb::Release, birth.name));
+    Some(vec![vec![detach], vec![retain, detach, release]])
 }
 
 fn close_pool(site: &Site) -> Option<Proposals> {

@@ -1,7 +1,7 @@
 //! The lines round a problem: those that name its object, and the places where a call could go.
 
 use super::trial::{Birth, Occurrence, Outcome, Problem};
-use crate::program::{Id, Op, Verb, call_in, introduced, mentioned};
+use crate::program::{Callback, Id, Op, Verb, call_in, introduced, mentioned, with_deed};
 use crate::source::scenario::{Change, Scenario, Written};
 
 /// How many lines of one kind a proposer looks at.
@@ -9,6 +9,13 @@ pub(super) const FEW: usize = 8;
 
 /// A line and its operation, whose operands are names.
 pub(super) type Line = (u32, Op);
+
+/// Each is the changes of one attempt.
+pub(super) type Proposals = Vec<Vec<Change>>;
+
+pub(super) fn each(changes: impl IntoIterator<Item = Change>) -> Proposals {
+    changes.into_iter().map(|change| vec![change]).collect()
+}
 
 pub(super) struct Site<'a> {
     pub(super) problem: Problem,
@@ -34,6 +41,15 @@ impl<'a> Site<'a> {
         self.operations().find(|&(line, _)| line == wanted)
     }
 
+    pub(super) fn blamed(&self) -> Option<Line> {
+        self.operation(self.occurrence.cause?)
+    }
+
+    /// The callback line in which the problem arose, or else the top-level operation.
+    pub(super) fn acting(&self) -> Option<Line> {
+        self.operation(self.occurrence.callback_line.unwrap_or(self.problem.line))
+    }
+
     /// The line that makes the object, and those that name it before its name goes to another.
     pub(super) fn mentions(&self, birth: Birth) -> Vec<Line> {
         let mut found = Vec::new();
@@ -49,7 +65,7 @@ impl<'a> Site<'a> {
         found
     }
 
-    /// The lines that make one of these calls on the object, at once or in a destructor.
+    /// The lines that make one of these calls on the object, at once or in a callback.
     pub(super) fn calls(&self, birth: Birth, verbs: &[Verb]) -> Vec<Line> {
         let is_wanted = |(verb, name)| verbs.contains(&verb) && name == birth.name;
         let mut lines = self.mentions(birth);
@@ -93,10 +109,19 @@ impl<'a> Site<'a> {
     /// Ways to give back a reference to the object once it is done with.
     pub(super) fn releases(&self, birth: Birth) -> Vec<Change> {
         let mut places = Vec::new();
-        if let Some(&(line, Op::OnDestroy(owner, _, name))) = self.mentions(birth).last()
-            && owner != birth.name
+        let mentions = self.mentions(birth);
+        // In real code another callback may run many times, so it gives back only what it made.
+        let may_release = |(callback, owner, _)| {
+            let maker = mentions.first().and_then(|&(_, op)| op.callback());
+            callback == Callback::Destroy && owner != birth.name
+                || maker.is_some_and(|made| {
+                    made.0 != Callback::Destroy && (made.0, made.1) == (callback, owner)
+                })
+        };
+        if let Some(&(line, op)) = mentions.last()
+            && op.callback().is_some_and(may_release)
         {
-            places.push(Change::After(line, Op::OnDestroy(owner, Verb::Release, name)));
+            places.push(Change::After(line, with_call(op, Verb::Release, birth.name)));
         }
         places.extend(self.after_last_use(birth, Op::Call(Verb::Release, birth.name)));
         places
@@ -113,11 +138,7 @@ impl<'a> Site<'a> {
     }
 }
 
-/// A call on `name`, in the same destructor as `op` if that is a destructor line.
+/// A call on `name`, in the same callback as `op` if that is a callback line.
 pub(super) fn with_call(op: Op, verb: Verb, name: Id) -> Op {
-    if let Op::OnDestroy(owner, ..) = op {
-        Op::OnDestroy(owner, verb, name)
-    } else {
-        Op::Call(verb, name)
-    }
+    with_deed(op, Op::Call(verb, name)).expect("a callback may make any call")
 }

@@ -3,7 +3,7 @@
 use crate::diagnose::expect::{Census, Observed};
 use crate::diagnose::incident::Incident;
 use crate::diagnose::watcher::Watcher;
-use crate::program::{Edition, Id, LONG_LIST, Op, Rule, faults, introduced};
+use crate::program::{Callback, Edition, Id, LONG_LIST, Op, Rule, faults, has_scene, introduced};
 use crate::source::scenario::{Cursor, Scenario};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -53,6 +53,8 @@ pub(super) struct Occurrence {
     pub(super) count: u64,
     pub(super) step: usize,
     pub(super) cause: Option<u32>,
+    /// The callback line in which it happened.
+    pub(super) callback_line: Option<u32>,
     /// The first objects of a cycle.
     pub(super) members: Vec<Birth>,
 }
@@ -66,7 +68,11 @@ pub(super) struct Outcome {
     pub(super) overdrafts: BTreeSet<(Birth, u32)>,
     /// The references that the caller has at the end.
     pub(super) open: BTreeMap<Birth, i64>,
-    /// The faults that draining the pools would bring after the last line.
+    /// For each callback line that ran, the operation in which it first did.
+    pub(super) ran_during: BTreeMap<u32, u32>,
+    /// The lines of callbacks other than destructors that never ran.
+    pub(super) idle: BTreeSet<u32>,
+    /// The faults that ending the Director and draining the pools would bring after the last line.
     pub(super) postponed: usize,
     /// For each object.
     pub(super) births: Vec<Birth>,
@@ -85,6 +91,7 @@ impl Outcome {
             count: 0,
             step: incident.step,
             cause: incident.cause.map(|(_, line)| line),
+            callback_line: incident.callback_line.map(|(_, line)| line),
             members: incident.objects.iter().take(LONG_LIST).map(birth).collect(),
         };
         self.problems.entry(problem).or_insert_with(first).count += 1;
@@ -123,12 +130,19 @@ pub(super) fn replay(
         census.observe(model.events());
         let expected = census.is_expected(&cursor);
         watcher.observe(op, line, &model, |incident| outcome.add(&incident, expected));
+        if op.callback().is_some_and(|(callback, ..)| callback != Callback::Destroy) {
+            outcome.idle.insert(line);
+        }
+        for &ran in watcher.lines_run() {
+            outcome.ran_during.entry(ran).or_insert(line);
+        }
         for &(Id(object), line) in watcher.overdrafts() {
             outcome.overdrafts.insert((outcome.births[object as usize], line));
         }
     }
     watcher.finish(&model, |incident| outcome.add(&incident, false));
 
+    outcome.idle.retain(|line| !outcome.ran_during.contains_key(line));
     let earned: BTreeSet<Rule> = outcome.problems.keys().map(|problem| problem.rule).collect();
     let unearned = scenario.expected_warnings().filter(|(_, rule)| !earned.contains(rule));
     outcome.failures.extend(unearned.map(|(line, _)| (line, 1)));
@@ -137,7 +151,11 @@ pub(super) fn replay(
             *outcome.open.entry(birth).or_default() += object.balance;
         }
     }
-    outcome.postponed = faults(model.apply(Op::Shutdown)).count();
+    if has_scene(&model) && !model.services().has_quit() {
+        outcome.postponed = faults(model.apply(Op::Quit)).count();
+        budget.spend(model.journal().len() as u64)?;
+    }
+    outcome.postponed += faults(model.apply(Op::Shutdown)).count();
     budget.spend(model.journal().len() as u64)?;
     Ok(outcome)
 }

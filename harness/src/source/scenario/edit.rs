@@ -3,14 +3,16 @@
 use super::source::Source;
 use super::syntax::{Expectation, Scenario, Statement};
 use super::words;
-use crate::program::{Engine, Id, Keyword, Op, call_in, introduced, mentioned};
+use crate::program::{
+    Engine, Id, Keyword, Op, deed, introduced, mentioned, with_cleanup, with_deed,
+};
 use std::collections::BTreeMap;
 
 /// One change at a line of the file. Its operands are names, not objects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Change {
     Remove(u32),
-    /// The same operands, with another call.
+    /// The same operands, with another call or with cleanup.
     Replace(u32, Op),
     Before(u32, Op),
     After(u32, Op),
@@ -64,6 +66,8 @@ enum Own {
     Removed,
     /// The word at this position becomes this keyword.
     Reworded(usize, Keyword),
+    /// Its last word goes.
+    Shortened,
 }
 
 impl Repair {
@@ -96,6 +100,11 @@ impl Rewrite {
                 let word = words::split(&line).nth(position).map(|word| word.span);
                 line.replace_range(word.unwrap_or(0..0), keyword.spelling());
                 lines.push(line);
+            }
+            Own::Shortened => {
+                let words = words::split(line).take_while(|word| word.span.end < span.end);
+                let kept = words.last().map_or(span.end, |word| word.span.end);
+                lines.push(format!("{}{}", &line[..kept], &line[span.end..]));
             }
         }
         lines.extend(self.after.iter().map(|text| indented(text)));
@@ -168,7 +177,7 @@ impl Scenario {
                     Change::Before(_, op) => before.push(Statement::Op(op)),
                     Change::After(_, op) => after.push(Statement::Op(op)),
                     Change::Remove(_) => own = None,
-                    Change::Replace(_, op) if only_call_differs(statement, op) => {
+                    Change::Replace(_, op) if only_one_word_differs(statement, op) => {
                         own = Some(Statement::Op(op));
                     }
                     Change::Replace(..) => return None,
@@ -219,17 +228,26 @@ impl Scenario {
                 Change::Before(_, op) => rewrite.before.push(self.spell(op)),
                 Change::After(_, op) => rewrite.after.push(self.spell(op)),
                 Change::Remove(_) => rewrite.own = Own::Removed,
-                Change::Replace(_, Op::OnDestroy(_, verb, _)) => {
-                    rewrite.own = Own::Reworded(2, Keyword::of_verb(verb));
+                Change::Replace(_, op) if Keyword::TREE.contains(&Keyword::of(deed(op))) => {
+                    rewrite.own = Own::Shortened;
                 }
-                Change::Replace(_, op) => rewrite.own = Own::Reworded(0, Keyword::of(op)),
+                Change::Replace(_, op) => {
+                    let position = if op.callback().is_some() { 2 } else { 0 };
+                    rewrite.own = Own::Reworded(position, Keyword::of(deed(op)));
+                }
             }
         }
         Repair(rewrites)
     }
 }
 
-fn only_call_differs(statement: &Statement, new: Op) -> bool {
-    matches!(*statement, Statement::Op(old)
-        if call_in(new).is_some() && old.operands().eq(new.operands()))
+fn only_one_word_differs(statement: &Statement, new: Op) -> bool {
+    let Statement::Op(old) = *statement else { return false };
+    let is_plain = |op| {
+        matches!(deed(op), Op::Call(..) | Op::Delete(_))
+            || matches!(Keyword::of(deed(op)), Keyword::RunScene | Keyword::ReplaceScene)
+    };
+    let is_reworded = is_plain(old) && is_plain(new) && old.operands().eq(new.operands());
+    with_deed(old, deed(new)) == Some(new)
+        && (is_reworded || with_cleanup(deed(old)) == Some(deed(new)))
 }

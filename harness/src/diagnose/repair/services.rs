@@ -1,0 +1,151 @@
+//! The edits that are worth a try where a callback or a service is involved. None gives up a
+//! reference that a service holds: they ask the service to let go.
+
+use super::site::{Line, Proposals, Site, each};
+use super::trial::Birth;
+use crate::program::{Id, Keyword, Op, Service, Verb, deed, with_cleanup, with_deed};
+use crate::source::scenario::Change::{self, After, Before, Remove, Replace};
+
+/// The blamed line, if it is a callback's and does more than count references in a destructor.
+fn blamed_callback(site: &Site) -> Option<Line> {
+    site.blamed().filter(|(_, op)| matches!(op, Op::On(..)))
+}
+
+fn same_callback(one: Op, other: Op) -> bool {
+    let event = |op: Op| op.callback().map(|(callback, owner, _)| (callback, owner));
+    event(one) == event(other)
+}
+
+/// Keeps the object alive until the end of the frame, or of the callback that lets go of it.
+pub(super) fn guard_in_callback(site: &Site) -> Option<Proposals> {
+    let name = site.problem.birth?.name;
+    let (line, op) = blamed_callback(site)?;
+    let call = |verb| with_deed(op, Op::Call(verb, name));
+    let retain = Before(line, call(Verb::Retain)?);
+    let (last, _) = site.acting().filter(|it| same_callback(it.1, op))?;
+    Some(vec![
+        vec![retain, Before(line, call(Verb::Autorelease)?)],
+        vec![retain, After(last, call(Verb::Release)?)],
+    ])
+}
+
+pub(super) fn use_sooner(site: &Site) -> Option<Proposals> {
+    let (removal, cause) = blamed_callback(site)?;
+    let (line, op) = site.acting()?;
+    let can_move = Keyword::of(deed(op)) == Keyword::Use && same_callback(op, cause);
+    can_move.then(|| vec![vec![Remove(line), Before(removal, op)]])
+}
+
+/// Does what the callback line did once the engine is done, or else before it begins.
+pub(super) fn leave_callback(site: &Site) -> Option<Proposals> {
+    let (line, op) = blamed_callback(site)?;
+    let during = *site.outcome.ran_during.get(&line)?;
+    let places = [After(during, deed(op)), Before(during, deed(op))];
+    Some(places.map(|place| vec![Remove(line), place]).into())
+}
+
+pub(super) fn remove_with_cleanup(site: &Site) -> Option<Proposals> {
+    let cleaned = |(line, op)| Some((line, with_deed(op, with_cleanup(deed(op))?)?));
+    let removals = site.likeliest(site.operations().filter_map(cleaned).collect());
+    Some(each(removals.into_iter().map(|(line, op)| Replace(line, op))))
+}
+
+/// The call that undoes `op`, if that registers `node` with a service.
+fn unregistering(op: Op, node: Id) -> Option<Op> {
+    let undo = [
+        (Keyword::RunAction, Service::StopActions(node)),
+        (Keyword::Schedule, Service::Unschedule(node)),
+        (Keyword::Listen, Service::Unlisten(node)),
+    ];
+    let (_, call) = undo.into_iter().find(|&(keyword, _)| keyword == Keyword::of(deed(op)))?;
+    (deed(op).operands().next() == Some(node)).then_some(Op::Service(call))
+}
+
+/// In the node's destructor, which covers every way to die, or else just before its death.
+pub(super) fn unregister_at_death(site: &Site) -> Option<Proposals> {
+    let name = site.problem.birth?.name;
+    let (registered, op) = site.blamed()?;
+    let undo = unregistering(op, name)?;
+    let in_destructor = with_deed(Op::OnDestroy(name, Verb::Use, name), undo)?;
+    let (line, killer) = site.acting()?;
+    Some(each([After(registered, in_destructor), Before(line, with_deed(killer, undo)?)]))
+}
+
+/// Where the node leaves its parent for good, or else at the end. Any sooner, it is still in use.
+pub(super) fn unregister_when_done(site: &Site) -> Option<Proposals> {
+    let birth = site.problem.birth?;
+    let mut calls: Vec<Op> = Vec::new();
+    for undo in site.mentions(birth).into_iter().filter_map(|it| unregistering(it.1, birth.name)) {
+        if !calls.contains(&undo) {
+            calls.push(undo);
+        }
+    }
+    // The service's reference may be the last, and some versions go on to use the node.
+    let call = |verb| [Op::Call(verb, birth.name)];
+    let guarded = [&call(Verb::Retain), &calls[..], &call(Verb::Release)].concat();
+    let mut choices: Vec<Vec<Op>> = calls.iter().map(|&undo| vec![undo]).collect();
+    choices.extend([calls, guarded]);
+
+    let mut proposals = Vec::new();
+    for ((line, beside), place) in partings(site, birth) {
+        let placed = |&op: &Op| Some(place(line, with_deed(beside, op)?));
+        proposals.extend(choices.iter().filter_map(|ops| ops.iter().map(placed).collect()));
+    }
+    Some(proposals)
+}
+
+type Place = fn(u32, Op) -> Change;
+
+fn partings(site: &Site, birth: Birth) -> Vec<(Line, Place)> {
+    let moves_it = |&(_, op): &Line| {
+        matches!(
+            Keyword::of(deed(op)),
+            Keyword::AddChild | Keyword::RemoveChild | Keyword::RemoveFromParent
+        ) && op.operands().last() == Some(birth.name)
+    };
+    let last_move = site.mentions(birth).into_iter().rfind(moves_it);
+    let removal = last_move.filter(|&(_, op)| Keyword::of(deed(op)) != Keyword::AddChild);
+    let quit = site.operations().find(|&(_, op)| op == Op::Quit);
+    let mut places: Vec<(Line, Place)> = Vec::new();
+    places.extend(removal.map(|line| (line, Before as Place)));
+    if let Some((line, op)) = quit.or(site.operation(site.problem.line)) {
+        // The last operation may give a callback a line, which the calls are no part of.
+        let end = (line, Op::Frame);
+        if !matches!(op, Op::Quit | Op::Shutdown) {
+            places.push((end, After));
+        }
+        places.push((end, Before));
+    }
+    places
+}
+
+/// Starts the action afresh. On another node, stopping it would undo the user's work.
+pub(super) fn stop_first(site: &Site) -> Option<Proposals> {
+    let action = site.problem.birth?.name;
+    let (line, op) = site.acting()?;
+    let stop = unregistering(site.blamed()?.1, deed(op).operands().next()?)?;
+    let stop = Before(line, with_deed(op, stop)?);
+    let call = |verb| with_deed(op, Op::Call(verb, action));
+    let guarded = vec![Before(line, call(Verb::Retain)?), stop, After(line, call(Verb::Release)?)];
+    Some(vec![vec![stop], guarded])
+}
+
+/// The engine ignores the second registration anyway.
+pub(super) fn register_once(site: &Site) -> Option<Proposals> {
+    let (line, op) = site.acting()?;
+    unregistering(op, site.problem.birth?.name)?;
+    Some(each([Remove(line)]))
+}
+
+/// `run-scene` is for the first scene, and `replace-scene` for the others.
+pub(super) fn other_scene_call(site: &Site) -> Option<Proposals> {
+    let (line, op) = site.acting()?;
+    let call = if let Op::Service(Service::RunScene(scene)) = deed(op) {
+        Service::ReplaceScene(scene)
+    } else if let Op::Service(Service::ReplaceScene(scene)) = deed(op) {
+        Service::RunScene(scene)
+    } else {
+        return None;
+    };
+    Some(each([Replace(line, with_deed(op, Op::Service(call))?)]))
+}
