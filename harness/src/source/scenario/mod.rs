@@ -8,13 +8,17 @@
 //! assert_eq!(scenarios[0].to_string(), "create hero\nadd-child hero hero\n");
 //! ```
 
+mod bindings;
 mod cpp;
 mod edit;
 mod expand;
 mod fold;
 mod limits;
+mod operation;
 mod parse;
 mod print;
+mod problem;
+mod reader;
 mod source;
 mod statement;
 mod syntax;

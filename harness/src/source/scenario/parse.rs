@@ -1,9 +1,12 @@
 //! Reading a file: scenarios, `repeat` blocks and limits.
 
+use super::bindings::Bindings;
 use super::expand::Cursor;
 use super::limits::{MAX_ENGINES, MAX_ERRORS, MAX_NESTING, MAX_STEPS};
+use super::problem::Problem;
+use super::reader::Reader;
 use super::source::Source;
-use super::statement::{Bindings, Line, Problem, Reader, directive};
+use super::statement::{Line, directive};
 use super::syntax::{Expectation, Scenario, Statement};
 use super::{cpp, words};
 use crate::program::{Engine, Extension, Kinds, excerpt};
