@@ -75,7 +75,7 @@ fn each_mistake_gets_one_error_with_its_line_and_cause() {
         ("new a | add-child a", "line 2: a name is missing (the form is `add-child PARENT CHILD`)"),
         ("frame 2", "line 1: expected nothing more, found `2` (the form is `frame`)"),
         ("new my-node", "line 1: a name cannot contain `-`"),
-        ("new a | on-destroy a delete a", "line 2: a destructor cannot `delete`"),
+        ("new a | on-destroy a drain", "line 2: a destructor cannot `drain`"),
         ("repeat 2 | frame", "line 1: `repeat` has no `end`"),
         ("frame | end", "line 2: `end` has no `repeat` to close"),
         ("repeat -1 | frame | end", "line 1: expected a whole number, found `-1`"),
@@ -96,6 +96,97 @@ fn each_mistake_gets_one_error_with_its_line_and_cause() {
     ] {
         let found = errors(text);
         assert!(found.len() == 1 && found[0].starts_with(expected), "{text}: {found:?}");
+    }
+}
+
+#[test]
+fn each_mistake_in_a_service_statement_gets_one_error_at_its_word() {
+    for (line, place, expected) in [
+        ("run-action n a 0", "0", "an instant action takes 1"),
+        ("run-action n a 0.5", "0.5", "the number of frames"),
+        ("run-action n a 4294967296", "4294967296", "from 1 to 4294967295"),
+        ("run-action n a forevr", "forevr", "did you mean `forever`?"),
+        ("run-action n forever", "forever", "the form is `run-action NODE ACTION"),
+        ("run-action n 3", "3", "expected the name of an object"),
+        ("run-action n a 2 forever", "forever", "expected nothing more"),
+        ("listen n fixd", "fixd", "did you mean `fixed`?"),
+        ("listen n -128", "-128", "write `fixed` for any fixed priority"),
+        ("listen fixed n", "fixed", "the form is `listen NODE [fixed]`"),
+        ("remove-child n c cleanup", "cleanup", "leave this out"),
+        ("remove-children n true", "true", "leave this out"),
+        ("remove-child n c false", "false", "write `no-cleanup`"),
+        ("remove-from-parent c no cleanup", "no", "write `no-cleanup`, as one word"),
+        ("remove-child n no-cleanup", "no-cleanup", "expected the name of an object"),
+        ("on-enter n frame", "frame", "a callback cannot `frame` (give it a line of its own)"),
+        ("on-enter n push", "push", "the rules leave out pools"),
+        ("on-enter n repeat 2", "repeat", "a callback cannot `repeat`"),
+        ("on-enter n on-exit n use n", "on-exit", "do not nest"),
+        ("on-enter n", "on-enter n", "an operation is missing"),
+        ("on-enter use n", "use", "the form is `on-enter NODE OPERATION`"),
+        ("on-touch n stop actions n", "stop", "did you mean `stop-actions`?"),
+        ("on-touch n add-child n", "on-touch n add-child n", "`add-child PARENT CHILD`"),
+        ("set n f", "set n f", "a name or `null` is missing"),
+        ("set n.f c", "n.f", "the owner and the field as two words"),
+        ("set n->f null", "n->f", "the form is `set OWNER FIELD NAME|null`"),
+        ("set n f = c", "=", "has no `=`"),
+        ("set n = c", "=", "has no `=`"),
+        ("put n k = c", "=", "has no `=`"),
+        ("put n \"hero\" c", "\"hero\"", "with no quotes"),
+        ("put n “a b” c", "“a", "with no quotes"),
+        ("put n a﹟b c", "a﹟b", "a key cannot contain `#`"),
+        ("put n a／／b c", "a／／b", "a key cannot contain `/`"),
+        ("set n a¨b c", "a¨b", "a field cannot contain ` `"),
+        ("erase-key n k;", "k;", "with no `;`"),
+        ("put n k null", "null", "`erase-key` removes a key"),
+    ] {
+        let found = read(format!("new n\nnew a\nnew c\n{line}\nset n f null")).unwrap_err();
+        assert_eq!(found.len(), 1, "{line}: {found:?}");
+        assert_eq!((found[0].line, &line[found[0].span.clone()]), (4, place), "{found:?}");
+        assert!(found[0].to_string().contains(expected), "{line}: {}", found[0]);
+    }
+}
+
+#[test]
+fn a_bad_callback_line_still_binds_what_it_makes() {
+    for text in ["on-enter ghost create x", "new n | on-enter n on-exit n create x"] {
+        assert_eq!(errors(&format!("{text} | use x")).len(), 1, "{text}");
+    }
+    assert_eq!(errors("use ghost | retain ghost").len(), 2);
+}
+
+#[test]
+fn null_is_refused_beside_an_object_of_that_name() {
+    for spelling in ["null", "nullptr", "NULL"] {
+        let found = errors(&format!("new null | new o | set o f {spelling}"));
+        assert!(found[0].starts_with("line 3: `null` is both"), "{found:?}");
+    }
+}
+
+#[test]
+fn an_action_that_is_used_as_a_node_is_refused_with_both_lines() {
+    let found = read("new n\nnew jump\nrun-action n jump\nadd-child n jump # jump").unwrap_err();
+    assert_eq!((found.len(), found[0].line, found[0].span.clone()), (1, 4, 12..16));
+    assert!(found[0].to_string().contains("as a node (line 3 makes it an action;"), "{found:?}");
+    assert!(errors("new n | schedule n | on-done n use n")[0].contains("line 2 makes it a node"));
+    assert!(read("new n\nnew x\nrun-action n x\nnew x\nadd-child n x").is_ok());
+}
+
+#[test]
+fn the_service_statements_print_as_they_read() {
+    let text = std::fs::read_to_string("fuzz/corpus/parser/seed-services").unwrap();
+    let scenario = &read(&text).unwrap()[0];
+    assert_eq!(scenario.to_string(), text);
+    let typed = text
+        .replace("no-cleanup", "NO_CLEANUP")
+        .replace("run-action hero jump\n", "runAction hero, jump, １\n")
+        .replace("null", "nullptr")
+        .replace(" fixed", " Fixed");
+    assert_eq!(&read(typed).unwrap()[0], scenario);
+    for seed in std::fs::read_dir("fuzz/corpus/parser").unwrap() {
+        let seed = seed.unwrap();
+        if seed.file_name().to_string_lossy().starts_with("seed-") {
+            fuzz::parser(&std::fs::read(seed.path()).unwrap());
+        }
     }
 }
 

@@ -48,6 +48,10 @@ impl Bindings {
         self.order.drain(mark..).for_each(|id| self.bound[id.0 as usize] = false);
     }
 
+    pub(super) fn is_bound(&self, name: &str) -> bool {
+        self.positions.get(name).is_some_and(|id| self.bound[id.0 as usize])
+    }
+
     pub(super) fn look_up(&self, word: &Word) -> Result<Id, Problem> {
         let known = self.positions.get(&*word.text).filter(|id| self.bound[id.0 as usize]);
         known.copied().ok_or_else(|| {

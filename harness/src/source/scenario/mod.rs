@@ -9,6 +9,7 @@
 //! ```
 
 mod bindings;
+mod clash;
 mod cpp;
 mod edit;
 mod expand;

@@ -2,99 +2,196 @@
 
 use super::problem::{Problem, quoted};
 use super::reader::{Reader, valid_name};
-use super::words::Word;
+use super::words::{Word, directive, flaw_in_plain_word, is_null};
 use crate::program::{
-    Id, Keyword, ONE_STEP, Op, Service, introduced, reword, same_keyword, with_deed,
+    self, Id, Keyword, ONE_STEP, Op, Service, introduced, near, reword, same_keyword, with_deed,
     without_cleanup, word_in,
 };
+use std::num::NonZeroU32;
 
 impl<'a, W: Iterator<Item = Word<'a>>> Reader<'_, W> {
     pub(super) fn operation(&mut self, keyword: Keyword) -> Result<Op, Problem> {
         self.form(keyword.operand_form()).keyword = Some(keyword);
         let template = keyword.template();
         if template.callback().is_some() {
-            let owner = self.bound_name()?;
+            let owner = self.owner()?;
             let line = self.callback_line(keyword)?;
             let op = with_deed(template.rename(|_| owner), line);
             return Ok(op.expect("the line is one that a callback may run"));
         }
+        if keyword == Keyword::Set {
+            return self.set();
+        }
         let mut op = template;
         let mut names = Vec::new();
         for position in 0..template.operands().count() {
-            if keyword == Keyword::Set && position == 1 && self.null()? {
-                let field = word_in(op).expect("`set` names a field");
-                return Ok(Op::Service(Service::Set(names[0], field, None)));
-            }
             names.push(self.operand(template)?);
             if position == 0 && word_in(op).is_some() {
-                let what = if keyword == Keyword::Set { "a field" } else { "a key" };
-                let word = self.word(what)?;
-                op = reword(op, |_| self.bindings.word(&word.text));
+                let key = self.plain_word("a key")?;
+                op = reword(op, |_| key);
             }
         }
         self.last_word(op.rename(|Id(position)| names[position as usize]))
+    }
+
+    /// The name after `on-...`.
+    fn owner(&mut self) -> Result<Id, Problem> {
+        self.refuse_as_name(|word| Keyword::parse(&word.text).is_some())?;
+        self.bound_name()
     }
 
     /// The operation after `on-... NAME`.
     fn callback_line(&mut self, callback: Keyword) -> Result<Op, Problem> {
         let word = self.word("an operation")?;
         let is_allowed = |keyword: &Keyword| keyword.template().line().is_some();
-        let allowed: Vec<_> = Keyword::all().filter(is_allowed).map(Keyword::spelling).collect();
-        match Keyword::parse(&word.text) {
-            Some(keyword) if is_allowed(&keyword) => self.operation(keyword),
-            Some(_) => {
-                let who = if callback == Keyword::OnDestroy { "destructor" } else { "callback" };
-                Err(Problem::new(&word.span, format!("a {who} cannot {}", quoted(&word)))
-                    .help(format!("write one of: {}", allowed.join(", "))))
+        let help = match (Keyword::parse(&word.text), directive(&word)) {
+            (Some(keyword), _) if is_allowed(&keyword) => return self.operation(keyword),
+            (Some(keyword), _) if keyword.template().callback().is_some() => {
+                "callback lines do not nest; give the inner one a line of its own"
             }
-            None => Err(Problem::unknown("call", &word, &allowed)),
+            (Some(Keyword::Push | Keyword::Pop | Keyword::Drain), _) => {
+                "the rules leave out pools that are opened or drained inside one"
+            }
+            (Some(_), _) | (None, Some(_)) => "give it a line of its own",
+            (None, None) => {
+                let allowed: Vec<_> =
+                    Keyword::all().filter(is_allowed).map(Keyword::spelling).collect();
+                return Err(self.unknown_keyword("operation", &word, &allowed));
+            }
+        };
+        let who = if callback == Keyword::OnDestroy { "destructor" } else { "callback" };
+        Err(Problem::new(&word.span, format!("a {who} cannot {}", quoted(&word))).help(help))
+    }
+
+    fn set(&mut self) -> Result<Op, Problem> {
+        if let Some(word) = self.words.next_if(|word| word.text.contains(['.', '>'])) {
+            return Err(self.misplaced(&word, "the owner and the field as two words"));
+        }
+        let owner = self.bound_name()?;
+        let field = self.plain_word("a field")?;
+        self.refuse_equals()?;
+        let word = self.word("a name or `null`")?;
+        let value = if is_null(&word) {
+            // It is printed as `null`, however it was spelt.
+            if let Some(name) =
+                [&word.text, "null"].into_iter().find(|it| self.bindings.is_bound(it))
+            {
+                let message = format!("`{name}` is both a null pointer and the name of an object");
+                return Err(Problem::new(&word.span, message).help("give the object another name"));
+            }
+            None
+        } else {
+            Some(self.bindings.look_up(&valid_name(word)?)?)
+        };
+        Ok(Op::Service(Service::Set(owner, field, value)))
+    }
+
+    /// A field or a key.
+    fn plain_word(&mut self, what: &str) -> Result<program::Word, Problem> {
+        self.refuse_equals()?;
+        let word = self.word(what)?;
+        let Some(odd) = flaw_in_plain_word(&word.text) else {
+            return Ok(self.bindings.word(&word.text));
+        };
+        let message = format!("{what} cannot contain `{odd}` (U+{:04X})", u32::from(odd));
+        Err(Problem::new(&word.span, message).help(match odd {
+            ';' => "write one statement a line, with no `;`",
+            _ => "write one plain word, with no quotes, such as `hero.png`",
+        }))
+    }
+
+    fn refuse_equals(&mut self) -> Result<(), Problem> {
+        let equals = self.words.next_if(|word| word.text == "=");
+        equals.map_or(Ok(()), |word| Err(Problem::new(&word.span, "this statement has no `=`")))
+    }
+
+    /// Fails if the next word names no object, and belongs later in the statement.
+    fn refuse_as_name(&mut self, comes_later: impl Fn(&Word) -> bool) -> Result<(), Problem> {
+        match self.words.next_if(|word| comes_later(word) && !self.bindings.is_bound(&word.text)) {
+            Some(word) => Err(self.misplaced(&word, "the name of an object")),
+            None => Ok(()),
         }
     }
 
-    /// Takes the next word if it means a null pointer.
-    fn null(&mut self) -> Result<bool, Problem> {
-        let is_null =
-            |word: &Word| ["null", "nullptr"].iter().any(|it| same_keyword(&word.text, it));
-        let Some(word) = self.words.next_if(is_null) else { return Ok(false) };
-        if self.bindings.look_up(&word).is_ok() {
-            let message =
-                format!("{} is both a null pointer and the name of an object", quoted(&word));
-            return Err(Problem::new(&word.span, message).help("give the object another name"));
+    fn operand(&mut self, op: Op) -> Result<Id, Problem> {
+        if introduced(op).is_some() {
+            let name = self.word("a name").and_then(valid_name)?;
+            return Ok(self.bindings.bind(&name.text));
         }
-        Ok(true)
+        let keyword = Keyword::of(op);
+        let is_last_word = |word: &Word| {
+            let is = |spelling| same_keyword(&word.text, spelling);
+            keyword == Keyword::Listen && is("fixed")
+                || keyword == Keyword::RunAction && (is("forever") || is_digits(word))
+                || without_cleanup(op).is_some() && is("no-cleanup")
+        };
+        self.refuse_as_name(is_last_word)?;
+        if keyword == Keyword::Put {
+            self.refuse_equals()?;
+            self.refuse_as_name(is_null).map_err(|problem| {
+                problem.help("a map holds no null; `erase-key` removes a key")
+            })?;
+        }
+        self.bound_name()
     }
 
     /// `op`, as changed by the word that may follow its operands.
     fn last_word(&mut self, op: Op) -> Result<Op, Problem> {
+        if let Op::Service(Service::RunAction(node, action, _)) = op {
+            return Ok(Op::Service(Service::RunAction(node, action, self.steps()?)));
+        }
         if let Some(removal) = without_cleanup(op)
-            && self.take("no-cleanup")
+            && let Some(word) = self.words.next()
         {
-            Ok(removal)
-        } else if let Op::Service(Service::Listen(node)) = op
-            && self.take("fixed")
-        {
-            Ok(Op::Service(Service::ListenFixed(node)))
-        } else if let Op::Service(Service::RunAction(node, action, _)) = op {
-            let steps = match self.words.peek().is_some() {
-                false => ONE_STEP,
-                true if self.take("forever") => None,
-                true => Some(self.live_count()?),
-            };
-            Ok(Op::Service(Service::RunAction(node, action, steps)))
-        } else {
-            Ok(op)
+            return self.no_cleanup(&word).map(|()| removal);
         }
+        if let Op::Service(Service::Listen(node)) = op
+            && let Some(word) = self.words.next()
+        {
+            if !same_keyword(&word.text, "fixed") {
+                let help = "write `fixed` for any fixed priority, or nothing for the scene graph's";
+                let problem = self.misplaced(&word, "`fixed` or nothing");
+                return Err(problem.help(slip_for(&word, "fixed").unwrap_or(help.to_owned())));
+            }
+            return Ok(Op::Service(Service::ListenFixed(node)));
+        }
+        Ok(op)
     }
 
-    fn take(&mut self, spelling: &str) -> bool {
-        self.words.next_if(|word| same_keyword(&word.text, spelling)).is_some()
+    fn no_cleanup(&self, word: &Word) -> Result<(), Problem> {
+        if same_keyword(&word.text, "no-cleanup") {
+            return Ok(());
+        }
+        // `cleanup` is near to `no-cleanup`, and means the opposite.
+        let is_default = ["cleanup", "true", "with"].iter().any(|it| same_keyword(&word.text, it));
+        Err(self.misplaced(word, "`no-cleanup` or nothing").help(match is_default {
+            true => "a removal cleans up unless it says `no-cleanup`, so leave this out",
+            false => "write `no-cleanup`, as one word, to remove without cleanup",
+        }))
     }
 
-    fn operand(&mut self, op: Op) -> Result<Id, Problem> {
-        if introduced(op).is_none() {
-            return self.bound_name();
+    /// How long an action runs. `None` is for ever.
+    fn steps(&mut self) -> Result<Option<NonZeroU32>, Problem> {
+        const HELP: &str = "write the number of frames that the action takes, or `forever`";
+        if let Some(word) = self.words.next_if(|word| !is_digits(word)) {
+            if same_keyword(&word.text, "forever") {
+                return Ok(None);
+            }
+            let problem = self.misplaced(&word, "a whole number or `forever`");
+            return Err(problem.help(slip_for(&word, "forever").unwrap_or(HELP.to_owned())));
         }
-        let name = self.word("a name").and_then(valid_name)?;
-        Ok(self.bindings.bind(&name.text))
+        if self.words.peek().is_none() {
+            return Ok(ONE_STEP);
+        }
+        let help = format!("{HELP}; an instant action takes 1");
+        self.live_count().map(Some).map_err(|problem| problem.help(help))
     }
+}
+
+fn slip_for(word: &Word, wanted: &str) -> Option<String> {
+    near(&word.text, [wanted]).first().map(|wanted| format!("did you mean `{wanted}`?"))
+}
+
+fn is_digits(word: &Word) -> bool {
+    word.text.bytes().all(|byte| byte.is_ascii_digit())
 }

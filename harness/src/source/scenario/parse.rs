@@ -1,15 +1,15 @@
 //! Reading a file: scenarios, `repeat` blocks and limits.
 
 use super::bindings::Bindings;
-use super::expand::Cursor;
+use super::clash::clash_of_kinds;
 use super::limits::{MAX_ENGINES, MAX_ERRORS, MAX_NESTING, MAX_STEPS};
 use super::problem::Problem;
 use super::reader::Reader;
 use super::source::Source;
-use super::statement::{Line, directive};
+use super::statement::Line;
 use super::syntax::{Expectation, Scenario, Statement};
 use super::{cpp, words};
-use crate::program::{Engine, Extension, Kinds, excerpt};
+use crate::program::{Engine, Keyword, excerpt};
 use std::fmt;
 use std::mem::take;
 use std::ops::Range;
@@ -60,34 +60,15 @@ pub fn parse(source: &Source) -> Result<Vec<Scenario>, Vec<ParseError>> {
         parser.report(1, problem.help("write one a line, such as `create sprite`"));
     }
     if parser.errors.is_empty() {
-        parser.errors.extend(parser.scenarios.iter().filter_map(|it| clash_of_kinds(it, source)));
+        let clashes: Vec<_> =
+            parser.scenarios.iter().filter_map(|it| clash_of_kinds(it, source)).collect();
+        for (line, problem) in clashes {
+            parser.report(line, problem);
+        }
     }
     parser.errors.sort_by_key(|error| error.line);
     parser.errors.truncate(MAX_ERRORS);
     if parser.errors.is_empty() { Ok(parser.scenarios) } else { Err(parser.errors) }
-}
-
-/// The first use of an action as a node, or of a node as an action.
-fn clash_of_kinds(scenario: &Scenario, source: &Source) -> Option<ParseError> {
-    if !scenario.uses(Extension::Services) {
-        return None;
-    }
-    let (mut cursor, mut kinds) = (Cursor::new(scenario), Kinds::default());
-    while let Some((line, op)) = cursor.next_op() {
-        if let Err(object) = kinds.note(op) {
-            let name = excerpt(cursor.names.of(object), 40);
-            return Some(ParseError {
-                line,
-                span: source.statement_span(line),
-                message: format!("`{name}` is used both as an action and as a node"),
-                help: Some(
-                    "the form is `run-action NODE ACTION`, and `on-done` names the action"
-                        .to_owned(),
-                ),
-            });
-        }
-    }
-    None
 }
 
 /// A `repeat` that is open.
@@ -131,7 +112,7 @@ impl Parser {
         {
             Ok(line) => line,
             Err(problem) => {
-                return Err(self.recover(number, code, directive(&first), &span, problem));
+                return Err(self.recover(number, code, words::directive(&first), &span, problem));
             }
         };
         match line {
@@ -198,11 +179,10 @@ impl Parser {
             None => {
                 self.has_operation = true;
                 let statement = cpp::statement_for(code);
-                if statement.is_some() || !problem.is_unknown_name {
-                    for word in words::split(statement.as_deref().unwrap_or(code)).skip(1).take(3) {
-                        self.bindings.bind(&word.text);
-                    }
-                }
+                self.bind_guesses(
+                    statement.as_deref().unwrap_or(code),
+                    statement.is_none() && problem.is_unknown_name,
+                );
                 if let Some(statement) = statement {
                     let help = format!("write `{}`", excerpt(&statement, 120));
                     return Problem::new(span, "this looks like C++, not a statement").help(help);
@@ -210,6 +190,20 @@ impl Parser {
             }
         }
         problem
+    }
+
+    /// Binds each word of a bad line that may be a name. If the line is `understood`, only one that
+    /// it makes is bound, so that a misspelt name is reported wherever it stands.
+    fn bind_guesses(&mut self, code: &str, understood: bool) {
+        const LONGEST_STATEMENT: usize = 6;
+        let words: Vec<_> = words::split(code).take(LONGEST_STATEMENT).collect();
+        for (before, word) in words.iter().zip(words.iter().skip(1)) {
+            let is_made =
+                matches!(Keyword::parse(&before.text), Some(Keyword::New | Keyword::Create));
+            if is_made || !understood && !words::is_null(word) {
+                self.bindings.bind(&word.text);
+            }
+        }
     }
 
     fn expect(&mut self, line: u32, what: Expectation, span: &Range<usize>) -> Result<(), Problem> {

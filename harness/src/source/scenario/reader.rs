@@ -3,7 +3,7 @@
 use super::bindings::Bindings;
 use super::problem::{Problem, quoted};
 use super::words::{Word, is_name_char};
-use crate::program::{Id, Keyword};
+use crate::program::{Id, Keyword, same_keyword};
 use std::iter::Peekable;
 use std::num::NonZeroU32;
 use std::ops::Range;
@@ -21,6 +21,16 @@ pub(super) struct Reader<'a, W: Iterator> {
 }
 
 impl<'a, W: Iterator<Item = Word<'a>>> Reader<'_, W> {
+    /// `first` is none of `known`, unless it is the half of one.
+    pub(super) fn unknown_keyword(&mut self, what: &str, first: &Word, known: &[&str]) -> Problem {
+        let problem = Problem::unknown(what, first, known);
+        let two_words = self.words.next().map(|second| format!("{}{}", first.text, second.text));
+        match two_words.and_then(|joined| known.iter().find(|known| same_keyword(&joined, known))) {
+            Some(keyword) => problem.help(format!("did you mean `{keyword}`?")),
+            None => problem,
+        }
+    }
+
     pub(super) fn live_count(&mut self) -> Result<NonZeroU32, Problem> {
         let count = self.number(1, u32::MAX.into())?;
         Ok(NonZeroU32::new(count as u32).unwrap_or(NonZeroU32::MIN))

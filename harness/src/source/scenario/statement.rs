@@ -3,7 +3,7 @@
 use super::problem::{Problem, quoted};
 use super::reader::{Reader, valid_name};
 use super::syntax::Expectation;
-use super::words::Word;
+use super::words::{DIRECTIVES, Word, directive};
 use crate::program::{Engine, Id, Keyword, Op, Rule, same_keyword};
 use std::num::NonZeroU32;
 
@@ -18,12 +18,7 @@ pub(super) enum Line {
     MaxCount(NonZeroU32),
 }
 
-const DIRECTIVES: [&str; 6] = ["expect", "repeat", "end", "scenario", "engine", "max-count"];
 const EXPECTATIONS: [&str; 5] = ["count", "live", "destroyed", "fault", "warning"];
-
-pub(super) fn directive(word: &Word) -> Option<&'static str> {
-    DIRECTIVES.into_iter().find(|spelling| same_keyword(&word.text, spelling))
-}
 
 impl<'a, W: Iterator<Item = Word<'a>>> Reader<'_, W> {
     pub(super) fn line(&mut self, first: &Word) -> Result<Line, Problem> {
@@ -49,21 +44,15 @@ impl<'a, W: Iterator<Item = Word<'a>>> Reader<'_, W> {
                 self.form(end);
                 Line::End
             }
-            (None, None) => return Err(self.unknown_statement(first)),
+            (None, None) => {
+                let known: Vec<_> =
+                    Keyword::all().map(Keyword::spelling).chain(DIRECTIVES).collect();
+                return Err(self.unknown_keyword("statement", first, &known));
+            }
         };
         match self.words.next() {
             Some(extra) => Err(self.misplaced(&extra, "nothing more")),
             None => Ok(line),
-        }
-    }
-
-    fn unknown_statement(&mut self, first: &Word) -> Problem {
-        let known: Vec<_> = Keyword::all().map(Keyword::spelling).chain(DIRECTIVES).collect();
-        let problem = Problem::unknown("statement", first, &known);
-        let two_words = self.words.next().map(|second| format!("{}{}", first.text, second.text));
-        match two_words.and_then(|joined| known.iter().find(|known| same_keyword(&joined, known))) {
-            Some(keyword) => problem.help(format!("did you mean `{keyword}`?")),
-            None => problem,
         }
     }
 

@@ -13,6 +13,19 @@ pub(super) struct Word<'a> {
     pub(super) span: Range<usize>,
 }
 
+/// The statements that are not operations.
+pub(super) const DIRECTIVES: [&str; 6] =
+    ["expect", "repeat", "end", "scenario", "engine", "max-count"];
+
+pub(super) fn directive(word: &Word) -> Option<&'static str> {
+    DIRECTIVES.into_iter().find(|spelling| same_keyword(&word.text, spelling))
+}
+
+/// Whether the word means a null pointer, where one may stand.
+pub(super) fn is_null(word: &Word) -> bool {
+    ["null", "nullptr"].iter().any(|spelling| same_keyword(&word.text, spelling))
+}
+
 /// Unicode's spaces, and the invisible ones that come with pasted text or joined files.
 pub(super) fn is_space(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}')
@@ -52,6 +65,15 @@ pub(super) fn split(code: &str) -> impl Iterator<Item = Word<'_>> {
         let text = if raw.is_ascii() { Cow::Borrowed(raw) } else { raw.nfkc().collect() };
         Some(Word { text, span: start..end })
     })
+}
+
+/// The first character that keeps `text` from being a field or a key, or a space if it is empty.
+/// Quotes and `;` would silently make `"a"` and `a;` other keys than `a`. The rest would not be read
+/// back as one word, and normalization can bring them in: U+FE5F becomes `#`.
+pub(super) fn flaw_in_plain_word(text: &str) -> Option<char> {
+    let is_flaw = |&c: &char| is_space(c) || "\"'`“”‘’;,=#".contains(c);
+    let comment = text.contains("//").then_some('/');
+    text.nfkc().find(is_flaw).or(comment).or(text.is_empty().then_some(' '))
 }
 
 pub(super) fn is_name_char(c: char) -> bool {
