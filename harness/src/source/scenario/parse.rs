@@ -9,7 +9,7 @@ use super::source::Source;
 use super::statement::Line;
 use super::syntax::{Expectation, Scenario, Statement};
 use super::{cpp, words};
-use crate::program::{Engine, Keyword, excerpt};
+use crate::program::{Engine, Keyword};
 use std::fmt;
 use std::mem::take;
 use std::ops::Range;
@@ -178,15 +178,14 @@ impl Parser {
             Some(_) => {}
             None => {
                 self.has_operation = true;
-                let statement = cpp::statement_for(code);
-                self.bind_guesses(
-                    statement.as_deref().unwrap_or(code),
-                    statement.is_none() && problem.is_unknown_name,
-                );
-                if let Some(statement) = statement {
-                    let help = format!("write `{}`", excerpt(&statement, 120));
-                    return Problem::new(span, "this looks like C++, not a statement").help(help);
+                if let Some(advice) = cpp::advice_for(code) {
+                    for statement in &advice.statements {
+                        self.bind_guesses(statement, false);
+                    }
+                    let message = "this looks like C++, not a statement";
+                    return Problem::new(span, message).help(advice.help());
                 }
+                self.bind_guesses(code, problem.is_unknown_name);
             }
         }
         problem
