@@ -6,6 +6,7 @@ use crate::guard::{is_same_file, is_standard_input};
 use crate::input;
 use crate::progress::Progress;
 use crate::render::svg;
+use poolproof_harness::Extension;
 use poolproof_harness::timeline::timeline;
 
 pub fn run(args: &Timeline, console: &mut Console) -> Result<Status, Unusable> {
@@ -21,10 +22,10 @@ pub fn run(args: &Timeline, console: &mut Console) -> Result<Status, Unusable> {
     let progress = Progress::start("drawing", "picture");
     let timeline = timeline(scenario, &engine);
     drop(progress);
-    let picture = svg::draw(
-        &timeline,
-        &format!("{} ({})", scenario.title().unwrap_or(&document.name), engine.title()),
-    );
+    let is_assumed = engine.services_are_assumed() && scenario.uses(Extension::Services);
+    let version = engine.title() + if is_assumed { ", whose services are assumed" } else { "" };
+    let title = scenario.title().unwrap_or(&document.name);
+    let picture = svg::draw(&timeline, &format!("{title} ({version})"));
     if input::is_dash(&args.output) {
         console.say(picture);
         return Ok(Status::Fine);

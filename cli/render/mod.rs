@@ -5,6 +5,7 @@ pub mod comparison;
 pub mod coverage;
 pub mod human;
 pub mod json;
+mod legend;
 pub mod markdown;
 pub mod shared;
 pub mod svg;

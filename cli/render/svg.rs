@@ -2,36 +2,37 @@
 //!
 //! The picture paints its own background, so it reads the same on a light page and a dark one.
 
+use super::legend::{self, INK, MEANING_CELLS, POOL, SAMPLE_CELLS, Term};
+use crate::console::steers_terminal;
 use poolproof_harness::Op;
 use poolproof_harness::check::{Finding, Level};
 use poolproof_harness::timeline::{Cell, Owner, Row, Timeline};
+use std::collections::BTreeSet;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 const STYLE: &str = "text{font:12px 'DejaVu Sans Mono',Menlo,Consolas,monospace;fill:#1f2328}\
     .dim{fill:#59636e}.bold{font-weight:bold}.count{fill:#fff;font-weight:bold;text-anchor:middle}";
 const PAPER: &str = "#ffffff";
 const RULE: &str = "#afb8c1";
-const INK: &str = "#1f2328";
-const FAULT: (&str, &str) = ("#cf222e", "#ffe0de");
-const CAUSE: (&str, &str) = ("#9a6700", "#fff3c4");
-const POOL: &str = "#0969da";
+const FAULT: (&str, &str) = (legend::FAULT, "#ffe0de");
+const CAUSE: (&str, &str) = (legend::CAUSE, "#fff3c4");
 
 /// In pixels. A character cell is a little wider than in any of the fonts.
 const CELL: f64 = 7.4;
 const ROW: usize = 26;
+const LEGEND_ROW: usize = 16;
 const MARGIN: usize = 16;
 /// In character cells.
 const LONGEST_NAME: usize = 24;
 const LONGEST_STATEMENT: usize = 44;
 const LONGEST_CAPTION: usize = 150;
-const MOST_SHARES: usize = 3;
+const MOST_SHARES: usize = 6;
 const MOST_POOL_BARS: u32 = 4;
 
 pub fn draw(timeline: &Timeline, title: &str) -> String {
     let captions = captions(timeline, title);
     let layout = Layout::new(timeline, &captions);
-    let mut svg = Canvas(Vec::new());
-    svg.rect((0, 0), (layout.width, layout.height), PAPER, 6);
+    let mut svg = Canvas::default();
     for (at, (caption, colour)) in captions.iter().enumerate() {
         svg.text(
             (MARGIN, MARGIN + 10 + 18 * at),
@@ -41,6 +42,9 @@ pub fn draw(timeline: &Timeline, title: &str) -> String {
     }
     for (name, &x) in timeline.lanes.iter().zip(&layout.lanes) {
         svg.text((x, layout.top - 10), "bold", &[(&shorten(name, LONGEST_NAME), INK)]);
+        if name.contains('#') {
+            svg.terms.insert(Term::Numbered);
+        }
     }
     svg.line((MARGIN, layout.top), (layout.width - MARGIN, layout.top), RULE, "");
     for (at, row) in timeline.rows.iter().enumerate() {
@@ -50,10 +54,12 @@ pub fn draw(timeline: &Timeline, title: &str) -> String {
         let cells: Vec<&Cell> = timeline.rows.iter().map(|row| &row.cells[lane]).collect();
         draw_lane(&mut svg, (x + 10, layout.top), &cells);
     }
-    svg.text((MARGIN, layout.height - MARGIN + 2), "", &[(LEGEND, "#59636e")]);
+    let height = draw_legend(&mut svg, &layout) + MARGIN;
 
-    let (Layout { width, height, .. }, title, body) =
-        (layout, escape(&captions[0].0), svg.0.join("\n"));
+    let mut paper = Canvas::default();
+    paper.rect((0, 0), (layout.width, height), PAPER, 6);
+    let body = [paper.elements, svg.elements].concat().join("\n");
+    let (width, title) = (layout.width, escape(&captions[0].0));
     format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
          viewBox=\"0 0 {width} {height}\" role=\"img\">\n<title>{title}</title>\n\
@@ -61,7 +67,18 @@ pub fn draw(timeline: &Timeline, title: &str) -> String {
     )
 }
 
-const LEGEND: &str = "circle: count, then its holders   dashes: end of frame   bars: nested pools";
+/// Explains what has been drawn, and returns where the last line stands.
+fn draw_legend(svg: &mut Canvas, layout: &Layout) -> usize {
+    let mut y = layout.bottom + MARGIN / 2;
+    svg.line((MARGIN, y), (layout.width - MARGIN, y), RULE, "");
+    y += 4;
+    for entry in std::mem::take(&mut svg.terms).into_iter().map(Term::entry) {
+        y += LEGEND_ROW;
+        svg.text((MARGIN, y), "term", &[(entry.sample, entry.colour)]);
+        svg.text((MARGIN + pixels(SAMPLE_CELLS + 1), y), "dim", &[(entry.meaning, "")]);
+    }
+    y
+}
 
 fn captions(timeline: &Timeline, title: &str) -> Vec<(String, &'static str)> {
     let mut captions = vec![(title.to_owned(), INK)];
@@ -102,7 +119,7 @@ struct Layout {
     pool_bars: usize,
     lanes: Vec<usize>,
     width: usize,
-    height: usize,
+    bottom: usize,
 }
 
 fn pixels(cells: usize) -> usize {
@@ -122,11 +139,13 @@ impl Layout {
         let mut lanes = Vec::new();
         for (lane, name) in timeline.lanes.iter().enumerate() {
             lanes.push(x);
-            let label = |row: &Row| label(&row.cells[lane]).iter().map(|part| part.0.width()).sum();
+            let label = |row: &Row| Label::of(&row.cells[lane]).width();
             x += pixels(name.width().min(LONGEST_NAME)).max(26 + pixels(widest(&label))) + 18;
         }
-        let longest_text =
-            captions.iter().map(|caption| caption.0.width()).fold(LEGEND.len(), usize::max);
+        let longest_text = captions
+            .iter()
+            .map(|caption| caption.0.width())
+            .fold(SAMPLE_CELLS + 1 + MEANING_CELLS, usize::max);
         let width = (x + pixels("warning".len()) + MARGIN).max(2 * MARGIN + pixels(longest_text));
         let tags = width - MARGIN - pixels("warning".len());
         Layout {
@@ -136,7 +155,7 @@ impl Layout {
             pool_bars,
             lanes,
             width,
-            height: top + ROW * timeline.rows.len() + 2 * MARGIN + 10,
+            bottom: top + ROW * timeline.rows.len(),
         }
     }
 }
@@ -150,22 +169,32 @@ fn draw_statement(
 ) {
     let (top, baseline) = (layout.top + ROW * at, layout.top + ROW * at + 17);
     let tag = match finding {
-        Some(finding) if row.is_finding => Some((finding.level.name(), accent(finding))),
-        _ => row.is_cause.then_some(("cause", CAUSE)),
+        Some(finding) if row.is_finding => {
+            let term = if finding.level == Level::Fault { Term::Fault } else { Term::Warning };
+            Some((term, accent(finding)))
+        }
+        _ => row.is_cause.then_some((Term::Cause, CAUSE)),
     };
-    if let Some((tag, (strong, pale))) = tag {
+    if let Some((term, (strong, pale))) = tag {
+        svg.terms.insert(term);
         svg.rect((MARGIN - 6, top + 1), (layout.width - 2 * MARGIN + 12, ROW - 2), pale, 4);
-        svg.text((layout.tags, baseline), "bold", &[(tag, strong)]);
+        svg.text((layout.tags, baseline), "bold", &[(term.entry().sample, strong)]);
     }
     for depth in 0..row.nested_pools.min(MOST_POOL_BARS) as usize {
         svg.rect((layout.pool_bars + 6 * depth, top), (3, ROW), POOL, 0);
+        svg.terms.insert(Term::PoolBars);
     }
     let drains = matches!(row.op, Op::Push | Op::Pop | Op::Drain | Op::Frame | Op::Shutdown);
     svg.text((MARGIN, baseline), "dim", &[(&row.line.to_string(), "")]);
+    svg.terms.insert(Term::LineNumber);
+    if drains {
+        svg.terms.insert(Term::PoolStatement);
+    }
     let statement = shorten(&row.statement, LONGEST_STATEMENT);
     svg.text((layout.statements, baseline), "", &[(&statement, if drains { POOL } else { INK })]);
     if row.op == Op::Frame {
         svg.line((MARGIN, top + ROW), (layout.width - MARGIN, top + ROW), POOL, "5 4");
+        svg.terms.insert(Term::Dashes);
     }
 }
 
@@ -178,12 +207,14 @@ fn draw_lane(svg: &mut Canvas, (x, top): (usize, usize), cells: &[&Cell]) {
             RULE,
             0,
         );
+        svg.terms.insert(Term::Lifeline);
     }
     for (at, cell) in cells.iter().enumerate() {
         let before =
             at.checked_sub(1).map(|at| (cells[at].count, &cells[at].shares, cells[at].made));
         if cell.faulted || cell.made && before != Some((cell.count, &cell.shares, cell.made)) {
             let colour = if cell.faulted {
+                svg.terms.insert(Term::RedCircle);
                 FAULT.0
             } else if cell.count == 0 {
                 "#6e7781"
@@ -191,52 +222,91 @@ fn draw_lane(svg: &mut Canvas, (x, top): (usize, usize), cells: &[&Cell]) {
                 INK
             };
             let count = if cell.count > 99 { "+".to_owned() } else { cell.count.to_string() };
-            svg.0.push(format!(
+            svg.terms.insert(Term::Circle);
+            svg.elements.push(format!(
                 "<circle cx=\"{x}\" cy=\"{}\" r=\"10\" fill=\"{colour}\"/>",
                 middle(at)
             ));
             svg.text((x, middle(at) + 4), "count", &[(&count, "")]);
-            let label = label(cell);
+            let label = Label::of(cell);
             let parts: Vec<_> =
-                label.iter().map(|(text, colour)| (text.as_str(), *colour)).collect();
-            svg.text((x + 16, middle(at) + 4), "", &parts);
+                label.parts.iter().map(|(text, colour)| (text.as_str(), *colour)).collect();
+            svg.text((x + 16, middle(at) + 4), "holders", &parts);
+            svg.terms.extend(label.terms);
         }
     }
 }
 
-/// The holders, each in the colour of its kind.
-fn label(cell: &Cell) -> Vec<(String, &'static str)> {
-    if cell.count == 0 {
-        return vec![(if cell.made { "destroyed" } else { "not made" }.to_owned(), "#59636e")];
-    }
-    let share = |(owner, times): &(Owner, i64)| {
-        let (name, colour) = match owner {
-            Owner::Caller if *times < 0 => return (format!("caller owes {}", -times), FAULT.0),
-            Owner::Caller => ("caller".to_owned(), INK),
-            Owner::Pool(0) => ("pool".to_owned(), POOL),
-            Owner::Pool(depth) => (format!("pool {depth}"), POOL),
-            Owner::Parent(name) => (format!("under {}", shorten(name, LONGEST_NAME)), "#1a7f37"),
-            Owner::ChildList(name) => {
-                (format!("list of {}", shorten(name, LONGEST_NAME)), "#1a7f37")
+/// What stands beside a circle: the holders, each in the colour of its kind.
+#[derive(Default)]
+struct Label {
+    parts: Vec<(String, &'static str)>,
+    terms: Vec<Term>,
+}
+
+impl Label {
+    fn of(cell: &Cell) -> Label {
+        let mut label = Label::default();
+        if cell.count == 0 {
+            let term = if cell.made { Term::Destroyed } else { Term::NotMade };
+            label.add(term, term.entry().sample.to_owned());
+        }
+        let (shown, rest) = cell.shares.split_at(cell.shares.len().min(MOST_SHARES));
+        for (owner, times) in shown {
+            let (term, mut text) = holder(owner, *times);
+            if *times > 1 {
+                text += &format!(" ×{times}");
+                label.terms.push(Term::Times);
             }
-            Owner::Container(name) => (format!("in {}", shorten(name, LONGEST_NAME)), "#8250df"),
-            Owner::Others => ("others".to_owned(), INK),
-            Owner::Nobody => ("nobody".to_owned(), FAULT.0),
-            _ => unreachable!("the command does not know {owner:?}"),
-        };
-        (if *times > 1 { format!("{name} ×{times}") } else { name }, colour)
-    };
-    let mut parts: Vec<_> = cell.shares.iter().take(MOST_SHARES).map(share).collect();
-    if cell.shares.len() > MOST_SHARES {
-        let references: i64 = cell.shares[MOST_SHARES..].iter().map(|(_, times)| times).sum();
-        parts.push((format!("{references} more"), INK));
+            label.add(term, text);
+        }
+        if !rest.is_empty() {
+            let references: i64 = rest.iter().map(|(_, times)| times).sum();
+            label.add(Term::More, format!("{references} more"));
+        }
+        if cell.count > 99 {
+            label.add(Term::Count, format!("count {}", cell.count));
+            label.terms.push(Term::Plus);
+        }
+        label
     }
-    if cell.count > 99 {
-        parts.push((format!("count {}", cell.count), INK));
+
+    fn add(&mut self, term: Term, text: String) {
+        if let Some((before, _)) = self.parts.last_mut() {
+            *before += ", ";
+        }
+        self.parts.push((text, term.entry().colour));
+        self.terms.push(term);
     }
-    let last = parts.len().saturating_sub(1);
-    parts[..last].iter_mut().for_each(|part| part.0 += ", ");
-    parts
+
+    fn width(&self) -> usize {
+        self.parts.iter().map(|(text, _)| text.width()).sum()
+    }
+}
+
+fn holder(owner: &Owner, times: i64) -> (Term, String) {
+    let short = |name| shorten(name, LONGEST_NAME);
+    let plain = |term: Term| (term, term.entry().sample.to_owned());
+    match owner {
+        Owner::Caller if times < 0 => (Term::Owes, format!("caller owes {}", -times)),
+        Owner::Caller => plain(Term::Caller),
+        Owner::Pool(0) => plain(Term::BasePool),
+        Owner::Pool(depth) => (Term::NestedPool, format!("pool {depth}")),
+        Owner::Parent(name) => (Term::Parent, format!("under {}", short(name))),
+        Owner::ChildList(name) => (Term::ChildList, format!("list of {}", short(name))),
+        Owner::Container(name) => (Term::Container, format!("in {}", short(name))),
+        Owner::Field(name, field) => (Term::Field, format!("{}.{}", short(name), short(field))),
+        Owner::Key(map, key) => (Term::Key, format!("{}[{}]", short(map), short(key))),
+        Owner::SceneStack => plain(Term::SceneStack),
+        Owner::RunningScene => plain(Term::RunningScene),
+        Owner::ActionManager => plain(Term::ActionManager),
+        Owner::ActionOf(node) => (Term::ActionOf, format!("action of {}", short(node))),
+        Owner::Scheduler => plain(Term::Scheduler),
+        Owner::TouchHandler => plain(Term::TouchHandler),
+        Owner::Others => plain(Term::Others),
+        Owner::Nobody => plain(Term::Nobody),
+        _ => unreachable!("the command does not know {owner:?}"),
+    }
 }
 
 fn shorten(text: &str, most_cells: usize) -> String {
@@ -252,25 +322,31 @@ fn shorten(text: &str, most_cells: usize) -> String {
 }
 
 fn escape(text: &str) -> String {
-    let legal =
-        text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), "\u{fffd}");
+    // A picture reorders text as a terminal does.
+    let is_illegal = |c| steers_terminal(c) || matches!(c, '\n' | '\t' | '\u{fffe}' | '\u{ffff}');
+    let legal = text.replace(is_illegal, "\u{fffd}");
     legal.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
 
 type Point = (usize, usize);
 
-struct Canvas(Vec<String>);
+#[derive(Default)]
+struct Canvas {
+    elements: Vec<String>,
+    /// What the legend has to explain.
+    terms: BTreeSet<Term>,
+}
 
 impl Canvas {
     fn rect(&mut self, (x, y): Point, (width, height): Point, fill: &str, radius: usize) {
-        self.0.push(format!(
+        self.elements.push(format!(
             "<rect x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{height}\" rx=\"{radius}\" fill=\"{fill}\"/>"
         ));
     }
 
     fn line(&mut self, (x1, y1): Point, (x2, y2): Point, stroke: &str, dashes: &str) {
         let dashes = if dashes.is_empty() { "none" } else { dashes };
-        self.0.push(format!(
+        self.elements.push(format!(
             "<path d=\"M{x1} {y1}L{x2} {y2}\" stroke=\"{stroke}\" stroke-dasharray=\"{dashes}\"/>"
         ));
     }
@@ -281,8 +357,11 @@ impl Canvas {
             "" => escape(text),
             _ => format!("<tspan fill=\"{colour}\">{}</tspan>", escape(text)),
         };
+        if parts.iter().any(|(text, _)| text.contains('…')) {
+            self.terms.insert(Term::Ellipsis);
+        }
         let spans: String = parts.iter().map(span).collect();
-        self.0.push(format!(
+        self.elements.push(format!(
             "<text x=\"{x}\" y=\"{y}\" class=\"{class}\" xml:space=\"preserve\">{spans}</text>"
         ));
     }

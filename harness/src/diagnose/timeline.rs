@@ -1,7 +1,7 @@
 //! Who holds each object, step by step.
 
 use super::finding::{Finding, Level};
-use crate::program::{Engine, Held, Holder, Id, Model, Op, faults, involved};
+use crate::program::{Engine, Held, Holder, Id, Keeper, Model, Op, faults, involved};
 use crate::source::scenario::{Cursor, Names, Scenario};
 use std::collections::BTreeSet;
 
@@ -81,6 +81,22 @@ pub enum Owner {
     Nobody,
     /// All the holders after the first 100.
     Others,
+    /// A retaining member: its object's name, and its own.
+    Field(String, String),
+    /// A map's name, and the key.
+    Key(String, String),
+    /// The Director's stack of scenes.
+    SceneStack,
+    /// The Director, for the scene that it runs.
+    RunningScene,
+    /// The action manager, for a node that was given an action.
+    ActionManager,
+    /// The action manager, for an action of the node of this name.
+    ActionOf(String),
+    /// The scheduler.
+    Scheduler,
+    /// (2.2) The touch dispatcher's handlers.
+    TouchHandler,
 }
 
 /// Runs `scenario` under `engine`, up to `finding` if that is a fault.
@@ -180,16 +196,12 @@ fn cell(model: &Model, names: &Names, id: Id) -> Cell {
     let Some(object) = object.filter(|object| object.count > 0) else {
         return Cell { made, count: 0, shares: Vec::new(), faulted };
     };
-    let owner = |holder| match holder {
-        Holder::Pool(depth) => Owner::Pool(depth),
-        Holder::Children(node) if model.count(node) == 0 => {
-            Owner::ChildList(names.of(node).to_owned())
-        }
-        Holder::Children(parent) => Owner::Parent(names.of(parent).to_owned()),
-        Holder::Items(container) => Owner::Container(names.of(container).to_owned()),
-    };
+    let ledger = model.ledger();
+    let holders = tally(ledger.holders(Held::Object(id)).map(|(by, _)| by), MOST_HOLDERS);
+    let keepers = tally(ledger.keepers(id).map(one_handler), MOST_HOLDERS - holders.len());
     let mut shares = vec![(Owner::Caller, object.balance)];
-    shares.extend(first_holders(model, id).into_iter().map(|(by, times)| (owner(by), times)));
+    shares.extend(holders.into_iter().map(|(by, times)| (of_holder(by, model, names), times)));
+    shares.extend(keepers.into_iter().map(|(by, times)| (of_keeper(by, names), times)));
     let nobodys = object.lost + object.spared;
     // `theorem.count`
     let named: i64 = shares.iter().map(|(_, times)| times).sum();
@@ -199,14 +211,46 @@ fn cell(model: &Model, names: &Names, id: Id) -> Cell {
     Cell { made, count: object.count, shares, faulted }
 }
 
-/// Up to [`MOST_HOLDERS`] of the object's holders, each with how many references it has.
-fn first_holders(model: &Model, id: Id) -> Vec<(Holder, i64)> {
-    let mut holders: Vec<(Holder, i64)> = Vec::new();
-    for (holder, _) in model.ledger().holders(Held::Object(id)) {
-        let is_full = holders.len() == MOST_HOLDERS;
+fn of_holder(holder: Holder, model: &Model, names: &Names) -> Owner {
+    let name = |id| names.of(id).to_owned();
+    match holder {
+        Holder::Pool(depth) => Owner::Pool(depth),
+        Holder::Children(node) if model.count(node) == 0 => Owner::ChildList(name(node)),
+        Holder::Children(parent) => Owner::Parent(name(parent)),
+        Holder::Items(container) => Owner::Container(name(container)),
+    }
+}
+
+fn of_keeper(keeper: Keeper, names: &Names) -> Owner {
+    let name = |id| names.of(id).to_owned();
+    let word = |word| names.field_or_key(word).to_owned();
+    match keeper {
+        Keeper::Field(object, field) => Owner::Field(name(object), word(field)),
+        Keeper::Key(map, key) => Owner::Key(name(map), word(key)),
+        Keeper::Stack => Owner::SceneStack,
+        Keeper::RunningScene => Owner::RunningScene,
+        // The second lasts only until the end of an action's step, so no row has it.
+        Keeper::Targets | Keeper::Stepping => Owner::ActionManager,
+        Keeper::Actions(node) => Owner::ActionOf(name(node)),
+        Keeper::Scheduler => Owner::Scheduler,
+        Keeper::Handler(_) => Owner::TouchHandler,
+        _ => unreachable!("the timeline does not know {keeper:?}"),
+    }
+}
+
+/// A node's touch handlers count as one holder.
+fn one_handler(keeper: Keeper) -> Keeper {
+    if matches!(keeper, Keeper::Handler(_)) { Keeper::Handler(0) } else { keeper }
+}
+
+/// The first `most` holders of `references`, each with how many it has.
+fn tally<H: PartialEq>(references: impl Iterator<Item = H>, most: usize) -> Vec<(H, i64)> {
+    let mut holders: Vec<(H, i64)> = Vec::new();
+    for holder in references {
+        let is_full = holders.len() == most;
         match holders.last_mut() {
             Some((latest, times)) if *latest == holder => *times += 1,
-            Some(_) if is_full => break,
+            _ if is_full => break,
             Some(_) | None => holders.push((holder, 1)),
         }
     }
