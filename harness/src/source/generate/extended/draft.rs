@@ -54,7 +54,7 @@ impl<'a> Draft<'a> {
 
     pub(super) fn begin_move(&mut self) {
         self.cast.clear();
-        self.is_reckless = self.temperament == Temperament::Hostile && self.once_in(2);
+        self.is_reckless = self.is_hostile() && self.once_in(2);
     }
 
     /// Takes back all that `change` did if it gives up.
@@ -111,7 +111,7 @@ impl<'a> Draft<'a> {
 
     /// The operations that end the program from `model`, after up to this many frames.
     fn closing(&self, mut model: Model, frames: usize) -> Option<Vec<Op>> {
-        let may_fault = self.temperament == Temperament::Hostile;
+        let may_fault = self.is_hostile();
         let mut ops = Vec::new();
         while ops.last() != Some(&Op::Shutdown) {
             let op = if ops.len() < frames && !model.services().has_quit() {
@@ -138,6 +138,10 @@ impl<'a> Draft<'a> {
 
     pub(super) fn may_shut_down_early(&self) -> bool {
         !self.space.avoids(KnownFailure::AfterShutdown)
+    }
+
+    pub(super) fn is_hostile(&self) -> bool {
+        self.temperament == Temperament::Hostile
     }
 
     pub(super) fn is_disciplined(&self) -> bool {

@@ -78,6 +78,9 @@ impl Menu {
         for &(weight, phrase) in core::TOP_LEVEL.iter().chain(of_services) {
             menu.top_level.extend(std::iter::repeat_n(phrase, weight));
         }
+        if d.extension == Extension::Services && d.is_hostile() {
+            menu.top_level.extend(services::HOSTILE);
+        }
         menu
     }
 }

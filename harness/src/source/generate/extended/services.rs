@@ -2,7 +2,7 @@
 
 use super::core::frame;
 use super::draft::{Draft, MOST_STEPS, Phrase, any};
-use crate::program::{Id, Keeper, Kind, Op, Service};
+use crate::program::{Callback, Id, Keeper, Kind, Line, Op, Service};
 use std::num::NonZeroU32;
 
 /// Each phrase with its weight.
@@ -21,6 +21,9 @@ pub(super) const PHRASES: &[(usize, Phrase)] = &[
 
 /// Those that no callback may say.
 pub(super) const TOP_LEVEL: &[(usize, Phrase)] = &[(18, frame), (7, touch)];
+
+/// Ways to faults that chance seldom finds.
+pub(super) const HOSTILE: &[Phrase] = &[enter_with_dying_child, lose_camera];
 
 /// A running node, more often than not.
 fn actor(d: &mut Draft) -> Option<Id> {
@@ -151,6 +154,24 @@ fn unlisten(d: &mut Draft) -> Option<Vec<Op>> {
 
 fn touch(d: &mut Draft) -> Option<Vec<Op>> {
     Some(vec![Op::Touch(d.node(listens)?)])
+}
+
+/// A child's destructor adds its former parent, which still lists it, to a running node.
+fn enter_with_dying_child(d: &mut Draft) -> Option<Vec<Op>> {
+    let stage = actor(d)?;
+    Some(d.with_new(Kind::Node, |d, parent| {
+        let mut ops = d.with_new(Kind::Node, |_, child| {
+            let line = Op::on(Callback::Destroy, child, Line::AddChild(stage, parent));
+            vec![Op::AddChild(parent, child), line]
+        });
+        ops.push(Op::RemoveChildren(parent));
+        ops
+    }))
+}
+
+fn lose_camera(d: &mut Draft) -> Option<Vec<Op>> {
+    let scene = d.model.services().running_scene()?;
+    Some(vec![Op::Service(Service::RemoveChildrenNoCleanup(scene)), Op::RemoveChildren(scene)])
 }
 
 /// The usual fix for a node that would die while a service still points at it.
