@@ -164,6 +164,8 @@ pub struct ServiceRules {
     pub schedule_waits: bool,
     /// `destroy.registered`: a dying node unschedules itself.
     pub death_unschedules: bool,
+    /// `touch.listen`: on a running node it walks the subtree.
+    pub listen_walks: bool,
     /// `touch.handler`
     pub dispatcher_retains: bool,
     /// `map.put`: the old value is released before the new one is retained, or else after.
@@ -209,6 +211,7 @@ const SERVICES_2_2: ServiceRules = ServiceRules {
     unschedule_waits: true,
     schedule_waits: false,
     death_unschedules: false,
+    listen_walks: false,
     dispatcher_retains: true,
     put_releases_first: false,
 };
@@ -219,6 +222,7 @@ const SERVICES_3_2: ServiceRules = ServiceRules {
     runs_before_children: false,
     removes_by_stale_index: true,
     scheduler_retains: false,
+    listen_walks: true,
     dispatcher_retains: false,
     put_releases_first: true,
     ..SERVICES_2_2
@@ -232,6 +236,7 @@ const SERVICES_3_17: ServiceRules = ServiceRules {
     drops_lone_targets: true,
     unschedule_waits: false,
     death_unschedules: true,
+    listen_walks: false,
     put_releases_first: false,
     ..SERVICES_3_2
 };

@@ -49,6 +49,7 @@ const ROWS: &[Row] = &[
     (Rule::DestroyRegistered, |to, from| {
         to.services.death_unschedules = from.services.death_unschedules
     }),
+    (Rule::TouchListen, |to, from| to.services.listen_walks = from.services.listen_walks),
     (Rule::TouchHandler, |to, from| {
         to.services.dispatcher_retains = from.services.dispatcher_retains
     }),

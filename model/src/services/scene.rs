@@ -73,7 +73,13 @@ impl Model {
             Some(next) if next == scene => return Ok(()),
             // `pop-scene` is releasing it.
             Some(next) if !self.is_alive(next) => return Err(Fault(FaultKind::HolderBusy, None)),
-            Some(next) => self.require_walkable(next)?,
+            Some(next) => {
+                self.require_walkable(next)?;
+                // `scene.camera`: a list that is being emptied may still show the dead camera.
+                if self.services.has_lost_camera(next) && self.releasing_parents.contains(&next) {
+                    return Err(Fault::on(next, FaultKind::HolderBusy));
+                }
+            }
             None => {}
         }
         self.require_room(scene)?;

@@ -16,6 +16,9 @@ impl Model {
     /// `touch.listen`
     pub(super) fn listen(&mut self, node: Id) -> Verdict {
         self.require_alive(&[node])?;
+        if self.rules.services.listen_walks && self.services.is_running(node) {
+            self.require_walkable(node)?;
+        }
         let is_new = !self.services.has_tied_listener(node);
         if self.rules.services.dispatcher_retains && is_new && self.services.is_running(node) {
             self.add_handler(node)?;
