@@ -30,5 +30,5 @@ pub fn program(rule_set: RuleSet, text: &str) -> Program {
 /// The findings of a scenario under its first engine.
 pub fn findings(text: &str) -> Vec<Finding> {
     let scenario = scenario(text);
-    check(&scenario, &scenario.engines()[0], &mut RuntimeSubject::default()).findings
+    check(&scenario, &scenario.engines()[0], &mut RuntimeSubject::extended()).findings
 }

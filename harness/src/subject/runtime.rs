@@ -14,6 +14,7 @@ use std::rc::Rc;
 #[derive(Debug, Default)]
 pub struct RuntimeSubject {
     runtime: Runtime<Tag>,
+    extensions: Vec<Extension>,
     book: Rc<RefCell<Book>>,
     /// The model's ids by the runtime's. Only faults need it, so it is filled on demand.
     numbers: HashMap<runtime::Id, Id>,
@@ -149,6 +150,12 @@ fn ask_call(
 }
 
 impl RuntimeSubject {
+    /// One that opts in to every [`Extension`] that the runtime has. The default opts in to none, so
+    /// that a subject which wraps it and forwards its abilities meets no operation that it does not know.
+    pub fn extended() -> RuntimeSubject {
+        RuntimeSubject { extensions: vec![Extension::Destructors], ..RuntimeSubject::default() }
+    }
+
     fn call(&mut self, verb: Verb, id: Id) -> Result<(), runtime::Error> {
         let (runtime, book) = (&mut self.runtime, &self.book);
         let real = |id| book.borrow_mut().resolve(id);
@@ -275,7 +282,7 @@ impl Subject for RuntimeSubject {
     }
 
     fn abilities(&self) -> Abilities {
-        Abilities::full().with([Extension::Destructors])
+        Abilities::full().with(self.extensions.iter().copied())
     }
 
     fn holder_count(&self, id: Id) -> Option<u32> {

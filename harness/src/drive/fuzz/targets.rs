@@ -17,7 +17,7 @@ const MOST_STEPS_REPAIRED: u64 = 30;
 /// # Panics
 /// On a divergence, with a minimal scenario.
 pub fn differential(AnyProgram(program): &AnyProgram) {
-    if let Some(counterexample) = Counterexample::search(program, RuntimeSubject::default) {
+    if let Some(counterexample) = Counterexample::search(program, RuntimeSubject::extended) {
         panic!("the runtime diverges from the model:\n\n{counterexample}");
     }
 }
@@ -45,7 +45,7 @@ pub fn parser(bytes: &[u8]) {
     for scenario in scenarios.iter().filter(|scenario| scenario.steps() <= MOST_STEPS_RUN) {
         let run =
             if scenario.steps() <= MOST_STEPS_REPAIRED { check } else { check_without_repairs };
-        let report = run(scenario, &scenario.engines()[0], &mut RuntimeSubject::default());
+        let report = run(scenario, &scenario.engines()[0], &mut RuntimeSubject::extended());
         assert!(report.findings.iter().all(|found| found.level != Level::Divergence), "{scenario}");
     }
 }
