@@ -7,7 +7,7 @@ use support::command::{poolproof, with_input};
 #[test]
 fn every_recording_passes_with_a_one_line_summary() {
     let run = poolproof(&["check", "tests/recorded"]);
-    run.shows(0, &["ok: 299 scenarios", "4842 expectations"]);
+    run.shows(0, &["ok: 582 scenarios", "9051 expectations"]);
     assert_eq!(run.out.lines().count(), 1);
 }
 
@@ -17,6 +17,17 @@ fn the_recordings_tell_the_rule_sets_apart() {
         for engine in ["2.2", "3.4", "3.5"] {
             let run =
                 poolproof(&["check", &format!("tests/recorded/{file}.pool"), "--engine", engine]);
+            assert_eq!(run.status, i32::from(engine != own), "{file} under {engine}");
+        }
+    }
+}
+
+#[test]
+fn the_recordings_tell_the_editions_of_the_services_apart() {
+    for (file, own) in [("2.2.3", "2.2"), ("3.2", "3.2"), ("3.17.2", "4.0"), ("axmol", "axmol")] {
+        for engine in ["2.2", "3.2", "4.0", "axmol"] {
+            let path = format!("tests/recorded/services/{file}.pool");
+            let run = poolproof(&["check", &path, "--engine", engine]);
             assert_eq!(run.status, i32::from(engine != own), "{file} under {engine}");
         }
     }
