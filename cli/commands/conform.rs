@@ -212,14 +212,14 @@ impl Run<'_> {
                 "--only {only} leaves no program: the subject does not offer `{only}`, or --without leaves it out"
             )));
         }
-        if !abilities.lacks.is_empty() {
-            let lacks: Vec<_> = abilities.lacks.iter().map(|keyword| keyword.spelling()).collect();
-            self.left_out.push(format!("left out, and so not tested: {}", lacks.join(", ")));
-        }
         let absent = Extension::ALL.iter().filter(|&&extension| !abilities.has(extension));
         let absent: Vec<_> = absent.map(|extension| extension.word()).collect();
         if !absent.is_empty() {
             self.left_out.push(format!("extensions not tested: {}", absent.join(", ")));
+        }
+        if !abilities.lacks.is_empty() {
+            let lacks: Vec<_> = abilities.lacks.iter().map(|keyword| keyword.spelling()).collect();
+            self.left_out.push(format!("left out, and so not tested: {}", lacks.join(", ")));
         }
         self.abilities = abilities;
         Ok(())
