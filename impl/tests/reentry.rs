@@ -184,3 +184,16 @@ fn removals_nest_and_the_innermost_is_reported() {
     );
     assert_eq!(game.remove_children(new_root), Ok(()));
 }
+
+#[test]
+fn the_removed_child_may_not_remove_a_tree_that_leads_back_to_itself() {
+    let mut game = Game::default();
+    let [layer, child, grandchild] = objects(&mut game);
+    adopt(&mut game, layer, &[child]);
+    adopt(&mut game, child, &[grandchild]);
+    at_death(&mut game, child, move |context| {
+        context.add_child(grandchild, layer);
+        context.remove_children(child);
+    });
+    assert_eq!(faults(game.remove_child(layer, child)), [(FaultKind::HolderBusy, layer)]);
+}

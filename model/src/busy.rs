@@ -74,10 +74,16 @@ impl Model {
     /// `holder.busy`: the engine can walk the tree from `root` down. A list that is releasing still
     /// shows what it has released, which is sound only in the destructor of its one such child.
     pub(crate) fn require_walkable(&self, root: Id) -> Verdict {
-        let shows_only_the_caller = |list: &Releasing| {
-            !list.has_released_more && list.first.map(|(_, child)| child) == self.dying_caller
+        if self.releasing_below(root).next().is_none() {
+            return Ok(());
+        }
+        // The walk goes on through that child, so nothing below it may be releasing either.
+        let walkable_child =
+            self.dying_caller.filter(|&it| self.releasing_below(it).next().is_none());
+        let shows_only_it = |list: &Releasing| {
+            !list.has_released_more && list.first.map(|(_, child)| child) == walkable_child
         };
-        let broken = self.releasing_below(root).filter(|(_, list)| !shows_only_the_caller(list));
+        let broken = self.releasing_below(root).filter(|(_, list)| !shows_only_it(list));
         match broken.max_by_key(|(_, list)| list.nesting) {
             Some((owner, _)) => Err(Fault::on(owner, FaultKind::HolderBusy)),
             None => Ok(()),

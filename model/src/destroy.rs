@@ -80,6 +80,7 @@ impl Model {
     pub(crate) fn run_line(&mut self, owner: Id, index: usize) -> Verdict {
         let (callback, line) = self.object(owner).lines[index];
         self.record(Event::Action(owner, index));
+        self.lines_run += 1;
         self.dying_caller = (callback == Callback::Destroy).then_some(owner);
         let verdict = self.operation(line.op());
         self.dying_caller = None;

@@ -34,6 +34,7 @@ impl Model {
             busy,
             releasing,
             releasing_parents: _,
+            lines_run: _,
             dying_caller: _,
             events: _,
             journal: _,

@@ -97,6 +97,7 @@ pub struct Model {
     pub(crate) releasing: BTreeMap<Holder, Releasing>,
     /// The live nodes whose child lists are among those, innermost last. They only save time.
     pub(crate) releasing_parents: Vec<Id>,
+    pub(crate) lines_run: usize,
     /// The dying object whose own line is being checked.
     pub(crate) dying_caller: Option<Id>,
     pub(crate) events: Vec<Event>,
@@ -118,6 +119,7 @@ impl Model {
             busy: BTreeMap::new(),
             releasing: BTreeMap::new(),
             releasing_parents: Vec::new(),
+            lines_run: 0,
             dying_caller: None,
             events: Vec::new(),
             journal: Vec::new(),

@@ -16,6 +16,7 @@ impl Model {
     pub fn apply_watched(&mut self, op: Op, mut watch: impl FnMut(&Model, &[Event])) {
         self.events.clear();
         self.journal.clear();
+        self.lines_run = 0;
         self.agenda.push(Step::Op(op));
         while let Some(step) = self.agenda.pop() {
             let seen = self.events.len();

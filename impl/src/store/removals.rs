@@ -94,7 +94,7 @@ impl Removals {
     }
 
     /// The parent of the innermost removal from `top` or from a node below it. A removal that has
-    /// released no child but `asker` does not count.
+    /// released no child but `asker` does not count, unless one is in progress below `asker` too.
     ///
     /// If there is none, `top` and all below it are left unmarked, so they may be unlinked.
     pub(crate) fn innermost_within<T>(
@@ -104,8 +104,13 @@ impl Removals {
         slab: &Slab<T>,
     ) -> Option<u32> {
         // The asker's own removal can only be the innermost, since its cascade has just begun.
-        let is_exempt = self.stack.last()?.only_child == Some(asker);
-        let counted = self.stack.len() - usize::from(is_exempt);
+        let is_exempt = self.stack.last()?.only_child == Some(asker)
+            && self.innermost_among(self.stack.len(), asker.index(), slab).is_none();
+        self.innermost_among(self.stack.len() - usize::from(is_exempt), top, slab)
+    }
+
+    /// The same among the `counted` outermost removals.
+    fn innermost_among<T>(&mut self, counted: usize, top: u32, slab: &Slab<T>) -> Option<u32> {
         self.unmark_down_to(counted, slab);
         if slab.first_child(top).is_none() {
             let is_counted = self.at(top).removal.is_some_and(|at| (at as usize) < counted);

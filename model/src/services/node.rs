@@ -106,13 +106,18 @@ impl Model {
     }
 
     /// `node.walk`: visits the children that the engine lists, of which one may be dying.
-    pub(super) fn walk(&mut self, parent: Id, visit: fn(Id) -> Task) {
+    pub(super) fn walk(&mut self, parent: Id, visit: fn(Id) -> Task) -> Verdict {
+        // `tree.cycle`: only a callback's line can bring a sound walk back to a node.
+        let descent = Lock::Descent(parent, self.lines_run);
+        self.require_unlocked(descent).map_err(|_| Fault::on(parent, FaultKind::Cycle))?;
+        self.lock(descent);
         let list = Holder::Children(parent);
         let dying = self.releasing.get(&list).and_then(|releasing| releasing.first);
         let mut children: Vec<_> = self.ledger.since(list, 0).chain(dying).collect();
         children.sort_unstable();
         self.lock(Lock::Walk(list));
         self.schedule(children.into_iter().map(|(_, child)| visit(child)));
+        Ok(())
     }
 
     /// Whether removing a child of `parent` calls anything on the child's descendants.

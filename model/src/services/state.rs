@@ -98,6 +98,8 @@ pub(super) struct Touches {
 pub(crate) enum Lock {
     /// It walks this list.
     Walk(Holder),
+    /// It walks down from this node, and began when this many lines had run.
+    Descent(Id, usize),
     /// It runs the callbacks of removing the child that this parent took at this time.
     Removal(Id, Time),
     /// It releases this field's old value.

@@ -62,7 +62,7 @@ impl Model {
             Task::ExitIfParentRuns(parent, child) => self.exit_if_parent_runs(parent, child),
             Task::Cleanup(node) => self.clean_up(node),
             Task::Unparent(child) => self.clear_parent_link(child),
-            Task::Walk(parent, visit) => self.walk(parent, visit),
+            Task::Walk(parent, visit) => self.walk(parent, visit)?,
 
             Task::ExitNextScene => self.exit_next_scene(),
             Task::CleanUpNextScene => self.clean_up_next_scene(),
@@ -144,9 +144,11 @@ impl Model {
         }
         let owner = match lock {
             Lock::Walk(list) => list.owner(),
-            Lock::Removal(id, _) | Lock::Field(id, _) | Lock::Keys(id) | Lock::Actions(id) => {
-                Some(id)
-            }
+            Lock::Descent(id, _)
+            | Lock::Removal(id, _)
+            | Lock::Field(id, _)
+            | Lock::Keys(id)
+            | Lock::Actions(id) => Some(id),
             Lock::Targets | Lock::Stack | Lock::Handlers => None,
         };
         Err(Fault(FaultKind::HolderBusy, owner))
