@@ -83,7 +83,8 @@ fn services_run_on_the_model_alone_and_the_summary_says_so() {
         assert_eq!((ran.out.lines().count(), ran.err.as_str()), (1, ""));
     }
     run("check", BUTTON).shows(1, &["error[object.dead]", clause]);
-    run("check --format json", "quit").shows(0, &[r#""level":"note""#, "only the model ran"]);
+    let json = run("check --format json", "quit");
+    assert!(json.out.is_empty() && json.err.contains("ran on the model alone"));
     assert!(!run("check", "create a;frame").out.contains("model alone"));
 }
 
@@ -139,4 +140,11 @@ fn a_subject_that_has_not_opted_in_gives_status_2() {
     ran.shows(2, &["<stdin>:2: the subject lacks `quit`", "it has to offer `services`"]);
     assert_eq!(ran.err.lines().count(), 1, "{}", ran.err);
     assert!(!ran.out.contains("model alone"));
+}
+
+#[test]
+fn check_says_which_callback_lines_never_ran() {
+    let touched = |listen| format!("new a;{listen};on-touch a use a;touch a");
+    run("check", &touched("use a")).shows(0, &["1 callback line never ran, the first at", ":3;"]);
+    assert!(!run("check", &touched("listen a fixed")).out.contains("never ran"));
 }

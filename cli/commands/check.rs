@@ -37,6 +37,9 @@ pub fn run(args: &Check, console: &mut Console) -> Result<Status, Unusable> {
     let status = totals.status(args);
     if args.format != Format::Json && totals.scenarios > 0 {
         console.say(totals.summary(status));
+    } else {
+        // JSON has no summary.
+        totals.service_caveats().iter().for_each(|caveat| console.aside(format!("note: {caveat}")));
     }
     Ok(status)
 }
@@ -60,6 +63,9 @@ struct Totals {
     /// The scenarios that reached a statement which the runtime does not have.
     model_alone: u64,
     assumed: Assumed,
+    /// How many callback lines never ran under some version, and the place of the first.
+    unrun_lines: u64,
+    first_unrun: Option<String>,
 }
 
 impl Totals {
@@ -93,6 +99,21 @@ impl Totals {
         }
     }
 
+    fn service_caveats(&self) -> Vec<String> {
+        let mut caveats = Vec::new();
+        if let Some(place) = &self.first_unrun {
+            let lines = counted(self.unrun_lines, "callback line");
+            caveats.push(format!("{lines} never ran, the first at {place}"));
+        }
+        if self.model_alone > 0 {
+            let scenarios = counted(self.model_alone, "scenario");
+            caveats.push(format!(
+                "the services in {scenarios} ran on the model alone, not on the runtime"
+            ));
+        }
+        caveats
+    }
+
     fn summary(&self, status: Status) -> String {
         let work = [
             (self.scenarios, "scenario"),
@@ -118,12 +139,7 @@ impl Totals {
             clauses
                 .push(format!("{} not sent to the subject", counted(self.withheld, "operation")));
         }
-        if self.model_alone > 0 {
-            clauses.push(format!(
-                "the services in {} ran on the model alone, not on the runtime",
-                counted(self.model_alone, "scenario")
-            ));
-        }
+        clauses.extend(self.service_caveats());
         clauses.extend(self.assumed.clauses());
         if self.leaks_unchecked > 0 {
             clauses.push(format!(
@@ -184,18 +200,19 @@ impl Checker<'_> {
         let mut unsent = BTreeSet::new();
         let mut leaks_unchecked = false;
         let mut model_alone = false;
+        let mut unrun = BTreeSet::new();
         for engine in &engines {
             let mut report = check(origin.scenario, engine, subject);
             // The runtime is no game engine, so that it lacks the services is nobody's mistake.
             if self.args.subject.command.is_empty() && report.unsent.take().is_some() {
                 model_alone = true;
                 report.withheld = 0;
-                // The summary says so, but JSON has none.
-                report.note.take_if(|_| *format != Format::Json);
+                report.note = None;
             }
             self.totals.add(&report);
             leaks_unchecked |= report.leaks_unchecked;
             unsent.extend(report.unsent);
+            unrun.extend(report.unrun_lines);
             let stand_in = assumed_services(origin.scenario, engine);
             if let Some(stand_in) = &stand_in {
                 self.totals.assumed.add(engine, stand_in);
@@ -212,6 +229,12 @@ impl Checker<'_> {
         }
         self.totals.model_alone += u64::from(model_alone);
         self.totals.scenarios += 1;
+        self.totals.unrun_lines += unrun.len() as u64;
+        if let Some(line) = unrun.first() {
+            self.totals
+                .first_unrun
+                .get_or_insert_with(|| format!("{}:{line}", origin.document.name));
+        }
         self.totals.leaks_unchecked += u64::from(leaks_unchecked);
         let findings = gathered.by_line();
         if !findings.is_empty() {

@@ -21,6 +21,8 @@ pub struct Report {
     pub note: Option<Finding>,
     /// Whether it ran to its end and left references open that no `shutdown` has looked at.
     pub leaks_unchecked: bool,
+    /// If it ran to its end, the lines of callbacks other than destructors that never ran.
+    pub unrun_lines: Vec<u32>,
 }
 
 /// What kind of finding it is.

@@ -20,6 +20,7 @@ mod service_advice;
 mod stranded;
 mod timeline;
 mod trail;
+mod unrun;
 mod watcher;
 
 pub use finding::{Finding, HistoryLine, Level, Remark, Report};
@@ -31,4 +32,5 @@ pub(crate) use incident::Incident;
 pub(crate) use log::Log;
 pub(crate) use repair::advise;
 pub(crate) use timeline::chart;
+pub(crate) use unrun::Unrun;
 pub(crate) use watcher::Watcher;

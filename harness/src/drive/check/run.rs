@@ -1,6 +1,6 @@
 //! The run of one scenario.
 
-use crate::diagnose::{Census, Log, Observed, Report, Watcher, advise, diverged, withheld};
+use crate::diagnose::{Census, Log, Observed, Report, Unrun, Watcher, advise, diverged, withheld};
 use crate::lockstep::{Divergence, Lockstep};
 use crate::program::{Engine, Extension, Model, Op, Unspecified};
 use crate::source::scenario::{Cursor, Expectation, Scenario};
@@ -25,6 +25,7 @@ pub(crate) fn check_without_repairs(
         log: Log::default(),
         report: Report::default(),
         census: Census::default(),
+        unrun: Unrun::default(),
         first_withheld: None,
         unspecified: None,
         line: 1,
@@ -49,6 +50,7 @@ struct Run<'a> {
     log: Log,
     report: Report,
     census: Census,
+    unrun: Unrun,
     /// The line of the first operation that the subject was not sent.
     first_withheld: Option<u32>,
     /// What that one depends on, if that is the reason.
@@ -90,6 +92,7 @@ impl Run<'_> {
             going = self.observe(op, &lockstep.model);
         }
         if going {
+            self.report.unrun_lines = self.unrun.lines();
             self.report.leaks_unchecked = self.watcher.has_unchecked_references(&lockstep.model);
             let (log, names) = (&mut self.log, &self.cursor.names);
             self.watcher.finish(&lockstep.model, |incident| log.add(incident, false, names));
@@ -107,6 +110,7 @@ impl Run<'_> {
     /// Returns false after a fault that the scenario does not expect.
     fn observe(&mut self, op: Op, model: &Model) -> bool {
         self.census.observe(model.events());
+        self.unrun.observe(op, self.line, model);
         let expected = self.census.is_expected(&self.cursor);
         let (log, names) = (&mut self.log, &self.cursor.names);
         self.watcher.observe(op, self.line, model, |incident| {
