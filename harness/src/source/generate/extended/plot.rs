@@ -31,7 +31,7 @@ struct Menu {
 }
 
 /// The program over `extension` that `tape` stands for.
-pub(in crate::source::generate) fn compose(
+pub(crate) fn compose(
     space: &Space,
     extension: Extension,
     tape: &[u8],

@@ -8,8 +8,8 @@ use crate::source::scenario::words::flaw_in_plain_word;
 const WRAPPERS: [&str; 4] = ["RepeatForever", "Repeat", "Sequence", "Spawn"];
 
 /// What to write for one line of C++.
-pub(in crate::source::scenario) struct Advice<'a> {
-    pub(in crate::source::scenario) statements: Vec<String>,
+pub(crate) struct Advice<'a> {
+    pub(crate) statements: Vec<String>,
     notes: Vec<String>,
     code: &'a str,
     /// The name for `this`.
@@ -21,7 +21,7 @@ impl<'a> Advice<'a> {
         Advice { statements: Vec::new(), notes: Vec::new(), code, this }
     }
 
-    pub(in crate::source::scenario) fn help(&self) -> String {
+    pub(crate) fn help(&self) -> String {
         let quoted: Vec<_> = self.statements.iter().map(|it| format!("`{it}`")).collect();
         let mut parts = self.notes.clone();
         if !quoted.is_empty() {

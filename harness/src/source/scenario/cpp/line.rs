@@ -16,7 +16,7 @@ pub fn keyword_for_call(name: &str) -> Option<Keyword> {
 }
 
 /// `None` if `code` does not look like C++ that we know.
-pub(in crate::source::scenario) fn advice_for(code: &str) -> Option<Advice<'_>> {
+pub(crate) fn advice_for(code: &str) -> Option<Advice<'_>> {
     if code.trim().len() > LONGEST_LINE {
         return None;
     }
