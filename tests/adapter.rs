@@ -39,7 +39,7 @@ fn each_flavour_is_recognized_and_passes_its_recordings() {
         run.shows(0, &["ok: the subject follows", &format!("(--engine {engine}) on 150 programs")]);
         assert_eq!(run.out.matches("told apart from").count(), 2, "{}", run.out);
         run.shows(0, &["not compared, as the subject gave none: holder counts\n"]);
-        assert_eq!(run.out.contains("avoided"), engine != "3.17");
+        assert_eq!(run.out.contains("avoided, as a known"), engine != "3.17");
         poolproof(&["check", &format!("tests/recorded/{recording}.pool"), "--", program])
             .shows(0, &[]);
     }

@@ -86,6 +86,11 @@ impl Abilities {
             return Some(Keyword::of(op));
         }
         let needed = [Keyword::of(op), Keyword::of(deed(op))];
-        self.lacks.iter().copied().find(|keyword| needed.contains(keyword))
+        // A purge erases.
+        let is_needed = |keyword: &Keyword| {
+            needed.contains(keyword)
+                || (*keyword == Keyword::Erase && needed.contains(&Keyword::PurgeUnused))
+        };
+        self.lacks.iter().copied().find(is_needed)
     }
 }

@@ -31,11 +31,7 @@ struct Menu {
 }
 
 /// The program over `extension` that `tape` stands for.
-pub(crate) fn compose(
-    space: &Space,
-    extension: Extension,
-    tape: &[u8],
-) -> Program {
+pub(crate) fn compose(space: &Space, extension: Extension, tape: &[u8]) -> Program {
     let mut draft = Draft::new(space, extension, tape);
     let d = &mut draft;
     let menu = Menu::draw(d);
