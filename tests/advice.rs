@@ -164,7 +164,7 @@ fn a_repair_suits_every_engine_that_is_named_or_says_that_it_does_not() {
         "new p;create a;create b;add-child p a;add-child p b;frame;on-destroy a use b;shutdown";
     assert_eq!(mended(&format!("engine 3.2;{scene}")).matches("release p").count(), 1);
     let fix = foremost(&format!("engine 3.2 2.2;{scene}")).unwrap().fix;
-    assert!(fix.ends_with("but breaks the scenario under another that it names"), "{fix}");
+    assert!(fix.ends_with("but breaks the scenario under cocos2d-x 2.2"), "{fix}");
 
     // Under 2.2 the child list is pooled, so `c` outlives `p`.
     let scene = "new p;new c;add-child p c;release c;use c;shutdown";
@@ -174,8 +174,9 @@ fn a_repair_suits_every_engine_that_is_named_or_says_that_it_does_not() {
 
 #[test]
 fn a_fault_is_not_put_off_until_after_the_last_line() {
-    let after = mended("new p;create c;add-child p c;on-destroy c use p;frame;release p");
-    assert!(findings(&format!("{after};frame")).is_empty(), "{after}");
+    // `autorelease p` would put it off, and to drop the release would only keep `c` from dying.
+    let found = foremost("new p;create c;add-child p c;on-destroy c use p;frame;release p");
+    assert_eq!(found.unwrap().repair, None);
 }
 
 #[test]

@@ -195,7 +195,7 @@ fn a_misuse_of_a_service_is_blamed_on_the_earlier_call() {
         (
             "destroy.registered",
             "fixed listener",
-            "STAGE;?listen n fixed;+on-destroy n unlisten n;!remove-from-parent n",
+            "STAGE;?listen n fixed;+on-exit n unlisten n;!remove-from-parent n",
         ),
         (
             "destroy.registered",
@@ -252,24 +252,140 @@ fn a_leak_is_reported_at_its_root_and_blamed_on_what_skipped_cleanup() {
         (
             "leak.service",
             "the touch dispatcher keeps",
-            "engine 2.2;STAGE;?listen n fixed;+unlisten n;remove-from-parent n;!frame",
+            "engine 2.2;STAGE;?listen n fixed;+on-exit n unlisten n;remove-from-parent n;!frame",
         ),
         (
             "leak.service",
             "the action manager and the scheduler keep",
-            "engine 2.2;create n;create a;?run-action n a;schedule n;!frame;+retain n;+stop-actions n;+unschedule n;+release n",
+            "engine 2.2;create n;create a;-?run-action n a;-schedule n;!frame",
         ),
-        (
-            "leak.cycle",
-            "`a -> b -> a`",
-            "create a;create b;put a k b;set b f a;+set b f null;!shutdown",
-        ),
+        ("leak.cycle", "`a -> b -> a`", "create a;create b;put a k b;-set b f a;!shutdown"),
         (
             "leak.unreleased",
             "2 more objects",
             "?new a;create b;create c;put b k c;set a f b;+release a;!shutdown",
         ),
     ]);
+}
+
+#[test]
+fn quitting_hides_no_leak_and_the_repair_is_at_the_cause() {
+    assert_cases(&[
+        (
+            "leak.service",
+            "the touch dispatcher keeps",
+            "engine 2.2;new pad;?listen pad fixed;+unlisten pad;release pad;frame;!quit;shutdown",
+        ),
+        (
+            "leak.service",
+            "`n` leaks",
+            "engine 2.2 3.17;STAGE;?listen n fixed;+on-exit n unlisten n;on-destroy n unlisten n;remove-from-parent n;frame;!quit;shutdown",
+        ),
+        (
+            "leak.service",
+            "the action manager and the scheduler keep",
+            "engine 2.2;STAGE;create a;run-action n a forever;schedule n;-?remove-from-parent n no-cleanup;+remove-from-parent n;frame;!quit;shutdown",
+        ),
+        (
+            "leak.service",
+            "the scheduler keeps",
+            "engine 2.2;STAGE;schedule n;-?remove-from-parent n no-cleanup;+remove-from-parent n;pop-scene;!frame",
+        ),
+        (
+            "leak.service",
+            "`fx` leaks",
+            "engine 2.2 3.17 axmol;create fx;create spin;-?run-action fx spin forever;frame;frame;!quit",
+        ),
+        (
+            "leak.service",
+            "`t` leaks",
+            "engine 2.2 3.17;STAGE;create t;create a;run-action t a 5;replace-scene t;create u;+stop-actions t;?replace-scene u;frame;frame;!quit",
+        ),
+        (
+            "destroy.registered",
+            "fixed listener",
+            "engine 3.17 2.2;new hud;?listen hud fixed;+unlisten hud;!release hud;frame;quit",
+        ),
+    ]);
+}
+
+#[test]
+fn a_surplus_release_in_a_callback_is_removed() {
+    assert_cases(&[
+        (
+            "destroy.held",
+            "field `data`",
+            "new h;create d;set h data d;-?on-destroy h release d;frame;!release h",
+        ),
+        (
+            "destroy.held",
+            "the action manager still",
+            "STAGE;create a;run-action n a;on-done a remove-from-parent n;-?on-done a release n;!frame",
+        ),
+        (
+            "destroy.held",
+            "`t` would be",
+            "STAGE;listen s;on-touch s create t;-?on-touch s autorelease t;on-touch s replace-scene t;touch s;frame;frame;!quit",
+        ),
+    ]);
+}
+
+#[test]
+fn a_pointer_back_is_made_raw() {
+    assert_cases(&[
+        ("leak.cycle", "`s -> n -> s`", "STAGE;-set n owner s;frame;quit;!shutdown"),
+        ("leak.cycle", "`a -> b -> a`", "create a;create b;-set b owner a;set a part b;!shutdown"),
+    ]);
+    let fix = findings(&format!("{STAGE};set n owner s;quit;shutdown")).remove(0).fix;
+    assert!(fix.contains("a raw one") && fix.contains("`on-exit`"), "{fix}");
+}
+
+#[test]
+fn a_release_that_never_ran_goes_with_its_retain_or_both_stay() {
+    let end = "stop-actions s;quit;!shutdown";
+    let wait = "create w;run-action s w 2";
+    assert_cases(&[
+        (
+            "leak.unreleased",
+            "`n` leaks",
+            &format!("STAGE;-?retain n;{wait};-on-done w release n;{end}"),
+        ),
+        (
+            "leak.unreleased",
+            "`n` leaks",
+            &format!("STAGE;?retain n;{wait};on-done w use n;on-done w release n;{end}"),
+        ),
+    ]);
+}
+
+#[test]
+fn no_repair_keeps_a_destructor_from_running() {
+    for call in [
+        "use e",
+        "stop-actions e",
+        "set e f null",
+        "remove-child e c",
+        "erase e c",
+        "erase-key e k",
+    ] {
+        let found = findings(&format!("new c;new e;on-destroy e {call};release e")).remove(0);
+        assert_eq!((found.rule, found.line, cause(&found)), (Some(Rule::ObjectDead), 4, Some(4)));
+        assert!(found.repair.is_none() && found.engine_would.starts_with("carry on"), "{found:?}");
+        assert!(found.fix.contains("`unlisten`") && found.fix.ends_with("anyway"), "{found:?}");
+    }
+    for call in ["retain e", "add-child e c", "run-action e c", "schedule e"] {
+        let found = findings(&format!("new c;new e;on-destroy e {call};release e")).remove(0);
+        assert!(found.repair.is_none() && !found.engine_would.contains("carry on"), "{found:?}");
+    }
+}
+
+#[test]
+fn freeing_a_running_node_asserts_from_3_0() {
+    let text = "create l;autorelease l;replace-scene l;frame;frame;create t;replace-scene t;frame";
+    for (engine, asserts) in [("2.2", false), ("3.2", true), ("axmol", true)] {
+        let found = findings(&format!("engine {engine};{STAGE};{text}")).remove(0);
+        assert_eq!(found.engine_would.contains("still marked as running"), asserts, "{found:?}");
+    }
 }
 
 #[test]
@@ -281,7 +397,9 @@ fn what_something_else_keeps_or_will_soon_go_is_no_leak() {
         "engine 2.2;STAGE;schedule n;set s spare n;remove-from-parent n no-cleanup;frame",
         "engine 2.2;STAGE;create x;schedule x",
         "engine 2.2;STAGE;listen n;remove-from-parent n",
-        "engine 2.2;STAGE;schedule n;remove-from-parent n no-cleanup;pop-scene",
+        "engine 2.2;STAGE;create x;create a;run-action x a;on-exit s retain x;on-exit s stop-actions x;on-exit s release x;frame;quit;shutdown",
+        "engine 3.2;STAGE;create x;create a;run-action x a;on-destroy n stop-actions x;frame;quit",
+        "engine 2.2;STAGE;schedule n;listen n fixed;frame;quit;shutdown",
         "engine 2.2;STAGE;new x;schedule x;on-destroy n release x",
         "STAGE;create a;run-action n a forever;remove-from-parent n no-cleanup;shutdown",
         // Each frame drops one of these.
@@ -378,6 +496,10 @@ fn random_scenarios_get_whole_findings_and_advice_that_does_no_harm() {
                 let gone = format!("{text}{later};expect count {} 0", finding.objects[0]);
                 let makes = |verb| text.matches(&format!("{verb} {}", finding.objects[0])).count();
                 let after = findings(&gone);
+                let play: Vec<&str> = text.split(';').take(finding.line as usize - 1).collect();
+                let in_play = format!("{};expect count {} 0", play.join(";"), finding.objects[0]);
+                let after =
+                    if finding.label.contains("quits") { findings(&in_play) } else { after };
                 let lives = after.iter().any(|it| it.level != Level::Warning);
                 assert!(lives || makes("create") + makes("new") > 1, "a false alarm: {text}");
             }

@@ -7,6 +7,7 @@ use super::circumstances::{Advice, Circumstances, Standing};
 use super::finding::{Finding, Level, Remark};
 use super::incident::{Blame, Incident, TOO_FEW_REFERENCES, Trouble, Warning};
 use super::moment::{callback_name, holder_name, keeper_name};
+use super::own_destructor;
 use super::service_advice::{
     action_running, camera, registered, running, scene_state, stranded, twice,
 };
@@ -19,10 +20,15 @@ use crate::source::scenario::Names;
 /// `incident` in words, without its history.
 pub(super) fn word(incident: &Incident, standing: Standing, now: &Circumstances) -> Finding {
     let object = incident.object();
-    let (level, advice) = match incident.trouble {
+    let is_dead = incident.trouble == Trouble::Fault(FaultKind::Dead);
+    let dying = object.filter(|&object| is_dead && own_destructor::is_running(object, now));
+    let (level, mut advice) = match incident.trouble {
         Trouble::Fault(kind) => (Level::Fault, fault(kind, object, standing, now)),
         Trouble::Warning(kind) => (Level::Warning, warning(kind, incident, now)),
     };
+    if let Some(object) = dying {
+        advice = own_destructor::reword(advice, object, now);
+    }
     let name = object.map_or("", |object| now.names.of(object));
     let mut finding = Finding::new(level, Some(incident.rule()), incident.line, advice.message);
     finding.step = incident.step;
@@ -32,7 +38,9 @@ pub(super) fn word(incident: &Incident, standing: Standing, now: &Circumstances)
     finding.label = advice.label.into();
     finding.engine_would = advice.engine_would.into();
     finding.fix = match incident.cause {
-        Some((Blame::Overdrew, line)) if TOO_FEW_REFERENCES.contains(&incident.rule()) => {
+        Some((Blame::Overdrew, line))
+            if dying.is_none() && TOO_FEW_REFERENCES.contains(&incident.rule()) =>
+        {
             format!("by line {line}, more references to `{name}` are given away than were taken")
         }
         _ => advice.fix,
@@ -236,6 +244,7 @@ fn held(object: Id, standing: Standing, now: &Circumstances) -> Advice {
     let deleted = now.trail.deed().op == Op::Delete(object);
     // From 3.0, a last release looks through the pools, unless the current one is being drained.
     let asserts = standing.entries > 0 && !deleted && !in_drain && edition != Edition::V2_2;
+    let is_running = model.services().is_running(object) && edition != Edition::V2_2;
     let holder_text = match (keeper, holder) {
         (Some(keeper), _) => keeper_name(keeper, names),
         (None, Holder::Children(node)) if model.count(node) == 0 => {
@@ -249,6 +258,9 @@ fn held(object: Id, standing: Standing, now: &Circumstances) -> Advice {
         message: format!("`{name}` would be destroyed while {holder_text} still holds it"),
         label: if deleted { "deleted here" } else { "its count reaches 0 here" },
         engine_would: match (only_pools, asserts) {
+            (_, false) if is_running => {
+                "assert \"Node still marked as running\" in a debug build, and otherwise use the freed memory when a holder reaches it"
+            }
             (false, true) => {
                 "assert in a debug build, as a pool holds it too, and otherwise use the freed memory when a holder reaches it"
             }
@@ -287,7 +299,7 @@ fn warning(kind: Warning, incident: &Incident, now: &Circumstances) -> Advice {
         more => format!(", and {more} more objects hang from it"),
     };
     let (message, label, engine_would, fix) = match kind {
-        Warning::Service => return stranded(incident.objects[0], &hanging, now),
+        Warning::Service => return stranded(incident.objects[0], &hanging, incident.precedes, now),
         Warning::Overdrawn => (
             format!("the caller gave away more references to `{name}` than it took"),
             "",

@@ -141,13 +141,17 @@ pub(crate) fn narrate(
 }
 
 impl Narrator {
-    /// A fault is told as things stood when it struck, and a warning after its operation.
+    /// A fault is told as things stood when it struck, and most warnings after their operation.
     fn operation(&mut self, model: &mut Model, line: u32, op: Op, names: &Names, now: &[Repeated]) {
         let edition = self.edition;
         let mut due = now.iter().filter(|repeated| repeated.incident.is_fault()).peekable();
         let mut causes = Causes::default();
         let mut trail = Trail::default();
         trail.start(op, line);
+        let before = Circumstances { model, names, edition, trail: &trail, in_drain: false };
+        for repeated in now.iter().filter(|repeated| repeated.incident.precedes) {
+            self.tell(repeated, &before);
+        }
         let mut read = 0;
         model.apply_watched(op, |model, events| {
             let journal = &model.journal()[read..];
@@ -181,7 +185,7 @@ impl Narrator {
             *made = Some(line);
         }
         let after = Circumstances { model, names, edition, trail: &trail, in_drain: false };
-        for repeated in now.iter().filter(|repeated| !repeated.incident.is_fault()) {
+        for repeated in now.iter().filter(|it| !it.incident.is_fault() && !it.incident.precedes) {
             self.tell(repeated, &after);
         }
         self.origins.pushes.resize(model.current_pool() as usize, line);

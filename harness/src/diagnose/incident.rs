@@ -67,6 +67,8 @@ pub(crate) struct Incident {
     pub(crate) path: usize,
     /// For a leak, how many more objects it keeps alive.
     pub(crate) hanging: usize,
+    /// Whether it is about how things stood before its operation.
+    pub(crate) precedes: bool,
 }
 
 impl Incident {

@@ -14,6 +14,7 @@ mod lines;
 mod log;
 mod members;
 mod moment;
+mod own_destructor;
 mod registry;
 mod repair;
 mod service_advice;

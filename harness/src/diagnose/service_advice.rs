@@ -148,7 +148,7 @@ pub(super) fn scene_state(now: &Circumstances) -> Advice {
 }
 
 /// `leak.service`. `hanging` ends the message.
-pub(super) fn stranded(node: Id, hanging: &str, now: &Circumstances) -> Advice {
+pub(super) fn stranded(node: Id, hanging: &str, before_quit: bool, now: &Circumstances) -> Advice {
     let Circumstances { model, names, .. } = *now;
     let name = names.of(node);
     let keepers = model.ledger().keepers(node).filter(|&it| is_registration(it, node, model));
@@ -159,11 +159,17 @@ pub(super) fn stranded(node: Id, hanging: &str, now: &Circumstances) -> Advice {
         message: format!(
             "`{name}` leaks outside every scene: only {services} {verb} it alive{hanging}"
         ),
-        label: "still alive after this",
+        label: if before_quit {
+            "still alive when the game quits here"
+        } else {
+            "still alive after this"
+        },
         engine_would: if model.services().has_quit() {
             "leak it silently, as ending the Director does not let go of it"
         } else if model.rules().services.drops_lone_targets && !model.services().is_ending() {
             "leak it silently: an action holds it, so the count never falls to the 1 at which a target is dropped"
+        } else if before_quit {
+            "leak it silently for as long as the game runs"
         } else {
             "leak it silently"
         },

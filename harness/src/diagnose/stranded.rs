@@ -1,7 +1,7 @@
 //! `leak.service`: the nodes that only the action manager, the scheduler or the dispatcher keeps.
 
 use super::leaks::{Graph, held_by};
-use crate::program::{Held, Holder, Id, Keeper, Model, Op, all_ids};
+use crate::program::{Event, Held, Holder, Id, Keeper, Model, Op, Service, all_ids};
 use std::collections::{HashMap, HashSet};
 
 /// The root of a leak.
@@ -23,7 +23,8 @@ fn is_registered(node: Id, model: &Model) -> bool {
 }
 
 /// The leaks whose roots are not in `reported`, oldest first. All that leaks is added to it.
-pub(super) fn find(graph: Graph, reported: &mut HashSet<Id>) -> Vec<Stranded> {
+/// `quitting` says that `quit` comes next.
+pub(super) fn find(graph: Graph, quitting: bool, reported: &mut HashSet<Id>) -> Vec<Stranded> {
     let model = graph.model;
     let mut suspects: Vec<Id> = all_ids(model).filter(|&id| is_registered(id, model)).collect();
     if suspects.is_empty() {
@@ -37,8 +38,13 @@ pub(super) fn find(graph: Graph, reported: &mut HashSet<Id>) -> Vec<Stranded> {
         sound.extend(dropped(graph, &suspects));
     }
     suspects.retain(|id| !sound.contains(id) && !reported.contains(id));
-    if !suspects.is_empty() && !services.has_quit() {
-        // The next frame may also finish an action, run a callback that stops one, or be a `quit`.
+    if !suspects.is_empty() && (quitting || services.is_ending()) && !services.has_quit() {
+        let in_use = unregistered_on_quitting(model, &suspects, &sound);
+        spread(graph, in_use, |id| sound.insert(id));
+        suspects.retain(|id| !sound.contains(id));
+    }
+    if !suspects.is_empty() && !services.has_quit() && !services.is_ending() {
+        // The next frame may also finish an action, or run a callback that stops one.
         let mut next = model.clone();
         next.apply(Op::Frame);
         suspects.retain(|&id| is_registered(id, &next));
@@ -56,6 +62,39 @@ pub(super) fn find(graph: Graph, reported: &mut HashSet<Id>) -> Vec<Stranded> {
     }
     leaks.reverse();
     leaks
+}
+
+/// The suspects whose every registration a callback of a `sound` object removes as the game ends.
+/// That the Director empties its services is no excuse, and nor is a leaked node's own destructor.
+fn unregistered_on_quitting(model: &Model, suspects: &[Id], sound: &HashSet<Id>) -> Vec<Id> {
+    let mut ended = model.clone();
+    let mut calls = HashSet::new();
+    for op in [Op::Quit, Op::Shutdown] {
+        ended.apply(op);
+        for &event in ended.journal() {
+            if let Event::Action(owner, index) = event
+                && sound.contains(&owner)
+            {
+                let (_, line) = ended.objects()[owner.0 as usize].lines[index];
+                calls.insert(line.op());
+            }
+        }
+    }
+    let is_removed = |keeper, node| {
+        let call = if keeper == Keeper::Targets {
+            Service::StopActions(node)
+        } else if keeper == Keeper::Scheduler {
+            Service::Unschedule(node)
+        } else {
+            Service::Unlisten(node)
+        };
+        calls.contains(&Op::Service(call))
+    };
+    let is_let_go = |&node: &Id| {
+        let keepers = model.ledger().keepers(node);
+        keepers.filter(|&it| is_registration(it, node, model)).all(|it| is_removed(it, node))
+    };
+    suspects.iter().copied().filter(is_let_go).collect()
 }
 
 /// Whether the caller, a pool or the Director keeps it, or a reference that is reported otherwise.

@@ -10,6 +10,8 @@ pub(super) struct Deed {
     pub(super) line: u32,
     /// The callback that it is a line of, unless it is the top-level operation.
     pub(super) callback: Option<Callback>,
+    /// The object whose callback that is.
+    pub(super) owner: Option<Id>,
 }
 
 #[derive(Clone, Copy)]
@@ -36,7 +38,7 @@ pub(super) struct Trail(Vec<Stage>);
 impl Trail {
     /// Call this before reading an operation's journal.
     pub(super) fn start(&mut self, op: Op, line: u32) {
-        let deed = Deed { op, line, callback: None };
+        let deed = Deed { op, line, callback: None, owner: None };
         self.0.clear();
         self.0.push(Stage { activity: None, deed, culprit: None });
     }
@@ -53,7 +55,8 @@ impl Trail {
             let (callback, statement) = model.objects()[id as usize].lines[index];
             let line = lines.line(owner, index);
             let is_plain = callback == Callback::Destroy && matches!(statement, Line::Call(..));
-            stage.deed = Deed { op: statement.op(), line, callback: Some(callback) };
+            stage.deed =
+                Deed { op: statement.op(), line, callback: Some(callback), owner: Some(owner) };
             stage.culprit = if is_plain { outer.culprit } else { Some(line) };
         }
     }

@@ -86,6 +86,24 @@ impl Watcher {
         }
     }
 
+    /// Call this before each operation. Quitting empties the scheduler and the dispatcher, which
+    /// would hide what they kept alive all through play.
+    pub(crate) fn anticipate(
+        &mut self,
+        op: Op,
+        line: u32,
+        model: &Model,
+        mut raise: impl FnMut(Incident),
+    ) {
+        let quits = op == Op::Quit || op == Op::Frame && model.services().is_ending();
+        if quits && !model.services().has_quit() {
+            let step = self.step + 1;
+            self.find_stranded(model, true, |it| {
+                raise(Incident { step, line, precedes: true, ..it })
+            });
+        }
+    }
+
     /// Call this after each operation. `line` counts from 1.
     pub(crate) fn observe(
         &mut self,
@@ -168,7 +186,7 @@ impl Watcher {
         } else if model.journal().last() == Some(&Event::Ended(Activity::Quit)) {
             self.newly_opened.append(&mut self.until_quit.0);
             self.new_edges.append(&mut self.until_quit.1);
-            self.find_stranded(model, raise);
+            self.find_stranded(model, false, raise);
         }
     }
 
@@ -176,14 +194,14 @@ impl Watcher {
     pub(crate) fn finish(&mut self, model: &Model, mut raise: impl FnMut(Incident)) {
         self.find_overdrawn(&mut raise);
         if self.is_extended {
-            self.find_stranded(model, raise);
+            self.find_stranded(model, false, raise);
         }
     }
 
     /// `leak.service`
-    fn find_stranded(&mut self, model: &Model, mut raise: impl FnMut(Incident)) {
+    fn find_stranded(&mut self, model: &Model, quitting: bool, mut raise: impl FnMut(Incident)) {
         let graph = Graph { model, members: &self.members };
-        for Stranded { node, hanging } in stranded::find(graph, &mut self.stranded) {
+        for Stranded { node, hanging } in stranded::find(graph, quitting, &mut self.stranded) {
             let cause = self.registry.why_stranded(node, model);
             let incident = self.warning(Warning::Service, self.line, Some(node));
             raise(Incident { cause, hanging, ..incident });
@@ -229,6 +247,7 @@ impl Watcher {
             callback_line: None,
             path: 0,
             hanging: 0,
+            precedes: false,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::judge::Remainder;
 use crate::diagnose::finding::Finding;
-use crate::program::{Op, Rule, Verb, call_in};
+use crate::program::{Edition, Engine, Keyword, Op, Rule, Verb, call_in, deed};
 use crate::source::scenario::{Change, Scenario};
 
 pub(super) fn describe(
@@ -10,6 +10,7 @@ pub(super) fn describe(
     finding: &Finding,
     changes: &[Change],
     remainder: Remainder,
+    broken: &[Edition],
 ) -> String {
     let mut text = steps(scenario, changes).join(", and ");
     if finding.rule == Some(Rule::ObjectDead)
@@ -18,8 +19,17 @@ pub(super) fn describe(
     {
         text += &format!("; or, if `{name}` is meant to be gone by then, stop using it");
     }
-    if remainder.harms_another_engine {
-        text += "; this suits this engine, but breaks the scenario under another that it names";
+    if finding.rule == Some(Rule::LeakCycle)
+        && let [Change::Remove(line)] = *changes
+        && scenario.op_at(line).is_some_and(|op| Keyword::of(deed(op)) == Keyword::Set)
+    {
+        text += ", which makes that pointer a raw one; or, if its owner is a node in a scene, clear it in `on-exit`";
+    }
+    if !broken.is_empty() {
+        let engines = scenario.named_engines().iter().filter(|it| broken.contains(&it.edition()));
+        let titles: Vec<String> = engines.map(Engine::title).collect();
+        text += "; this suits this engine, but breaks the scenario under ";
+        text += &titles.join(" and ");
     } else if remainder.errors > 0 {
         text += "; the scenario then still fails for another reason";
     }

@@ -53,6 +53,22 @@ pub(super) fn does_harm(before: &Outcome, after: &Outcome) -> bool {
         || after.problems.keys().any(|problem| is_new(problem, before, after))
 }
 
+/// Whether `after` only keeps a destructor from running: the one in which `target` arose, or any, by
+/// leaving open a reference that the user did not mean to keep.
+pub(super) fn silences_destructor(
+    target: &Problem,
+    before: &Outcome,
+    after: &Outcome,
+    meant: bool,
+) -> bool {
+    let arose_in = before.problems.get(target).and_then(|it| it.callback_line);
+    let is_new = |(birth, open)| before.open.get(birth).is_none_or(|old| old < open);
+    let leaks = !meant && after.open.iter().any(is_new);
+    let mut silenced =
+        after.idle_destructors.iter().filter(|it| before.ran_during.contains_key(it));
+    silenced.any(|&line| leaks || Some(line) == arose_in)
+}
+
 /// The references that `after` never gives back: any more than `before` left open and, unless the
 /// user meant to keep them, all of those to the target's object.
 pub(super) fn left_open(target: &Problem, before: &Outcome, after: &Outcome, meant: bool) -> i64 {

@@ -1,14 +1,18 @@
 //! The edits that are worth a try. A proposer may be wrong, since each proposal is replayed, but it
-//! may remove or reword only a call about lifetime. The user's work it may move, but never drop.
+//! may remove or reword only a call about lifetime. The user's work it may move, but never drop,
+//! unless that work has no effect but the leak or is a scene call that undoes another.
 
 use super::services::{
-    guard_in_callback, leave_callback, other_scene_call, register_once, remove_with_cleanup,
-    stop_first, unregister_at_death, unregister_when_done, use_sooner,
+    drop_scene_call, guard_in_callback, leave_callback, never_register, other_scene_call,
+    register_once, remove_with_cleanup, stop_first, unlisten_on_exit, unregister_at_death,
+    unregister_when_done, use_sooner, weaken_field,
 };
 use super::site::{FEW, Line, Proposals, Site, each, with_call};
 use super::trial::Birth;
 use crate::diagnose::incident::TOO_FEW_REFERENCES;
-use crate::program::{Keyword, Op, Rule, Service, Verb, call_in, deed, with_deed, without_cleanup};
+use crate::program::{
+    Extension, Keyword, Op, Rule, Service, Verb, call_in, deed, with_deed, without_cleanup,
+};
 use crate::source::scenario::Change::{self, After, Before, Remove, Replace};
 
 pub(super) struct Proposer {
@@ -28,6 +32,7 @@ const TOO_MANY_REFERENCES: [Rule; 2] = [Rule::LeakUnreleased, Rule::CountOverflo
 /// Of equally good repairs the earliest wins, so undoing a mistake comes before making up for it.
 pub(super) const PROPOSERS: &[Proposer] = &[
     Proposer { may_leave_open: true, ..proposer(&TOO_FEW_REFERENCES, remove_repaid_overdraft) },
+    proposer(&TOO_FEW_REFERENCES, remove_surplus_in_callback),
     proposer(&[Rule::DestroyBusy], guard_in_callback),
     proposer(&[Rule::DestroyBusy], hold_during_line),
     proposer(&TOO_FEW_REFERENCES, retain_for_destructor),
@@ -38,18 +43,23 @@ pub(super) const PROPOSERS: &[Proposer] = &[
     proposer(&[Rule::ObjectDead], use_sooner),
     proposer(&TOO_FEW_REFERENCES, retain),
     proposer(&TOO_FEW_REFERENCES, retain_and_release),
+    proposer(&TOO_MANY_REFERENCES, remove_retain_and_idle_release),
     proposer(&TOO_MANY_REFERENCES, remove_retain),
     proposer(&TOO_MANY_REFERENCES, release),
     proposer(&TOO_MANY_REFERENCES, create_for_new),
     proposer(&[Rule::PoolLost], bypass_pool),
+    proposer(&[Rule::LeakCycle], weaken_field),
     proposer(&[Rule::LeakCycle], break_cycle),
     proposer(&[Rule::TreeReparent], detach_first),
     proposer(&[Rule::PoolOpen], close_pool),
     proposer(&[Rule::PoolUnderflow], open_pool),
     proposer(&[Rule::HolderBusy, Rule::DestroyRunning, Rule::DestroyBusy], leave_callback),
     proposer(&[Rule::LeakService, Rule::DestroyRegistered, Rule::SceneCamera], remove_with_cleanup),
+    proposer(&[Rule::LeakService, Rule::DestroyRegistered], unlisten_on_exit),
     proposer(&[Rule::DestroyRegistered], unregister_at_death),
     proposer(&[Rule::LeakService], unregister_when_done),
+    proposer(&[Rule::LeakService], never_register),
+    proposer(&[Rule::LeakService], drop_scene_call),
     proposer(&[Rule::ActionRunning], stop_first),
     proposer(&[Rule::RegisterTwice], register_once),
     proposer(&[Rule::SceneState], other_scene_call),
@@ -82,6 +92,22 @@ fn remove_repaid_overdraft(site: &Site) -> Option<Proposals> {
     let last_retain = site.calls(birth, &[Verb::Retain]).last()?.0;
     let overdrafts = site.outcome.overdrafts.range((birth, 0)..(birth, last_retain));
     Some(each(overdrafts.take(FEW).map(|&(_, line)| Remove(line))))
+}
+
+/// A callback gives up what a field, a parent or a service holds. In a scenario of the core alone,
+/// such a line is the only way to say that an object is a member, so there a `retain` is missing.
+fn remove_surplus_in_callback(site: &Site) -> Option<Proposals> {
+    let birth = site.problem.birth?;
+    site.operations().find_map(|(_, op)| Extension::of(op))?;
+    let mut lines = site.calls(birth, &GIVING);
+    let is_surplus = lines.len() > site.calls(birth, &[Verb::New, Verb::Retain]).len();
+    // A release of a dead object is refused, and so is no overdraft.
+    let refused = site.occurrence.callback_line.filter(|_| is_surplus);
+    lines.retain(|&(line, op)| {
+        let overdraws = site.outcome.overdrafts.contains(&(birth, line));
+        op.callback().is_some() && (overdraws || Some(line) == refused)
+    });
+    Some(each(site.likeliest(lines).into_iter().map(|(line, _)| Remove(line))))
 }
 
 fn hold_during_line(site: &Site) -> Option<Proposals> {
@@ -152,21 +178,36 @@ fn retain_and_release(site: &Site) -> Option<Proposals> {
     Some(site.retains(birth).into_iter().flat_map(pairs).collect())
 }
 
+/// The leaked object, unless a callback that never ran would give it up. With one reference fewer,
+/// that line would be an overdraft in any run that reaches it.
+fn leaked_for_good(site: &Site) -> Option<Birth> {
+    site.problem.birth.filter(|&birth| !site.idle(birth).iter().any(|&(_, op)| gives_up(op)))
+}
+
+/// Not if such a callback has another use for the object, which the reference is there to protect.
+fn remove_retain_and_idle_release(site: &Site) -> Option<Proposals> {
+    let birth = site.problem.birth?;
+    let [(release, op)] = site.idle(birth)[..] else { return None };
+    call_in(op).filter(|(verb, _)| GIVING.contains(verb))?;
+    let retains = site.likeliest(site.calls(birth, &[Verb::Retain]));
+    Some(retains.into_iter().map(|(retain, _)| vec![Remove(retain), Remove(release)]).collect())
+}
+
 fn remove_retain(site: &Site) -> Option<Proposals> {
-    let retains = site.likeliest(site.calls(site.problem.birth?, &[Verb::Retain]));
+    let retains = site.likeliest(site.calls(leaked_for_good(site)?, &[Verb::Retain]));
     Some(each(retains.into_iter().map(|(line, _)| Remove(line))))
 }
 
 /// After the last use or else, as in a loop, after the reference is taken or used.
 fn release(site: &Site) -> Option<Proposals> {
-    let birth = site.problem.birth?;
+    let birth = leaked_for_good(site)?;
     let release = |(line, op)| After(line, with_call(op, Verb::Release, birth.name));
     let sooner = site.likeliest(site.mentions(birth)).into_iter().map(release);
     Some(each(site.releases(birth).into_iter().chain(sooner)))
 }
 
 fn create_for_new(site: &Site) -> Option<Proposals> {
-    let birth = site.problem.birth?;
+    let birth = leaked_for_good(site)?;
     let made = site.calls(birth, &[Verb::New]).into_iter();
     Some(each(made.map(|(line, op)| Replace(line, with_call(op, Verb::Create, birth.name)))))
 }
@@ -212,8 +253,6 @@ fn break_cycle(site: &Site) -> Option<Proposals> {
             proposals.extend(undone(container, Op::Erase(container, item))?);
         } else if let Op::AddChild(parent, child) = deed(op) {
             proposals.extend(undone(parent, Op::RemoveChild(parent, child))?);
-        } else if let Op::Service(Service::Set(owner, field, _)) = deed(op) {
-            proposals.extend(undone(owner, Op::Service(Service::Set(owner, field, None)))?);
         } else if let Op::Service(Service::Put(map, key, _)) = deed(op) {
             proposals.extend(undone(map, Op::Service(Service::EraseKey(map, key)))?);
         } else if let Op::OnDestroy(_, Verb::Release | Verb::Autorelease, name) = op {

@@ -1,13 +1,16 @@
 //! Trying the proposals for each finding, and keeping the best.
 
 use super::describe::describe;
-use super::judge::{Remainder, breaks_expectation, does_harm, left_open, objections};
+use super::judge::{
+    Remainder, breaks_expectation, does_harm, left_open, objections, silences_destructor,
+};
 use super::propose::PROPOSERS;
 use super::site::Site;
 use super::trial::{Budget, CutShort, Outcome, Problem, replay};
 use crate::diagnose::finding::{Finding, Level};
 use crate::diagnose::incident::TOO_FEW_REFERENCES;
-use crate::program::{Edition, Engine, Rule};
+use crate::diagnose::own_destructor::is_harmless;
+use crate::program::{Callback, Edition, Engine, Rule};
 use crate::source::scenario::{Change, Scenario};
 use std::collections::{BTreeSet, HashSet};
 
@@ -34,12 +37,15 @@ pub(crate) fn advise(scenario: &Scenario, edition: Edition, findings: &mut [Find
     let written = AsWritten::replay(scenario, edition, &mut budget);
     for finding in wanting {
         let found = match &written {
+            // Its words say all that there is to do, and the real program needs no change.
+            Ok(written) if written.is_harmless_in_destructor(finding) => continue,
             Ok(written) => written.mend(finding, &mut budget),
             Err(CutShort) => Err(CutShort),
         };
         match found {
             Ok(Some(best)) => {
-                finding.fix = describe(scenario, finding, &best.changes, best.remainder);
+                finding.fix =
+                    describe(scenario, finding, &best.changes, best.remainder, &best.broken);
                 finding.repair = Some(scenario.repair(&best.changes));
             }
             Ok(None) => finding.fix += "; none of the small edits that were tried mends it",
@@ -63,6 +69,8 @@ struct AsWritten<'a> {
 struct Best {
     changes: Vec<Change>,
     remainder: Remainder,
+    /// The editions under which it does harm.
+    broken: Vec<Edition>,
 }
 
 /// Changes that are no repair yet, and the first problem that is in their way.
@@ -94,10 +102,24 @@ impl<'a> AsWritten<'a> {
         Ok(AsWritten { scenario, edition, outcome, elsewhere, expected_warnings })
     }
 
-    fn mend(&self, finding: &Finding, budget: &mut Budget) -> Result<Option<Best>, CutShort> {
-        let Some(rule) = finding.rule else { return Ok(None) };
+    fn problem(&self, finding: &Finding) -> Option<Problem> {
         let birth = finding.subject.map(|object| self.outcome.births[object.0 as usize]);
-        let target = Problem { line: finding.line, rule, birth, expected: false };
+        Some(Problem { line: finding.line, rule: finding.rule?, birth, expected: false })
+    }
+
+    /// Whether the finding is a destructor's harmless call on its own object.
+    fn is_harmless_in_destructor(&self, finding: &Finding) -> bool {
+        let own_call = |problem: Problem| {
+            let line = self.outcome.problems.get(&problem)?.callback_line?;
+            let (callback, owner, call) = self.scenario.op_at(line)?.callback()?;
+            (callback == Callback::Destroy && owner == problem.birth?.name).then(|| call.op())
+        };
+        let dead = self.problem(finding).filter(|problem| problem.rule == Rule::ObjectDead);
+        dead.and_then(own_call).is_some_and(is_harmless)
+    }
+
+    fn mend(&self, finding: &Finding, budget: &mut Budget) -> Result<Option<Best>, CutShort> {
+        let Some(target) = self.problem(finding) else { return Ok(None) };
         let mut search = Search {
             written: self,
             target,
@@ -135,7 +157,7 @@ impl Search<'_> {
         }
         self.near = near;
         for _ in 1..DEPTH {
-            if self.best.is_some() {
+            if self.best.as_ref().is_some_and(|best| best.broken.is_empty()) {
                 break;
             }
             for miss in std::mem::take(&mut self.near) {
@@ -211,20 +233,26 @@ impl Search<'_> {
             }
             return Ok(());
         }
-        if does_harm(&written.outcome, &outcome) {
+        if does_harm(&written.outcome, &outcome)
+            || silences_destructor(&self.target, &written.outcome, &outcome, may_leave_open)
+        {
             return Ok(());
         }
 
         let mut remainder = Remainder::default();
         remainder.add(&outcome, &written.expected_warnings);
         remainder.open = left_open(&self.target, &written.outcome, &outcome, may_leave_open);
+        let mut broken = Vec::new();
         for (edition, before) in &written.elsewhere {
             let after = replay(&edited, *edition, self.budget)?;
-            remainder.harms_another_engine |= does_harm(before, &after);
+            if does_harm(before, &after) {
+                remainder.harms_another_engine = true;
+                broken.push(*edition);
+            }
             remainder.add(&after, &written.expected_warnings);
         }
         if self.best.as_ref().is_none_or(|best| remainder < best.remainder) {
-            self.best = Some(Best { changes, remainder });
+            self.best = Some(Best { changes, remainder, broken });
         }
         Ok(())
     }

@@ -1,10 +1,11 @@
 //! The edits that are worth a try where a callback or a service is involved. None gives up a
 //! reference that a service holds: they ask the service to let go.
 
-use super::site::{Line, Proposals, Site, each};
+use super::site::{FEW, Line, Proposals, Site, each};
 use super::trial::Birth;
-use crate::program::{Id, Keyword, Op, Service, Verb, deed, with_cleanup, with_deed};
-use crate::source::scenario::Change::{self, After, Before, Remove, Replace};
+use crate::program::{Callback, Id, Keyword, Op, Service, Verb, deed, with_cleanup, with_deed};
+use crate::source::scenario::Change::{After, Before, Remove, Replace};
+use std::cmp::Reverse;
 
 /// The blamed line, if it is a callback's and does more than count references in a destructor.
 fn blamed_callback(site: &Site) -> Option<Line> {
@@ -71,7 +72,8 @@ pub(super) fn unregister_at_death(site: &Site) -> Option<Proposals> {
     Some(each([After(registered, in_destructor), Before(line, with_deed(killer, undo)?)]))
 }
 
-/// Where the node leaves its parent for good, or else at the end. Any sooner, it is still in use.
+/// Where the node leaves its parent or its owner for good, or else where cleanup was skipped, or at
+/// the `quit` that strands it. Any sooner, it is still in use.
 pub(super) fn unregister_when_done(site: &Site) -> Option<Proposals> {
     let birth = site.problem.birth?;
     let mut calls: Vec<Op> = Vec::new();
@@ -87,36 +89,79 @@ pub(super) fn unregister_when_done(site: &Site) -> Option<Proposals> {
     choices.extend([calls, guarded]);
 
     let mut proposals = Vec::new();
-    for ((line, beside), place) in partings(site, birth) {
-        let placed = |&op: &Op| Some(place(line, with_deed(beside, op)?));
+    for (line, beside) in partings(site, birth) {
+        let placed = |&op: &Op| Some(Before(line, with_deed(beside, op)?));
         proposals.extend(choices.iter().filter_map(|ops| ops.iter().map(placed).collect()));
     }
     Some(proposals)
 }
 
-type Place = fn(u32, Op) -> Change;
-
-fn partings(site: &Site, birth: Birth) -> Vec<(Line, Place)> {
+fn partings(site: &Site, birth: Birth) -> Vec<Line> {
     let moves_it = |&(_, op): &Line| {
         matches!(
             Keyword::of(deed(op)),
             Keyword::AddChild | Keyword::RemoveChild | Keyword::RemoveFromParent
         ) && op.operands().last() == Some(birth.name)
     };
-    let last_move = site.mentions(birth).into_iter().rfind(moves_it);
-    let removal = last_move.filter(|&(_, op)| Keyword::of(deed(op)) != Keyword::AddChild);
-    let quit = site.operations().find(|&(_, op)| op == Op::Quit);
-    let mut places: Vec<(Line, Place)> = Vec::new();
-    places.extend(removal.map(|line| (line, Before as Place)));
-    if let Some((line, op)) = quit.or(site.operation(site.problem.line)) {
-        // The last operation may give a callback a line, which the calls are no part of.
-        let end = (line, Op::Frame);
-        if !matches!(op, Op::Quit | Op::Shutdown) {
-            places.push((end, After));
+    let parting = match site.mentions(birth).into_iter().rfind(moves_it) {
+        Some(last_move) => {
+            Some(last_move).filter(|it| Keyword::of(deed(it.1)) != Keyword::AddChild)
         }
-        places.push((end, Before));
+        None => site.calls(birth, &[Verb::Release]).pop(),
+    };
+    let last_chance = if site.occurrence.after_quit {
+        site.operation(site.problem.line)
+    } else {
+        // A call at the end would do nothing for a leak during play.
+        site.blamed().filter(|&(_, op)| unregistering(op, birth.name).is_none())
+    };
+    parting.into_iter().chain(last_chance).collect()
+}
+
+/// Sound in every version, whereas 2.2 never runs the destructor of a node that still listens.
+pub(super) fn unlisten_on_exit(site: &Site) -> Option<Proposals> {
+    let name = site.problem.birth?.name;
+    let (line, op) = site.blamed()?;
+    let undo = unregistering(op, name).filter(|&it| Keyword::of(it) == Keyword::Unlisten)?;
+    Some(each([After(line, Op::on(Callback::Exit, name, undo.line()?))]))
+}
+
+/// An action or an update never runs on a node that stays outside every scene.
+pub(super) fn never_register(site: &Site) -> Option<Proposals> {
+    let birth = site.problem.birth?;
+    let (first, op) = site.blamed().filter(|_| !site.occurrence.after_quit)?;
+    let is_paused =
+        |op| unregistering(op, birth.name).is_some_and(|it| Keyword::of(it) != Keyword::Unlisten);
+    let lines = site.mentions(birth).into_iter().filter(|it| it.0 >= first && is_paused(it.1));
+    is_paused(op).then(|| vec![lines.map(|(line, _)| Remove(line)).collect()])
+}
+
+/// The second of two scene calls in a frame throws away the scene of the first.
+pub(super) fn drop_scene_call(site: &Site) -> Option<Proposals> {
+    let (line, op) = site.blamed().filter(|_| !site.occurrence.after_quit)?;
+    let earlier =
+        site.operations().rev().filter(|it| it.0 < line).map(|it| Keyword::of(deed(it.1)));
+    let chooses = |it| [Keyword::RunScene, Keyword::ReplaceScene, Keyword::PushScene].contains(&it);
+    let is_second = earlier.take_while(|&it| it != Keyword::Frame).any(chooses);
+    (is_second && chooses(Keyword::of(deed(op)))).then(|| each([Remove(line)]))
+}
+
+/// Makes a field of a cycle a raw pointer, or else clears it as its owner leaves the scene.
+pub(super) fn weaken_field(site: &Site) -> Option<Proposals> {
+    let member = |name| site.occurrence.members.iter().find(|member| member.name == name);
+    let mut links = Vec::new();
+    for (line, op) in site.operations() {
+        if let Op::Service(Service::Set(owner, field, Some(value))) = deed(op)
+            && let (Some(holder), Some(held)) = (member(owner), member(value))
+        {
+            let clear = Op::Service(Service::Set(owner, field, None)).line()?;
+            links.push((held.line > holder.line, line, Op::on(Callback::Exit, owner, clear)));
+        }
     }
-    places
+    // A pointer to an older object is the likelier to be the one that points back.
+    links.sort_by_key(|&(points_on, line, _)| (points_on, Reverse(line)));
+    let edits = |(_, line, clear)| [Remove(line), After(line, clear)];
+    Some(each(links.into_iter().take(FEW).flat_map(edits)))
 }
 
 /// Starts the action afresh. On another node, stopping it would undo the user's work.

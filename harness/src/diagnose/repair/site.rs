@@ -1,7 +1,7 @@
 //! The lines round a problem: those that name its object, and the places where a call could go.
 
 use super::trial::{Birth, Occurrence, Outcome, Problem};
-use crate::program::{Callback, Id, Op, Verb, call_in, introduced, mentioned, with_deed};
+use crate::program::{Callback, Id, Op, Verb, call_in, deed, introduced, mentioned, with_deed};
 use crate::source::scenario::{Change, Scenario, Written};
 
 /// How many lines of one kind a proposer looks at.
@@ -70,6 +70,15 @@ impl<'a> Site<'a> {
         let is_wanted = |(verb, name)| verbs.contains(&verb) && name == birth.name;
         let mut lines = self.mentions(birth);
         lines.retain(|&(_, op)| call_in(op).is_some_and(is_wanted));
+        lines
+    }
+
+    /// The lines that name the object in a callback, other than a destructor, that never ran.
+    pub(super) fn idle(&self, birth: Birth) -> Vec<Line> {
+        let mut lines = self.mentions(birth);
+        lines.retain(|&(line, op)| {
+            self.outcome.idle.contains(&line) && deed(op).operands().any(|name| name == birth.name)
+        });
         lines
     }
 

@@ -3,7 +3,9 @@
 use crate::diagnose::expect::{Census, Observed};
 use crate::diagnose::incident::Incident;
 use crate::diagnose::watcher::Watcher;
-use crate::program::{Callback, Edition, Id, LONG_LIST, Op, Rule, faults, has_scene, introduced};
+use crate::program::{
+    Callback, Edition, Id, LONG_LIST, Model, Op, Rule, faults, has_scene, introduced,
+};
 use crate::source::scenario::{Cursor, Scenario};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -57,6 +59,8 @@ pub(super) struct Occurrence {
     pub(super) callback_line: Option<u32>,
     /// The first objects of a cycle.
     pub(super) members: Vec<Birth>,
+    /// Whether the Director had ended.
+    pub(super) after_quit: bool,
 }
 
 #[derive(Default)]
@@ -72,6 +76,8 @@ pub(super) struct Outcome {
     pub(super) ran_during: BTreeMap<u32, u32>,
     /// The lines of callbacks other than destructors that never ran.
     pub(super) idle: BTreeSet<u32>,
+    /// The destructor lines that never ran.
+    pub(super) idle_destructors: BTreeSet<u32>,
     /// The faults that ending the Director and draining the pools would bring after the last line.
     pub(super) postponed: usize,
     /// For each object.
@@ -79,7 +85,7 @@ pub(super) struct Outcome {
 }
 
 impl Outcome {
-    fn add(&mut self, incident: &Incident, expected: bool) {
+    fn add(&mut self, incident: &Incident, expected: bool, model: &Model) {
         let birth = |id: &Id| self.births[id.0 as usize];
         let problem = Problem {
             line: incident.line,
@@ -93,6 +99,7 @@ impl Outcome {
             cause: incident.cause.map(|(_, line)| line),
             callback_line: incident.callback_line.map(|(_, line)| line),
             members: incident.objects.iter().take(LONG_LIST).map(birth).collect(),
+            after_quit: model.services().has_quit(),
         };
         self.problems.entry(problem).or_insert_with(first).count += 1;
     }
@@ -121,6 +128,7 @@ pub(super) fn replay(
         if let Some(object) = introduced(op) {
             outcome.births.push(Birth { line, name: cursor.names.origin(object) });
         }
+        watcher.anticipate(op, line, &model, |incident| outcome.add(&incident, false, &model));
         model.apply(op);
         budget.spend(model.journal().len() as u64)?;
         if op == Op::Shutdown {
@@ -129,9 +137,11 @@ pub(super) fn replay(
         }
         census.observe(model.events());
         let expected = census.is_expected(&cursor);
-        watcher.observe(op, line, &model, |incident| outcome.add(&incident, expected));
+        watcher.observe(op, line, &model, |incident| outcome.add(&incident, expected, &model));
         if op.callback().is_some_and(|(callback, ..)| callback != Callback::Destroy) {
             outcome.idle.insert(line);
+        } else if op.callback().is_some() {
+            outcome.idle_destructors.insert(line);
         }
         for &ran in watcher.lines_run() {
             outcome.ran_during.entry(ran).or_insert(line);
@@ -140,9 +150,10 @@ pub(super) fn replay(
             outcome.overdrafts.insert((outcome.births[object as usize], line));
         }
     }
-    watcher.finish(&model, |incident| outcome.add(&incident, false));
+    watcher.finish(&model, |incident| outcome.add(&incident, false, &model));
 
     outcome.idle.retain(|line| !outcome.ran_during.contains_key(line));
+    outcome.idle_destructors.retain(|line| !outcome.ran_during.contains_key(line));
     let earned: BTreeSet<Rule> = outcome.problems.keys().map(|problem| problem.rule).collect();
     let unearned = scenario.expected_warnings().filter(|(_, rule)| !earned.contains(rule));
     outcome.failures.extend(unearned.map(|(line, _)| (line, 1)));

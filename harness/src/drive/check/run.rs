@@ -83,6 +83,8 @@ impl Run<'_> {
                 self.report.unsent = Some((line, keyword));
             }
             self.report.operations += 1;
+            let (log, names) = (&mut self.log, &self.cursor.names);
+            self.watcher.anticipate(op, line, &lockstep.model, |it| log.add(it, false, names));
             lockstep.step(op)?;
             if !lockstep.following {
                 self.report.withheld += 1;

@@ -57,8 +57,9 @@ impl Runner {
     }
 
     pub(super) fn apply(&mut self, Placed { op, line, is_last }: Placed) -> Outcome {
-        self.model.apply(op);
         let mut warnings = Vec::new();
+        self.watcher.anticipate(op, line, &self.model, |it| warnings.push(Warning::of(&it)));
+        self.model.apply(op);
         self.watcher.observe(op, line, &self.model, |incident| {
             if !incident.is_fault() {
                 warnings.push(Warning::of(&incident));
