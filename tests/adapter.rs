@@ -22,6 +22,7 @@ static OLD: LazyLock<String> = LazyLock::new(|| build("standin-2.2", &["-DSTANDI
 static NEW: LazyLock<String> = LazyLock::new(|| build("standin-3.17", &["-DSTANDIN_3_17"]));
 
 #[test]
+#[ignore = "builds four more stand-ins; .ci/run runs it"]
 fn each_flavour_is_recognized_and_passes_its_recordings() {
     let (middle, axmol) =
         (build("standin-3.2", &["-DSTANDIN_3_2"]), build("standin-axmol", &["-DSTANDIN_AXMOL"]));
@@ -107,6 +108,7 @@ fn each_planted_defect_is_caught_shrunk_saved_and_replayed() {
 }
 
 #[test]
+#[ignore = "takes long; .ci/run runs it"]
 fn a_bare_ref_and_pool_can_be_tested() {
     let bare = build(
         "standin-bare",
@@ -188,6 +190,7 @@ fn the_order_of_a_long_child_list_is_compared_before_the_end() {
 
 /// Both pipes fill many times over, and the adapter reads only the objects that it suspects.
 #[test]
+#[ignore = "takes long; .ci/run runs it"]
 fn a_large_program_is_followed_with_every_offer() {
     let text = "new p; new box; push; repeat 20000; create c; add-child p c; insert box c; end; \
                 release p; release box; pop; shutdown";

@@ -90,6 +90,7 @@ const SCENES: &str = "
 ";
 
 #[test]
+#[ignore = "builds more stand-ins; .ci/run runs it"]
 fn each_flavour_runs_scenes_actions_and_callbacks() {
     for adapter in [&OLD, &NEW, &with_services("3_2"), &with_services("AXMOL")] {
         answers(adapter, SCENES);
@@ -184,6 +185,7 @@ fn a_statement_that_does_not_fit_is_refused() {
 }
 
 #[test]
+#[ignore = "builds more stand-ins; .ci/run runs it"]
 fn an_engine_without_members_offers_only_destructors() {
     let adapter = build("no-members", &["-DSTANDIN_3_2", "-DPOOLPROOF_NO_MEMBERS"]);
     let script = "

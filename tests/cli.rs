@@ -239,6 +239,7 @@ fn explain_prints_rules_and_suggests_near_ids() {
 }
 
 #[test]
+#[ignore = "takes long; .ci/run runs it"]
 fn conform_reports_coverage_and_repeats_itself_on_any_number_of_cores() {
     let run = |jobs| {
         poolproof(&["conform", "--rules", "--programs", "200", "--seed", "9", "--jobs", jobs])

@@ -85,6 +85,7 @@ fn the_naive_engine_passes_with_every_defect_off() {
 }
 
 #[test]
+#[ignore = "takes long; .ci/run runs it"]
 fn every_defect_is_caught_as_the_docs_say() {
     let (mut table, mut sizes) = (String::new(), Vec::new());
     for (position, &(defect, rule_set, description)) in DEFECTS.iter().enumerate() {
@@ -113,6 +114,7 @@ fn every_defect_is_caught_as_the_docs_say() {
 }
 
 #[test]
+#[ignore = "takes long; .ci/run runs it"]
 fn a_defect_past_2048_is_shrunk_to_its_threshold() {
     let make = || Naive::with(Defect::DrainInBlocks).fault_free_only();
     let (_, found) = hunt(RuleSet::V3_5, 1, make).unwrap();

@@ -310,6 +310,7 @@ fn one_object(alphabet: Alphabet) -> Bounds {
 
 /// One object with a line, and two objects without.
 #[test]
+#[ignore = "takes long; .ci/run runs it"]
 fn the_theorems_hold_for_the_services() {
     for &edition in Edition::ALL {
         for &alphabet in Alphabet::SERVICES {

@@ -63,6 +63,7 @@ fn read(edition: Edition, text: &str) -> Program {
 }
 
 #[test]
+#[ignore = "takes long; .ci/run runs it"]
 fn a_campaign_exercises_every_rule_of_the_extensions_that_its_edition_has() {
     let mut wrong = Vec::new();
     for &edition in Edition::ALL {
@@ -143,6 +144,7 @@ fn hostile_destructors_are_refused_in_every_operation_that_can_be_busy() {
 }
 
 #[test]
+#[ignore = "takes long; .ci/run runs it"]
 fn each_flipped_row_of_the_services_is_caught_and_shrunk() {
     use Edition::*;
     macro_rules! from {

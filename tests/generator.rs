@@ -150,6 +150,7 @@ fn shortfalls(space: Space, size: u32) -> Vec<(Dimension, Keyword)> {
 }
 
 #[test]
+#[ignore = "takes long; .ci/run runs it"]
 fn the_default_programs_apply_every_operation_past_2048_in_every_dimension() {
     assert_eq!(shortfalls(Space::new(RuleSet::V3_5, Abilities::default()), 2048), []);
 }
