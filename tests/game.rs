@@ -56,7 +56,6 @@ fn assert_build_scores(name: &str, build: Build) {
 }
 
 #[test]
-#[ignore = "builds the game; .ci/run runs it"]
 fn the_guilty_line_is_first_by_wrap() {
     assert_score("wrap-O0", &PLAIN);
 }
