@@ -30,11 +30,22 @@ pub struct Counterexample {
 
 impl Counterexample {
     /// Compares a subject from `make` with the model on `program`, and shrinks any divergence.
+    ///
+    /// A program that the subject may not be sent is first [fitted](Space::fit) to its abilities,
+    /// so `None` may mean that little was compared.
     pub fn search<S: Subject>(program: &Program, make: impl Fn() -> S) -> Option<Counterexample> {
         let mut subject = make();
-        let divergence = compare(program, &mut subject).err()?;
-        let space = Space::of(program.setup.edition, subject.abilities());
-        Some(Counterexample::shrink(&space, program.clone(), divergence, &make))
+        let mut space = Space::of(program.setup.edition, subject.abilities());
+        space.rule_set = program.setup.rule_set;
+        let program = if space.admits(program) {
+            program.clone()
+        } else {
+            // Only a subject that reports faults obeys a maximum count.
+            let setup = if space.abilities.reports_faults { program.setup } else { space.setup() };
+            Some(space.fit(setup, &program.ops)).filter(|fitted| space.admits(fitted))?
+        };
+        let divergence = compare(&program, &mut subject).err()?;
+        Some(Counterexample::shrink(&space, program, divergence, &make))
     }
 
     /// The failure of a subject on the empty program, which is `shutdown` alone.
