@@ -11,7 +11,10 @@ mod assertion;
 mod campaign;
 mod counterexample;
 mod detect;
+mod guarded;
+mod panics;
 mod probe;
+mod replay;
 mod shortfall;
 
 pub use assertion::assert_conforms;
@@ -19,4 +22,5 @@ pub use campaign::{Campaign, Outcome, Shard, Tally};
 pub use counterexample::Counterexample;
 pub use detect::{Detection, Inquiry};
 pub use probe::{Probing, probe};
+pub use replay::{assert_replays, assert_replays_file};
 pub use shortfall::Shortfall;
