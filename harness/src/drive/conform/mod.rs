@@ -16,6 +16,11 @@ mod panics;
 mod probe;
 mod replay;
 mod shortfall;
+mod trial;
+#[cfg(feature = "proptest")]
+mod with_proptest;
+#[cfg(feature = "quickcheck")]
+mod with_quickcheck;
 
 pub use assertion::assert_conforms;
 pub use campaign::{Campaign, Outcome, Shard, Tally};
@@ -24,3 +29,10 @@ pub use detect::{Detection, Inquiry};
 pub use probe::{Probing, probe};
 pub use replay::{assert_replays, assert_replays_file};
 pub use shortfall::Shortfall;
+#[cfg(feature = "proptest")]
+pub use with_proptest::assert_proptest;
+#[cfg(feature = "quickcheck")]
+pub use with_quickcheck::assert_quickcheck;
+
+pub(crate) use panics::quietly;
+pub(crate) use trial::Trial;

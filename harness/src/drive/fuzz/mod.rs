@@ -6,4 +6,4 @@ mod targets;
 
 pub use api::runtime_api;
 pub use script::Script;
-pub use targets::{differential, parser};
+pub use targets::{conforms, differential, parser};

@@ -8,6 +8,7 @@ use super::space::Space;
 use crate::program::{Abilities, Extension, Program, RuleSet};
 use arbitrary::{Arbitrary, Unstructured};
 use std::fmt;
+use std::ops::RangeInclusive;
 
 /// The longest tape that a seed, proptest or quickcheck supplies: about 60 moves.
 const LONGEST_TAPE: usize = 256;
@@ -52,6 +53,11 @@ impl Space {
         let tape = &mut tape[..random.usize(16..=LONGEST_TAPE)];
         random.fill(tape);
         compose(self, tape)
+    }
+
+    /// The lengths of random tapes that suit this space.
+    pub(crate) fn tape_lengths(&self) -> RangeInclusive<usize> {
+        0..=if self.extensions().next().is_some() { EXTENDED_TAPE } else { LONGEST_TAPE }
     }
 
     /// The extension that a program with this `lot` is over. Half of the lots draw one, unless the
