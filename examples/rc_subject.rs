@@ -112,6 +112,12 @@ fn main() {
 
 #[test]
 fn it_follows_3_17() {
+    assert_conforms(RuleSet::V3_5, 100, RcEngine::default);
+}
+
+#[test]
+#[ignore = "slow; .ci/run runs it"]
+fn it_follows_3_17_at_every_size() {
     assert_conforms(RuleSet::V3_5, 2000, RcEngine::default);
 }
 
@@ -120,3 +126,7 @@ fn it_follows_3_17() {
 fn it_does_not_follow_2_2() {
     assert_conforms(RuleSet::V2_2, 2000, RcEngine::default);
 }
+
+#[cfg(test)]
+#[path = "rc_subject/tests.rs"]
+mod tests;
