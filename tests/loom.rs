@@ -26,6 +26,7 @@ use loom::cell::Cell;
 use loom::sync::Mutex;
 use shipped::Fault::{Dead, Held, Overflow};
 use shipped::{Fault, PoolStack, Retained, Shared, SharedPool};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::{Rc, Weak};
 
 fn with_count<T>(count: u32, payload: T) -> Rc<Shared<T>> {
@@ -70,6 +71,45 @@ fn of_two_retains_for_the_last_place_one_overflows() {
     assert_outcomes([((Ok(()), Err(Overflow)), FULL), ((Err(Overflow), Ok(())), FULL)], || {
         let x = with_count(FULL - 1, ());
         (race(&x, Shared::retain, Shared::retain), x.count())
+    });
+}
+
+#[test]
+fn a_clone_against_a_release_keeps_the_object_alive() {
+    // The release is one too many. It is refused only if it comes first.
+    assert_outcomes([(Err(Held), 2, Ok(()), "| x"), (Ok(()), 1, Err(Held), "| x")], || {
+        let log = Log::default();
+        let first = Rc::new(Retained::new(log.probe("x")));
+        let x = first.handle().clone();
+        let (second, released) = race(&first, Retained::clone, |first| first.handle().release());
+        assert_eq!(second, *first);
+        let (count, let_go) = (x.count(), second.release());
+        log.note("|");
+        drop(first);
+        (released, count, let_go, log.read())
+    });
+}
+
+#[test]
+fn clones_on_two_threads_destroy_once() {
+    assert_outcomes(["x"], || {
+        let log = Log::default();
+        let mine = Retained::new(log.probe("x"));
+        let (x, theirs) = (Rc::new(mine.handle().clone()), mine.clone());
+        race(&x, |_| drop((mine.clone(), mine)), |_| drop(theirs));
+        log.read()
+    });
+}
+
+#[test]
+fn a_clone_at_the_counts_maximum_panics_and_changes_nothing() {
+    const MESSAGE: &str =
+        "cannot clone a `Retained`: count.overflow: the count would pass its maximum";
+    assert_outcomes([(MESSAGE.to_owned(), primitives::MAX_COUNT)], || {
+        let x = with_count(primitives::MAX_COUNT - 1, ());
+        let last = x.hold().unwrap();
+        let panic = catch_unwind(AssertUnwindSafe(|| last.clone())).unwrap_err();
+        (*panic.downcast::<String>().unwrap(), x.count())
     });
 }
 

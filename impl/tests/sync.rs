@@ -2,6 +2,7 @@
 
 use poolproof_runtime::sync::{Fault, Lane, PoolStack, Retained, Shared, SharedPool};
 use std::cell::RefCell;
+use std::hash::{BuildHasher, RandomState};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::rc::Rc;
 
@@ -235,6 +236,43 @@ fn handles_are_equal_when_they_name_one_object() {
     let a = Shared::new(1);
     assert_eq!(a, a.clone());
     assert_ne!(a, Shared::new(1));
+}
+
+#[test]
+fn a_clone_of_a_reference_retains() {
+    let log = Log::default();
+    let first = Retained::new(log.probe('a'));
+    let (a, second) = (first.handle().clone(), first.clone());
+    assert_eq!(a.count(), 2);
+    assert_eq!((first.release(), a.count(), log.take()), (Ok(()), 1, "".into()));
+    assert_eq!(a.release(), Err(Fault::Held));
+    assert_eq!((second.release(), a.count(), log.take()), (Ok(()), 0, "a".into()));
+}
+
+#[test]
+fn a_clone_after_an_over_release_neither_fails_nor_hides_it() {
+    let log = Log::default();
+    let first = Retained::new(log.probe('a'));
+    let (a, second) = (first.handle().clone(), first.clone());
+    a.release().unwrap();
+    let third = second.clone();
+    assert_eq!([first, second].map(Retained::release), [Ok(()), Err(Fault::Held)]);
+    assert_eq!((log.take(), third.release(), log.take()), ("".into(), Ok(()), "a".into()));
+}
+
+#[test]
+fn references_compare_and_hash_by_identity() {
+    let (a, twin, hasher) = (Retained::new(1), Retained::new(1), RandomState::new());
+    let (handle, hash) = (a.handle().clone(), hasher.hash_one(&a));
+    handle.with(|payload| *payload = 2).unwrap();
+    twin.handle().with(|payload| *payload = 2).unwrap();
+    for same in [a.clone(), handle.hold().unwrap()] {
+        assert_eq!((&same, hasher.hash_one(&same)), (&a, hash));
+    }
+    assert_ne!(a, twin);
+    assert_ne!(hasher.hash_one(&twin), hash);
+    drop(a);
+    assert_eq!((handle.count(), hasher.hash_one(&handle)), (0, hash));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use super::state::State;
 use super::{Fault, Shared};
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 /// One counted reference, released when it is dropped. A pool's entries are of this type.
 ///
@@ -62,6 +63,39 @@ impl<T> Drop for Retained<T> {
     fn drop(&mut self) {
         // The only possible fault spares the object, and there is nobody to tell.
         let _ = self.let_go();
+    }
+}
+
+/// `thread.clone`: takes another reference to the same object. The payload is not copied.
+///
+/// An over-release cannot make this fail, for `self` keeps the object alive. Nor does a clone make
+/// up for one: some later release is still a [`Fault::Held`].
+///
+/// # Panics
+/// At the count's maximum, which it leaves as it was. [`Shared::hold`] on the
+/// [`handle`](Retained::handle) does the same as a clone, but returns [`Fault::Overflow`].
+impl<T> Clone for Retained<T> {
+    #[track_caller]
+    fn clone(&self) -> Retained<T> {
+        match self.handle().hold() {
+            Ok(reference) => reference,
+            Err(fault) => panic!("cannot clone a `Retained`: {fault}"),
+        }
+    }
+}
+
+/// References are equal when they hold the same object, whatever its payload.
+impl<T> PartialEq for Retained<T> {
+    fn eq(&self, other: &Retained<T>) -> bool {
+        self.handle() == other.handle()
+    }
+}
+
+impl<T> Eq for Retained<T> {}
+
+impl<T> Hash for Retained<T> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.handle().hash(hasher);
     }
 }
 

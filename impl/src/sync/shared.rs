@@ -6,7 +6,8 @@
 use super::primitives::{Arc, Mutex, MutexGuard, lock};
 use super::state::{AtomicState, Duty, State};
 use super::{Fault, Retained};
-use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::{fmt, ptr};
 
 /// A handle to an object that any thread may retain, release and use.
 ///
@@ -164,6 +165,13 @@ impl<T> PartialEq for Shared<T> {
 }
 
 impl<T> Eq for Shared<T> {}
+
+/// By identity, so the hash stays the same when the payload changes or the object dies.
+impl<T> Hash for Shared<T> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        ptr::hash::<Object<T>, H>(&*self.0, hasher);
+    }
+}
 
 impl<T> fmt::Debug for Shared<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
