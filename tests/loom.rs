@@ -24,8 +24,9 @@ mod subject;
 use explore::{Log, Probe, assert_outcomes, race};
 use loom::cell::Cell;
 use loom::sync::Mutex;
+use primitives::{DETAIL, Detail};
 use shipped::Fault::{Dead, Held, Overflow};
-use shipped::{Fault, PoolStack, Retained, Shared, SharedPool};
+use shipped::{Fault, Lane, PoolStack, Retained, Shared, SharedPool};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::{Rc, Weak};
 
@@ -361,5 +362,28 @@ fn an_autorelease_against_the_pools_drop_is_released() {
         let state = Rc::new((pool.lane(), Shared::new(log.probe("x"))));
         race(&state, |_| drop(pool), |(lane, x)| lane.autorelease(x).unwrap());
         log.read()
+    });
+}
+
+#[test]
+fn a_closed_lane_keeps_each_threads_waiting_entries_apart() {
+    // y waits for x's destructor to return. z never waits for the other thread.
+    DETAIL.set(Detail::Steps);
+    assert_outcomes([("x returns y |", "z |")], || {
+        let (mine, theirs) = (Log::default(), Log::default());
+        let lane = Rc::new(SharedPool::new().lane());
+        let (log, same_lane, y) = (mine.clone(), Rc::clone(&lane), mine.probe("y"));
+        let x = mine.probe_then("x", move || {
+            same_lane.adopt(Retained::new(y));
+            log.note("returns");
+        });
+        let give = |payload, log: Log| {
+            move |lane: &Lane<Probe>| {
+                lane.adopt(Retained::new(payload));
+                log.note("|");
+            }
+        };
+        race(&lane, give(x, mine.clone()), give(theirs.probe("z"), theirs.clone()));
+        (mine.read(), theirs.read())
     });
 }

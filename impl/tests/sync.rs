@@ -5,6 +5,9 @@ use std::cell::RefCell;
 use std::hash::{BuildHasher, RandomState};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::thread;
 
 /// A payload whose destructor is a closure.
 struct Probe(Option<Box<dyn FnOnce()>>);
@@ -193,6 +196,111 @@ fn a_dropped_shared_pool_drains_and_its_lanes_release_at_once() {
     assert_eq!(log.take(), "ab");
     lane.adopt(Retained::new(adopting('c', log.probe('d'))));
     assert_eq!(log.take(), "cd");
+}
+
+#[test]
+fn a_closed_lane_nests_64_releases_and_then_takes_turns() {
+    let (log, lane) = (Log::default(), SharedPool::new().lane());
+    let link = |next, _| {
+        let (lane, end) = (lane.clone(), log.probe(')'));
+        log.probe_then('(', move || {
+            lane.adopt(Retained::new(next));
+            drop(end);
+        })
+    };
+    // Twice, for the first chain must leave no depth behind.
+    for _ in 0..2 {
+        lane.adopt(Retained::new((0..66).fold(log.probe('.'), link)));
+        assert_eq!(log.take(), "(".repeat(63) + "()()()." + &")".repeat(63));
+    }
+}
+
+#[test]
+fn a_panic_in_a_closed_lane_strands_no_waiting_entry() {
+    let (log, lane) = (Log::default(), SharedPool::new().lane());
+    let link = |next, _| {
+        let lane = lane.clone();
+        log.probe_then('a', move || {
+            lane.adopt(Retained::new(next));
+            resume_unwind(Box::new('!'));
+        })
+    };
+    let chain = Retained::new((0..100).fold(log.probe('.'), link));
+    assert_eq!((panic_of(|| lane.adopt(chain)), log.take()), (Some('!'), "a".repeat(100) + "."));
+    lane.adopt(Retained::new(log.probe('b')));
+    assert_eq!(log.take(), "b");
+}
+
+const LINKS: usize = 1_000_000;
+
+/// A link of a chain that is built as docs/threads.md advises.
+struct Link {
+    next: Option<Retained<Link>>,
+    lane: Lane<Link>,
+    destroyed: Arc<AtomicUsize>,
+}
+
+impl Drop for Link {
+    fn drop(&mut self) {
+        self.destroyed.fetch_add(1, Relaxed);
+        if let Some(next) = self.next.take() {
+            self.lane.adopt(next);
+        }
+    }
+}
+
+/// Asserts that `end`, on a stack of 2 MB, destroys a whole chain whose links take turns at `lanes`.
+fn assert_chain_ends(lanes: usize, end: fn(SharedPool<Link>, Retained<Link>)) {
+    let (pool, destroyed) = (SharedPool::new(), Arc::<AtomicUsize>::default());
+    let lanes: Vec<_> = (0..lanes).map(|_| pool.lane()).collect();
+    let link = |next, lane| Some(Retained::new(Link { next, lane, destroyed: destroyed.clone() }));
+    let head = lanes.into_iter().cycle().take(LINKS).fold(None, link).unwrap();
+    let thread = thread::Builder::new().stack_size(2 << 20).spawn(move || end(pool, head));
+    thread.unwrap().join().unwrap();
+    assert_eq!(destroyed.load(Relaxed), LINKS);
+}
+
+#[test]
+fn a_long_chain_ends_by_drains() {
+    assert_chain_ends(1, |pool, head| {
+        pool.adopt(head);
+        (0..LINKS).for_each(|_| assert_eq!(pool.drain(), Ok(1)));
+        assert_eq!(pool.drain(), Ok(0));
+    });
+}
+
+#[test]
+fn a_long_chain_ends_when_its_pool_is_dropped() {
+    assert_chain_ends(1, |pool, head| pool.adopt(head));
+}
+
+#[test]
+fn a_long_chain_ends_through_many_lanes() {
+    assert_chain_ends(LINKS / 10, |pool, head| pool.lane().adopt(head));
+}
+
+#[test]
+fn a_long_chain_ends_after_its_pool_was_dropped() {
+    assert_chain_ends(1, |pool, head| drop((pool, head)));
+}
+
+#[test]
+fn a_long_chain_ends_when_a_panic_drops_a_pool_stack() {
+    assert_chain_ends(1, |pool, head| {
+        let thread_body = || {
+            let pools = PoolStack::new();
+            pools.adopt(head);
+            drop(pool);
+            resume_unwind(Box::new('!'))
+        };
+        assert_eq!(panic_of(thread_body), Some('!'));
+    });
+}
+
+#[test]
+fn a_long_chain_ends_with_a_threads_locals() {
+    thread_local!(static POOLS: PoolStack<Link> = PoolStack::new());
+    assert_chain_ends(1, |_, head| POOLS.with(|pools| drop(pools.adopt(head))));
 }
 
 #[test]

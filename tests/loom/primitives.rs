@@ -9,6 +9,15 @@ use std::sync::atomic::Ordering::{self, AcqRel, Acquire, Relaxed, Release};
 /// Low enough for a small program to overflow.
 pub const MAX_COUNT: u32 = 3;
 
+/// Low enough for a chain of two to wait.
+pub const MAX_NESTING: usize = 1;
+
+pub type ThreadKey = Option<loom::thread::ThreadId>;
+
+pub fn this_thread() -> ThreadKey {
+    (!failed()).then(|| loom::thread::current().id())
+}
+
 /// How much loom is shown.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Detail {

@@ -2,6 +2,8 @@
 
 #![allow(dead_code, reason = "the public API is private to this crate")]
 
+#[path = "../../impl/src/sync/closed.rs"]
+mod closed;
 #[path = "../../impl/src/sync/drain.rs"]
 mod drain;
 #[path = "../../impl/src/sync/fault.rs"]

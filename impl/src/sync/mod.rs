@@ -30,6 +30,7 @@
 
 // The loom tests compile these files beside a `primitives` of their own, so the files reach each
 // other through `super`, and take from `primitives` everything that synchronizes.
+mod closed;
 mod drain;
 mod fault;
 mod pool_stack;

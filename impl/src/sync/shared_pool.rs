@@ -4,6 +4,7 @@
 //! meet. A producer takes one queue's lock. A drain takes the list's and then every queue's, in
 //! order, empties the queues, and frees all the locks before it releases the first entry.
 
+use super::closed::Closed;
 use super::drain::release_all;
 use super::primitives::{Arc, Mutex, lock};
 use super::{Fault, Retained, Shared};
@@ -44,7 +45,8 @@ type Entries<T> = Vec<Retained<T>>;
 ///
 /// Give one to each busy producer, or to a payload whose destructor autoreleases. Its entries stay
 /// in the pool when it is dropped. Once the pool has been dropped, it releases at once what it is
-/// given.
+/// given, unless 64 such releases are already nested on this thread. Then the entry waits until the
+/// innermost of their destructors has returned.
 ///
 /// ```
 /// use poolproof_runtime::sync::{Fault, Retained, SharedPool};
@@ -56,12 +58,45 @@ type Entries<T> = Vec<Retained<T>>;
 /// assert_eq!(graveyard.drain()?, 100);
 /// # Ok::<(), Fault>(())
 /// ```
+///
+/// Destructors nest as `Drop` does, so a long chain of payloads that each own the next can overflow
+/// the stack. It cannot if each gives the next to a lane, whether or not the pool still exists:
+///
+/// ```
+/// use poolproof_runtime::sync::{Lane, Retained, SharedPool};
+///
+/// struct Link {
+///     next: Option<Retained<Link>>,
+///     lane: Lane<Link>,
+/// }
+///
+/// impl Drop for Link {
+///     fn drop(&mut self) {
+///         if let Some(next) = self.next.take() {
+///             self.lane.adopt(next);
+///         }
+///     }
+/// }
+///
+/// let pool = SharedPool::new();
+/// let lane = pool.lane();
+/// let link = |next, _| Some(Retained::new(Link { next, lane: lane.clone() }));
+/// drop((0..200_000).fold(None, link));
+/// assert_eq!(pool.drain(), Ok(1)); // one link for each drain
+/// drop(pool); // all the rest
+/// ```
 pub struct Lane<T>(Arc<Queue<T>>);
 
-/// The entries, oldest first, or `None` once the pool has been dropped.
 // Aligned so that no two queues share a cache line, or a pair of lines fetched together.
 #[repr(align(128))]
-struct Queue<T>(Mutex<Option<Entries<T>>>);
+struct Queue<T>(Mutex<Contents<T>>);
+
+enum Contents<T> {
+    /// The entries, oldest first.
+    Open(Entries<T>),
+    /// The pool has been dropped.
+    Closed(Arc<Closed<T>>),
+}
 
 impl<T> SharedPool<T> {
     /// An empty pool.
@@ -100,7 +135,7 @@ impl<T> SharedPool<T> {
     /// # Panics
     /// If a destructor panics, once every entry has been released.
     pub fn drain(&self) -> Result<usize, Fault> {
-        let mut batches = lock(&self.lanes).take_all(Some);
+        let mut batches = lock(&self.lanes).take_all(Contents::Open);
         let released = release_all(batches.iter_mut().flat_map(|batch| batch.drain(..)));
         lock(&self.lanes).spare = batches;
         released
@@ -109,12 +144,15 @@ impl<T> SharedPool<T> {
 
 impl<T> Lanes<T> {
     /// `thread.race`: empties all the queues in one step. Each is left `refill(an empty buffer)`.
-    fn take_all(&mut self, refill: fn(Entries<T>) -> Option<Entries<T>>) -> Vec<Entries<T>> {
+    fn take_all(&mut self, refill: impl Fn(Entries<T>) -> Contents<T>) -> Vec<Entries<T>> {
         let mut spare = mem::take(&mut self.spare).into_iter();
         let (mut batches, mut in_use) = (Vec::new(), Vec::new());
         let mut queues: Vec<_> = self.open.iter().map(|lane| lock(&lane.0.0)).collect();
         for (lane, queue) in self.open.iter().zip(&mut queues) {
-            batches.extend(mem::replace(&mut **queue, refill(spare.next().unwrap_or_default())));
+            let fresh = refill(spare.next().unwrap_or_default());
+            if let Contents::Open(entries) = mem::replace(&mut **queue, fresh) {
+                batches.push(entries);
+            }
             // Asked under the queue's lock: any later, a producer could add an entry and leave.
             in_use.push(Arc::strong_count(&lane.0) > 1);
         }
@@ -127,19 +165,21 @@ impl<T> Lanes<T> {
 
 impl<T> Lane<T> {
     fn open() -> Lane<T> {
-        Lane(Arc::new(Queue(Mutex::new(Some(Vec::new())))))
+        Lane(Arc::new(Queue(Mutex::new(Contents::Open(Vec::new())))))
     }
 
     /// Gives `reference` to the pool.
     #[inline]
     pub fn adopt(&self, reference: Retained<T>) {
         let mut queue = lock(&self.0.0);
-        if let Some(entries) = queue.as_mut() {
-            entries.push(reference);
-        } else {
-            // `thread.close`. The lock goes first, for the destructor may come back to this lane.
-            drop(queue);
-            drop(reference);
+        match &mut *queue {
+            Contents::Open(entries) => entries.push(reference),
+            Contents::Closed(closed) => {
+                let closed = Arc::clone(closed);
+                // The lock goes first, for the destructor may come back to this lane.
+                drop(queue);
+                closed.release(reference);
+            }
         }
     }
 
@@ -155,7 +195,8 @@ impl<T> Lane<T> {
 /// `thread.close`: drains the pool for the last time. To learn of faults, drain before.
 impl<T> Drop for SharedPool<T> {
     fn drop(&mut self) {
-        let batches = lock(&self.lanes).take_all(|_| None);
+        let closed = Arc::new(Closed::new());
+        let batches = lock(&self.lanes).take_all(|_| Contents::Closed(Arc::clone(&closed)));
         let _ = release_all(batches.into_iter().flatten());
     }
 }
@@ -181,7 +222,10 @@ impl<T> fmt::Debug for SharedPool<T> {
 
 impl<T> fmt::Debug for Lane<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let entries = lock(&self.0.0).as_ref().map_or(0, Vec::len);
+        let entries = match &*lock(&self.0.0) {
+            Contents::Open(entries) => entries.len(),
+            Contents::Closed(_) => 0,
+        };
         f.debug_struct("Lane").field("entries", &entries).finish()
     }
 }
