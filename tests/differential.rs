@@ -90,8 +90,9 @@ fn the_runtime_agrees_on_blind_programs() {
 }
 
 /// Blind too. It builds lists, gives their members lines of every kind, and tears them down, with
-/// operands that may be dead or yet to be made.
-fn blind_reentrant_program(random: &mut fastrand::Rng) -> Program {
+/// operands that may be dead or yet to be made. With `words` above 0, it uses that many names for
+/// fields and keys.
+fn blind_reentrant_program(random: &mut fastrand::Rng, words: u32) -> Program {
     use Verb::{Autorelease, Create, New, Release, Retain, Use};
     let mut setup = Setup::new(RuleSet::ALL[random.usize(..RuleSet::ALL.len())]);
     if random.u8(..10) == 0 {
@@ -105,12 +106,16 @@ fn blind_reentrant_program(random: &mut fastrand::Rng) -> Program {
         let holder_kinds = [Op::AddChild(holder, Id(id)), Op::Insert(holder, Id(id))];
         ops.push(match random.u8(..6) {
             kind if kind == 0 || id == 0 => Op::Call(Retain, Id(id)),
+            2..5 if words > 0 => Op::Service(member_call(random, words, holder, Id(id))),
             kind => holder_kinds[usize::from(kind == 1)],
         });
     }
     let any = |random: &mut fastrand::Rng| Id(random.u32(..objects + 1));
     let line = |random: &mut fastrand::Rng, a: Id| {
         let b = any(random);
+        if words > 0 && random.bool() {
+            return Line::Service(member_call(random, words, a, b));
+        }
         match random.u8(..16) {
             0 => Line::Call([New, Create, Retain, Autorelease, Use][random.usize(..5)], a),
             1 | 2 => Line::Call(Release, a),
@@ -129,7 +134,7 @@ fn blind_reentrant_program(random: &mut fastrand::Rng) -> Program {
         ops.push(Op::on(Callback::Destroy, owner, line(random, operand)));
     }
     ops.push(Op::Frame);
-    for _ in 0..random.u32(..3 * objects) {
+    for _ in 0..random.u32(..3 * objects + 10 * words) {
         let operand = any(random);
         ops.push(match random.usize(..30) {
             kind @ ..5 => [Op::Push, Op::Pop, Op::Drain, Op::Frame, Op::Shutdown][kind],
@@ -142,13 +147,25 @@ fn blind_reentrant_program(random: &mut fastrand::Rng) -> Program {
     program
 }
 
+fn member_call(random: &mut fastrand::Rng, words: u32, owner: Id, value: Id) -> Service {
+    let word = Word(random.u32(..words));
+    match random.u8(..10) {
+        0..3 => Service::Set(owner, word, Some(value)),
+        3 => Service::Set(owner, word, None),
+        4..7 => Service::Put(owner, word, value),
+        7 => Service::EraseKey(owner, word),
+        _ => Service::PurgeUnused(owner),
+    }
+}
+
 /// Compares programs until `operations` have been sent, and sees to it that they were no idle ones.
-fn compare_reentrant_programs(operations: usize) {
+fn compare_reentrant_programs(operations: usize, words: &[u32]) {
     let mut random = fastrand::Rng::with_seed(support::seed());
     let mut subject = RuntimeSubject::extended();
     let (mut sent, mut lines, mut busy) = (0, 0, 0);
     while sent < operations {
-        let program = blind_reentrant_program(&mut random);
+        let words = words[random.usize(..words.len())];
+        let program = blind_reentrant_program(&mut random, words);
         let compared = compare_counted(&program, &mut subject).unwrap_or_else(|divergence| {
             match Counterexample::search(&program, RuntimeSubject::extended) {
                 Some(scenario) => panic!("\n{scenario}"),
@@ -171,13 +188,19 @@ fn compare_reentrant_programs(operations: usize) {
 
 #[test]
 fn the_runtime_agrees_when_destructors_change_lists() {
-    compare_reentrant_programs(100_000);
+    compare_reentrant_programs(100_000, &[0]);
+}
+
+/// The runtime searches up to 8 names, and hashes more.
+#[test]
+fn the_runtime_agrees_on_fields_maps_and_caches() {
+    compare_reentrant_programs(100_000, &[1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 30]);
 }
 
 #[test]
 #[ignore = "takes a minute"]
 fn the_runtime_agrees_at_length_when_destructors_change_lists() {
-    compare_reentrant_programs(10_000_000);
+    compare_reentrant_programs(10_000_000, &[0, 0, 0, 0, 1, 1, 1, 2, 2, 3, 30]);
 }
 
 #[test]

@@ -15,6 +15,10 @@ pub enum Holder {
     Container(Id),
     /// (2.2) The child list of a dead parent, which waits in the pool at this depth.
     ChildList(usize),
+    /// A field of this object.
+    Field(Id),
+    /// A key of this map.
+    Key(Id),
 }
 
 /// One line of a [`census`](Runtime::census).
@@ -36,7 +40,7 @@ impl<T> Runtime<T> {
         slots.filter_map(|(slot, index)| Some((self.slab.id(index), &slot.live.as_ref()?.data)))
     }
 
-    /// How many pool entries, parents and containers hold the object, in O(1). 0 if it is dead.
+    /// How many pool entries, parents, containers, fields and keys hold the object, in O(1). 0 if it is dead.
     #[inline]
     pub fn holder_count(&self, id: Id) -> u32 {
         self.slab.get(id).map_or(0, |live| live.counts.holds())
@@ -81,6 +85,14 @@ impl<T> Runtime<T> {
             }
             for item in self.items(id).into_iter().flatten() {
                 holders[item.index() as usize].push(Holder::Container(id));
+            }
+            for extra in self.extra_of(id).into_iter().flatten() {
+                for (_, value) in extra.fields.iter() {
+                    holders[value as usize].push(Holder::Field(id));
+                }
+                for (_, value) in extra.keys.iter() {
+                    holders[value as usize].push(Holder::Key(id));
+                }
             }
         }
         let mut census = Vec::new();

@@ -3,7 +3,7 @@
 //! A task can hold a destructor, whose context holds the tasks, so these types share a file.
 
 use crate::error::Error;
-use crate::store::{Id, Siblings, Slab};
+use crate::store::{Id, Key, Siblings, Slab};
 use std::fmt;
 
 pub(crate) type Destructor<T> = Box<dyn FnOnce(&mut T, &mut Context<'_, T>)>;
@@ -21,8 +21,9 @@ pub(crate) enum Task<T> {
     /// Drops the innermost of `Runtime::dying`.
     DropData,
     Call(Call<T>),
-    /// Releases the items in this row from the end, and then buries the dead object in this slot.
-    Items {
+    /// Releases the fields, items and keys in this row, each from the end, and then buries the dead
+    /// object in this slot.
+    Contents {
         row: u32,
         owner: u32,
     },
@@ -34,6 +35,23 @@ pub(crate) enum Task<T> {
     PassFirstChild,
     EndRemoval,
     EndErasing(u32),
+    Member(MemberTask),
+}
+
+/// What is left of a call on a field, a key or a cache.
+pub(crate) enum MemberTask {
+    Unpin(u32),
+    UnlockField {
+        owner: u32,
+        position: usize,
+    },
+    UnlockKeys(u32),
+    /// Gives a key of this map its value, under the rules that release the old one first.
+    Put(u32, Key<'static>, Id),
+    Purge {
+        cache: u32,
+        from: usize,
+    },
 }
 
 /// A call that a destructor has asked for.
@@ -52,6 +70,15 @@ pub(crate) enum Call<T> {
     RemoveFromParent(Id),
     Insert(Id, Id),
     Erase(Id, Id),
+    /// Boxed, since every task is as large as the largest.
+    Member(Box<MemberCall>),
+}
+
+pub(crate) enum MemberCall {
+    Set(Id, Key<'static>, Option<Id>),
+    Put(Id, Key<'static>, Id),
+    EraseKey(Id, Key<'static>),
+    PurgeUnused(Id),
 }
 
 /// What a destructor may do.
@@ -88,6 +115,9 @@ pub(crate) enum Call<T> {
 ///   any `remove_child` on it.
 /// - The removal of a tree that contains it. The destructor of the only child that the list has
 ///   released so far may do that.
+///
+/// Nor may a destructor change a field while its old value is being released, a map while one of
+/// its values is, or a cache during its purge.
 ///
 /// ```
 /// # let mut game = poolproof_runtime::Runtime::default();
@@ -203,6 +233,26 @@ impl<T> Context<'_, T> {
         self.ask(Call::Erase(container, item));
     }
 
+    /// See [`Runtime::set`](crate::Runtime::set).
+    pub fn set(&mut self, owner: Id, field: impl Into<Key<'static>>, value: impl Into<Option<Id>>) {
+        self.ask_member(MemberCall::Set(owner, field.into(), value.into()));
+    }
+
+    /// See [`Runtime::put`](crate::Runtime::put).
+    pub fn put<'k>(&mut self, map: Id, key: impl Into<Key<'k>>, value: Id) {
+        self.ask_member(MemberCall::Put(map, key.into().into_owned(), value));
+    }
+
+    /// See [`Runtime::erase_key`](crate::Runtime::erase_key).
+    pub fn erase_key<'k>(&mut self, map: Id, key: impl Into<Key<'k>>) {
+        self.ask_member(MemberCall::EraseKey(map, key.into().into_owned()));
+    }
+
+    /// See [`Runtime::purge_unused`](crate::Runtime::purge_unused).
+    pub fn purge_unused(&mut self, cache: Id) {
+        self.ask_member(MemberCall::PurgeUnused(cache));
+    }
+
     /// Reports `object.dead` unless the object is alive when this call's turn comes.
     pub fn touch(&mut self, id: Id) {
         self.ask(Call::Touch(id));
@@ -215,6 +265,10 @@ impl<T> Context<'_, T> {
         destructor: impl FnOnce(&mut T, &mut Context<'_, T>) + 'static,
     ) {
         self.ask(Call::OnDestroy(id, Box::new(destructor)));
+    }
+
+    fn ask_member(&mut self, call: MemberCall) {
+        self.ask(Call::Member(Box::new(call)));
     }
 
     fn ask(&mut self, call: Call<T>) {

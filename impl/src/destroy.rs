@@ -56,9 +56,10 @@ impl<T> Runtime<T> {
         if !legacy {
             items.reverse();
         }
+        extra.keys.dissolve().reverse();
         self.dying.push(Dying { id: self.slab.id(index), data });
-        // Scheduled in reverse: destructors, data, items, children.
-        self.tasks.extend([Task::Items { row, owner: index }, Task::DropData]);
+        // Scheduled in reverse: destructors, data, contents, children.
+        self.tasks.extend([Task::Contents { row, owner: index }, Task::DropData]);
         self.tasks.extend(extra.destructors.drain(..).rev().map(Task::Destructor));
         Ok(())
     }
@@ -97,7 +98,7 @@ impl<T> Runtime<T> {
                 Task::Destructor(destructor) => self.run_destructor(destructor),
                 Task::DropData => self.unwind.guard(|| drop(self.dying.pop())),
                 Task::Call(call) => self.carry_out(call),
-                Task::Items { row, owner } => self.release_items(row, owner),
+                Task::Contents { row, owner } => self.release_contents(row, owner),
                 Task::Children(siblings) => {
                     self.linked_tasks -= 1;
                     self.release_children(siblings);
@@ -106,6 +107,7 @@ impl<T> Runtime<T> {
                 Task::PassFirstChild => self.removals.pass_first_child(),
                 Task::EndRemoval => self.removals.end(&self.slab),
                 Task::EndErasing(container) => self.removals.set_erasing(container, false),
+                Task::Member(task) => self.resume_member_call(task),
             }
         }
     }
@@ -119,12 +121,12 @@ impl<T> Runtime<T> {
         self.tasks[waiting..].reverse();
     }
 
-    /// Stops at the first item whose death has a cascade, and resumes after that cascade.
-    fn release_items(&mut self, row: u32, owner: u32) {
-        let items = self.extras.row(row).items.compact();
-        while let Some(item) = items.pop() {
+    /// Stops at the first object whose death has a cascade, and resumes after that cascade.
+    fn release_contents(&mut self, row: u32, owner: u32) {
+        let extra = self.extras.row(row);
+        while let Some(item) = extra.pop_content() {
             if self.slab.release(item, Owner::Holder, &mut self.unwind) == Release::MustDestroy {
-                self.tasks.push(Task::Items { row, owner });
+                self.tasks.push(Task::Contents { row, owner });
                 return self.destroy_or_spare(item);
             }
         }

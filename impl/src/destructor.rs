@@ -7,7 +7,7 @@ use crate::store::{Id, Owner, Release};
 
 impl<T> Runtime<T> {
     /// Adds a destructor. When the object dies, its destructors run in the order in which they were
-    /// added, its data is dropped, and its items and then its children are released.
+    /// added, its data is dropped, and its fields, items, keys and children are released, in that order.
     ///
     /// ```
     /// # let mut game = poolproof_runtime::Runtime::default();
@@ -70,6 +70,7 @@ impl<T> Runtime<T> {
             Call::RemoveFromParent(child) => self.nested_remove_from_parent(child)?,
             Call::Insert(container, item) => self.nested_insert(container, item)?,
             Call::Erase(container, item) => self.nested_erase(container, item)?,
+            Call::Member(call) => self.begin_member_call(*call)?,
         }
         Ok(())
     }

@@ -9,9 +9,9 @@ use std::fmt;
 pub enum FaultKind {
     /// `object.dead`: the id is stale, is from another runtime, or its object is yet to be made.
     Dead,
-    /// `destroy.held`: a pool, parent or container still holds the object.
+    /// `destroy.held`: a pool, parent, container, field or key still holds the object.
     Held,
-    /// `destroy.busy`: a child is being removed from the object, or (2.2) an item erased from it.
+    /// `destroy.busy`: a call that is in progress, such as a removal from the object, will still touch it.
     Busy,
     /// `tree.reparent`: the child already has a parent.
     Reparent,
@@ -21,7 +21,7 @@ pub enum FaultKind {
     Underflow,
     /// `count.overflow`: the count is at its maximum.
     Overflow,
-    /// `holder.busy`: a destructor would disturb the object's children or items during a removal.
+    /// `holder.busy`: a destructor would disturb the object's children, items or members during a removal.
     HolderBusy,
 }
 

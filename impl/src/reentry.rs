@@ -1,6 +1,6 @@
 //! A destructor's changes to trees and containers, which may come in the middle of a removal.
 //!
-//! `holder.busy` is checked here and nowhere else: between operations no list is releasing.
+//! Only they need the checks for `holder.busy`: between operations no list is releasing.
 
 use crate::context::Task;
 use crate::error::{Error, FaultKind};
@@ -132,7 +132,7 @@ impl<T> Runtime<T> {
         }
     }
 
-    fn holder_busy(&self, owner: u32) -> Error {
+    pub(crate) fn holder_busy(&self, owner: u32) -> Error {
         Error::refused(FaultKind::HolderBusy, Some(self.slab.id(owner)))
     }
 }

@@ -2,7 +2,8 @@
 
 use super::contract::{Failure, Observation, Subject};
 use crate::program::{
-    Abilities, Callback, Extension, Fault, FaultKind, Id, Line, Op, Rule, RuleSet, Setup, Verb,
+    Abilities, Callback, Extension, Fault, FaultKind, Id, Line, Op, Rule, RuleSet, Service, Setup,
+    Verb, Word,
 };
 use poolproof_runtime as runtime;
 use runtime::{Context, Runtime};
@@ -122,6 +123,14 @@ fn ask(line: Line, shared: &Rc<RefCell<Book>>, book: &mut Book, context: &mut Co
         Line::RemoveFromParent(child) => context.remove_from_parent(real(child)),
         Line::Insert(container, item) => context.insert(real(container), real(item)),
         Line::Erase(container, item) => context.erase(real(container), real(item)),
+        Line::Service(Service::Set(owner, Word(field), value)) => {
+            context.set(real(owner), field, value.map(real));
+        }
+        Line::Service(Service::Put(map, Word(key), value)) => {
+            context.put(real(map), key, real(value));
+        }
+        Line::Service(Service::EraseKey(map, Word(key))) => context.erase_key(real(map), key),
+        Line::Service(Service::PurgeUnused(cache)) => context.purge_unused(real(cache)),
         Line::Service(_) => unreachable!("the runtime has no services: {line:?}"),
         _ => unreachable!("the model has a line that the runtime lacks: {line:?}"),
     }
@@ -153,7 +162,8 @@ impl RuntimeSubject {
     /// One that opts in to every [`Extension`] that the runtime has. The default opts in to none, so
     /// that a subject which wraps it and forwards its abilities meets no operation that it does not know.
     pub fn extended() -> RuntimeSubject {
-        RuntimeSubject { extensions: vec![Extension::Destructors], ..RuntimeSubject::default() }
+        let extensions = vec![Extension::Destructors, Extension::Members];
+        RuntimeSubject { extensions, ..RuntimeSubject::default() }
     }
 
     fn call(&mut self, verb: Verb, id: Id) -> Result<(), runtime::Error> {
@@ -200,6 +210,14 @@ impl RuntimeSubject {
             Op::Shutdown => runtime.shutdown(),
             Op::OnDestroy(owner, verb, operand) => self.add_line(owner, Line::Call(verb, operand)),
             Op::On(Callback::Destroy, owner, line) => self.add_line(owner, line),
+            Op::Service(Service::Set(owner, Word(field), value)) => {
+                runtime.set(real(owner), field, value.map(real))
+            }
+            Op::Service(Service::Put(map, Word(key), value)) => {
+                runtime.put(real(map), key, real(value))
+            }
+            Op::Service(Service::EraseKey(map, Word(key))) => runtime.erase_key(real(map), key),
+            Op::Service(Service::PurgeUnused(cache)) => runtime.purge_unused(real(cache)),
             Op::On(..) | Op::Service(_) | Op::Touch(_) | Op::Quit => {
                 unreachable!("the runtime has no services: {op:?}")
             }

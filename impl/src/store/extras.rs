@@ -1,11 +1,28 @@
-//! The side table for what few objects have: container items and destructors.
+//! The side table for what few objects have: items, fields, keys and destructors.
 
 use super::items::ItemList;
+use super::members::MemberList;
 use super::slot::Attachments;
 
 pub(crate) struct Extra<D> {
     pub(crate) items: ItemList,
+    pub(crate) fields: MemberList,
+    pub(crate) keys: MemberList,
+    /// Whether the old value of a key is being released.
+    pub(crate) keys_are_locked: bool,
     pub(crate) destructors: Vec<D>,
+}
+
+impl<D> Extra<D> {
+    /// `destroy.members`: the next reference that a dying object releases.
+    #[inline]
+    pub(crate) fn pop_content(&mut self) -> Option<u32> {
+        let pop = |list: &mut MemberList| {
+            let members = list.dissolve();
+            std::iter::from_fn(|| members.pop()).find_map(|member| member.value)
+        };
+        pop(&mut self.fields).or_else(|| self.items.compact().pop()).or_else(|| pop(&mut self.keys))
+    }
 }
 
 /// `D` is a destructor, which the table only keeps.
@@ -40,7 +57,13 @@ impl<D> Extras<D> {
 
     fn grow(&mut self) -> u32 {
         assert!(self.table.len() < i32::MAX as usize, "too many objects for one runtime");
-        self.table.push(Extra { items: ItemList::default(), destructors: Vec::new() });
+        self.table.push(Extra {
+            items: ItemList::default(),
+            fields: MemberList::default(),
+            keys: MemberList::default(),
+            keys_are_locked: false,
+            destructors: Vec::new(),
+        });
         self.table.len() as u32 - 1
     }
 

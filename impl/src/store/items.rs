@@ -8,6 +8,9 @@ use std::collections::HashMap;
 /// Up to this length, a search is quicker than a hash.
 const SHORT: usize = 32;
 
+/// What a purge leaves in an item's place until it is over. No slot has this index.
+const PURGED: u32 = u32::MAX;
+
 #[derive(Clone, Copy, Default)]
 struct Occurrences {
     listed: u32,
@@ -70,6 +73,26 @@ impl ItemList {
             self.compact();
         }
         true
+    }
+
+    /// Removes the first item from `from` on that `is_unused`, and returns it with its position.
+    /// If there is none, the purge is over. The list is [`compact`](Self::compact) when a purge
+    /// begins, and nothing else changes it meanwhile.
+    pub(crate) fn purge_next(
+        &mut self,
+        from: usize,
+        mut is_unused: impl FnMut(u32) -> bool,
+    ) -> Option<(usize, u32)> {
+        let Some(position) = (from..self.order.len()).find(|&at| is_unused(self.order[at])) else {
+            self.order.retain(|&item| item != PURGED);
+            self.occurrences = HashMap::new();
+            return None;
+        };
+        let item = std::mem::replace(&mut self.order[position], PURGED);
+        if let Some(of_item) = self.occurrences.get_mut(&item) {
+            of_item.listed -= 1;
+        }
+        Some((position, item))
     }
 
     pub(crate) fn iter(&self) -> Cursor<'_> {

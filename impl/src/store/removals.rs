@@ -27,6 +27,8 @@ struct Activity {
     /// How many of its children are marked, plus 1 if its own removal has marked it.
     marks: u32,
     is_erasing: bool,
+    /// How many calls on fields and keys will still touch the object.
+    pins: u32,
 }
 
 #[derive(Default)]
@@ -52,11 +54,19 @@ impl Removals {
         &mut self.slots[index as usize]
     }
 
-    /// Whether the object's child list or its items are releasing.
+    /// Whether a call that is in progress will still touch the object.
     #[inline]
     pub(crate) fn is_busy(&self, index: u32) -> bool {
         let activity = self.at(index);
-        activity.removal.is_some() || activity.is_erasing
+        activity.removal.is_some() || activity.is_erasing || activity.pins != 0
+    }
+
+    pub(crate) fn pin(&mut self, index: u32) {
+        self.at_mut(index).pins += 1;
+    }
+
+    pub(crate) fn unpin(&mut self, index: u32) {
+        self.at_mut(index).pins -= 1;
     }
 
     pub(crate) fn is_erasing(&self, container: u32) -> bool {
