@@ -34,12 +34,6 @@ pub struct Alive {
 }
 
 impl<T> Runtime<T> {
-    /// Every live object with its data, in no particular order.
-    pub fn iter(&self) -> impl Iterator<Item = (Id, &T)> {
-        let slots = self.slab.slots.iter().zip(0..);
-        slots.filter_map(|(slot, index)| Some((self.slab.id(index), &slot.live.as_ref()?.data)))
-    }
-
     /// How many pool entries, parents, containers, fields and keys hold the object, in O(1). 0 if it is dead.
     #[inline]
     pub fn holder_count(&self, id: Id) -> u32 {

@@ -57,6 +57,7 @@
 
 #![warn(clippy::wildcard_enum_match_arm)]
 
+mod access;
 mod census;
 mod container;
 mod context;

@@ -91,24 +91,6 @@ impl<T> Runtime<T> {
         }
     }
 
-    /// The object's data.
-    ///
-    /// # Errors
-    /// `object.dead`
-    #[inline]
-    pub fn get(&self, id: Id) -> Result<&T, Error> {
-        Ok(&self.slab.find(id)?.data)
-    }
-
-    /// The object's data, to change.
-    ///
-    /// # Errors
-    /// `object.dead`
-    #[inline]
-    pub fn get_mut(&mut self, id: Id) -> Result<&mut T, Error> {
-        Ok(&mut self.slab.find_mut(id)?.data)
-    }
-
     #[inline]
     pub(crate) fn is_legacy(&self) -> bool {
         self.rules == RuleSet::V2_2

@@ -84,6 +84,12 @@ impl<T> Slab<T> {
         self.current(id)?.live.as_ref()
     }
 
+    pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = (Id, &mut T)> {
+        self.slots.iter_mut().zip(0..).filter_map(|(slot, index)| {
+            Some((Id::new(self.runtime, index, slot.generation), &mut slot.live.as_mut()?.data))
+        })
+    }
+
     /// For an index that was just checked, or that a holder keeps alive.
     #[inline]
     pub(crate) fn live(&mut self, index: u32) -> &mut Live<T> {
