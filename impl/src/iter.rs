@@ -1,14 +1,15 @@
 //! Iterators over the tree and over containers.
 //!
 //! They are named types and not `impl Iterator`, whose borrow would outlast a `collect` in the head
-//! of a `for` loop. That is the usual way to change a tree while going through it.
+//! of a `for` loop.
 
 use crate::store::{Cursor, Id, Slab};
 
 /// See [`Runtime::children`](crate::Runtime::children).
 pub struct Children<'a, T> {
     pub(crate) slab: &'a Slab<T>,
-    pub(crate) next: Option<u32>,
+    /// The first and the last of those that are left.
+    pub(crate) ends: Option<(u32, u32)>,
 }
 
 impl<T> Iterator for Children<'_, T> {
@@ -16,9 +17,18 @@ impl<T> Iterator for Children<'_, T> {
 
     #[inline]
     fn next(&mut self) -> Option<Id> {
-        let child = self.next?;
-        self.next = self.slab.next_sibling(child);
-        Some(self.slab.id(child))
+        let (first, last) = self.ends?;
+        self.ends = self.slab.next_sibling(first).filter(|_| first != last).zip(Some(last));
+        Some(self.slab.id(first))
+    }
+}
+
+impl<T> DoubleEndedIterator for Children<'_, T> {
+    #[inline]
+    fn next_back(&mut self) -> Option<Id> {
+        let (first, last) = self.ends?;
+        self.ends = (first != last).then(|| (first, self.slab.previous_in_ring(last)));
+        Some(self.slab.id(last))
     }
 }
 

@@ -70,6 +70,7 @@ mod iter;
 mod legacy;
 mod lookup;
 mod member;
+mod order;
 mod pool;
 mod reentry;
 mod runtime;

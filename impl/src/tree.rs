@@ -93,17 +93,29 @@ impl<T> Runtime<T> {
         Ok(self.slab.parent(node.index()).map(|parent| self.slab.id(parent)))
     }
 
-    /// The node's children, in the order in which they were added.
+    /// The node's children, in the order in which they were added or [placed](Self::place_before).
+    /// `rev` gives them last to first.
     ///
     /// # Errors
     /// `object.dead`
     #[inline]
     pub fn children(&self, node: Id) -> Result<Children<'_, T>, Error> {
         self.slab.find(node)?;
-        Ok(Children { slab: &self.slab, next: self.slab.first_child(node.index()) })
+        let first = self.slab.first_child(node.index());
+        let ends = first.map(|first| (first, self.slab.previous_in_ring(first)));
+        Ok(Children { slab: &self.slab, ends })
+    }
+
+    /// The number of the node's children. It counts them, so it takes time in proportion to it.
+    ///
+    /// # Errors
+    /// `object.dead`
+    pub fn child_count(&self, node: Id) -> Result<usize, Error> {
+        Ok(self.children(node)?.count())
     }
 
     /// `root` and its descendants, each with its depth below `root`, parents before their children.
+    /// To change anything on the way, use a [`walker`](Self::walker).
     ///
     /// ```
     /// # let mut game = poolproof_runtime::Runtime::default();

@@ -53,6 +53,12 @@ impl<T> Slab<T> {
         (next != self.slots[parent as usize].links.first_child).then_some(next)
     }
 
+    /// The sibling before `node`, or the last one if `node` is the first.
+    #[inline]
+    pub(crate) fn previous_in_ring(&self, node: u32) -> u32 {
+        self.slots[node as usize].links.previous
+    }
+
     /// What follows `node` in a walk, parents first, from the node `depth` levels above it.
     #[inline]
     pub(crate) fn after(&self, depth: usize, mut node: u32) -> Option<(usize, u32)> {
@@ -145,10 +151,30 @@ impl<T> Slab<T> {
 
     #[inline(always)]
     pub(crate) fn unlink(&mut self, child: u32) {
-        let Links { parent, previous, next, .. } = *self.links(child);
         if self.slots[child as usize].attachments.had_child() {
             self.known_roots.clear();
         }
+        self.leave_ring(child);
+    }
+
+    /// Moves a child to just before `sibling`, or to the end.
+    pub(crate) fn move_before(&mut self, parent: u32, child: u32, sibling: Option<u32>) {
+        if sibling == Some(child) {
+            return;
+        }
+        self.leave_ring(child);
+        let Some(next) = sibling else { return self.append(parent, child) };
+        let previous = std::mem::replace(&mut self.links(next).previous, child);
+        self.links(previous).next = child;
+        self.links(child).join(parent, previous, next);
+        if self.first_child(parent) == Some(next) {
+            self.links(parent).first_child = child;
+        }
+    }
+
+    #[inline(always)]
+    fn leave_ring(&mut self, child: u32) {
+        let Links { parent, previous, next, .. } = *self.links(child);
         self.links(child).parent = NONE;
         self.links(previous).next = next;
         self.links(next).previous = previous;
