@@ -78,6 +78,7 @@ mod scope;
 mod store;
 pub mod sync;
 mod tree;
+mod walker;
 
 pub use census::{Alive, Holder};
 pub use context::Context;
@@ -87,3 +88,4 @@ pub use iter::{Children, Items, Walk};
 pub use runtime::{RuleSet, Runtime};
 pub use scope::Scope;
 pub use store::{Id, Key};
+pub use walker::Walker;

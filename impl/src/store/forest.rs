@@ -152,9 +152,16 @@ impl<T> Slab<T> {
     #[inline(always)]
     pub(crate) fn unlink(&mut self, child: u32) {
         if self.slots[child as usize].attachments.had_child() {
-            self.known_roots.clear();
+            self.note_cut();
         }
         self.leave_ring(child);
+    }
+
+    /// A node that has had children loses its parent or its children.
+    #[inline]
+    fn note_cut(&mut self) {
+        self.known_roots.clear();
+        self.cuts += 1;
     }
 
     /// Moves a child to just before `sibling`, or to the end.
@@ -189,7 +196,7 @@ impl<T> Slab<T> {
     /// [`unparent`](Self::unparent) before anything else looks at them.
     #[inline]
     pub(crate) fn take_children(&mut self, parent: u32, order: Order) -> Option<Siblings> {
-        self.known_roots.clear();
+        self.note_cut();
         let first = link(std::mem::replace(&mut self.links(parent).first_child, NONE))?;
         let last = self.links(first).previous;
         Some(match order {

@@ -31,6 +31,8 @@ pub(crate) struct Slab<T> {
     /// For some nodes that have had children: the root that a check for a cycle found above them.
     /// Emptied whenever such a node loses its parent or its children.
     pub(super) known_roots: BTreeMap<u32, u32>,
+    /// How often that has happened.
+    pub(crate) cuts: u64,
 }
 
 impl<T> Slab<T> {
@@ -38,7 +40,7 @@ impl<T> Slab<T> {
         static RUNTIMES: AtomicU64 = AtomicU64::new(0);
         // Relaxed: the number only has to be unique.
         let runtime = RUNTIMES.fetch_add(1, Ordering::Relaxed);
-        Slab { runtime, slots: Vec::new(), lists, known_roots: BTreeMap::new() }
+        Slab { runtime, slots: Vec::new(), lists, known_roots: BTreeMap::new(), cuts: 0 }
     }
 
     #[inline]
