@@ -3,7 +3,7 @@
 use crate::error::Error;
 use crate::runtime::Runtime;
 use std::ops::{Deref, DerefMut};
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 /// A nested pool that is drained and closed when this value is dropped, with any pools that were
 /// left open inside it. Use it as you would the runtime.
@@ -58,14 +58,19 @@ impl<T> Scope<'_, T> {
 
 impl<T> Drop for Scope<'_, T> {
     fn drop(&mut self) {
-        let closed = if std::thread::panicking() {
-            // A second panic would abort the process.
-            catch_unwind(AssertUnwindSafe(|| self.close_pools())).unwrap_or(Ok(()))
-        } else {
-            self.close_pools()
-        };
-        if let Err(error) = closed {
-            self.runtime.unreported.extend(error.faults());
+        // The faults of earlier scopes stay where they are, or each drop would copy them all.
+        let mut unreported = std::mem::take(&mut self.runtime.unreported);
+        let closed = catch_unwind(AssertUnwindSafe(|| self.close_pools()));
+        unreported.append(&mut self.runtime.unreported);
+        if let Ok(Err(error)) = &closed {
+            unreported.extend(error.faults());
+        }
+        self.runtime.unreported = unreported;
+        // A second panic would abort the process.
+        if let Err(panic) = closed
+            && !std::thread::panicking()
+        {
+            resume_unwind(panic);
         }
     }
 }

@@ -106,3 +106,17 @@ fn through_nodes_that_remove_their_own_children() {
         assert_eq!(game.iter().count(), above.len());
     });
 }
+
+/// Copying the earlier faults at each drop would take 10¹¹ steps.
+#[test]
+fn many_dropped_scopes_may_each_fault() {
+    let mut game = Runtime::default();
+    let mut spared = Vec::new();
+    for _ in 0..300_000 {
+        let mut scope = game.scope();
+        let twice = scope.create(());
+        scope.autorelease(twice).unwrap();
+        spared.push(Some(twice));
+    }
+    assert!(game.frame().unwrap_err().faults().iter().map(|fault| fault.object).eq(spared));
+}
