@@ -28,7 +28,8 @@ pub enum RuleSet {
 /// A set of counted objects that each carry a `T`, with their pools and their tree.
 ///
 /// Dropping it drops every `T` that is left exactly once, cycles included, and runs no
-/// [`on_destroy`](Self::on_destroy) destructor. It cannot leave its thread:
+/// [`on_destroy`](Self::on_destroy) destructor. If some panic, the others are still dropped, and then
+/// the first panic resumes. It cannot leave its thread:
 ///
 /// ```compile_fail,E0277
 /// let game = poolproof_runtime::Runtime::<u8>::default();
@@ -108,6 +109,23 @@ impl<T> Runtime<T> {
         match self.unwind.0.take() {
             Some(panic) => std::panic::resume_unwind(panic),
             None => Error::went_on(faults),
+        }
+    }
+}
+
+impl<T> Drop for Runtime<T> {
+    /// `destroy.panic`. A `Vec` would abort the process at the second element that panics.
+    fn drop(&mut self) {
+        for slot in &mut self.slab.slots {
+            self.unwind.guard(|| slot.live = None);
+        }
+        for destructor in self.extras.drain_destructors() {
+            self.unwind.guard(|| drop(destructor));
+        }
+        if let Some(panic) = self.unwind.0.take()
+            && !std::thread::panicking()
+        {
+            std::panic::resume_unwind(panic);
         }
     }
 }

@@ -100,3 +100,28 @@ fn dropping_the_runtime_drops_every_payload_once_and_runs_no_destructor() {
     drop(handle);
     assert_eq!(Rc::strong_count(&witness), 1);
 }
+
+#[test]
+fn dropping_the_runtime_survives_any_number_of_panics() {
+    let witness = Rc::new(());
+    let filled = || {
+        let mut game = Runtime::default();
+        for panics in [true, false, true, true] {
+            let id = game.alloc(payload(&witness, panics));
+            for captured in [payload(&witness, panics), payload(&witness, panics)] {
+                game.on_destroy(id, move |_, _| drop(captured)).unwrap();
+            }
+        }
+        game
+    };
+    assert_eq!(panic_of(filled_and_dropped(filled, false)), "in drop");
+    assert_eq!(panic_of(filled_and_dropped(filled, true)), "while it lived");
+    assert_eq!(Rc::strong_count(&witness), 1);
+}
+
+fn filled_and_dropped(fill: impl Fn() -> Runtime<Payload>, unwinds: bool) -> impl FnOnce() {
+    move || {
+        let _game = fill();
+        assert!(!unwinds, "while it lived");
+    }
+}

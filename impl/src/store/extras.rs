@@ -67,6 +67,10 @@ impl<D> Extras<D> {
         self.table.len() as u32 - 1
     }
 
+    pub(crate) fn drain_destructors(&mut self) -> impl Iterator<Item = D> {
+        self.table.iter_mut().flat_map(|extra| extra.destructors.drain(..))
+    }
+
     pub(crate) fn recycle(&mut self, row: u32) {
         self.free.push(row);
     }

@@ -32,7 +32,7 @@ struct Data {
 impl Drop for Data {
     fn drop(&mut self) {
         self.registry.0.borrow_mut()[self.serial].1 += 1;
-        if self.panics_on_drop && !std::thread::panicking() {
+        if self.panics_on_drop {
             resume_unwind(Box::new(Planned));
         }
     }
