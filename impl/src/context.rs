@@ -83,7 +83,8 @@ pub(crate) enum MemberCall {
 
 /// What a destructor may do.
 ///
-/// [`get`](Self::get) and [`get_mut`](Self::get_mut) answer at once. The other calls are carried out
+/// [`get`](Self::get) and [`get_mut`](Self::get_mut) answer at once, also for an object that this
+/// destructor has just made. The other calls are carried out
 /// when the destructor returns, in order, each cascade finishing before the next call; their faults
 /// are reported by the operation that destroyed the object. Nothing recurses, so a chain of
 /// destructors may be of any length.
@@ -138,6 +139,8 @@ pub struct Context<'a, T> {
     pub(crate) id: Id,
     pub(crate) slab: &'a mut Slab<T>,
     pub(crate) tasks: &'a mut Vec<Task<T>>,
+    /// Where this destructor's calls begin among the tasks.
+    pub(crate) first_call: usize,
 }
 
 impl<T> Context<'_, T> {
@@ -152,7 +155,10 @@ impl<T> Context<'_, T> {
     /// # Errors
     /// `object.dead`
     pub fn get(&self, id: Id) -> Result<&T, Error> {
-        Ok(&self.slab.find(id)?.data)
+        match self.waiting_place(id).and_then(|place| self.tasks.get(place)) {
+            Some(Task::Call(Call::Fill(index, data))) if *index == id.index() => Ok(data),
+            _ => Ok(&self.slab.find(id)?.data),
+        }
     }
 
     /// See [`Runtime::get_mut`](crate::Runtime::get_mut).
@@ -160,7 +166,16 @@ impl<T> Context<'_, T> {
     /// # Errors
     /// `object.dead`
     pub fn get_mut(&mut self, id: Id) -> Result<&mut T, Error> {
-        Ok(&mut self.slab.find_mut(id)?.data)
+        match self.waiting_place(id).and_then(|place| self.tasks.get_mut(place)) {
+            Some(Task::Call(Call::Fill(index, data))) if *index == id.index() => Ok(data),
+            _ => Ok(&mut self.slab.find_mut(id)?.data),
+        }
+    }
+
+    /// Where among the tasks the data is, if this destructor has asked for the object to be made.
+    fn waiting_place(&self, id: Id) -> Option<usize> {
+        self.slab.current(id)?;
+        self.first_call.checked_add(self.slab.waiting_place(id.index()) as usize)
     }
 
     /// See [`Runtime::alloc`](crate::Runtime::alloc).
@@ -168,6 +183,7 @@ impl<T> Context<'_, T> {
     #[must_use = "the object leaks unless it is released"]
     pub fn alloc(&mut self, data: T) -> Id {
         let id = self.slab.reserve();
+        self.slab.note_waiting_place(id.index(), (self.tasks.len() - self.first_call) as u32);
         self.ask(Call::Fill(id.index(), data));
         id
     }

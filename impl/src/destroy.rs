@@ -116,7 +116,8 @@ impl<T> Runtime<T> {
         let waiting = self.tasks.len();
         let Dying { id, data } =
             self.dying.last_mut().expect("data is dropped after its destructors");
-        let mut context = Context { id: *id, slab: &mut self.slab, tasks: &mut self.tasks };
+        let (slab, tasks) = (&mut self.slab, &mut self.tasks);
+        let mut context = Context { id: *id, slab, tasks, first_call: waiting };
         self.unwind.guard(|| destructor(data, &mut context));
         self.tasks[waiting..].reverse();
     }

@@ -197,3 +197,22 @@ fn the_removed_child_may_not_remove_a_tree_that_leads_back_to_itself() {
     });
     assert_eq!(faults(game.remove_child(layer, child)), [(FaultKind::HolderBusy, layer)]);
 }
+
+#[test]
+fn a_destructor_reaches_the_data_of_what_it_has_just_made() {
+    let mut game = Runtime::default();
+    let [scene, ship, gone] = [0, 1, 2].map(|data| game.alloc(data));
+    game.release(gone).unwrap();
+    let destructor = move |_: &mut u32, context: &mut poolproof_runtime::Context<u32>| {
+        let sparks = [10, 20].map(|data| context.create(data));
+        for spark in sparks {
+            context.add_child(scene, spark);
+        }
+        *context.get_mut(sparks[0]).unwrap() += 5;
+        assert_eq!(sparks.map(|spark| context.get(spark).copied()), [Ok(15), Ok(20)]);
+        assert!(context.get(gone).is_err() && context.get(context.id()).is_err());
+    };
+    game.on_destroy(ship, destructor).unwrap();
+    game.release(ship).unwrap();
+    assert!(game.children(scene).unwrap().map(|spark| game[spark]).eq([15, 20]));
+}

@@ -53,6 +53,16 @@ impl<T> Slab<T> {
         (next != self.slots[parent as usize].links.first_child).then_some(next)
     }
 
+    /// A reserved slot has no siblings, so a link can note where its data waits.
+    pub(crate) fn note_waiting_place(&mut self, reserved: u32, place: u32) {
+        self.links(reserved).next = place;
+    }
+
+    /// Meaningful only for the slot that the note was made in.
+    pub(crate) fn waiting_place(&self, reserved: u32) -> u32 {
+        self.slots[reserved as usize].links.next
+    }
+
     /// The sibling before `node`, or the last one if `node` is the first.
     #[inline]
     pub(crate) fn previous_in_ring(&self, node: u32) -> u32 {
