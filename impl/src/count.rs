@@ -82,7 +82,9 @@ impl<T> Runtime<T> {
     /// The object's count, or 0 if it is not alive.
     #[inline]
     pub fn count(&self, id: Id) -> u32 {
-        self.slab.get(id).map_or(0, |live| live.counts.count())
+        let Some(live) = self.slab.get(id) else { return 0 };
+        let clones = if self.mailbox.has_clones() { self.mailbox.tally(id).unbooked } else { 0 };
+        u32::try_from(u64::from(live.counts.count()) + clones).unwrap_or(u32::MAX)
     }
 
     /// Takes a reference.
@@ -92,6 +94,7 @@ impl<T> Runtime<T> {
     #[inline]
     pub fn retain(&mut self, id: Id) -> Result<(), Error> {
         self.slab.find(id)?;
+        self.book_clones();
         self.raise_count(id)?;
         Ok(())
     }
@@ -103,6 +106,7 @@ impl<T> Runtime<T> {
     #[inline]
     pub fn release(&mut self, id: Id) -> Result<(), Error> {
         self.slab.find(id)?;
+        self.book_clones();
         self.release_fully(id.index(), Owner::Caller);
         self.finish()
     }
@@ -113,6 +117,7 @@ impl<T> Runtime<T> {
     /// `object.dead`
     #[inline]
     pub fn autorelease(&mut self, id: Id) -> Result<(), Error> {
+        self.book_clones();
         let live = self.slab.find_mut(id)?;
         if !self.losing {
             live.add_hold();

@@ -51,6 +51,7 @@ impl<T> Runtime<T> {
             Call::Touch(id) => drop(self.slab.find(id)?),
             Call::Release(id) => {
                 self.slab.find(id)?;
+                self.book_clones();
                 if self.release_one(id.index(), Owner::Caller) == Release::MustDestroy {
                     self.destroy_or_spare(id.index());
                 }

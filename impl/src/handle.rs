@@ -1,17 +1,23 @@
 //! An owning reference.
 
 use crate::context::Call;
-use crate::error::Error;
-use crate::runtime::{Mailbox, Runtime};
-use crate::store::Id;
+use crate::error::{Error, Fault, FaultKind};
+use crate::runtime::Runtime;
+use crate::store::{Id, Mailbox};
 use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::num::NonZeroU32;
 use std::rc::Rc;
 
-/// One reference to an object, given back when the handle is dropped: the engine's `RefPtr`.
+/// One reference to an object, given back after the handle is dropped: a `RefPtr` that is a local or
+/// a global. For a `RefPtr` that is a member, use [`Runtime::set`].
 ///
 /// The release is deferred to the runtime's next `drain`, `frame`, `pop` or `shutdown`, which also
 /// reports its faults (`handle.deferred` in SPEC.md). To release at once, pass
-/// [`into_id`](Self::into_id) to [`Runtime::release`]. An object's data may hold handles.
+/// [`into_id`](Self::into_id) to [`Runtime::release`]. The reference is yours, so the handle is no
+/// [`Holder`](crate::Holder), and does not stop a `delete` or a stray `release`.
+///
+/// A clone retains. Handles are equal if they refer to the same object.
 ///
 /// ```
 /// # let mut game = poolproof_runtime::Runtime::default();
@@ -29,7 +35,7 @@ use std::rc::Rc;
 pub struct Handle {
     id: Id,
     /// `None` once the reference has been handed over.
-    mailbox: Option<Mailbox>,
+    mailbox: Option<Rc<Mailbox>>,
 }
 
 impl Handle {
@@ -42,15 +48,49 @@ impl Handle {
     /// The object, with the handle's reference, which you must now release.
     #[must_use = "the object leaks unless it is released"]
     pub fn into_id(mut self) -> Id {
-        self.mailbox = None;
+        if let Some(mailbox) = self.mailbox.take() {
+            mailbox.note_handed_over(self.id);
+        }
         self.id
+    }
+}
+
+impl Clone for Handle {
+    /// Retains the object. A clone cannot be refused, so past the maximum count it still counts, and
+    /// the next drain reports `count.overflow`.
+    fn clone(&self) -> Handle {
+        if let Some(mailbox) = &self.mailbox {
+            mailbox.note_cloned(self.id);
+        }
+        Handle { id: self.id, mailbox: self.mailbox.clone() }
+    }
+}
+
+impl PartialEq for Handle {
+    fn eq(&self, other: &Handle) -> bool {
+        self.id == other.id
+    }
+}
+
+impl Eq for Handle {}
+
+impl Hash for Handle {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.id.hash(state);
+    }
+}
+
+/// So that a set of handles can be searched by id.
+impl std::borrow::Borrow<Id> for Handle {
+    fn borrow(&self) -> &Id {
+        &self.id
     }
 }
 
 impl Drop for Handle {
     fn drop(&mut self) {
         if let Some(mailbox) = &self.mailbox {
-            mailbox.borrow_mut().push_back(self.id);
+            mailbox.note_dropped(self.id);
         }
     }
 }
@@ -64,7 +104,8 @@ impl fmt::Debug for Handle {
 impl<T> Runtime<T> {
     /// Makes an object whose one reference is the handle's.
     pub fn own(&mut self, data: T) -> Handle {
-        Handle { id: self.alloc(data), mailbox: Some(Rc::clone(&self.mailbox)) }
+        let id = self.alloc(data);
+        self.issue(id)
     }
 
     /// Takes a reference, and returns it as a handle.
@@ -73,13 +114,42 @@ impl<T> Runtime<T> {
     /// `object.dead`, `count.overflow`
     pub fn hold(&mut self, id: Id) -> Result<Handle, Error> {
         self.retain(id)?;
-        Ok(Handle { id, mailbox: Some(Rc::clone(&self.mailbox)) })
+        Ok(self.issue(id))
+    }
+
+    fn issue(&self, id: Id) -> Handle {
+        self.mailbox.note_issued(id);
+        Handle { id, mailbox: Some(Rc::clone(&self.mailbox)) }
+    }
+
+    /// Counts the references of cloned handles. It comes before any call that takes or gives up one
+    /// of the caller's references. Until then, the handle that was cloned keeps the object.
+    #[inline(always)]
+    pub(crate) fn book_clones(&mut self) {
+        if self.mailbox.has_clones() {
+            self.book_each_clone();
+        }
+    }
+
+    #[cold]
+    fn book_each_clone(&mut self) {
+        while let Some((id, clones)) = self.mailbox.take_clones() {
+            if !self.is_alive(id) {
+                continue;
+            }
+            let counts = &mut self.slab.live(id.index()).counts;
+            for _ in 0..clones {
+                *counts = counts.retained(NonZeroU32::MAX).expect("too many handles to one object");
+            }
+            if counts.count() > self.max_count.get() {
+                self.unreported.push(Fault { kind: FaultKind::Overflow, object: Some(id) });
+            }
+        }
     }
 
     /// Goes on until the mailbox is empty, because dying data may drop more handles.
     pub(crate) fn release_dropped_handles(&mut self) {
-        loop {
-            let Some(id) = self.mailbox.borrow_mut().pop_front() else { return };
+        while let Some(id) = self.mailbox.take_dropped() {
             self.carry_out(Call::Release(id));
             self.run_tasks();
         }

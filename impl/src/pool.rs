@@ -91,6 +91,7 @@ impl<T> Runtime<T> {
 
     /// `handle.deferred`: dropped handles are released just before a drain and just after it.
     pub(crate) fn draining(&mut self, drain: impl FnOnce(&mut Self)) -> Result<(), Error> {
+        self.book_clones();
         self.faults.append(&mut self.unreported);
         self.release_dropped_handles();
         drain(self);

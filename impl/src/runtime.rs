@@ -2,15 +2,10 @@
 
 use crate::context::{Destructor, Dying, Task};
 use crate::error::{Error, Fault};
-use crate::store::{Extras, Id, LegacyEntries, Removals, Slab, SlotLists, Unwind};
-use std::cell::RefCell;
-use std::collections::VecDeque;
+use crate::store::{Extras, Id, LegacyEntries, Mailbox, Removals, Slab, SlotLists, Unwind};
 use std::fmt;
 use std::num::NonZeroU32;
 use std::rc::Rc;
-
-/// The ids of dropped handles, oldest first. `Drop` cannot borrow the runtime, so it posts here.
-pub(crate) type Mailbox = Rc<RefCell<VecDeque<Id>>>;
 
 /// Which engine versions to behave like. SPEC.md has the table of differences.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -44,8 +39,8 @@ pub struct Runtime<T> {
     pub(crate) legacy: LegacyEntries,
     /// Where the entries of each nested pool start.
     pub(crate) marks: Vec<usize>,
-    pub(crate) mailbox: Mailbox,
-    /// The faults of dropped scopes, which the next drain reports.
+    pub(crate) mailbox: Rc<Mailbox>,
+    /// The faults of dropped scopes and cloned handles, which the next drain reports.
     pub(crate) unreported: Vec<Fault>,
 
     // The rest is empty between operations.
@@ -80,7 +75,7 @@ impl<T> Runtime<T> {
             extras: Extras::new(),
             legacy: LegacyEntries::default(),
             marks: Vec::new(),
-            mailbox: Mailbox::default(),
+            mailbox: Rc::default(),
             unreported: Vec::new(),
             tasks: Vec::new(),
             linked_tasks: 0,

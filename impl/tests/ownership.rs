@@ -106,3 +106,55 @@ fn a_scope_whose_pool_is_gone_closes_no_other() {
     assert_eq!(scope.close(), Ok(()));
     assert_eq!(game.count(outer), 1);
 }
+
+#[test]
+fn a_clone_retains_at_once() {
+    for release in [Runtime::release, Runtime::autorelease] {
+        let mut game = Runtime::default();
+        let first = game.own(());
+        let (id, second, third) = (first.id(), first.clone(), first.clone());
+        assert_eq!((game.count(id), game.census()[0].count), (3, 3));
+        release(&mut game, first.into_id()).unwrap();
+        drop(second);
+        game.frame().unwrap();
+        assert_eq!(game.count(id), 1);
+        drop(third.clone());
+        drop(third);
+        game.frame().unwrap();
+        assert_eq!(game.count(id), 0);
+    }
+}
+
+#[test]
+fn a_clone_that_a_destructor_makes_outlives_the_original() {
+    let (mut game, kept) = (Runtime::new(RuleSet::V2_2), Rc::new(RefCell::new(None)));
+    let (original, owner, keeper) = (game.own(()), game.create(()), kept.clone());
+    let id = original.id();
+    game.on_destroy(owner, move |(), context| {
+        keeper.replace(Some(original.clone()));
+        context.autorelease(original.into_id());
+    })
+    .unwrap();
+    game.frame().unwrap();
+    assert_eq!(game.count(id), 1);
+}
+
+#[test]
+fn a_clone_past_the_maximum_counts_and_is_reported() {
+    let mut game = Runtime::with_max_count(RuleSet::V3_5, 2.try_into().unwrap());
+    let handles = vec![game.own(()); 3];
+    assert_eq!(game.frame().unwrap_err().rule(), "count.overflow");
+    drop(handles);
+    assert_eq!((game.frame(), game.census()), (Ok(()), vec![]));
+}
+
+#[test]
+#[expect(clippy::mutable_key_type, reason = "only the id is hashed")]
+fn handles_compare_and_hash_by_identity() {
+    let mut game = Runtime::default();
+    let (one, twin) = (game.own(7), game.own(7));
+    let again = game.hold(one.id()).unwrap();
+    assert!(one == again && one != twin);
+    let set = std::collections::HashSet::from([one.clone(), again, twin]);
+    assert!(set.len() == 2 && set.contains(&one.id()));
+}

@@ -1,0 +1,126 @@
+//! What handles have to tell the runtime, which `Clone` and `Drop` cannot borrow.
+
+use super::id::Id;
+use std::cell::{Cell, RefCell};
+use std::collections::{HashMap, VecDeque};
+
+/// The references that one object's handles have.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Tally {
+    /// Those of handles that exist.
+    pub(crate) live: u64,
+    /// Those of dropped handles, which wait for a drain.
+    pub(crate) dropped: u64,
+    /// How many of both are of clones that the object's count does not have yet.
+    pub(crate) unbooked: u64,
+}
+
+#[derive(Default)]
+pub(crate) struct Mailbox {
+    /// Whether `Post::cloned` has anything, at the price of one load.
+    has_clones: Cell<bool>,
+    post: RefCell<Post>,
+}
+
+#[derive(Default)]
+struct Post {
+    /// By slot, for the latest object there that had a handle.
+    tallies: Vec<Option<(Id, Tally)>>,
+    /// The objects with unbooked clones.
+    cloned: Vec<Id>,
+    /// Oldest first.
+    dropped: VecDeque<Id>,
+    /// How many of the dropped handles of each deleted object went with it.
+    void: HashMap<Id, u64>,
+}
+
+impl Post {
+    fn tally(&mut self, id: Id) -> Option<&mut Tally> {
+        let (owner, tally) = self.tallies.get_mut(id.index() as usize)?.as_mut()?;
+        (*owner == id).then_some(tally)
+    }
+}
+
+impl Mailbox {
+    #[inline]
+    pub(crate) fn has_clones(&self) -> bool {
+        self.has_clones.get()
+    }
+
+    pub(crate) fn tally(&self, id: Id) -> Tally {
+        self.post.borrow_mut().tally(id).copied().unwrap_or_default()
+    }
+
+    /// A new handle to a live object.
+    pub(crate) fn note_issued(&self, id: Id) {
+        let mut post = self.post.borrow_mut();
+        if let Some(tally) = post.tally(id) {
+            return tally.live += 1;
+        }
+        let length = post.tallies.len().max(id.index() as usize + 1);
+        post.tallies.resize(length, None);
+        post.tallies[id.index() as usize] = Some((id, Tally { live: 1, ..Tally::default() }));
+    }
+
+    pub(crate) fn note_cloned(&self, id: Id) {
+        let mut post = self.post.borrow_mut();
+        let Some(tally) = post.tally(id) else { return };
+        tally.live += 1;
+        tally.unbooked += 1;
+        if tally.unbooked == 1 {
+            post.cloned.push(id);
+            self.has_clones.set(true);
+        }
+    }
+
+    pub(crate) fn note_handed_over(&self, id: Id) {
+        if let Some(tally) = self.post.borrow_mut().tally(id) {
+            tally.live -= 1;
+        }
+    }
+
+    pub(crate) fn note_dropped(&self, id: Id) {
+        let mut post = self.post.borrow_mut();
+        if let Some(tally) = post.tally(id) {
+            tally.live -= 1;
+            tally.dropped += 1;
+        }
+        post.dropped.push_back(id);
+    }
+
+    /// The handles that have been dropped so far owe a deleted object no release.
+    pub(crate) fn void_dropped(&self, id: Id) {
+        let mut post = self.post.borrow_mut();
+        if let Some(dropped @ 1..) = post.tally(id).map(|tally| std::mem::take(&mut tally.dropped))
+        {
+            *post.void.entry(id).or_default() += dropped;
+        }
+    }
+
+    /// An object and the number of its unbooked clones, which the caller must now count.
+    pub(crate) fn take_clones(&self) -> Option<(Id, u64)> {
+        let mut post = self.post.borrow_mut();
+        let id = post.cloned.pop()?;
+        self.has_clones.set(!post.cloned.is_empty());
+        Some((id, post.tally(id).map_or(0, |tally| std::mem::take(&mut tally.unbooked))))
+    }
+
+    /// The object of the oldest dropped handle, which the caller must now release.
+    #[inline]
+    pub(crate) fn take_dropped(&self) -> Option<Id> {
+        let mut post = self.post.borrow_mut();
+        loop {
+            let id = post.dropped.pop_front()?;
+            match post.void.get_mut(&id) {
+                Some(1) => _ = post.void.remove(&id),
+                Some(void) => *void -= 1,
+                None => {
+                    if let Some(tally) = post.tally(id) {
+                        tally.dropped -= 1;
+                    }
+                    return Some(id);
+                }
+            }
+        }
+    }
+}
