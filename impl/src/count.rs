@@ -75,7 +75,11 @@ impl<T> Runtime<T> {
                 self.release(id)?;
                 Err(refusal)
             }
-            deleted => deleted,
+            deleted => {
+                // `init` may have left a handle to the object in data that has just been dropped.
+                self.mailbox.void_dropped(id);
+                deleted
+            }
         }
     }
 
@@ -126,7 +130,8 @@ impl<T> Runtime<T> {
         Ok(())
     }
 
-    /// Destroys the object now, whatever its count.
+    /// Destroys the object now, whatever its count. Handles to it that were dropped earlier are
+    /// settled by that, and one that is dropped later is `object.dead`.
     ///
     /// # Errors
     /// `object.dead`, `destroy.held`; any fault of the cascade.
@@ -138,7 +143,9 @@ impl<T> Runtime<T> {
 
     pub(crate) fn begin_deleting(&mut self, id: Id) -> Result<(), Error> {
         self.slab.find(id)?;
-        self.begin_destruction(id.index()).map_err(|kind| Error::refused(kind, Some(id)))
+        self.begin_destruction(id.index()).map_err(|kind| Error::refused(kind, Some(id)))?;
+        self.mailbox.void_dropped(id);
+        Ok(())
     }
 
     /// `count.overflow`, for an id that is known to be alive.

@@ -158,3 +158,27 @@ fn handles_compare_and_hash_by_identity() {
     let set = std::collections::HashSet::from([one.clone(), again, twin]);
     assert!(set.len() == 2 && set.contains(&one.id()));
 }
+
+#[test]
+fn a_failed_init_may_have_taken_and_dropped_handles() {
+    let mut game = Runtime::<Logged>::default();
+    let data = || Logged("", Log::default(), None);
+    let failed = game.create_with(data(), |game, id| -> Result<(), Box<dyn std::error::Error>> {
+        let handle = game.hold(id)?;
+        game[id].2 = Some(handle.clone());
+        Err("no texture".into())
+    });
+    assert_eq!(failed.unwrap_err().to_string(), "no texture");
+    let heir = game.own(data());
+    assert_eq!((game.frame(), game.count(heir.id())), (Ok(()), 1));
+}
+
+#[test]
+fn a_delete_settles_only_the_handles_that_were_dropped_before_it() {
+    let mut game = Runtime::default();
+    let late = game.own(());
+    drop((late.clone(), late.clone()));
+    game.delete(late.id()).unwrap();
+    drop(late);
+    assert_eq!(game.frame().unwrap_err().faults().len(), 1);
+}
