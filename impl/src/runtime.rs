@@ -2,7 +2,7 @@
 
 use crate::context::{Destructor, Dying, Task};
 use crate::error::{Error, Fault};
-use crate::store::{Extras, Id, LegacyEntries, Mailbox, Removals, Slab, SlotLists, Unwind};
+use crate::store::{Extras, LegacyEntries, Mailbox, Removals, Slab, SlotLists, Unwind};
 use std::fmt;
 use std::num::NonZeroU32;
 use std::rc::Rc;
