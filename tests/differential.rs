@@ -172,10 +172,12 @@ fn compare_reentrant_programs(operations: usize, words: &[u32]) {
                 None => panic!("{divergence}\n{program:?}"),
             }
         });
-        assert_eq!(compared.withheld, 0);
+        // From 3.0 a comparison stops where the order of a dying map's keys would show.
+        let may_stop = words > 0 && program.setup.rule_set != RuleSet::V2_2;
+        assert!(compared.withheld == 0 || may_stop);
         sent += compared.operations;
         let mut model = program.setup.model();
-        for &op in &program.ops {
+        for &op in &program.ops[..compared.operations] {
             for event in model.apply(op) {
                 lines += usize::from(matches!(event, Event::Action(..)));
                 busy += usize::from(matches!(event, Event::Fault(Fault(FaultKind::HolderBusy, _))));
