@@ -3,7 +3,7 @@
 //! A task can hold a destructor, whose context holds the tasks, so these types share a file.
 
 use crate::error::Error;
-use crate::store::{Id, Key, Siblings, Slab};
+use crate::store::{Deed, Id, Key, Siblings, Slab};
 use std::fmt;
 
 pub(crate) type Destructor<T> = Box<dyn FnOnce(&mut T, &mut Context<'_, T>)>;
@@ -181,8 +181,15 @@ impl<T> Context<'_, T> {
     /// See [`Runtime::alloc`](crate::Runtime::alloc).
     /// The id can be used in the calls that follow.
     #[must_use = "the object leaks unless it is released"]
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn alloc(&mut self, data: T) -> Id {
+        self.make(Deed::ALLOC, data)
+    }
+
+    #[cfg_attr(feature = "call-sites", track_caller)]
+    fn make(&mut self, deed: Deed, data: T) -> Id {
         let id = self.slab.reserve();
+        self.slab.call_sites.note_making(deed, id);
         self.slab.note_waiting_place(id.index(), (self.tasks.len() - self.first_call) as u32);
         self.ask(Call::Fill(id.index(), data));
         id
@@ -190,30 +197,39 @@ impl<T> Context<'_, T> {
 
     /// See [`Runtime::create`](crate::Runtime::create).
     /// The id can be used in the calls that follow.
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn create(&mut self, data: T) -> Id {
-        let id = self.alloc(data);
-        self.autorelease(id);
+        let id = self.make(Deed::CREATE, data);
+        self.ask(Call::Autorelease(id));
         id
     }
 
     /// See [`Runtime::retain`](crate::Runtime::retain).
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn retain(&mut self, id: Id) {
+        self.slab.call_sites.note(Deed::RETAIN, id);
         self.ask(Call::Retain(id));
     }
 
     /// See [`Runtime::release`](crate::Runtime::release).
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn release(&mut self, id: Id) {
+        self.slab.call_sites.note(Deed::RELEASE, id);
         self.ask(Call::Release(id));
     }
 
     /// See [`Runtime::autorelease`](crate::Runtime::autorelease). During a drain, 3.x may lose the
     /// reference: see `pool.drain.reentry` and `pool.pop.reentry` in SPEC.md.
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn autorelease(&mut self, id: Id) {
+        self.slab.call_sites.note(Deed::AUTORELEASE, id);
         self.ask(Call::Autorelease(id));
     }
 
     /// See [`Runtime::delete`](crate::Runtime::delete).
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn delete(&mut self, id: Id) {
+        self.slab.call_sites.note(Deed::DELETE, id);
         self.ask(Call::Delete(id));
     }
 

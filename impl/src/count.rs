@@ -2,26 +2,37 @@
 
 use crate::error::{Error, FaultKind};
 use crate::runtime::Runtime;
-use crate::store::{Id, Live, Owner};
+use crate::store::{Deed, Id, Live, Owner};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 impl<T> Runtime<T> {
     /// Makes an object with count 1, which you must release: the engine's `new`.
     #[inline]
     #[must_use = "the object leaks unless it is released"]
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn alloc(&mut self, data: T) -> Id {
+        self.make(Deed::ALLOC, data)
+    }
+
+    #[inline]
+    #[cfg_attr(feature = "call-sites", track_caller)]
+    pub(crate) fn make(&mut self, deed: Deed, data: T) -> Id {
         let id = self.slab.reserve();
         self.slab.fill(id.index(), Owner::Caller, data);
+        self.slab.call_sites.note_making(deed, id);
         id
     }
 
     /// Makes an object whose one reference is the current pool's. It dies at that pool's next drain
     /// unless something has retained it.
     #[inline]
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn create(&mut self, data: T) -> Id {
         let index = self.slab.lists.enter_free_slot().unwrap_or_else(|| self.enter_any_slot());
         self.slab.fill(index, Owner::Holder, data);
-        self.slab.id(index)
+        let id = self.slab.id(index);
+        self.slab.call_sites.note_making(Deed::CREATE, id);
+        id
     }
 
     /// The engine's factory: [`alloc`](Self::alloc), then `init`, then
@@ -46,15 +57,16 @@ impl<T> Runtime<T> {
     /// # Errors
     /// The error of `init`. If `init` failed after it gave the object to a holder, the `delete` is
     /// refused: the holder then keeps the object, and the error is that `destroy.held`.
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn create_with<E: From<Error>>(
         &mut self,
         data: T,
         init: impl FnOnce(&mut Self, Id) -> Result<(), E>,
     ) -> Result<Id, E> {
-        let id = self.alloc(data);
+        let id = self.make(Deed::CREATE_WITH, data);
         match catch_unwind(AssertUnwindSafe(|| init(self, id))) {
             Ok(Ok(())) => {
-                self.autorelease(id)?;
+                self.give_to_pool(id)?;
                 Ok(id)
             }
             Ok(Err(failure)) => {
@@ -70,9 +82,9 @@ impl<T> Runtime<T> {
     }
 
     fn abandon(&mut self, id: Id) -> Result<(), Error> {
-        match self.delete(id) {
+        match self.delete_fully(id) {
             Err(refusal) if refusal.was_refused() => {
-                self.release(id)?;
+                self.give_up(id)?;
                 Err(refusal)
             }
             deleted => {
@@ -96,7 +108,15 @@ impl<T> Runtime<T> {
     /// # Errors
     /// `object.dead`, `count.overflow`
     #[inline]
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn retain(&mut self, id: Id) -> Result<(), Error> {
+        self.take_reference(id)?;
+        self.slab.call_sites.note(Deed::RETAIN, id);
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn take_reference(&mut self, id: Id) -> Result<(), Error> {
         self.slab.find(id)?;
         self.book_clones();
         self.raise_count(id)?;
@@ -108,7 +128,14 @@ impl<T> Runtime<T> {
     /// # Errors
     /// `object.dead`; `destroy.held`, if the reference was a holder's; any fault of the cascade.
     #[inline]
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn release(&mut self, id: Id) -> Result<(), Error> {
+        self.slab.call_sites.note(Deed::RELEASE, id);
+        self.give_up(id)
+    }
+
+    #[inline]
+    fn give_up(&mut self, id: Id) -> Result<(), Error> {
         self.slab.find(id)?;
         self.book_clones();
         self.release_fully(id.index(), Owner::Caller);
@@ -120,7 +147,14 @@ impl<T> Runtime<T> {
     /// # Errors
     /// `object.dead`
     #[inline]
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn autorelease(&mut self, id: Id) -> Result<(), Error> {
+        self.slab.call_sites.note(Deed::AUTORELEASE, id);
+        self.give_to_pool(id)
+    }
+
+    #[inline]
+    pub(crate) fn give_to_pool(&mut self, id: Id) -> Result<(), Error> {
         self.book_clones();
         let live = self.slab.find_mut(id)?;
         if !self.losing {
@@ -135,7 +169,13 @@ impl<T> Runtime<T> {
     ///
     /// # Errors
     /// `object.dead`, `destroy.held`; any fault of the cascade.
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn delete(&mut self, id: Id) -> Result<(), Error> {
+        self.slab.call_sites.note(Deed::DELETE, id);
+        self.delete_fully(id)
+    }
+
+    fn delete_fully(&mut self, id: Id) -> Result<(), Error> {
         self.begin_deleting(id)?;
         self.run_tasks();
         self.finish()
@@ -143,7 +183,7 @@ impl<T> Runtime<T> {
 
     pub(crate) fn begin_deleting(&mut self, id: Id) -> Result<(), Error> {
         self.slab.find(id)?;
-        self.begin_destruction(id.index()).map_err(|kind| Error::refused(kind, Some(id)))?;
+        self.begin_destruction(id.index()).map_err(|kind| self.slab.refusal(kind, id))?;
         self.mailbox.void_dropped(id);
         Ok(())
     }
@@ -151,9 +191,10 @@ impl<T> Runtime<T> {
     /// `count.overflow`, for an id that is known to be alive.
     #[inline]
     pub(crate) fn raise_count(&mut self, id: Id) -> Result<&mut Live<T>, Error> {
+        let retained = self.slab.live(id.index()).counts.retained(self.max_count);
+        let counts = retained.ok_or_else(|| self.slab.refusal(FaultKind::Overflow, id))?;
         let live = self.slab.live(id.index());
-        let overflow = || Error::refused(FaultKind::Overflow, Some(id));
-        live.counts = live.counts.retained(self.max_count).ok_or_else(overflow)?;
+        live.counts = counts;
         Ok(live)
     }
 }

@@ -46,8 +46,8 @@ impl<T> Runtime<T> {
     fn attempt(&mut self, call: Call<T>) -> Result<(), Error> {
         match call {
             Call::Fill(index, data) => self.slab.fill(index, Owner::Caller, data),
-            Call::Retain(id) => self.retain(id)?,
-            Call::Autorelease(id) => self.autorelease(id)?,
+            Call::Retain(id) => self.take_reference(id)?,
+            Call::Autorelease(id) => self.give_to_pool(id)?,
             Call::Touch(id) => drop(self.slab.find(id)?),
             Call::Release(id) => {
                 self.slab.find(id)?;

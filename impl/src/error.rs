@@ -1,7 +1,10 @@
 //! Faults, as values.
 
-use crate::store::Id;
+use crate::store::{CallSites, Id};
 use std::fmt;
+
+/// How many faults of one operation `Debug` spells out.
+const MOST_FAULTS_SHOWN: usize = 10;
 
 /// A rule of SPEC.md that can be broken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -67,6 +70,9 @@ impl fmt::Display for Fault {
 
 /// Every fault of one operation. The runtime is intact and usable afterwards.
 ///
+/// `Display` is one line. `Debug`, which `main` and `unwrap` print, adds the other faults and where
+/// to read the rule. With the feature `call-sites`, both name the calls on the first fault's object.
+///
 /// ```
 /// use poolproof_runtime::{RuleSet, Runtime};
 ///
@@ -79,16 +85,27 @@ impl fmt::Display for Fault {
 /// assert!(!error.was_refused()); // the release happened, and the sprite was spared
 /// assert_eq!(game.count(sprite), 1);
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Error(Box<Report>);
 
 /// Boxed, so that `Result<(), Error>` fits in a register.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone)]
 struct Report {
     /// Never empty.
     faults: Vec<Fault>,
     refused: bool,
+    /// What is known of the calls on the first fault's object, the most telling first.
+    calls: Vec<String>,
 }
+
+/// A feature must not change which errors are equal.
+impl PartialEq for Report {
+    fn eq(&self, other: &Report) -> bool {
+        (&self.faults, self.refused) == (&other.faults, other.refused)
+    }
+}
+
+impl Eq for Report {}
 
 impl Error {
     /// The id in SPEC.md of the first rule that was broken.
@@ -109,11 +126,29 @@ impl Error {
 
     #[cold]
     pub(crate) fn refused(kind: FaultKind, object: Option<Id>) -> Error {
-        Error(Box::new(Report { faults: vec![Fault { kind, object }], refused: true }))
+        Error(Box::new(Report {
+            faults: vec![Fault { kind, object }],
+            refused: true,
+            calls: Vec::new(),
+        }))
     }
 
     pub(crate) fn went_on(faults: Vec<Fault>) -> Error {
-        Error(Box::new(Report { faults, refused: false }))
+        Error(Box::new(Report { faults, refused: false, calls: Vec::new() }))
+    }
+
+    #[inline(always)]
+    pub(crate) fn explained(mut self, call_sites: &CallSites) -> Error {
+        if cfg!(feature = "call-sites")
+            && let Some(object) = self.0.faults[0].object
+        {
+            self.0.calls = call_sites.describe(object);
+        }
+        self
+    }
+
+    fn outcome(&self) -> &'static str {
+        if self.0.refused { "refused" } else { "the operation went on" }
     }
 }
 
@@ -123,7 +158,29 @@ impl fmt::Display for Error {
         if self.0.faults.len() > 1 {
             write!(f, ", and {} more", self.0.faults.len() - 1)?;
         }
-        f.write_str(if self.0.refused { " (refused)" } else { " (the operation went on)" })
+        write!(f, " ({})", self.outcome())?;
+        self.0.calls.first().map_or(Ok(()), |calls| write!(f, "; {calls}"))
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Report { faults, calls, .. } = &*self.0;
+        writeln!(f, "{} ({})", faults[0], self.outcome())?;
+        for line in calls {
+            writeln!(f, "  {line}")?;
+        }
+        for fault in faults.iter().take(MOST_FAULTS_SHOWN).skip(1) {
+            writeln!(f, "  then {fault}")?;
+        }
+        if faults.len() > MOST_FAULTS_SHOWN {
+            writeln!(f, "  and {} more", faults.len() - MOST_FAULTS_SHOWN)?;
+        }
+        let is_miscount = [FaultKind::Dead, FaultKind::Held].contains(&faults[0].kind);
+        if is_miscount && !cfg!(feature = "call-sites") {
+            writeln!(f, "  the feature `call-sites` of poolproof-runtime names the calls on it")?;
+        }
+        write!(f, "  rule: SPEC.md#{0}, or `poolproof explain {0}`", self.rule())
     }
 }
 

@@ -3,7 +3,7 @@
 use crate::context::Call;
 use crate::error::{Error, Fault, FaultKind};
 use crate::runtime::Runtime;
-use crate::store::{Id, Mailbox};
+use crate::store::{CallSites, Deed, Id, Mailbox};
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::num::NonZeroU32;
@@ -36,6 +36,7 @@ pub struct Handle {
     id: Id,
     /// `None` once the reference has been handed over.
     mailbox: Option<Rc<Mailbox>>,
+    call_sites: CallSites,
 }
 
 impl Handle {
@@ -47,7 +48,9 @@ impl Handle {
 
     /// The object, with the handle's reference, which you must now release.
     #[must_use = "the object leaks unless it is released"]
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn into_id(mut self) -> Id {
+        self.call_sites.note(Deed::INTO_ID, self.id);
         if let Some(mailbox) = self.mailbox.take() {
             mailbox.note_handed_over(self.id);
         }
@@ -62,7 +65,7 @@ impl Clone for Handle {
         if let Some(mailbox) = &self.mailbox {
             mailbox.note_cloned(self.id);
         }
-        Handle { id: self.id, mailbox: self.mailbox.clone() }
+        Handle { id: self.id, mailbox: self.mailbox.clone(), call_sites: self.call_sites.clone() }
     }
 }
 
@@ -103,8 +106,9 @@ impl fmt::Debug for Handle {
 
 impl<T> Runtime<T> {
     /// Makes an object whose one reference is the handle's.
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn own(&mut self, data: T) -> Handle {
-        let id = self.alloc(data);
+        let id = self.make(Deed::OWN, data);
         self.issue(id)
     }
 
@@ -112,14 +116,17 @@ impl<T> Runtime<T> {
     ///
     /// # Errors
     /// `object.dead`, `count.overflow`
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn hold(&mut self, id: Id) -> Result<Handle, Error> {
-        self.retain(id)?;
+        self.take_reference(id)?;
+        self.slab.call_sites.note(Deed::HOLD, id);
         Ok(self.issue(id))
     }
 
     fn issue(&self, id: Id) -> Handle {
         self.mailbox.note_issued(id);
-        Handle { id, mailbox: Some(Rc::clone(&self.mailbox)) }
+        let call_sites = self.slab.call_sites.clone();
+        Handle { id, mailbox: Some(Rc::clone(&self.mailbox)), call_sites }
     }
 
     /// Counts the references of cloned handles. It comes before any call that takes or gives up one

@@ -7,7 +7,13 @@ impl<T> Slab<T> {
     /// `object.dead`
     #[inline]
     pub(crate) fn find(&self, id: Id) -> Result<&Live<T>, Error> {
-        self.get(id).ok_or_else(|| Error::refused(FaultKind::Dead, Some(id)))
+        self.get(id).ok_or_else(|| self.refusal(FaultKind::Dead, id))
+    }
+
+    /// For a fault that the calls on the object may explain.
+    #[inline(always)]
+    pub(crate) fn refusal(&self, kind: FaultKind, id: Id) -> Error {
+        Error::refused(kind, Some(id)).explained(&self.call_sites)
     }
 
     #[inline]

@@ -103,7 +103,7 @@ impl<T> Runtime<T> {
         let faults = std::mem::take(&mut self.faults);
         match self.unwind.0.take() {
             Some(panic) => std::panic::resume_unwind(panic),
-            None => Error::went_on(faults),
+            None => Error::went_on(faults).explained(&self.slab.call_sites),
         }
     }
 }

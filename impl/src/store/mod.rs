@@ -2,6 +2,7 @@
 //!
 //! Nothing here reports a fault or knows of the operations, which are built on it.
 
+mod call_sites;
 mod counts;
 mod extras;
 mod forest;
@@ -18,6 +19,7 @@ mod slot;
 mod slot_lists;
 mod unwind;
 
+pub(crate) use call_sites::{CallSites, Deed};
 pub(crate) use counts::Owner;
 pub(crate) use extras::{Extra, Extras};
 pub(crate) use forest::{Order, Siblings};

@@ -1,5 +1,6 @@
 //! Where objects live: a generational slab.
 
+use super::call_sites::CallSites;
 use super::counts::{Counts, Owner};
 use super::id::Id;
 use super::links::Links;
@@ -33,6 +34,7 @@ pub(crate) struct Slab<T> {
     pub(super) known_roots: BTreeMap<u32, u32>,
     /// How often that has happened.
     pub(crate) cuts: u64,
+    pub(crate) call_sites: CallSites,
 }
 
 impl<T> Slab<T> {
@@ -40,7 +42,14 @@ impl<T> Slab<T> {
         static RUNTIMES: AtomicU64 = AtomicU64::new(0);
         // Relaxed: the number only has to be unique.
         let runtime = RUNTIMES.fetch_add(1, Ordering::Relaxed);
-        Slab { runtime, slots: Vec::new(), lists, known_roots: BTreeMap::new(), cuts: 0 }
+        Slab {
+            runtime,
+            slots: Vec::new(),
+            lists,
+            known_roots: BTreeMap::new(),
+            cuts: 0,
+            call_sites: CallSites::default(),
+        }
     }
 
     #[inline]

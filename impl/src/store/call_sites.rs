@@ -1,0 +1,151 @@
+//! Where the program took and gave up its references, if the feature `call-sites` is on.
+//!
+//! Without it the record has no size and is never there, so every call on it compiles to nothing.
+
+use super::id::Id;
+use std::cell::RefCell;
+use std::collections::{HashMap, VecDeque};
+use std::fmt;
+use std::panic::Location;
+
+/// How many objects are remembered after their slots have gone to others.
+const MOST_DEAD: usize = 65_536;
+
+/// A call that makes an object or changes the caller's balance, and that change.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Deed(&'static str, i64);
+
+impl Deed {
+    pub(crate) const ALLOC: Deed = Deed("alloc", 1);
+    pub(crate) const CREATE: Deed = Deed("create", 0);
+    pub(crate) const CREATE_WITH: Deed = Deed("create_with", 0);
+    pub(crate) const OWN: Deed = Deed("own", 0);
+    pub(crate) const HOLD: Deed = Deed("hold", 0);
+    pub(crate) const INTO_ID: Deed = Deed("into_id", 1);
+    pub(crate) const RETAIN: Deed = Deed("retain", 1);
+    pub(crate) const RELEASE: Deed = Deed("release", -1);
+    pub(crate) const AUTORELEASE: Deed = Deed("autorelease", -1);
+    pub(crate) const DELETE: Deed = Deed("delete", 0);
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Site(Deed, &'static Location<'static>);
+
+impl fmt::Display for Site {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{}` at {}", self.0.0, self.1)
+    }
+}
+
+#[derive(Default)]
+struct History {
+    /// Each site once, in the order of their first calls, with the number of its calls.
+    sites: Vec<(Site, u64)>,
+    balance: i64,
+    /// The call that took the balance below 0, while it stays there.
+    overdraft: Option<Site>,
+}
+
+#[derive(Default)]
+struct Record {
+    histories: HashMap<Id, History>,
+    /// The latest object in each slot.
+    latest: HashMap<u32, Id>,
+    /// The objects that had those slots before, oldest first.
+    dead: VecDeque<Id>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct CallSites(#[cfg(feature = "call-sites")] std::rc::Rc<RefCell<Record>>);
+
+impl CallSites {
+    #[inline(always)]
+    fn record(&self) -> Option<&RefCell<Record>> {
+        #[cfg(feature = "call-sites")]
+        return Some(&self.0);
+        #[cfg(not(feature = "call-sites"))]
+        None
+    }
+
+    /// Notes the call that makes an object.
+    #[inline(always)]
+    #[cfg_attr(feature = "call-sites", track_caller)]
+    pub(crate) fn note_making(&self, deed: Deed, id: Id) {
+        let Some(record) = self.record() else { return };
+        record.borrow_mut().open(id);
+        self.note(deed, id);
+    }
+
+    /// Notes a call, unless its object is forgotten or foreign.
+    #[inline(always)]
+    #[cfg_attr(feature = "call-sites", track_caller)]
+    pub(crate) fn note(&self, deed: Deed, id: Id) {
+        if let Some(record) = self.record()
+            && let Some(history) = record.borrow_mut().histories.get_mut(&id)
+        {
+            history.add(Site(deed, Location::caller()));
+        }
+    }
+
+    /// Lines that name the unbalanced call, if one stands out, and all the calls on the object.
+    #[inline(always)]
+    pub(crate) fn describe(&self, id: Id) -> Vec<String> {
+        let record = self.record().map(RefCell::borrow);
+        record.and_then(|record| record.histories.get(&id).map(History::lines)).unwrap_or_default()
+    }
+}
+
+impl Record {
+    fn open(&mut self, id: Id) {
+        self.histories.insert(id, History::default());
+        self.dead.extend(self.latest.insert(id.index(), id));
+        if self.dead.len() > MOST_DEAD
+            && let Some(oldest) = self.dead.pop_front()
+        {
+            self.histories.remove(&oldest);
+        }
+    }
+}
+
+impl History {
+    fn add(&mut self, site: Site) {
+        match self.sites.iter_mut().find(|(known, _)| *known == site) {
+            Some((_, calls)) => *calls += 1,
+            None => self.sites.push((site, 1)),
+        }
+        self.balance += site.0.1;
+        self.overdraft = self.overdraft.or(Some(site)).filter(|_| self.balance < 0);
+    }
+
+    fn lines(&self) -> Vec<String> {
+        let calls = format!("calls: {}", self.list(|_| true));
+        self.unbalanced().map(|it| format!("unbalanced: {it}")).into_iter().chain([calls]).collect()
+    }
+
+    /// References are all alike, so one call is named only if no other could be meant.
+    fn unbalanced(&self) -> Option<String> {
+        let sites = |change| self.sites.iter().filter(|(site, _)| site.0.1 == change).count();
+        let (takes, gives) = (self.list(|change| change > 0), self.list(|change| change < 0));
+        let is_deleted = self.sites.iter().any(|(site, _)| site.0 == Deed::DELETE);
+        match self.overdraft {
+            Some(site) if sites(-1) == 1 => {
+                Some(format!("{site} gave up a reference that the caller did not own"))
+            }
+            Some(site) => {
+                Some(format!("more was given up than taken, first by {site}, of {gives}"))
+            }
+            None if self.balance == 0 || is_deleted => None,
+            None if sites(-1) == 0 => Some(format!("no release for {takes}")),
+            None => Some(format!("no release for {} of {takes}", self.balance)),
+        }
+    }
+
+    fn list(&self, is_wanted: impl Fn(i64) -> bool) -> String {
+        let sites = self.sites.iter().filter(|(site, _)| is_wanted(site.0.1));
+        let texts = sites.map(|(site, calls)| match calls {
+            1 => site.to_string(),
+            _ => format!("{site} ({calls} times)"),
+        });
+        texts.collect::<Vec<_>>().join(", ")
+    }
+}
