@@ -41,7 +41,8 @@ impl<T> Runtime<T> {
     }
 
     /// Every live object with its holders, in no particular order. After
-    /// [`shutdown`](Self::shutdown), this is the list of leaks.
+    /// [`shutdown`](Self::shutdown), these have leaked, and
+    /// [`leak_report`](Self::leak_report) says why.
     ///
     /// ```
     /// use poolproof_runtime::{Holder, Runtime};
