@@ -24,8 +24,9 @@ fn fire(game: &mut Runtime<Node>, scene: Id) -> Result<(), Error> {
 }
 
 fn update(game: &mut Runtime<Node>, scene: Id) -> Result<(), Error> {
-    for bullet in game.children(scene)?.collect::<Vec<_>>() {
-        if let Node::Bullet { height } = game.get_mut(bullet)? {
+    let mut walker = game.walker(scene)?;
+    while let Some(bullet) = walker.next(game) {
+        if let Node::Bullet { height } = &mut game[bullet] {
             *height += 1;
             if *height == 30 {
                 // The scene had the only reference, so this destroys the bullet and its trail.
