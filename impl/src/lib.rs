@@ -35,19 +35,45 @@
 //! | `create()` with an `init()` that can fail | [`create_with(data, init)`](Runtime::create_with) |
 //! | `retain()`, `release()`, `autorelease()` | [`retain`](Runtime::retain), [`release`](Runtime::release), [`autorelease`](Runtime::autorelease) |
 //! | `delete sprite` | [`delete`](Runtime::delete) |
-//! | `sprite->field` | [`get`](Runtime::get), [`get_mut`](Runtime::get_mut) |
+//! | `sprite->x` | `game[sprite].x`, or [`get`](Runtime::get) and [`get_mut`](Runtime::get_mut); for two objects, [`get_disjoint_mut`](Runtime::get_disjoint_mut) |
 //! | `getReferenceCount()`, `retainCount()` | [`count`](Runtime::count) |
-//! | `RefPtr<Sprite>` | [`Handle`], from [`own`](Runtime::own) or [`hold`](Runtime::hold) |
+//! | a `RefPtr<Sprite>` member, `CC_SYNTHESIZE_RETAIN` | a field: [`set`](Runtime::set) and [`field`](Runtime::field). It is released at once, as in the engine. |
+//! | a `RefPtr<Sprite>` local or global | [`Handle`], from [`own`](Runtime::own) or [`hold`](Runtime::hold). Its release waits for the next drain. |
+//! | a raw pointer that does not retain, `WeakPtr` | an [`Id`], with [`is_alive`](Runtime::is_alive) or [`get`](Runtime::get). It never dangles. |
+//! | `Sprite`, `Label` and other subclasses, `dynamic_cast` | an enum or a `Box<dyn Trait>` as the data, and `match`. What all nodes share goes in a struct around it. |
 //! | `~Sprite()` | `Drop` for the data; [`on_destroy`](Runtime::on_destroy) to reach other objects |
 //! | `addChild`, `removeChild` | [`add_child`](Runtime::add_child), [`remove_child`](Runtime::remove_child) |
 //! | `removeAllChildren`, `removeFromParent` | [`remove_children`](Runtime::remove_children), [`remove_from_parent`](Runtime::remove_from_parent) |
-//! | `getParent`, `getChildren`, `visit` | [`parent`](Runtime::parent), [`children`](Runtime::children), [`walk`](Runtime::walk) |
+//! | `getParent`, `getChildren`, `getChildrenCount` | [`parent`](Runtime::parent), [`children`](Runtime::children), [`child_count`](Runtime::child_count) |
+//! | `visit`, and `update` on every node | [`walk`](Runtime::walk) to read; [`walker`](Runtime::walker) to change data and remove nodes on the way |
+//! | `setLocalZOrder`, `sortAllChildren` | [`sort_children_by_key`](Runtime::sort_children_by_key), [`place_before`](Runtime::place_before), [`place_after`](Runtime::place_after) |
 //! | `Vector::pushBack`, `eraseObject`, iteration | [`insert`](Runtime::insert), [`erase`](Runtime::erase), [`items`](Runtime::items) |
+//! | `Map::insert`, `at`, `erase`, iteration | [`put`](Runtime::put), [`value`](Runtime::value), [`erase_key`](Runtime::erase_key), [`entries`](Runtime::entries) |
+//! | `TextureCache`, `removeUnusedTextures` | a map and [`purge_unused_keys`](Runtime::purge_unused_keys), or a container and [`purge_unused`](Runtime::purge_unused). Hold the textures in fields. |
 //! | `AutoreleasePool pool;` | [`scope`](Runtime::scope), or [`push`](Runtime::push) and [`pop`](Runtime::pop) |
 //! | `getCurrentPool()->clear()` | [`drain`](Runtime::drain) |
 //! | the end of `mainLoop()` | [`frame`](Runtime::frame) |
 //! | `PoolManager::destroyInstance()` | [`shutdown`](Runtime::shutdown) |
-//! | `Ref::printLeaks()` | [`census`](Runtime::census) |
+//! | `Ref::printLeaks()` | [`leak_report`](Runtime::leak_report), or [`census`](Runtime::census) for the bare facts |
+//!
+//! `examples/shooter.rs` in the repository is a small game that uses most of these.
+//!
+//! # Finding the unbalanced call
+//!
+//! With the cargo feature `call-sites`, the runtime notes the file and line of each `alloc`, `create`,
+//! `retain`, `release`, `autorelease` and their kin. An error or a leak report then names the call
+//! that has no partner, or lists the calls that it cannot tell apart:
+//!
+//! ```text
+//! Error: destroy.held: object 0v0 would be destroyed while something holds it (the operation went on)
+//!   unbalanced: `autorelease` at src/main.rs:12:10 gave up a reference that the caller did not own
+//!   calls: `create` at src/main.rs:11:23, `autorelease` at src/main.rs:12:10
+//!   rule: SPEC.md#destroy.held, or `poolproof explain destroy.held`
+//! ```
+//!
+//! It costs a hash lookup a call, and remembers at least the last 65,536 objects that died. Put
+//! `#[track_caller]` on a wrapper of your own to have its caller named. When the feature is off,
+//! nothing is noted and the code for it is compiled away.
 //!
 //! # Panics and limits
 //!
