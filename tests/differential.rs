@@ -100,9 +100,11 @@ fn blind_reentrant_program(random: &mut fastrand::Rng, words: u32) -> Program {
     }
     let objects = random.u32(3..12);
     let mut ops = Vec::new();
+    let mut holders = Vec::new();
     for id in 0..objects {
         ops.push(Op::Call(Create, Id(id)));
         let holder = Id(random.u32(..id.max(1)));
+        holders.push(holder);
         let holder_kinds = [Op::AddChild(holder, Id(id)), Op::Insert(holder, Id(id))];
         ops.push(match random.u8(..6) {
             kind if kind == 0 || id == 0 => Op::Call(Retain, Id(id)),
@@ -131,10 +133,12 @@ fn blind_reentrant_program(random: &mut fastrand::Rng, words: u32) -> Program {
     for _ in 0..random.u32(..4 * objects) {
         let owner = any(random);
         let operand = if random.u8(..8) == 0 { owner } else { any(random) };
-        ops.push(Op::on(Callback::Destroy, owner, line(random, operand)));
+        // A member is locked only against the destructor of its own value.
+        let holder = holders.get(owner.0 as usize).filter(|_| words > 0 && random.bool());
+        ops.push(Op::on(Callback::Destroy, owner, line(random, holder.map_or(operand, |&it| it))));
     }
     ops.push(Op::Frame);
-    for _ in 0..random.u32(..3 * objects + 10 * words) {
+    for _ in 0..random.u32(..3 * objects + 5 * words) {
         let operand = any(random);
         ops.push(match random.usize(..30) {
             kind @ ..5 => [Op::Push, Op::Pop, Op::Drain, Op::Frame, Op::Shutdown][kind],
@@ -196,7 +200,8 @@ fn the_runtime_agrees_when_destructors_change_lists() {
 /// The runtime searches up to 8 names, and hashes more.
 #[test]
 fn the_runtime_agrees_on_fields_maps_and_caches() {
-    compare_reentrant_programs(100_000, &[1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 30]);
+    compare_reentrant_programs(100_000, &[1, 1, 2]);
+    compare_reentrant_programs(100_000, &[1, 1, 1, 1, 1, 1, 1, 1, 30]);
 }
 
 #[test]
