@@ -134,14 +134,21 @@ fn blind_reentrant_program(random: &mut fastrand::Rng, words: u32) -> Program {
         let owner = any(random);
         let operand = if random.u8(..8) == 0 { owner } else { any(random) };
         // A member is locked only against the destructor of its own value.
-        let holder = holders.get(owner.0 as usize).filter(|_| words > 0 && random.bool());
-        ops.push(Op::on(Callback::Destroy, owner, line(random, holder.map_or(operand, |&it| it))));
+        let line = match holders.get(owner.0 as usize).filter(|_| words > 0 && random.bool()) {
+            Some(&holder) => Line::Service(member_call(random, words, holder, operand)),
+            None => line(random, operand),
+        };
+        ops.push(Op::on(Callback::Destroy, owner, line));
     }
     ops.push(Op::Frame);
     for _ in 0..random.u32(..3 * objects + 5 * words) {
         let operand = any(random);
         ops.push(match random.usize(..30) {
             kind @ ..5 => [Op::Push, Op::Pop, Op::Drain, Op::Frame, Op::Shutdown][kind],
+            5..15 if words > 0 => {
+                let holder = holders[random.usize(..holders.len())];
+                Op::Service(member_call(random, words, holder, operand))
+            }
             _ => line(random, operand).op(),
         });
     }
@@ -200,8 +207,7 @@ fn the_runtime_agrees_when_destructors_change_lists() {
 /// The runtime searches up to 8 names, and hashes more.
 #[test]
 fn the_runtime_agrees_on_fields_maps_and_caches() {
-    compare_reentrant_programs(100_000, &[1, 1, 2]);
-    compare_reentrant_programs(100_000, &[1, 1, 1, 1, 1, 1, 1, 1, 30]);
+    compare_reentrant_programs(100_000, &[1, 1, 1, 1, 1, 1, 2, 2, 3, 30]);
 }
 
 #[test]
