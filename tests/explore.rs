@@ -254,6 +254,19 @@ fn the_theorems_hold_and_the_runtime_agrees_when_destructors_change_lists() {
     }
 }
 
+#[test]
+fn the_theorems_hold_and_the_runtime_agrees_on_members() {
+    for &rule_set in RuleSet::ALL {
+        let mut no_lines = Alphabet::Members.bounds();
+        no_lines.items = 2;
+        for bounds in [one_object(Alphabet::Members), no_lines] {
+            let found = explore(rule_set, bounds, Theorem::ALL, RuntimeSubject::extended);
+            assert_eq!((found.refutation, found.withheld), (None, 0));
+            assert!(found.states > 20, "{}", found.states);
+        }
+    }
+}
+
 /// The runtime, which does not report one kind of fault.
 struct Silent(RuntimeSubject, FaultKind);
 

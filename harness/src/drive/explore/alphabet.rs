@@ -80,12 +80,11 @@ impl Alphabet {
         &[Self::Pools, Self::Tree, Self::Containers, Self::Destructors, Self::Mixed];
 
     /// The alphabets of service statements, which are searched on the model alone.
-    pub const SERVICES: &[Alphabet] =
-        &[Self::Scenes, Self::Actions, Self::Updates, Self::Touches, Self::Members];
+    pub const SERVICES: &[Alphabet] = &[Self::Scenes, Self::Actions, Self::Updates, Self::Touches];
 
     /// Every alphabet.
     pub fn every() -> impl Iterator<Item = Alphabet> {
-        Self::ALL.iter().chain(&[Self::Reentry]).chain(Self::SERVICES).copied()
+        Self::ALL.iter().chain(&[Self::Reentry, Self::Members]).chain(Self::SERVICES).copied()
     }
 
     /// Its name on the command line.
