@@ -210,6 +210,35 @@ fn the_runtime_agrees_on_fields_maps_and_caches() {
     compare_reentrant_programs(100_000, &[1, 1, 1, 1, 1, 1, 2, 2, 3, 30]);
 }
 
+/// The runtime counts the items of a list of over 32, and a destructor may ask for one in mid-purge.
+#[test]
+fn the_runtime_agrees_on_purges_of_long_caches() {
+    let mut random = fastrand::Rng::with_seed(support::seed());
+    let cache = Id(0);
+    for &rule_set in RuleSet::ALL.iter().cycle().take(60) {
+        let mut ops = vec![Op::Call(Verb::New, cache)];
+        for item in (1..60).map(Id) {
+            ops.extend([Op::Call(Verb::Create, item), Op::Insert(cache, item)]);
+        }
+        ops.push(Op::Frame);
+        for _ in 0..200 {
+            let [one, other] = [(); 2].map(|()| Id(random.u32(1..60)));
+            ops.push(match random.u8(..50) {
+                0 if ops.len() > 200 => Op::Service(Service::PurgeUnused(cache)),
+                ..10 => Op::Call(Verb::Retain, one),
+                10..15 => Op::Insert(cache, one),
+                15..20 => Op::Erase(cache, one),
+                20..35 => Op::on(Callback::Destroy, one, Line::Call(Verb::Release, other)),
+                _ => Op::on(Callback::Destroy, one, Line::Erase(cache, other)),
+            });
+        }
+        ops.extend([Op::Service(Service::PurgeUnused(cache)), Op::Call(Verb::Release, cache)]);
+        let program = Program::new(Setup::new(rule_set), ops);
+        let compared = compare_counted(&program, &mut RuntimeSubject::extended());
+        assert_eq!(compared.unwrap_or_else(|it| panic!("{it}\n{program}")).withheld, 0);
+    }
+}
+
 #[test]
 #[ignore = "takes a minute"]
 fn the_runtime_agrees_at_length_when_destructors_change_lists() {
