@@ -12,6 +12,9 @@ use std::rc::Rc;
 /// The invariants are checked after every call, at a cost that grows with the scene.
 const MOST_CALLS: usize = 200;
 
+/// So few that fields and keys are often replaced.
+const NAMES: u8 = 3;
+
 /// The payload of a planned panic. `resume_unwind` skips the hook by which a fuzzer aborts.
 struct Planned;
 
@@ -144,6 +147,13 @@ impl Driver {
             Call::RemoveFromParent(one) => runtime.remove_from_parent(id(one))?,
             Call::Insert(one, other) => runtime.insert(id(one), id(other))?,
             Call::Erase(one, other) => runtime.erase(id(one), id(other))?,
+            Call::CloneHandle => self.handles.extend(self.handles.last().cloned()),
+            Call::Set(one, name, other) => runtime.set(id(one), name % NAMES, other.map(id))?,
+            Call::Put(one, name, other) => runtime.put(id(one), name % NAMES, id(other))?,
+            Call::EraseKey(one, name) => runtime.erase_key(id(one), name % NAMES)?,
+            Call::Purge(one) => runtime.purge_unused(id(one))?,
+            Call::PurgeKeys(one) => runtime.purge_unused_keys(id(one))?,
+            Call::PlaceBefore(one, other) => _ = runtime.place_before(id(one), id(other))?,
             Call::OnDestroy(one, deeds) => {
                 runtime.on_destroy(id(one), |data, context| act(data, context, deeds))?;
             }
@@ -183,6 +193,8 @@ impl Driver {
             };
         }
         assert_eq!(walked, runtime.iter().count(), "the trees do not cover the objects");
+        let report = runtime.leak_report(|data| data.serial);
+        assert_eq!(report.is_empty(), walked == 0, "{report}");
     }
 }
 

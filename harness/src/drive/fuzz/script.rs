@@ -31,6 +31,13 @@ pub(super) enum Call {
     RemoveFromParent(u8),
     Insert(u8, u8),
     Erase(u8, u8),
+    CloneHandle,
+    Set(u8, u8, Option<u8>),
+    Put(u8, u8, u8),
+    EraseKey(u8, u8),
+    Purge(u8),
+    PurgeKeys(u8),
+    PlaceBefore(u8, u8),
     OnDestroy(u8, Vec<Deed>),
     Scope(Vec<Call>),
     Push,
@@ -81,7 +88,7 @@ impl Arbitrary<'_> for Script {
 
 impl Arbitrary<'_> for Call {
     fn arbitrary(input: &mut Unstructured<'_>) -> Result<Call> {
-        Ok(match one_of(24, input)? {
+        Ok(match one_of(31, input)? {
             0 => Call::Alloc { panics_on_drop: input.arbitrary()? },
             1 => Call::Create,
             2 => Call::CreateWith { init: input.arbitrary()?, fails: input.arbitrary()? },
@@ -105,6 +112,13 @@ impl Arbitrary<'_> for Call {
             20 => Call::Pop,
             21 => Call::Drain,
             22 => Call::Frame,
+            23 => Call::CloneHandle,
+            24 => Call::Set(input.arbitrary()?, input.arbitrary()?, input.arbitrary()?),
+            25 => Call::Put(input.arbitrary()?, input.arbitrary()?, input.arbitrary()?),
+            26 => Call::EraseKey(input.arbitrary()?, input.arbitrary()?),
+            27 => Call::Purge(input.arbitrary()?),
+            28 => Call::PurgeKeys(input.arbitrary()?),
+            29 => Call::PlaceBefore(input.arbitrary()?, input.arbitrary()?),
             _ => Call::Shutdown,
         })
     }
