@@ -93,7 +93,7 @@ fn children_keep_their_order_through_any_removal() {
         assert!(game.children(parent).unwrap().eq(children.clone()));
         assert_eq!((game.parent(child), game.parent(children[0])), (Ok(None), Ok(Some(parent))));
         game.add_child(parent, child).unwrap();
-        assert_eq!(game.children(parent).unwrap().last(), Some(child));
+        assert_eq!(game.children(parent).unwrap().next_back(), Some(child));
     }
 }
 
