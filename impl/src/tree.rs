@@ -115,7 +115,8 @@ impl<T> Runtime<T> {
     }
 
     /// `root` and its descendants, each with its depth below `root`, parents before their children.
-    /// To change anything on the way, use a [`walker`](Self::walker).
+    /// To change data on the way, use [`walk_mut`](Self::walk_mut), and for anything else a
+    /// [`walker`](Self::walker).
     ///
     /// ```
     /// # let mut game = poolproof_runtime::Runtime::default();
@@ -132,6 +133,43 @@ impl<T> Runtime<T> {
     pub fn walk(&self, root: Id) -> Result<Walk<'_, T>, Error> {
         self.slab.find(root)?;
         Ok(Walk { slab: &self.slab, next: Some((0, root.index())) })
+    }
+
+    /// Calls `visit` with the depth, id and data of each node of a [`walk`](Self::walk). It is
+    /// quicker than a [`walker`](Self::walker), but only data can change on the way.
+    ///
+    /// ```
+    /// # let mut game = poolproof_runtime::Runtime::default();
+    /// let [scene, ship, star] = [9, 1, 2].map(|life| game.create(life));
+    /// game.add_child(scene, ship)?;
+    /// game.add_child(scene, star)?;
+    ///
+    /// let mut expired = Vec::new();
+    /// game.walk_mut(scene, |_depth, node, life| {
+    ///     *life -= 1;
+    ///     if *life == 0 {
+    ///         expired.push(node);
+    ///     }
+    /// })?;
+    /// assert_eq!(expired, [ship]);
+    /// # Ok::<(), poolproof_runtime::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// `object.dead`
+    #[inline]
+    pub fn walk_mut(
+        &mut self,
+        root: Id,
+        mut visit: impl FnMut(usize, Id, &mut T),
+    ) -> Result<(), Error> {
+        self.slab.find(root)?;
+        let mut next = Some((0, root.index()));
+        while let Some((depth, node)) = next {
+            next = self.slab.after(depth, node);
+            visit(depth, self.slab.id(node), &mut self.slab.live(node).data);
+        }
+        Ok(())
     }
 
     #[inline]
