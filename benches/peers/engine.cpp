@@ -1,84 +1,20 @@
-// The `cpp` peer: the engine's design, with no checks. It mirrors workloads.rs.
-#include <algorithm>
-#include <chrono>
+// The C++ peers: `cpp`, and `cpp-tuned` with -DTUNED. This mirrors workloads.rs.
 #include <cinttypes>
-#include <cstdint>
 #include <cstdio>
 #include <string>
-#include <vector>
+
+#include "game.h"
+#include "node.h"
+#include "workloads.h"
 
 namespace {
 
-uint64_t checksum = 0;
-
-class Counted {
-public:
-    virtual ~Counted() = default;
-    void retain() { ++count; }
-    void release() {
-        if (--count == 0) delete this;
-    }
-
-private:
-    unsigned count = 1;
-};
-
-class Node : public Counted {
-public:
-    explicit Node(uint64_t serial) : payload{serial, 1, 2, serial >> 1} {}
-
-    ~Node() override {
-        checksum = (checksum << 7 | checksum >> 57) + (payload[0] ^ payload[3]);
-        for (Node* child : children) {
-            child->parent = nullptr;
-            child->release();
-        }
-    }
-
-    void addChild(Node* child) {
-        child->retain();
-        child->parent = this;
-        children.push_back(child);
-    }
-
-    void removeChild(Node* child) {
-        children.erase(std::find(children.begin(), children.end(), child));
-        child->parent = nullptr;
-        child->release();
-    }
-
-private:
-    uint64_t payload[4];
-    Node* parent = nullptr;
-    std::vector<Node*> children;
-};
-
-std::vector<Counted*> pool;
-
-Node* create(uint64_t serial) {
-    Node* node = new Node(serial);
-    pool.push_back(node);
-    return node;
-}
+Node* create(uint64_t serial) { return autoreleased(new Node(serial)); }
 
 Node* add(Node* parent, uint64_t serial) {
     Node* child = create(serial);
     parent->addChild(child);
     return child;
-}
-
-void drain() {
-    for (Counted* entry : pool) entry->release();
-    pool.clear();
-}
-
-template <class Frame>
-double timed(int frames, int objects, Frame frame) {
-    for (int i = 0; i < frames / 10; ++i) frame();
-    const auto start = std::chrono::steady_clock::now();
-    for (int i = 0; i < frames; ++i) frame();
-    const std::chrono::duration<double, std::nano> elapsed = std::chrono::steady_clock::now() - start;
-    return elapsed.count() / frames / objects;
 }
 
 double churn() {
@@ -103,15 +39,15 @@ double scene() {
 }
 
 double bullets() {
-    uint64_t serial = 0, random = 1;
+    uint64_t serial = 0;
+    Random random{1};
     Node* root = new Node(serial++);
     std::vector<Node*> live;
     for (int i = 0; i < 5000; ++i) live.push_back(add(root, serial++));
     const double nanoseconds = timed(2000, 100, [&] {
         for (int i = 0; i < 100; ++i) live.push_back(add(root, serial++));
         for (int i = 0; i < 100; ++i) {
-            random = random * 6364136223846793005u + 1;
-            Node*& victim = live[((random >> 32) * live.size()) >> 32];
+            Node*& victim = live[random.below(live.size())];
             root->removeChild(victim);
             victim = live.back();
             live.pop_back();
@@ -126,6 +62,9 @@ double bullets() {
 
 int main(int argc, char** argv) {
     const std::string workload = argc > 1 ? argv[1] : "";
-    const double nanoseconds = workload == "churn" ? churn() : workload == "scene" ? scene() : bullets();
+    const double nanoseconds = workload == "churn"     ? churn()
+                               : workload == "bullets" ? bullets()
+                               : workload == "game"    ? game()
+                                                       : scene();
     std::printf("%f %" PRIu64 "\n", nanoseconds, checksum);
 }

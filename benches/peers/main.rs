@@ -5,24 +5,32 @@
 
 #[path = "../../tests/support/cpp.rs"]
 mod cpp;
+mod game;
 mod ours;
 mod rc;
+mod rc_game;
 mod threads;
 mod workloads;
 
-use poolproof_runtime::Runtime;
-use std::path::Path;
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
-use workloads::{Payload, WORKLOADS};
+use workloads::Payload;
 
 const ROUNDS: usize = 15;
-const SIDES: [&str; 4] = ["poolproof", "cpp", "rc", "rc-mimalloc"];
+const WORKLOADS: [&str; 4] = ["churn", "scene", "bullets", "game"];
+
+/// How a side is started.
+enum Program {
+    This,
+    Bench,
+    Cpp(PathBuf),
+}
 
 fn main() {
     let args: Vec<String> = std::env::args().skip(1).collect();
     match args.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        ["--side", "poolproof", workload] => workloads::serve::<Runtime<Payload>>(workload),
-        ["--side", "rc", workload] => workloads::serve::<rc::Pool>(workload),
+        ["--side", "poolproof", workload] => workloads::report(ours::measure(workload)),
+        ["--side", "rc", workload] => workloads::report(rc::measure(workload)),
         ["workloads", "--bench"] => compare(),
         ["threads", "--bench"] => threads::run(),
         ["scale", "--bench"] => scale(),
@@ -47,11 +55,11 @@ fn scale() {
     assert!(other_bench("scale").status().expect("cargo runs").success());
 }
 
-fn measure(side: &str, workload: &str, cpp: &Path) -> (f64, u64) {
-    let mut command = match side {
-        "cpp" => Command::new(cpp),
-        "rc-mimalloc" => other_bench(side),
-        _ => {
+fn measure((side, program): &(&str, Program), workload: &str) -> (f64, u64) {
+    let mut command = match program {
+        Program::Cpp(path) => Command::new(path),
+        Program::Bench => other_bench(side),
+        Program::This => {
             let mut this = Command::new(std::env::current_exe().expect("the benchmark has a path"));
             this.args(["--side", side]);
             this
@@ -69,31 +77,46 @@ fn median(mut values: Vec<f64>) -> f64 {
 }
 
 fn compare() {
-    let cpp = cpp::compile("benches/peers/engine.cpp", "cpp-peer", 3, &[]);
+    let cpp = |name, flags| Program::Cpp(cpp::compile("benches/peers/engine.cpp", name, 3, flags));
+    let sides = [
+        ("poolproof", Program::This),
+        ("cpp", cpp("cpp-peer", &[])),
+        ("cpp-tuned", cpp("cpp-tuned-peer", &["-DTUNED"])),
+        ("rc", Program::This),
+        ("rc-mimalloc", Program::Bench),
+    ];
     for workload in WORKLOADS {
-        let rounds: Vec<_> =
-            (0..ROUNDS).map(|_| SIDES.map(|side| measure(side, workload, &cpp))).collect();
-        let checksum = rounds[0][0].1;
-        assert!(
-            rounds.iter().flatten().all(|result| result.1 == checksum),
-            "the sides differ: {rounds:?}"
-        );
-        let times: Vec<f64> = (0..SIDES.len())
-            .map(|side| median(rounds.iter().map(|round| round[side].0).collect()))
-            .collect();
-        for (side, time) in SIDES.iter().zip(&times) {
-            println!("{workload:8} {side:12} {time:8.2} ns per object, checksum {checksum:016x}");
-        }
-        if workload == "churn" {
-            println!(
-                "{workload:8} {:12} {:8.2} ns per object",
-                "vec-floor",
-                median((0..ROUNDS).map(|_| floor()).collect())
-            );
-        }
-        for (side, time) in SIDES.iter().zip(&times).skip(1) {
-            println!("ratio {workload} {side} {:.2}", time / times[0]);
-        }
+        compare_on(workload, &sides);
+    }
+    let sides = [
+        ("poolproof", Program::This),
+        ("cpp", cpp("cpp-peer-2.2", &["-DLAST_TO_FIRST"])),
+        ("cpp-tuned", cpp("cpp-tuned-peer-2.2", &["-DLAST_TO_FIRST", "-DTUNED"])),
+    ];
+    compare_on("scene-2.2", &sides);
+}
+
+/// The first side is ours.
+fn compare_on(workload: &str, sides: &[(&str, Program)]) {
+    let round = |_| sides.iter().map(|side| measure(side, workload)).collect();
+    let rounds: Vec<Vec<_>> = (0..ROUNDS).map(round).collect();
+    let checksum = rounds[0][0].1;
+    assert!(
+        rounds.iter().flatten().all(|result| result.1 == checksum),
+        "the sides differ: {rounds:?}"
+    );
+    let times: Vec<f64> = (0..sides.len())
+        .map(|side| median(rounds.iter().map(|round| round[side].0).collect()))
+        .collect();
+    for ((side, _), time) in sides.iter().zip(&times) {
+        println!("{workload:9} {side:12} {time:8.2} ns per object, checksum {checksum:016x}");
+    }
+    if workload == "churn" {
+        let time = median((0..ROUNDS).map(|_| floor()).collect());
+        println!("{workload:9} {:12} {time:8.2} ns per object", "vec-floor");
+    }
+    for ((side, _), time) in sides.iter().zip(&times).skip(1) {
+        println!("ratio {workload} {side} {:.2}", time / times[0]);
     }
 }
 

@@ -1,10 +1,18 @@
 //! The `Rc` peer. It has no parent links and no checks, which is in its favour.
 
-use crate::workloads::{Payload, Side};
+use crate::rc_game::Shooter;
+use crate::workloads::{self, Payload, Side};
 use std::cell::RefCell;
 use std::rc::Rc;
 
-pub struct Node {
+pub fn measure(workload: &str) -> (f64, u64) {
+    match workload {
+        "game" => crate::game::measure::<Shooter>(),
+        _ => workloads::measure(Pool::default(), workload),
+    }
+}
+
+struct Node {
     _payload: Payload,
     children: RefCell<Vec<Rc<Node>>>,
 }
@@ -15,7 +23,7 @@ fn node(payload: Payload) -> Rc<Node> {
 }
 
 #[derive(Default)]
-pub struct Pool(Vec<Rc<Node>>);
+struct Pool(Vec<Rc<Node>>);
 
 impl Pool {
     #[inline(always)]

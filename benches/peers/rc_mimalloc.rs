@@ -1,7 +1,8 @@
 //! The `Rc` peer on mimalloc. A program has one allocator, so `peers` runs this as a second one.
 
+mod game;
 mod rc;
-#[expect(dead_code, reason = "the rest is for `peers` itself")]
+mod rc_game;
 mod workloads;
 
 #[global_allocator]
@@ -9,6 +10,6 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() {
     if let Some(workload) = std::env::args().nth(1) {
-        workloads::serve::<rc::Pool>(&workload);
+        workloads::report(rc::measure(&workload));
     }
 }

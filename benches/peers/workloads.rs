@@ -1,15 +1,34 @@
-//! The three workloads, written once for every Rust side. engine.cpp mirrors this file.
+//! Churn, scene and bullets, written once for every Rust side. engine.cpp mirrors this file.
 
 use std::cell::Cell;
 use std::time::Instant;
-
-pub const WORKLOADS: [&str; 3] = ["churn", "scene", "bullets"];
 
 thread_local! {
     static CHECKSUM: Cell<u64> = const { Cell::new(0) };
 }
 
-/// 32 bytes whose destructor enters them in a checksum that depends on the order of deaths.
+/// The checksum depends on the order of its terms.
+#[inline]
+pub fn enter_in_checksum(term: u64) {
+    CHECKSUM.set(CHECKSUM.get().rotate_left(7).wrapping_add(term));
+}
+
+pub fn take_checksum() -> u64 {
+    CHECKSUM.take()
+}
+
+#[derive(Default)]
+pub struct Random(u64);
+
+impl Random {
+    #[inline]
+    pub fn below(&mut self, bound: u64) -> u64 {
+        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        ((self.0 >> 32) * bound) >> 32
+    }
+}
+
+/// 32 bytes whose destructor enters them in the checksum.
 pub struct Payload([u64; 4]);
 
 impl Payload {
@@ -22,12 +41,12 @@ impl Payload {
 impl Drop for Payload {
     #[inline]
     fn drop(&mut self) {
-        CHECKSUM.set(CHECKSUM.get().rotate_left(7).wrapping_add(self.0[0] ^ self.0[3]));
+        enter_in_checksum(self.0[0] ^ self.0[3]);
     }
 }
 
 /// What a workload needs of an implementation.
-pub trait Side: Default {
+pub trait Side {
     /// An object that the caller owns.
     type Root;
     /// A child, as the caller remembers it.
@@ -49,8 +68,8 @@ pub trait Side: Default {
 }
 
 /// Nanoseconds per object, and the checksum.
-fn measure<S: Side>(workload: &str) -> (f64, u64) {
-    let (mut side, mut serial) = (S::default(), 0);
+pub fn measure(mut side: impl Side, workload: &str) -> (f64, u64) {
+    let mut serial = 0;
     let nanoseconds = match workload {
         "churn" => time(400, 10_000, || churn(&mut side, &mut serial)),
         "scene" => time(200, 10_101, || scene(&mut side, &mut serial)),
@@ -58,14 +77,14 @@ fn measure<S: Side>(workload: &str) -> (f64, u64) {
             let root = side.new_root(Payload::new(0));
             let mut live: Vec<_> =
                 (1..=5000).map(|serial| side.add(&root, Payload::new(serial))).collect();
-            let (mut serial, mut random) = (5001, 1);
+            let (mut serial, mut random) = (5001, Random(1));
             let nanoseconds =
                 time(2000, 100, || bullets(&mut side, &root, &mut live, &mut serial, &mut random));
             side.release(root);
             nanoseconds
         }
     };
-    (nanoseconds, CHECKSUM.take())
+    (nanoseconds, take_checksum())
 }
 
 /// A tenth as many frames again come first, to warm up.
@@ -102,22 +121,20 @@ fn bullets<S: Side>(
     root: &S::Root,
     live: &mut Vec<S::Child>,
     serial: &mut u64,
-    random: &mut u64,
+    random: &mut Random,
 ) {
     for serial in *serial..*serial + 100 {
         live.push(side.add(root, Payload::new(serial)));
     }
     *serial += 100;
     for _ in 0..100 {
-        *random = random.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        let victim = ((*random >> 32) * live.len() as u64) >> 32;
+        let victim = random.below(live.len() as u64);
         side.remove(root, live.swap_remove(victim as usize));
     }
     side.frame();
 }
 
-/// Runs one workload, and prints the result for `peers` to read.
-pub fn serve<S: Side>(workload: &str) {
-    let (nanoseconds, checksum) = measure::<S>(workload);
+/// Prints a result for `peers` to read.
+pub fn report((nanoseconds, checksum): (f64, u64)) {
     println!("{nanoseconds} {checksum}");
 }
