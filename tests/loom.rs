@@ -10,12 +10,10 @@ mod controls;
 mod differential;
 #[path = "loom/explore.rs"]
 mod explore;
-#[path = "loom/oracle.rs"]
-mod oracle;
+#[path = "loom/other_pools.rs"]
+mod other_pools;
 #[path = "loom/primitives.rs"]
 mod primitives;
-#[path = "loom/program.rs"]
-mod program;
 #[path = "loom/shipped.rs"]
 mod shipped;
 #[path = "loom/subject.rs"]

@@ -5,7 +5,8 @@
 //! what it sees into findings. To test a type of your own, implement [`Subject`] for it and call
 //! [`conform::assert_conforms`].
 //!
-//! The features `proptest` and `quickcheck` add drivers for those crates.
+//! The features `proptest` and `quickcheck` add drivers for those crates. The feature `loom` adds
+//! `threads`, which tests a thread-safe pool.
 
 #![warn(clippy::wildcard_enum_match_arm)]
 
@@ -22,6 +23,8 @@ mod diagnose;
 
 mod drive;
 
+#[cfg(feature = "loom")]
+pub use drive::threads;
 pub use drive::{Coverage, check, conform, explore, fuzz, timeline, versions};
 pub use lockstep::{Aspect, Compared, Divergence, Mismatch, compare, compare_counted};
 pub use program::{Abilities, Engine, Keyword, Program, Rule, Setup, UnknownEngine};

@@ -1,114 +1,123 @@
-//! Runs a generated program on the shipped source, under loom.
+//! The shipped source as a `Pool`, which is how anyone else's pool is tested.
 
-use crate::primitives::failed;
-use crate::program::{Call, LANES, OBJECTS, Outcome, Program, Seen};
+use crate::primitives;
 use crate::shipped::{Fault, Lane, PoolStack, Retained, Shared, SharedPool};
-use loom::thread::{self, ThreadId};
-use std::cell::{Cell, RefCell};
-use std::rc::{Rc, Weak};
+use poolproof_harness::Rule;
+use poolproof_harness::threads::{Ability, Payload, Pool};
+use std::cell::RefCell;
+use std::rc::Rc;
 
-struct World {
-    objects: [Shared<Payload>; OBJECTS],
+/// Is asked for nothing but retains and releases.
+pub type OnlyCounts = Shipped<true, false>;
+
+/// Gives each reference a handle of its own, so that the last one may end the object. Programs with
+/// mistakes keep a handle to the end, and would only grow tenfold by this.
+pub type OwnHandles = Shipped<false, true>;
+
+pub struct Shipped<const ONLY_COUNTS: bool = false, const OWN_HANDLES: bool = false> {
     pool: SharedPool<Payload>,
-    lanes: [Lane<Payload>; LANES - 1],
+    lane: Lane<Payload>,
     threads: Vec<Thread>,
 }
 
 #[derive(Default)]
 struct Thread {
-    id: Cell<Option<ThreadId>>,
     pools: RefCell<Rc<PoolStack<Payload>>>,
     retained: RefCell<Vec<Retained<Payload>>>,
-    seen: RefCell<Vec<Seen>>,
 }
 
-struct Payload {
-    object: usize,
-    uses: usize,
-    destructor: Option<Call>,
-    world: Weak<World>,
-}
-
-impl Drop for Payload {
-    fn drop(&mut self) {
-        // No world is left once the outcome has been read.
-        if let Some(world) = self.world.upgrade().filter(|_| !failed()) {
-            world.this_thread().seen.borrow_mut().push(Seen::Destructor(self.object, self.uses));
-            world.run(self.destructor.as_slice());
-        }
+impl<const ONLY_COUNTS: bool, const OWN_HANDLES: bool> Shipped<ONLY_COUNTS, OWN_HANDLES> {
+    fn pools(&self, thread: usize) -> Rc<PoolStack<Payload>> {
+        Rc::clone(&self.threads[thread].pools.borrow())
     }
 }
 
-/// One execution, in whichever interleaving loom has chosen.
-pub fn execute(program: &Program) -> Outcome {
-    let world = Rc::new_cyclic(|world| {
-        let objects = std::array::from_fn(|object| {
-            let destructor = program.destructors[object];
-            Shared::new(Payload { object, uses: 0, destructor, world: Weak::clone(world) })
-        });
-        let pool = SharedPool::new();
-        let lanes = std::array::from_fn(|_| pool.lane());
-        let threads = program.threads.iter().map(|_| Thread::default()).collect();
-        World { objects, pool, lanes, threads }
-    });
-    world.threads[0].id.set(Some(thread::current().id()));
-    world.run(&program.setup);
-    let spawn = |index: usize| {
-        let (world, calls) = (Rc::clone(&world), program.threads[index].clone());
-        thread::spawn(move || {
-            world.threads[index].id.set(Some(thread::current().id()));
-            world.run(&calls);
-        })
+impl<const ONLY_COUNTS: bool, const OWN_HANDLES: bool> Pool for Shipped<ONLY_COUNTS, OWN_HANDLES> {
+    /// Loom does not see the `Rc`, so an alias adds nothing to the search.
+    type Ref = Rc<Shared<Payload>>;
+
+    const ABILITIES: &[Ability] = if ONLY_COUNTS {
+        &[Ability::Faults]
+    } else {
+        &[
+            Ability::SharedPool,
+            Ability::Lanes,
+            Ability::LocalPools,
+            Ability::Use,
+            Ability::Hold,
+            Ability::Reentry,
+            Ability::Faults,
+        ]
     };
-    let others: Vec<_> = (1..program.threads.len()).map(spawn).collect();
-    world.run(&program.threads[0]);
-    others.into_iter().for_each(|other| other.join().unwrap());
-    world.run(&[Call::DrainShared]);
-    Outcome {
-        seen: world.threads.iter().map(|thread| thread.seen.take()).collect(),
-        counts: world.objects.each_ref().map(Shared::count),
-    }
-}
 
-impl World {
-    fn this_thread(&self) -> &Thread {
-        let id = Some(thread::current().id());
-        self.threads.iter().find(|thread| thread.id.get() == id).unwrap()
+    const MAX_COUNT: u32 = primitives::MAX_COUNT;
+
+    fn new(threads: usize) -> Self {
+        let pool = SharedPool::new();
+        let threads = (0..threads).map(|_| Thread::default()).collect();
+        Shipped { lane: pool.lane(), pool, threads }
     }
 
-    fn run(&self, calls: &[Call]) {
-        let thread = self.this_thread();
-        for &call in calls {
-            let answer = self.call(thread, call).map_err(Fault::rule);
-            thread.seen.borrow_mut().push(Seen::Answer(answer));
+    fn create(&self, payload: Payload) -> Self::Ref {
+        Rc::new(Shared::new(payload))
+    }
+
+    fn retain(&self, object: &Self::Ref) -> Result<Self::Ref, Rule> {
+        object.retain().map_err(rule)?;
+        Ok(if OWN_HANDLES { Rc::new(Shared::clone(object)) } else { Rc::clone(object) })
+    }
+
+    fn release(&self, object: Self::Ref) -> Result<(), Rule> {
+        object.release().map_err(rule)
+    }
+
+    fn autorelease(&self, object: Self::Ref, lane: usize) -> Result<(), Rule> {
+        match lane {
+            0 => self.pool.autorelease(&object).map_err(rule),
+            _ => self.lane.autorelease(&object).map_err(rule),
         }
     }
 
-    fn call(&self, thread: &Thread, call: Call) -> Result<usize, Fault> {
-        let (objects, pools) = (&self.objects, || Rc::clone(&thread.pools.borrow()));
-        match call {
-            Call::Retain(x) => objects[x].retain()?,
-            Call::Release(x) => objects[x].release()?,
-            Call::Use(x) => return objects[x].with(Payload::count_use),
-            Call::Hold(x) => objects[x].hold().map(|x| thread.retained.borrow_mut().push(x))?,
-            Call::LetGo => {
-                let newest = thread.retained.borrow_mut().pop();
-                newest.map_or(Ok(()), Retained::release)?;
-            }
-            Call::Autorelease(x) => pools().autorelease(&objects[x])?,
-            Call::Drain => return pools().drain(),
-            Call::AutoreleaseShared(x, 0) => self.pool.autorelease(&objects[x])?,
-            Call::AutoreleaseShared(x, lane) => self.lanes[lane - 1].autorelease(&objects[x])?,
-            Call::DrainShared => return self.pool.drain(),
-            Call::Exit => drop(thread.pools.take()),
-        }
-        Ok(0)
+    fn drain(&self) -> Result<usize, Rule> {
+        self.pool.drain().map_err(rule)
+    }
+
+    fn autorelease_local(&self, thread: usize, object: Self::Ref) -> Result<(), Rule> {
+        self.pools(thread).autorelease(&object).map_err(rule)
+    }
+
+    fn drain_local(&self, thread: usize) -> Result<usize, Rule> {
+        self.pools(thread).drain().map_err(rule)
+    }
+
+    fn exit(&self, thread: usize) {
+        drop(self.threads[thread].pools.take());
+    }
+
+    fn with(&self, object: &Self::Ref, access: fn(&mut Payload) -> usize) -> Result<usize, Rule> {
+        object.with(access).map_err(rule)
+    }
+
+    fn hold(&self, thread: usize, object: &Self::Ref) -> Result<(), Rule> {
+        let held = object.hold().map_err(rule)?;
+        self.threads[thread].retained.borrow_mut().push(held);
+        Ok(())
+    }
+
+    fn let_go(&self, thread: usize) -> Result<(), Rule> {
+        let newest = self.threads[thread].retained.borrow_mut().pop();
+        newest.map_or(Ok(()), Retained::release).map_err(rule)
+    }
+
+    fn alias(&self, object: &Self::Ref) -> Self::Ref {
+        Rc::clone(object)
+    }
+
+    fn count(&self, object: &Self::Ref) -> u32 {
+        object.count()
     }
 }
 
-impl Payload {
-    fn count_use(&mut self) -> usize {
-        self.uses += 1;
-        self.uses - 1
-    }
+fn rule(fault: Fault) -> Rule {
+    *Rule::ALL.iter().find(|rule| rule.id() == fault.rule()).unwrap()
 }

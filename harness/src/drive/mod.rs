@@ -8,6 +8,8 @@ pub mod fuzz;
 mod service_coverage;
 mod shrink;
 mod sizes;
+#[cfg(feature = "loom")]
+pub mod threads;
 pub mod timeline;
 pub mod versions;
 

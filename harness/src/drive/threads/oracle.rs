@@ -3,15 +3,16 @@
 //! The model decides every count, fault and death. It has one pool stack and no threads, so each
 //! holder's reference is an item of one container here, and this file keeps only whose it is.
 
-use crate::primitives::MAX_COUNT;
-use crate::program::{Call, LANES, OBJECTS, Outcome, Program, Seen};
-use poolproof_model::{Event, Fault, FaultKind, Holder, Id, Model, Op, RuleSet, Verb};
+use super::outcome::{Outcome, Seen};
+use super::program::{Call, LANES, OBJECTS, Program};
+use crate::program::Rule;
+use poolproof_model::{Event, Fault, Holder, Id, Model, Op, RuleSet, Verb};
 use std::collections::{BTreeSet, HashSet};
 use std::mem;
 
 const HOLDERS: Id = Id(OBJECTS as u32);
 
-type Answer = Result<usize, &'static str>;
+type Answer = Result<usize, Rule>;
 
 /// What a thread has yet to do. Other threads may run between any two of these.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -24,9 +25,7 @@ enum Step {
     LetGo(usize),
     EndUse(usize),
     Destructor(usize),
-    Return,
-    /// Returns from a drop, which has no way to report a fault.
-    ReturnSilently,
+    Return(Call),
 }
 
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -52,12 +51,13 @@ struct Threads {
 #[derive(Clone)]
 struct World<'a> {
     program: &'a Program,
+    max_count: u32,
     model: Model,
     threads: Threads,
 }
 
-pub fn allowed(program: &Program) -> BTreeSet<Outcome> {
-    let mut start = World::new(program);
+pub(super) fn allowed(program: &Program, max_count: u32) -> BTreeSet<Outcome> {
+    let mut start = World::new(program, max_count);
     start.run_alone(&program.setup);
     for (thread, calls) in program.threads.iter().enumerate() {
         start.schedule(thread, calls.iter().copied().map(Step::Begin));
@@ -74,24 +74,30 @@ pub fn allowed(program: &Program) -> BTreeSet<Outcome> {
             open.push(next);
         }
         if world.threads.each.iter().all(|thread| thread.agenda.is_empty()) {
-            world.run_alone(&[Call::DrainShared]);
+            world.run_alone(&program.ending);
             let seen = world.threads.each.iter().map(|thread| thread.seen.clone()).collect();
-            outcomes.insert(Outcome { seen, counts: world.counts() });
+            let counts = program.owners.is_none().then(|| world.counts());
+            outcomes.insert(Outcome { seen, counts });
         }
     }
     outcomes
 }
 
 impl World<'_> {
-    fn new(program: &Program) -> World<'_> {
+    fn new(program: &Program, max_count: u32) -> World<'_> {
         let mut rules = RuleSet::V3_5.rules();
-        rules.max_count = MAX_COUNT;
+        rules.max_count = max_count;
         let mut model = Model::new(rules);
         for id in 0..=HOLDERS.0 {
             model.apply(Op::Call(Verb::New, Id(id)));
         }
+        for object in 0..OBJECTS {
+            for _ in 1..program.first_count(object) {
+                model.apply(Op::Call(Verb::Retain, id(object)));
+            }
+        }
         let each = vec![Thread::default(); program.threads.len()];
-        World { program, model, threads: Threads { each, ..Threads::default() } }
+        World { program, max_count, model, threads: Threads { each, ..Threads::default() } }
     }
 
     fn counts(&self) -> [u32; OBJECTS] {
@@ -124,11 +130,7 @@ impl World<'_> {
         match this.agenda.pop().unwrap() {
             Step::Begin(call) => {
                 this.answers.push(Ok(0));
-                this.agenda.push(if call == Call::Exit {
-                    Step::ReturnSilently
-                } else {
-                    Step::Return
-                });
+                this.agenda.push(Step::Return(call));
                 self.begin(thread, call);
             }
             Step::Enqueue(x, lane) => self.threads.lanes[lane].push(x),
@@ -141,9 +143,10 @@ impl World<'_> {
                 this.seen.push(Seen::Destructor(x, self.threads.uses[x]));
                 this.agenda.extend(self.program.destructors[x].map(Step::Begin));
             }
-            Step::Return => this.seen.extend(this.answers.pop().map(Seen::Answer)),
-            Step::ReturnSilently => {
-                this.seen.extend(this.answers.pop().map(|_| Seen::Answer(Ok(0))))
+            Step::Return(call) => {
+                // An exit has no way to report a fault.
+                let answer = this.answers.pop().filter(|_| call != Call::Exit);
+                this.seen.push(Seen::Answer(call, answer.unwrap_or(Ok(0))));
             }
         }
     }
@@ -167,19 +170,19 @@ impl World<'_> {
                 let newest = self.threads.each[thread].retained.pop();
                 self.schedule(thread, newest.map(Step::LetGo));
             }
-            Call::Autorelease(x) => {
+            Call::AutoreleaseLocal(x) => {
                 self.entrust(thread, x)?;
                 self.threads.each[thread].pool.push(x);
             }
-            Call::AutoreleaseShared(x, lane) => {
+            Call::Autorelease(x, lane) => {
                 self.entrust(thread, x)?;
                 self.schedule(thread, [Step::Enqueue(x, lane)]);
             }
-            Call::Drain | Call::Exit => {
+            Call::DrainLocal | Call::Exit => {
                 let taken = mem::take(&mut self.threads.each[thread].pool);
                 self.release_entries(thread, taken);
             }
-            Call::DrainShared => {
+            Call::Drain => {
                 let taken = mem::take(&mut self.threads.lanes).concat();
                 self.release_entries(thread, taken);
             }
@@ -195,7 +198,7 @@ impl World<'_> {
     /// Moves a reference from the caller to a holder, in the order that stays within the count.
     fn entrust(&mut self, thread: usize, x: usize) -> Option<()> {
         let (insert, release) = (Op::Insert(HOLDERS, id(x)), Op::Call(Verb::Release, id(x)));
-        let full = self.model.count(id(x)) == MAX_COUNT;
+        let full = self.model.count(id(x)) == self.max_count;
         let ops = if full { [release, insert] } else { [insert, release] };
         ops.into_iter().try_for_each(|op| self.apply(thread, op))
     }
@@ -203,15 +206,14 @@ impl World<'_> {
     /// Asks the model. `None` means a fault, which becomes the running call's answer.
     fn apply(&mut self, thread: usize, op: Op) -> Option<()> {
         for event in self.model.apply(op).to_vec() {
-            match event {
-                Event::Destroyed(Id(x)) if !self.threads.in_use[x as usize] => {
-                    self.schedule(thread, [Step::Destructor(x as usize)]);
-                }
-                Event::Fault(Fault(kind, _)) => {
-                    *self.answer(thread) = Err(rule(kind));
-                    return None;
-                }
-                _ => {}
+            if let Event::Fault(Fault(kind, _)) = event {
+                *self.answer(thread) = Err(Rule::of_fault(kind));
+                return None;
+            }
+            if let Event::Destroyed(Id(x)) = event
+                && !self.threads.in_use[x as usize]
+            {
+                self.schedule(thread, [Step::Destructor(x as usize)]);
             }
         }
         Some(())
@@ -224,13 +226,4 @@ impl World<'_> {
 
 fn id(object: usize) -> Id {
     Id(object as u32)
-}
-
-fn rule(kind: FaultKind) -> &'static str {
-    match kind {
-        FaultKind::Dead => "object.dead",
-        FaultKind::Held => "destroy.held",
-        FaultKind::Overflow => "count.overflow",
-        _ => unreachable!("{kind:?} needs a tree, a pop or 2.2's rules"),
-    }
 }
