@@ -140,9 +140,10 @@ impl Error {
     #[inline(always)]
     pub(crate) fn explained(mut self, call_sites: &CallSites) -> Error {
         if cfg!(feature = "call-sites")
-            && let Some(object) = self.0.faults[0].object
+            && let Fault { kind, object: Some(object) } = self.0.faults[0]
+            && [FaultKind::Dead, FaultKind::Held, FaultKind::Overflow].contains(&kind)
         {
-            self.0.calls = call_sites.describe(object);
+            self.0.calls = call_sites.describe_fault(object);
         }
         self
     }

@@ -56,7 +56,7 @@ fn a_cycle_is_spelled_out_and_like_leaks_are_counted() {
     game.shutdown().unwrap();
     let expected = [
         "9 objects still alive",
-        "cycle: Menu (6v0) holds Button (7v0) as a child, which holds Menu (6v0) in a field",
+        "cycle: Menu (6v0) holds Button (7v0) as a child, which holds Menu (6v0) in the field \"delegate\"",
         "  and 2 more like it",
         "  keeps 3 more: 3 x Label",
     ];
@@ -70,6 +70,17 @@ fn a_handle_that_still_exists_is_named() {
     let _copy = scene.clone();
     game.shutdown().unwrap();
     assert_eq!(text(&game)[1], "handle: Scene (0v0) is kept by a handle that still exists");
+    assert!(text(&game)[2].ends_with("and form a cycle"));
+}
+
+#[test]
+fn a_root_that_a_destructor_may_release_is_not_simply_accused() {
+    let mut game = Runtime::default();
+    let [scene, music] = ["Scene", "Music"].map(|name| game.alloc(Node(name, vec![])));
+    let is_qualified = |game: &Runtime<Node>| text(game).concat().contains("which have not run");
+    assert!(!is_qualified(&game));
+    game.on_destroy(scene, move |_, context| context.release(music)).unwrap();
+    assert!(is_qualified(&game));
 }
 
 /// The report is true if doing what it says frees everything, and if it says nothing needless.
@@ -218,7 +229,7 @@ mod call_sites {
         let place = place_of!(game.retain(level));
         game.release(level).unwrap();
         let report = game.leak_report(|name| *name);
-        assert_names(&report, "no release for 1 of `into_id`", "at");
+        assert_names(&report, "1 of these was never released: `into_id`", "at");
         assert_names(&report, ", `retain`", &place);
     }
 
@@ -228,6 +239,26 @@ mod call_sites {
         let sprite = game.create(());
         let place = place_of!(game.autorelease(sprite));
         assert_names(game.frame().unwrap_err(), "unbalanced: `autorelease`", &place);
+    }
+
+    #[test]
+    fn a_reference_that_is_yet_to_be_released_is_no_cause_of_a_fault() {
+        let mut game = Runtime::default();
+        let [layer, ship] = [game.alloc(()), game.alloc(())];
+        game.add_child(layer, ship).unwrap();
+        for error in [game.delete(ship), game.add_child(ship, layer)].map(Result::unwrap_err) {
+            assert!(!format!("{error:?}").contains("unbalanced"), "{error:?}");
+        }
+    }
+
+    #[test]
+    fn a_lost_reference_is_told_from_an_unreleased_one() {
+        let mut game = Runtime::default();
+        let owner = game.create("Owner");
+        game.on_destroy(owner, |_, context| _ = context.create("Late")).unwrap();
+        game.shutdown().unwrap();
+        let report = game.leak_report(|name| *name).to_string();
+        assert!(report.contains("pool.pop.reentry") && !report.contains("unbalanced"), "{report}");
     }
 
     #[test]

@@ -5,8 +5,8 @@ use crate::store::Id;
 use std::collections::{HashMap, VecDeque};
 
 pub(super) struct Graph {
-    /// What each object holds, and in which way.
-    held: Vec<Vec<(usize, &'static str)>>,
+    /// What each object holds, and as which holder.
+    held: Vec<Vec<(usize, Holder)>>,
     holders: Vec<Vec<usize>>,
 }
 
@@ -15,7 +15,7 @@ impl Graph {
         let numbers: HashMap<Id, usize> = census.iter().map(|alive| alive.id).zip(0..).collect();
         let (mut held, mut holders) = (vec![vec![]; census.len()], vec![vec![]; census.len()]);
         for (object, alive) in census.iter().enumerate() {
-            for (owner, way) in alive.holders.iter().copied().filter_map(owner_of) {
+            for (owner, way) in alive.holders.iter().filter_map(|&it| Some((owner_of(it)?, it))) {
                 held[numbers[&owner]].push((object, way));
                 holders[object].push(numbers[&owner]);
             }
@@ -82,7 +82,7 @@ impl Graph {
 
     /// A shortest way from the first of a sorted knot back to it: each object that is held on the
     /// way, and how.
-    pub(super) fn cycle_in(&self, knot: &[usize]) -> Vec<(usize, &'static str)> {
+    pub(super) fn cycle_in(&self, knot: &[usize]) -> Vec<(usize, Holder)> {
         let mut came_from = HashMap::new();
         let mut waiting = VecDeque::from([knot[0]]);
         while let Some(object) = waiting.pop_front() {
@@ -99,13 +99,12 @@ impl Graph {
     }
 }
 
-/// The object that a holder is part of, and how it holds.
-fn owner_of(holder: Holder) -> Option<(Id, &'static str)> {
+/// The object that a holder is part of.
+fn owner_of(holder: Holder) -> Option<Id> {
     match holder {
-        Holder::Parent(owner) => Some((owner, "as a child")),
-        Holder::Container(owner) => Some((owner, "as an item")),
-        Holder::Field(owner) => Some((owner, "in a field")),
-        Holder::Key(owner) => Some((owner, "under a key")),
+        Holder::Parent(it) | Holder::Container(it) | Holder::Field(it) | Holder::Key(it) => {
+            Some(it)
+        }
         Holder::Pool(_) | Holder::ChildList(_) => None,
     }
 }

@@ -8,6 +8,11 @@ use std::fmt;
 /// How many kinds of leak, labels in one list, and links of one cycle the text spells out.
 const MOST_SHOWN: usize = 20;
 
+const UNSEEN_HANDLES: &str = "if no variable has these handles, they are in the data of these \
+    objects, and form a cycle";
+const UNSEEN_DESTRUCTORS: &str = "some of these objects have destructors, which have not run; a root \
+    that one of them would release needs no mending of its own";
+
 /// What keeps a [`Leak`] alive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -30,7 +35,7 @@ pub struct Leak {
     pub objects: Vec<Id>,
     /// What those hold, directly or not. An object hangs from one leak only.
     pub hanging: Vec<Id>,
-    pub(super) cycle: Vec<(Id, &'static str)>,
+    pub(super) cycle: Vec<(Id, String)>,
     pub(super) calls: Vec<String>,
 }
 
@@ -41,6 +46,8 @@ pub struct LeakReport {
     pub(super) labels: HashMap<Id, String>,
     /// How many objects only pools and dropped handles keep.
     pub(super) waiting: usize,
+    /// Whether a live object has a destructor, which might release a root.
+    pub(super) has_destructors: bool,
 }
 
 impl LeakReport {
@@ -98,7 +105,7 @@ impl LeakReport {
         if group.len() > 1 {
             write!(f, "\n  and {} more like it", group.len() - 1)?;
         }
-        for line in leak.calls.iter().take(1).filter(|_| leak.kind != LeakKind::Cycle) {
+        for line in &leak.calls {
             write!(f, "\n  {line}")?;
         }
         let hanging: Vec<Id> = group.iter().flat_map(|leak| &leak.hanging).copied().collect();
@@ -110,9 +117,9 @@ impl LeakReport {
 
     fn write_cycle(&self, f: &mut fmt::Formatter<'_>, leak: &Leak) -> fmt::Result {
         write!(f, "\ncycle: {}", self.name(leak.objects[0]))?;
-        for (at, &(id, way)) in leak.cycle.iter().take(MOST_SHOWN).enumerate() {
+        for (at, (id, way)) in leak.cycle.iter().take(MOST_SHOWN).enumerate() {
             let joint = if at == 0 { "" } else { ", which" };
-            write!(f, "{joint} holds {} {way}", self.name(id))?;
+            write!(f, "{joint} holds {} {way}", self.name(*id))?;
         }
         if leak.cycle.len() > MOST_SHOWN {
             write!(f, ", and so on for {} links", leak.cycle.len())?;
@@ -160,11 +167,18 @@ impl fmt::Display for LeakReport {
             write!(f, "\nand {}", plural(rest, "more leak"))?;
         }
         if !causes.is_empty() && !handles.is_empty() {
-            let leaks = handles.into_iter().flatten();
+            let leaks = handles.iter().copied().flatten();
             let kept: Vec<Id> =
                 leaks.flat_map(|leak| leak.objects.iter().chain(&leak.hanging)).copied().collect();
             let (number, tally) = (kept.len(), self.tally(&kept));
             write!(f, "\nhandles, perhaps in the data of the above, keep {number} more: {tally}")?;
+        }
+        if causes.is_empty() && !handles.is_empty() {
+            write!(f, "\nnote: {UNSEEN_HANDLES}")?;
+        }
+        let has_root = self.leaks.iter().any(|leak| matches!(leak.kind, LeakKind::Root(_)));
+        if self.has_destructors && has_root && self.leaks.len() > 1 {
+            write!(f, "\nnote: {UNSEEN_DESTRUCTORS}")?;
         }
         if self.waiting > 0 {
             write!(f, "\nwaiting for a drain: {}", plural(self.waiting, "object"))?;

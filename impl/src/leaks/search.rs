@@ -2,8 +2,9 @@
 
 use super::graph::Graph;
 use super::report::{Leak, LeakKind, LeakReport};
-use crate::census::Alive;
+use crate::census::{Alive, Holder};
 use crate::runtime::Runtime;
+use crate::store::Id;
 use std::fmt::Display;
 
 impl<T> Runtime<T> {
@@ -41,12 +42,20 @@ impl<T> Runtime<T> {
             tops.iter().flat_map(|(_, objects)| objects).for_each(|&object| claimed[object] = true);
             for (kind, objects) in tops {
                 let ids = |objects: &[usize]| objects.iter().map(|&it| census[it].id).collect();
-                let cycle = if kind == LeakKind::Cycle { graph.cycle_in(&objects) } else { vec![] };
+                let first = census[objects[0]].id;
+                let (calls, cycle) = match kind {
+                    LeakKind::Root(_) => (self.slab.call_sites.describe_root(first), vec![]),
+                    LeakKind::Cycle => (vec![], graph.cycle_in(&objects)),
+                    LeakKind::Handle => (self.slab.call_sites.describe_calls(first), vec![]),
+                };
+                let link = |(held, holder): (usize, Holder)| {
+                    (census[held].id, self.way_of_holding(holder, census[held].id))
+                };
                 leaks.push(Leak {
                     kind,
                     hanging: ids(&graph.claim_below(&objects, claimed)),
-                    calls: self.slab.call_sites.describe(census[objects[0]].id),
-                    cycle: cycle.into_iter().map(|(it, way)| (census[it].id, way)).collect(),
+                    calls,
+                    cycle: cycle.into_iter().map(link).collect(),
                     objects: ids(&objects),
                 });
             }
@@ -62,7 +71,24 @@ impl<T> Runtime<T> {
         explain(kept.into_iter().map(|it| (LeakKind::Handle, vec![it])).collect(), &mut claimed);
 
         let labels = self.iter().map(|(id, data)| (id, label(data).to_string())).collect();
-        LeakReport { leaks, labels, waiting: claimed.iter().filter(|&&is| !is).count() }
+        let waiting = claimed.iter().filter(|&&is_claimed| !is_claimed).count();
+        let mut extras = census.iter().filter_map(|alive| self.extra_of(alive.id).ok()?);
+        let has_destructors = extras.any(|extra| !extra.destructors.is_empty());
+        LeakReport { leaks, labels, waiting, has_destructors }
+    }
+
+    fn way_of_holding(&self, holder: Holder, held: Id) -> String {
+        let (owner, place) = match holder {
+            Holder::Parent(_) => return "as a child".to_owned(),
+            Holder::Container(_) => return "as an item".to_owned(),
+            Holder::Field(owner) => (owner, "in the field"),
+            Holder::Key(owner) => (owner, "under the key"),
+            Holder::Pool(_) | Holder::ChildList(_) => return "in a pool".to_owned(),
+        };
+        let extra = self.extra_of(owner).ok().flatten().expect("a holder of members has a row");
+        let members = if holder == Holder::Field(owner) { &extra.fields } else { &extra.keys };
+        let (name, _) = members.iter().find(|&(_, value)| value == held.index()).expect("it holds");
+        format!("{place} {:?}", name.to_string())
     }
 
     /// The references that neither a holder nor a handle has.

@@ -11,6 +11,9 @@ use std::panic::Location;
 /// How many objects are remembered after their slots have gone to others.
 const MOST_DEAD: usize = 65_536;
 
+const LOST: &str = "its calls balance, so it was spared, or a destructor autoreleased it during a drain \
+    that lost the reference (`pool.drain.reentry`, `pool.pop.reentry`)";
+
 /// A call that makes an object or changes the caller's balance, and that change.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Deed(&'static str, i64);
@@ -42,8 +45,6 @@ struct History {
     /// Each site once, in the order of their first calls, with the number of its calls.
     sites: Vec<(Site, u64)>,
     balance: i64,
-    /// The call that took the balance below 0, while it stays there.
-    overdraft: Option<Site>,
 }
 
 #[derive(Default)]
@@ -87,11 +88,27 @@ impl CallSites {
         }
     }
 
-    /// Lines that name the unbalanced call, if one stands out, and all the calls on the object.
+    /// The call that gave up a reference that the caller did not own, if there is one, and all the
+    /// calls on the object.
+    pub(crate) fn describe_fault(&self, id: Id) -> Vec<String> {
+        self.describe(id, |history| {
+            history.overdraft().into_iter().chain([history.calls()]).collect()
+        })
+    }
+
+    /// What the calls say of an object that has more references than its holders and handles.
+    pub(crate) fn describe_root(&self, id: Id) -> Vec<String> {
+        self.describe(id, History::surplus)
+    }
+
+    pub(crate) fn describe_calls(&self, id: Id) -> Vec<String> {
+        self.describe(id, |history| vec![history.calls()])
+    }
+
     #[inline(always)]
-    pub(crate) fn describe(&self, id: Id) -> Vec<String> {
+    fn describe(&self, id: Id, lines: impl FnOnce(&History) -> Vec<String>) -> Vec<String> {
         let record = self.record().map(RefCell::borrow);
-        record.and_then(|record| record.histories.get(&id).map(History::lines)).unwrap_or_default()
+        record.and_then(|record| record.histories.get(&id).map(lines)).unwrap_or_default()
     }
 }
 
@@ -114,30 +131,36 @@ impl History {
             None => self.sites.push((site, 1)),
         }
         self.balance += site.0.1;
-        self.overdraft = self.overdraft.or(Some(site)).filter(|_| self.balance < 0);
     }
 
-    fn lines(&self) -> Vec<String> {
-        let calls = format!("calls: {}", self.list(|_| true));
-        self.unbalanced().map(|it| format!("unbalanced: {it}")).into_iter().chain([calls]).collect()
+    fn calls(&self) -> String {
+        format!("calls: {}", self.list(|_| true))
     }
 
     /// References are all alike, so one call is named only if no other could be meant.
-    fn unbalanced(&self) -> Option<String> {
-        let sites = |change| self.sites.iter().filter(|(site, _)| site.0.1 == change).count();
-        let (takes, gives) = (self.list(|change| change > 0), self.list(|change| change < 0));
-        let is_deleted = self.sites.iter().any(|(site, _)| site.0 == Deed::DELETE);
-        match self.overdraft {
-            Some(site) if sites(-1) == 1 => {
-                Some(format!("{site} gave up a reference that the caller did not own"))
+    fn overdraft(&self) -> Option<String> {
+        let gives = self.list(|change| change < 0);
+        let among = if self.sites_that(-1) == 1 { "" } else { "one of " };
+        (self.balance < 0).then(|| {
+            format!("unbalanced: {among}{gives} gave up a reference that the caller did not own")
+        })
+    }
+
+    fn surplus(&self) -> Vec<String> {
+        let takes = self.list(|change| change > 0);
+        match self.balance {
+            ..0 => self.overdraft().into_iter().collect(),
+            0 => vec![LOST.to_owned(), self.calls()],
+            _ if self.sites_that(-1) == 0 => vec![format!("unbalanced: no release for {takes}")],
+            surplus => {
+                let were = if surplus == 1 { "was" } else { "were" };
+                vec![format!("unbalanced: {surplus} of these {were} never released: {takes}")]
             }
-            Some(site) => {
-                Some(format!("more was given up than taken, first by {site}, of {gives}"))
-            }
-            None if self.balance == 0 || is_deleted => None,
-            None if sites(-1) == 0 => Some(format!("no release for {takes}")),
-            None => Some(format!("no release for {} of {takes}", self.balance)),
         }
+    }
+
+    fn sites_that(&self, change: i64) -> usize {
+        self.sites.iter().filter(|(site, _)| site.0.1 == change).count()
     }
 
     fn list(&self, is_wanted: impl Fn(i64) -> bool) -> String {
