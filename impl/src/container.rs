@@ -55,9 +55,13 @@ impl<T> Runtime<T> {
     ///
     /// # Errors
     /// `object.dead`
+    #[inline]
     pub fn items(&self, container: Id) -> Result<Items<'_, T>, Error> {
         self.slab.find(container)?;
         let extra = self.extras.of(self.slab.slots[container.index() as usize].attachments);
-        Ok(Items { slab: &self.slab, cursor: extra.map(|extra| extra.items.iter()) })
+        Ok(Items {
+            slab: &self.slab,
+            cursor: extra.map(|extra| extra.items.iter()).unwrap_or_default(),
+        })
     }
 }

@@ -52,13 +52,14 @@ impl<T> Iterator for Walk<'_, T> {
 /// See [`Runtime::items`](crate::Runtime::items).
 pub struct Items<'a, T> {
     pub(crate) slab: &'a Slab<T>,
-    pub(crate) cursor: Option<Cursor<'a>>,
+    pub(crate) cursor: Cursor<'a>,
 }
 
 impl<T> Iterator for Items<'_, T> {
     type Item = Id;
 
+    #[inline]
     fn next(&mut self) -> Option<Id> {
-        Some(self.slab.id(self.cursor.as_mut()?.next()?))
+        Some(self.slab.id(self.cursor.next()?))
     }
 }

@@ -1,78 +1,106 @@
 //! A container's items: an ordered list with duplicates, whose `erase` is amortized O(1).
 //!
-//! A short list is searched. A long one erases lazily: erasing always takes the first occurrence,
-//! so it is enough to know how many occurrences of each item are gone.
+//! A short list is searched. A long one gets an index, and erasing from it leaves a gap.
 
 use std::collections::HashMap;
 
-/// Up to this length, a search is quicker than a hash.
-const SHORT: usize = 32;
+/// Up to this length, searching and closing up is quicker than keeping an index.
+const SHORT: usize = 512;
 
-/// What a purge leaves in an item's place until it is over. No slot has this index.
-const PURGED: u32 = u32::MAX;
-
-#[derive(Clone, Copy, Default)]
-struct Occurrences {
-    listed: u32,
-    /// The first this many occurrences in `order` no longer count.
-    erased: u32,
-}
+/// What is left in the place of an item. No slot has this index.
+const GAP: u32 = u32::MAX;
 
 #[derive(Default)]
 pub(crate) struct ItemList {
     order: Vec<u32>,
-    /// Either empty, or a count of every item in `order`.
-    occurrences: HashMap<u32, Occurrences>,
-    /// The sum of every item's `erased`.
-    erased: usize,
+    gaps: usize,
+    index: Option<Box<Index>>,
+}
+
+/// Chains the positions of each item, for as much of the list as `next` is long.
+#[derive(Default)]
+struct Index {
+    /// The first and the last position of each chain.
+    ends: HashMap<u32, (usize, usize)>,
+    /// By position. The last of a chain names itself.
+    next: Vec<usize>,
+}
+
+impl Index {
+    fn first_position(&mut self, order: &[u32], item: u32) -> Option<usize> {
+        for (position, &listed) in order.iter().enumerate().skip(self.next.len()) {
+            self.next.push(position);
+            let (_, last) = self.ends.entry(listed).or_insert((position, position));
+            self.next[std::mem::replace(last, position)] = position;
+        }
+        let (first, last) = self.ends.get_mut(&item)?;
+        while order[*first] == GAP && first != last {
+            *first = self.next[*first];
+        }
+        (order[*first] == item).then_some(*first)
+    }
+
+    fn clear(&mut self) {
+        // Clearing costs the table's capacity, which must not stay at its peak.
+        self.ends.clear();
+        self.ends.shrink_to(self.next.len().saturating_mul(2));
+        self.next.clear();
+    }
+}
+
+/// `position`, in blocks that the compiler compares at once.
+#[inline]
+fn search(order: &[u32], item: u32) -> Option<usize> {
+    const BLOCK: usize = 16;
+    let lacks_item = |block: &&[u32; BLOCK]| block.iter().fold(true, |all, &it| all & (it != item));
+    let passed = order.as_chunks().0.iter().take_while(lacks_item).count() * BLOCK;
+    Some(passed + order[passed..].iter().position(|&listed| listed == item)?)
 }
 
 impl ItemList {
-    pub(crate) fn push(&mut self, item: u32) {
-        self.order.push(item);
-        if !self.occurrences.is_empty() {
-            self.occurrences.entry(item).or_default().listed += 1;
-        }
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.order.len() == self.gaps
     }
 
-    /// Whether the list is best searched. If not, this sees to it that its items are counted.
-    fn is_searched(&mut self) -> bool {
-        if self.occurrences.is_empty() {
-            if self.order.len() <= SHORT {
-                return true;
-            }
-            for &listed in &self.order {
-                self.occurrences.entry(listed).or_default().listed += 1;
-            }
+    #[inline]
+    pub(crate) fn push(&mut self, item: u32) {
+        self.order.push(item);
+    }
+
+    /// A list with an index is long, since it shrinks only when it is compacted.
+    fn is_short(&self) -> bool {
+        self.order.len() <= SHORT
+    }
+
+    fn first_position(&mut self, item: u32) -> Option<usize> {
+        if self.is_short() {
+            return search(&self.order, item);
         }
-        false
+        self.index.get_or_insert_default().first_position(&self.order, item)
     }
 
     pub(crate) fn contains(&mut self, item: u32) -> bool {
-        if self.is_searched() {
-            return self.order.contains(&item);
-        }
-        self.occurrences.get(&item).is_some_and(|of_item| of_item.erased < of_item.listed)
+        self.first_position(item).is_some()
     }
 
     /// Removes the first occurrence of `item`, and says whether there was one.
     pub(crate) fn erase(&mut self, item: u32) -> bool {
-        if self.is_searched() {
-            let Some(position) = self.order.iter().position(|&listed| listed == item) else {
-                return false;
-            };
+        let Some(position) = self.first_position(item) else { return false };
+        if self.is_short() {
             self.order.remove(position);
             return true;
         }
-        match self.occurrences.get_mut(&item) {
-            Some(of_item) if of_item.erased < of_item.listed => of_item.erased += 1,
-            _ => return false,
-        }
-        self.erased += 1;
-        if self.erased > self.order.len() / 2 {
+        self.leave_gap(position);
+        if self.gaps > self.order.len() / 2 {
             self.compact();
         }
         true
+    }
+
+    fn leave_gap(&mut self, position: usize) -> u32 {
+        self.gaps += 1;
+        std::mem::replace(&mut self.order[position], GAP)
     }
 
     /// Removes the first item from `from` on that `is_unused`, and returns it with its position.
@@ -84,65 +112,39 @@ impl ItemList {
         mut is_unused: impl FnMut(u32) -> bool,
     ) -> Option<(usize, u32)> {
         let Some(position) = (from..self.order.len()).find(|&at| is_unused(self.order[at])) else {
-            self.order.retain(|&item| item != PURGED);
-            self.occurrences = HashMap::new();
+            self.compact();
             return None;
         };
-        let item = std::mem::replace(&mut self.order[position], PURGED);
-        if let Some(of_item) = self.occurrences.get_mut(&item) {
-            of_item.listed -= 1;
-        }
-        Some((position, item))
+        Some((position, self.leave_gap(position)))
     }
 
+    #[inline]
     pub(crate) fn iter(&self) -> Cursor<'_> {
-        Cursor { rest: self.order.iter(), occurrences: &self.occurrences, passed: HashMap::new() }
+        Cursor(self.order.iter())
     }
 
-    /// The plain list, with nothing erased in it.
+    /// The plain list, with no gaps and nothing indexed.
+    #[inline]
     pub(crate) fn compact(&mut self) -> &mut Vec<u32> {
-        if !self.occurrences.is_empty() {
-            let length = self.order.len();
-            self.order.retain(|item| {
-                let of_item = self.occurrences.get_mut(item).expect("every item is counted");
-                let is_erased = of_item.erased > 0;
-                if is_erased {
-                    of_item.erased -= 1;
-                }
-                !is_erased
-            });
-            self.erased = 0;
-            self.occurrences.clear();
-            // Clearing costs the table's capacity, which must not stay at its peak.
-            self.occurrences.shrink_to(length.saturating_mul(2));
+        if std::mem::take(&mut self.gaps) != 0 {
+            self.order.retain(|&item| item != GAP);
+        }
+        if let Some(index) = self.index.as_mut().filter(|index| !index.next.is_empty()) {
+            index.clear();
         }
         &mut self.order
     }
 }
 
-pub(crate) struct Cursor<'a> {
-    rest: std::slice::Iter<'a, u32>,
-    occurrences: &'a HashMap<u32, Occurrences>,
-    /// How many occurrences have gone by, of each item that has erased ones.
-    passed: HashMap<u32, u32>,
-}
+#[derive(Default)]
+pub(crate) struct Cursor<'a>(std::slice::Iter<'a, u32>);
 
 impl Iterator for Cursor<'_> {
     type Item = u32;
 
+    #[inline]
     fn next(&mut self) -> Option<u32> {
-        for &item in &mut self.rest {
-            let erased = self.occurrences.get(&item).map_or(0, |of_item| of_item.erased);
-            if erased == 0 {
-                return Some(item);
-            }
-            let passed = self.passed.entry(item).or_default();
-            *passed += 1;
-            if *passed > erased {
-                return Some(item);
-            }
-        }
-        None
+        self.0.find(|&&item| item != GAP).copied()
     }
 }
 
@@ -153,15 +155,46 @@ mod tests {
     #[test]
     fn erased_items_do_not_pile_up() {
         let mut items = ItemList::default();
-        (0..100).for_each(|item| items.push(item));
+        (0..1000).for_each(|item| items.push(item));
         let mut compactions = 0;
-        for item in 100..10_100 {
+        for item in 1000..11_000 {
             items.push(item);
-            assert!(items.erase(item - 100));
-            assert!(items.order.len() <= 202);
-            compactions += usize::from(items.occurrences.is_empty());
+            assert!(items.erase(item - 1000));
+            assert!(items.order.len() <= 2002);
+            compactions += usize::from(items.gaps == 0);
         }
-        assert!(items.iter().eq(10_000..10_100));
-        assert!(compactions <= 100, "a compaction is paid for by the erasures before it");
+        assert!(items.iter().eq(10_000..11_000));
+        assert!(compactions <= 10, "a compaction is paid for by the erasures before it");
+    }
+
+    #[test]
+    fn short_and_long_lists_behave_like_a_vector() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let (mut items, mut expected) = (ItemList::default(), Vec::new());
+        for length in [3 * SHORT, 0, SHORT + 1, SHORT - 9, 2 * SHORT, SHORT] {
+            while expected.len() != length {
+                let item = random.u32(..300);
+                if random.u8(..4) < if expected.len() < length { 3 } else { 1 } {
+                    items.push(item);
+                    expected.push(item);
+                } else {
+                    let item =
+                        expected.get(item as usize % 7).filter(|_| random.bool()).unwrap_or(&item);
+                    let (item, position) = (*item, expected.iter().position(|it| it == item));
+                    assert_eq!(items.erase(item), position.map(|at| expected.remove(at)).is_some());
+                }
+                assert!(items.iter().eq(expected.iter().copied()));
+                assert_eq!(items.is_empty(), expected.is_empty());
+            }
+
+            items.compact();
+            let (mut from, mut purged) = (0, 0);
+            while let Some((position, item)) = items.purge_next(from, |_| random.u8(..8) == 0) {
+                assert_eq!(expected.remove(position - purged), item);
+                assert_eq!(items.contains(item), expected.contains(&item));
+                (from, purged) = (position + 1, purged + 1);
+            }
+            assert!(items.iter().eq(expected.iter().copied()));
+        }
     }
 }
