@@ -161,14 +161,10 @@ impl<T> Runtime<T> {
     pub fn walk_mut(
         &mut self,
         root: Id,
-        mut visit: impl FnMut(usize, Id, &mut T),
+        visit: impl FnMut(usize, Id, &mut T),
     ) -> Result<(), Error> {
         self.slab.find(root)?;
-        let mut next = Some((0, root.index()));
-        while let Some((depth, node)) = next {
-            next = self.slab.after(depth, node);
-            visit(depth, self.slab.id(node), &mut self.slab.live(node).data);
-        }
+        self.slab.walk_mut(root.index(), visit);
         Ok(())
     }
 

@@ -84,6 +84,38 @@ impl<T> Slab<T> {
         None
     }
 
+    /// Visits the nodes that [`after`](Self::after) gives. It keeps the start of the present ring
+    /// at hand, so that a step to a sibling reads no other slot.
+    #[inline]
+    pub(crate) fn walk_mut(&mut self, root: u32, mut visit: impl FnMut(usize, Id, &mut T)) {
+        let (runtime, slots) = (self.runtime, self.slots.as_mut_slice());
+        let mut visit = |depth, node, slot: &mut Slot<T>| {
+            let live = slot.live.as_mut().expect("a node in a tree is alive");
+            visit(depth, Id::new(runtime, node, slot.generation), &mut live.data);
+        };
+        visit(0, root, &mut slots[root as usize]);
+        let Some(mut first) = link(slots[root as usize].links.first_child) else { return };
+        let (mut depth, mut node) = (1, first);
+        loop {
+            let slot = &mut slots[node as usize];
+            visit(depth, node, slot);
+            let mut links = &slot.links;
+            if let Some(child) = link(links.first_child) {
+                (depth, node, first) = (depth + 1, child, child);
+                continue;
+            }
+            while links.next == first {
+                depth -= 1;
+                if depth == 0 {
+                    return;
+                }
+                links = &slots[links.parent as usize].links;
+                first = slots[links.parent as usize].links.first_child;
+            }
+            node = links.next;
+        }
+    }
+
     /// Whether `root`, which has no parent, is `node` or above it.
     #[inline]
     pub(crate) fn is_root_of(&mut self, root: u32, node: u32) -> bool {

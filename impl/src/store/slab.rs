@@ -25,7 +25,7 @@ pub(crate) enum Release {
 }
 
 pub(crate) struct Slab<T> {
-    runtime: u64,
+    pub(super) runtime: u64,
     pub(crate) slots: Vec<Slot<T>>,
     /// Free slots are listed beside the slots, not through them: no allocation waits for the last.
     pub(crate) lists: SlotLists,
