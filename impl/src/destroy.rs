@@ -27,13 +27,15 @@ impl<T> Runtime<T> {
 
     /// `fault.spared`
     pub(crate) fn destroy_or_spare(&mut self, index: u32) {
-        if let Err(kind) = self.begin_destruction(index) {
-            self.faults.push(Fault { kind, object: Some(self.slab.id(index)) });
+        match self.condemn(index) {
+            Ok(()) => self.destroy_eagerly(index),
+            Err(kind) => self.faults.push(Fault { kind, object: Some(self.slab.id(index)) }),
         }
     }
 
-    /// Kills the object and schedules the rest of its destruction, or says why it may not die.
-    pub(crate) fn begin_destruction(&mut self, index: u32) -> Result<(), FaultKind> {
+    /// Says why the object may not die, or drops the entries that 2.2 forgets when it does.
+    #[inline]
+    pub(crate) fn condemn(&mut self, index: u32) -> Result<(), FaultKind> {
         let holds = self.slab.live(index).counts.holds();
         if holds != 0 && !self.legacy.can_drop(index, holds, self.current_mark()) {
             return Err(FaultKind::Held);
@@ -44,11 +46,36 @@ impl<T> Runtime<T> {
         if holds != 0 {
             self.legacy.drop_entries(index);
         }
+        Ok(())
+    }
+
+    /// [`begin_destruction`](Self::begin_destruction), but an object that has fields and nothing else
+    /// in the side table needs no task, unless one of their values dies with it.
+    #[inline]
+    fn destroy_eagerly(&mut self, index: u32) {
+        let slot = &mut self.slab.slots[index as usize];
+        let row = slot.attachments.extra().filter(|&row| self.extras.row(row).has_only_fields());
+        let Some(row) = row else { return self.begin_destruction(index) };
+        self.unwind.guard(|| slot.live = None);
+        let fields = self.extras.row(row).fields.dissolve();
+        while let Some(field) = fields.last() {
+            if let Some(value) = field.value
+                && !self.slab.slots[value as usize].release_unless_last(Owner::Holder)
+            {
+                return self.tasks.push(Task::Contents { row, owner: index });
+            }
+            fields.pop();
+        }
+        self.extras.recycle(row);
+        self.bury(index);
+    }
+
+    /// Kills a condemned object, and schedules the rest of its destruction.
+    pub(crate) fn begin_destruction(&mut self, index: u32) {
         let data = self.slab.kill(index);
         let Some(row) = self.slab.slots[index as usize].attachments.extra() else {
             self.bury(index);
-            self.unwind.guard(|| drop(data));
-            return Ok(());
+            return self.unwind.guard(|| drop(data));
         };
         let legacy = self.is_legacy();
         let extra = self.extras.row(row);
@@ -61,7 +88,6 @@ impl<T> Runtime<T> {
         // Scheduled in reverse: destructors, data, contents, children.
         self.tasks.extend([Task::Contents { row, owner: index }, Task::DropData]);
         self.tasks.extend(extra.destructors.drain(..).rev().map(Task::Destructor));
-        Ok(())
     }
 
     /// Frees a dead object's slot, and schedules the release of its children.

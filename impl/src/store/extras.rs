@@ -14,6 +14,12 @@ pub(crate) struct Extra<D> {
 }
 
 impl<D> Extra<D> {
+    /// Whether the row is ready for its next owner, once the fields are gone.
+    #[inline]
+    pub(crate) fn has_only_fields(&self) -> bool {
+        self.destructors.is_empty() && self.items.is_empty() && self.keys.is_empty()
+    }
+
     /// `destroy.members`: the next reference that a dying object releases.
     #[inline]
     pub(crate) fn pop_content(&mut self) -> Option<u32> {
@@ -46,6 +52,7 @@ impl<D> Extras<D> {
     }
 
     /// The row of the object with these attachments, which gets one if it has none.
+    #[inline]
     pub(crate) fn claim(&mut self, attachments: &mut Attachments) -> &mut Extra<D> {
         if let Some(row) = attachments.extra() {
             return self.row(row);
@@ -55,6 +62,7 @@ impl<D> Extras<D> {
         self.row(row)
     }
 
+    #[cold]
     fn grow(&mut self) -> u32 {
         assert!(self.table.len() < i32::MAX as usize, "too many objects for one runtime");
         self.table.push(Extra {

@@ -58,9 +58,10 @@ fn search(order: &[u32], item: u32) -> Option<usize> {
 }
 
 impl ItemList {
+    /// Outside a purge, no list is all gaps.
     #[inline]
     pub(crate) fn is_empty(&self) -> bool {
-        self.order.len() == self.gaps
+        self.order.is_empty()
     }
 
     #[inline]

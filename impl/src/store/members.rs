@@ -25,6 +25,11 @@ pub(crate) struct MemberList {
 }
 
 impl MemberList {
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.order.is_empty()
+    }
+
     /// The last position that has this key.
     #[inline]
     pub(crate) fn position(&self, key: &Key<'_>) -> Option<usize> {
