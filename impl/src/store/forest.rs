@@ -84,36 +84,31 @@ impl<T> Slab<T> {
         None
     }
 
-    /// Visits the nodes that [`after`](Self::after) gives. It keeps the start of the present ring
-    /// at hand, so that a step to a sibling reads no other slot.
+    /// Visits the nodes that [`after`](Self::after) gives. It notes where to go on in each ring that
+    /// it leaves, so the processor can fetch the next sibling while it is still among the children.
     #[inline]
     pub(crate) fn walk_mut(&mut self, root: u32, mut visit: impl FnMut(usize, Id, &mut T)) {
         let (runtime, slots) = (self.runtime, self.slots.as_mut_slice());
-        let mut visit = |depth, node, slot: &mut Slot<T>| {
-            let live = slot.live.as_mut().expect("a node in a tree is alive");
-            visit(depth, Id::new(runtime, node, slot.generation), &mut live.data);
-        };
-        visit(0, root, &mut slots[root as usize]);
-        let Some(mut first) = link(slots[root as usize].links.first_child) else { return };
-        let (mut depth, mut node) = (1, first);
-        loop {
-            let slot = &mut slots[node as usize];
-            visit(depth, node, slot);
-            let mut links = &slot.links;
-            if let Some(child) = link(links.first_child) {
-                (depth, node, first) = (depth + 1, child, child);
+        let mut outer_rings = std::mem::take(&mut self.outer_rings);
+        // The ring ends where it comes to `end`, which for the root is at once.
+        let (mut node, mut end) = (root, slots[root as usize].links.next);
+        'walk: loop {
+            let Slot { generation, links, live, .. } = &mut slots[node as usize];
+            let Links { first_child, mut next, .. } = *links;
+            let live = live.as_mut().expect("a node in a tree is alive");
+            visit(outer_rings.len(), Id::new(runtime, node, *generation), &mut live.data);
+            if first_child != NONE {
+                outer_rings.push((next, end));
+                (node, end) = (first_child, first_child);
                 continue;
             }
-            while links.next == first {
-                depth -= 1;
-                if depth == 0 {
-                    return;
-                }
-                links = &slots[links.parent as usize].links;
-                first = slots[links.parent as usize].links.first_child;
+            while next == end {
+                let Some(outer) = outer_rings.pop() else { break 'walk };
+                (next, end) = outer;
             }
-            node = links.next;
+            node = next;
         }
+        self.outer_rings = outer_rings;
     }
 
     /// Whether `root`, which has no parent, is `node` or above it.

@@ -34,6 +34,8 @@ pub(crate) struct Slab<T> {
     pub(super) known_roots: BTreeMap<u32, u32>,
     /// How often that has happened.
     pub(crate) cuts: u64,
+    /// Empty. It is kept so that a steady frame's walk allocates nothing.
+    pub(super) outer_rings: Vec<(u32, u32)>,
     pub(crate) call_sites: CallSites,
 }
 
@@ -48,6 +50,7 @@ impl<T> Slab<T> {
             lists,
             known_roots: BTreeMap::new(),
             cuts: 0,
+            outer_rings: Vec::new(),
             call_sites: CallSites::default(),
         }
     }
