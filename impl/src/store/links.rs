@@ -19,7 +19,7 @@ impl Links {
     /// Whether the node has neither a parent nor a child.
     #[inline(always)]
     pub(super) fn is_lone(&self) -> bool {
-        self.parent == NONE && self.first_child == NONE
+        self.parent & self.first_child == NONE
     }
 
     /// Gives the node a parent, and a place between two siblings.

@@ -7,6 +7,8 @@ use super::unwind::Unwind;
 /// A slot that reaches this generation is never used again, so no id has it.
 pub(crate) const RETIRED: u32 = u32::MAX;
 
+/// In this order, so that the bookkeeping is together and seldom spans two cache lines.
+#[repr(C)]
 pub(crate) struct Slot<T> {
     /// Rises when a dead object leaves the slot.
     pub(crate) generation: u32,
@@ -22,8 +24,13 @@ impl<T> Slot<T> {
     #[inline(always)]
     pub(crate) fn dies_alone(&self, owner: Owner) -> bool {
         self.live.as_ref().is_some_and(|live| live.counts == Counts::single(owner.holds()))
-            && self.attachments == Attachments::default()
-            && self.generation != RETIRED - 1
+            && self.is_bare_and_reusable()
+    }
+
+    /// One comparison for no attachments, and a generation to spare.
+    #[inline(always)]
+    fn is_bare_and_reusable(&self) -> bool {
+        (u64::from(self.attachments.0) << 32 | u64::from(self.generation)) < u64::from(RETIRED - 1)
     }
 
     /// The death of an object that [`dies_alone`](Self::dies_alone).
@@ -43,6 +50,7 @@ impl<T> Slot<T> {
     }
 }
 
+#[repr(C)]
 pub(crate) struct Live<T> {
     pub(crate) counts: Counts,
     pub(crate) data: T,
