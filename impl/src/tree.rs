@@ -53,6 +53,14 @@ impl<T> Runtime<T> {
     /// `object.dead`; `destroy.held`, `destroy.busy` or any other fault of the cascade.
     #[inline]
     pub fn remove_child(&mut self, parent: Id, child: Id) -> Result<(), Error> {
+        if self.slab.remove_leaf(Some(parent), child, &mut self.unwind).is_some() {
+            return self.finish();
+        }
+        self.remove_any_child(parent, child)
+    }
+
+    #[inline(never)]
+    fn remove_any_child(&mut self, parent: Id, child: Id) -> Result<(), Error> {
         self.slab.find(parent)?;
         self.slab.find(child)?;
         if self.slab.parent(child.index()) != Some(parent.index()) {
@@ -67,9 +75,11 @@ impl<T> Runtime<T> {
     /// Those of [`remove_child`](Self::remove_child).
     #[inline]
     pub fn remove_from_parent(&mut self, child: Id) -> Result<(), Error> {
-        self.slab.find(child)?;
-        let Some(parent) = self.slab.parent(child.index()) else { return Ok(()) };
-        self.detach(parent, child.index())
+        if self.slab.remove_leaf(None, child, &mut self.unwind).is_some() {
+            return self.finish();
+        }
+        let Some(parent) = self.parent(child)? else { return Ok(()) };
+        self.remove_any_child(parent, child)
     }
 
     /// Removes and releases every child of `parent`.

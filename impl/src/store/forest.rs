@@ -186,12 +186,36 @@ impl<T> Slab<T> {
         Some(())
     }
 
+    /// The usual removal: a leaf leaves `parent`, or any parent, which had its last reference. In
+    /// any other case this returns `None`, and has changed nothing. It is not for destructors either.
+    #[inline(always)]
+    pub(crate) fn remove_leaf(
+        &mut self,
+        parent: Option<Id>,
+        child: Id,
+        unwind: &mut Unwind,
+    ) -> Option<()> {
+        let slot = self.current(child)?;
+        let is_child = match parent {
+            Some(parent) => slot.links.parent == parent.index() && self.current(parent).is_some(),
+            None => slot.links.parent != NONE,
+        };
+        if !is_child || !slot.dies_alone(Owner::Holder) {
+            return None;
+        }
+        let slots = self.slots.as_mut_slice();
+        leave_ring(slots, child.index());
+        slots[child.index() as usize].vacate(unwind);
+        self.lists.free(child.index());
+        Some(())
+    }
+
     #[inline(always)]
     pub(crate) fn unlink(&mut self, child: u32) {
         if self.slots[child as usize].attachments.had_child() {
             self.note_cut();
         }
-        self.leave_ring(child);
+        leave_ring(&mut self.slots, child);
     }
 
     /// A node that has had children loses its parent or its children.
@@ -206,25 +230,13 @@ impl<T> Slab<T> {
         if sibling == Some(child) {
             return;
         }
-        self.leave_ring(child);
+        leave_ring(&mut self.slots, child);
         let Some(next) = sibling else { return self.append(parent, child) };
         let previous = std::mem::replace(&mut self.links(next).previous, child);
         self.links(previous).next = child;
         self.links(child).join(parent, previous, next);
         if self.first_child(parent) == Some(next) {
             self.links(parent).first_child = child;
-        }
-    }
-
-    #[inline(always)]
-    fn leave_ring(&mut self, child: u32) {
-        let Links { parent, previous, next, .. } = *self.links(child);
-        self.links(child).parent = NONE;
-        self.links(previous).next = next;
-        self.links(next).previous = previous;
-        let first = &mut self.links(parent).first_child;
-        if *first == child {
-            *first = if next == child { NONE } else { next };
         }
     }
 
@@ -293,5 +305,17 @@ impl<T> Slab<T> {
         };
         let rest = (child != siblings.last).then_some(Siblings { at, ..siblings });
         (child, rest)
+    }
+}
+
+#[inline(always)]
+fn leave_ring<T>(slots: &mut [Slot<T>], child: u32) {
+    let Links { parent, previous, next, .. } = slots[child as usize].links;
+    slots[child as usize].links.parent = NONE;
+    slots[previous as usize].links.next = next;
+    slots[next as usize].links.previous = previous;
+    let first = &mut slots[parent as usize].links.first_child;
+    if *first == child {
+        *first = if next == child { NONE } else { next };
     }
 }
