@@ -79,6 +79,7 @@ impl<T> Runtime<T> {
 
     /// Reserves a slot and enters it, under 2.2 or when no slot is free.
     #[cold]
+    #[inline(never)]
     pub(crate) fn enter_any_slot(&mut self) -> u32 {
         let index = self.slab.reserve().index();
         self.enter(index);

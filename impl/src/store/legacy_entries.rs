@@ -38,19 +38,30 @@ pub(crate) struct LegacyEntries {
 }
 
 impl LegacyEntries {
+    #[inline]
     pub(crate) fn len(&self) -> usize {
         self.stack.len()
     }
 
+    #[inline]
     fn top(&self) -> u32 {
         u32::try_from(self.stack.len()).expect("too many pool entries")
     }
 
+    #[inline]
     fn pending(&mut self, index: u32) -> &mut Pending {
-        self.pending.resize(self.pending.len().max(index as usize + 1), Pending::default());
+        if self.pending.len() <= index as usize {
+            self.make_room(index);
+        }
         &mut self.pending[index as usize]
     }
 
+    #[cold]
+    fn make_room(&mut self, index: u32) {
+        self.pending.resize(index as usize + 1, Pending::default());
+    }
+
+    #[inline]
     fn chain(&mut self, index: u32, position: u32) -> LegacyEntry {
         let pending = self.pending(index);
         if pending.entries == 0 {
@@ -60,7 +71,7 @@ impl LegacyEntries {
         LegacyEntry::Object { index, previous: replace(&mut pending.newest, position) }
     }
 
-    #[inline(never)]
+    #[inline]
     pub(crate) fn enter(&mut self, index: u32) {
         let entry = self.chain(index, self.top());
         self.stack.push(entry);
@@ -118,6 +129,7 @@ impl LegacyEntries {
     }
 
     /// Removes the newest entry of the pool that starts at `mark`.
+    #[inline]
     pub(crate) fn pop(&mut self, mark: usize) -> Option<LegacyEntry> {
         if self.len() <= mark {
             return None;
