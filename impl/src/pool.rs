@@ -111,8 +111,8 @@ impl<T> Runtime<T> {
         }
         let start = self.current_mark();
         let end = self.slab.lists.entries().len();
+        let Some(mut done) = self.slab.vacate_pool(start, &mut self.unwind) else { return };
         let was_losing = std::mem::replace(&mut self.losing, reentry == Reentry::Lost);
-        let mut done = start;
         while let Some(at) = self.slab.release_entries(done..end, &mut self.unwind) {
             self.destroy_fully(self.slab.lists.entries()[at]);
             done = at + 1;

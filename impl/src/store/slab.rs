@@ -125,6 +125,19 @@ impl<T> Slab<T> {
         Release::Done
     }
 
+    /// Ends the objects of the innermost pool for as long as each dies alone, and returns the position
+    /// of the first entry that is left. A pool of nothing but temporaries is gone without a copy.
+    #[inline]
+    pub(crate) fn vacate_pool(&mut self, start: usize, unwind: &mut Unwind) -> Option<usize> {
+        let done = start + vacate_run(&mut self.slots, &self.lists.entries()[start..], unwind);
+        if done == self.lists.entries().len() {
+            self.lists.free_entries_from(start);
+            return None;
+        }
+        self.lists.free_entries(start..done);
+        Some(done)
+    }
+
     /// Releases pool entries in order, and returns the position of the first that ends in
     /// [`Release::MustDestroy`]. Entries come in runs that die and runs that survive, and each kind
     /// has a loop without calls.

@@ -65,6 +65,12 @@ impl SlotLists {
         self.indices.push(index);
     }
 
+    /// Makes free slots of the last entries.
+    #[inline]
+    pub(crate) fn free_entries_from(&mut self, start: usize) {
+        self.border = start;
+    }
+
     /// Frees the slots of these entries, which stay until they are removed.
     #[inline]
     pub(crate) fn free_entries(&mut self, entries: Range<usize>) {
