@@ -255,31 +255,24 @@ impl<T> Slab<T> {
     }
 
     /// Ends the leading `siblings` for as long as each dies alone, and returns the rest.
-    /// 2.2's backward order is left to the general path, which keeps this loop short.
-    #[inline(never)]
+    #[inline]
     pub(crate) fn vacate_siblings(
         &mut self,
         siblings: Siblings,
         unwind: &mut Unwind,
     ) -> Option<Siblings> {
-        let Siblings { mut at, last, order: Order::FirstToLast } = siblings else {
+        if !self.slots[siblings.at as usize].dies_alone(Owner::Holder) {
             return Some(siblings);
-        };
-        let slots = self.slots.as_mut_slice();
-        loop {
-            let slot = &mut slots[at as usize];
-            if !slot.dies_alone(Owner::Holder) {
-                return Some(Siblings { at, ..siblings });
-            }
-            let next = slot.links.next;
-            slot.links.parent = NONE;
-            slot.vacate(unwind);
-            self.lists.free(at);
-            if at == last {
-                return None;
-            }
-            at = next;
         }
+        let (slots, freed) = (self.slots.as_mut_slice(), &mut [0; 128]);
+        let (dead, rest) = match siblings.order {
+            Order::FirstToLast => vacate_ring(slots, siblings, |links| links.next, freed, unwind),
+            Order::LastToFirst => {
+                vacate_ring(slots, siblings, |links| links.previous, freed, unwind)
+            }
+        };
+        self.lists.free_all(&freed[..dead]);
+        rest
     }
 
     /// All of `siblings` in their order, now without a parent.
@@ -318,4 +311,32 @@ fn leave_ring<T>(slots: &mut [Slot<T>], child: u32) {
     if *first == child {
         *first = if next == child { NONE } else { next };
     }
+}
+
+/// Lists the slots that it vacates in `freed`, and returns their number and the siblings that are left.
+///
+/// Not inlined: as arguments, the slices are known not to alias whatever `Drop` touches.
+#[inline(never)]
+fn vacate_ring<T>(
+    slots: &mut [Slot<T>],
+    Siblings { mut at, last, order }: Siblings,
+    step: impl Fn(&Links) -> u32,
+    freed: &mut [u32],
+    unwind: &mut Unwind,
+) -> (usize, Option<Siblings>) {
+    let mut dead = 0;
+    while dead < freed.len()
+        && let Some(slot) = slots.get_mut(at as usize)
+        && slot.dies_alone(Owner::Holder)
+    {
+        slot.links.parent = NONE;
+        slot.vacate(unwind);
+        freed[dead] = at;
+        dead += 1;
+        if at == last {
+            return (dead, None);
+        }
+        at = step(&slot.links);
+    }
+    (dead, Some(Siblings { at, last, order }))
 }

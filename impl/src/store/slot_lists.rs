@@ -61,6 +61,11 @@ impl SlotLists {
     }
 
     #[inline]
+    pub(crate) fn free_all(&mut self, indices: &[u32]) {
+        self.indices.extend_from_slice(indices);
+    }
+
+    #[inline]
     pub(crate) fn free(&mut self, index: u32) {
         self.indices.push(index);
     }
