@@ -1,7 +1,9 @@
 //! Walking and ordering the tree, against plain lists that do the same.
 
 use poolproof_runtime::{Id, RuleSet, Runtime};
+use std::cell::RefCell;
 use std::collections::HashMap;
+use std::rc::Rc;
 
 const RULE_SETS: [RuleSet; 3] = [RuleSet::V2_2, RuleSet::V3_0, RuleSet::V3_5];
 
@@ -131,4 +133,60 @@ fn data_is_reached_only_while_its_object_lives() {
     assert_eq!(game.get_disjoint_mut([kept, gone]), None);
     let panic = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| game[gone])).unwrap_err();
     assert!(panic.downcast::<String>().unwrap().starts_with("object.dead"));
+}
+
+#[test]
+fn walk_mut_visits_what_walk_gives_from_any_node() {
+    for seed in 0..300 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut game = Runtime::default();
+        let mut nodes = vec![game.alloc(0)];
+        for _ in 0..random.usize(..30) {
+            let node = game.alloc(0);
+            game.add_child(nodes[random.usize(..nodes.len())], node).unwrap();
+            nodes.push(node);
+        }
+        game.remove_from_parent(nodes[random.usize(..nodes.len())]).unwrap();
+        for (turn, &root) in (1..).zip(&nodes) {
+            let mut visited = Vec::new();
+            game.walk_mut(root, |depth, node, data| {
+                visited.push((depth, node));
+                *data = turn;
+            })
+            .unwrap();
+            assert_eq!(visited, Vec::from_iter(game.walk(root).unwrap()), "seed {seed}");
+            assert!(visited.iter().all(|&(_, node)| game[node] == turn), "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn hundreds_of_children_die_in_order_and_free_their_slots() {
+    struct Logged(usize, Rc<RefCell<Vec<usize>>>);
+    impl Drop for Logged {
+        fn drop(&mut self) {
+            self.1.borrow_mut().push(self.0);
+        }
+    }
+    for (rules, children) in
+        RULE_SETS.into_iter().flat_map(|r| [128, 129, 130, 700].map(|n| (r, n)))
+    {
+        let (mut game, log) = (Runtime::new(rules), Rc::default());
+        let logged = |serial| Logged(serial, Rc::clone(&log));
+        let root = game.alloc(logged(0));
+        for serial in 1..=children {
+            let child = game.create(logged(serial));
+            game.add_child(root, child).unwrap();
+        }
+        game.frame().unwrap();
+        game.release(root).unwrap();
+
+        let mut expected = Vec::from_iter(0..=children);
+        if rules == RuleSet::V2_2 {
+            expected[1..].reverse();
+        }
+        assert_eq!(*log.borrow(), expected, "{rules:?}");
+        let is_second_in_its_slot = |id: Id| id.to_string().ends_with("v1");
+        assert!((0..=children).map(|serial| game.alloc(logged(serial))).all(is_second_in_its_slot));
+    }
 }
