@@ -2,7 +2,7 @@
 
 use crate::error::Error;
 use crate::runtime::Runtime;
-use crate::store::Id;
+use crate::store::{Descent, Id};
 
 /// A walk of a tree, parents first, during which anything may change. See [`Runtime::walker`].
 ///
@@ -24,6 +24,8 @@ pub struct Walker {
     path: Vec<Id>,
     /// The slab's `cuts` when the path was last checked.
     cuts: u64,
+    /// For making the plan.
+    descent: Descent,
 }
 
 impl<T> Runtime<T> {
@@ -66,7 +68,15 @@ impl Walker {
         self.plan.clear();
         self.path.clear();
         (self.done, self.cuts) = (0, runtime.slab.cuts);
-        self.plan.extend(runtime.walk(root)?);
+        let slab = &runtime.slab;
+        slab.find(root)?;
+        self.descent.begin(slab.slots[root.index() as usize].links);
+        let mut next = Some(root.index());
+        while let Some(node) = next {
+            let (id, links) = (slab.id(node), slab.slots[node as usize].links);
+            self.plan.push((self.descent.depth(), id));
+            next = self.descent.step(links);
+        }
         Ok(())
     }
 

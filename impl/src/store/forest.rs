@@ -84,31 +84,20 @@ impl<T> Slab<T> {
         None
     }
 
-    /// Visits the nodes that [`after`](Self::after) gives. It notes where to go on in each ring that
-    /// it leaves, so the processor can fetch the next sibling while it is still among the children.
+    /// Visits the nodes that [`after`](Self::after) gives, with their depths.
     #[inline]
     pub(crate) fn walk_mut(&mut self, root: u32, mut visit: impl FnMut(usize, Id, &mut T)) {
         let (runtime, slots) = (self.runtime, self.slots.as_mut_slice());
-        let mut outer_rings = std::mem::take(&mut self.outer_rings);
-        // The ring ends where it comes to `end`, which for the root is at once.
-        let (mut node, mut end) = (root, slots[root as usize].links.next);
-        'walk: loop {
+        let mut descent = std::mem::take(&mut self.descent);
+        descent.begin(slots[root as usize].links);
+        let mut next = Some(root);
+        while let Some(node) = next {
             let Slot { generation, links, live, .. } = &mut slots[node as usize];
-            let Links { first_child, mut next, .. } = *links;
             let live = live.as_mut().expect("a node in a tree is alive");
-            visit(outer_rings.len(), Id::new(runtime, node, *generation), &mut live.data);
-            if first_child != NONE {
-                outer_rings.push((next, end));
-                (node, end) = (first_child, first_child);
-                continue;
-            }
-            while next == end {
-                let Some(outer) = outer_rings.pop() else { break 'walk };
-                (next, end) = outer;
-            }
-            node = next;
+            visit(descent.depth(), Id::new(runtime, node, *generation), &mut live.data);
+            next = descent.step(*links);
         }
-        self.outer_rings = outer_rings;
+        self.descent = descent;
     }
 
     /// Whether `root`, which has no parent, is `node` or above it.

@@ -4,6 +4,7 @@
 
 mod call_sites;
 mod counts;
+mod descent;
 mod extras;
 mod forest;
 mod id;
@@ -21,6 +22,7 @@ mod unwind;
 
 pub(crate) use call_sites::{CallSites, Deed};
 pub(crate) use counts::Owner;
+pub(crate) use descent::Descent;
 pub(crate) use extras::{Extra, Extras};
 pub(crate) use forest::{Order, Siblings};
 pub use id::Id;

@@ -2,6 +2,7 @@
 
 use super::call_sites::CallSites;
 use super::counts::{Counts, Owner};
+use super::descent::Descent;
 use super::id::Id;
 use super::links::Links;
 use super::slot::{Attachments, Live, RETIRED, Slot};
@@ -34,8 +35,8 @@ pub(crate) struct Slab<T> {
     pub(super) known_roots: BTreeMap<u32, u32>,
     /// How often that has happened.
     pub(crate) cuts: u64,
-    /// Empty. It is kept so that a steady frame's walk allocates nothing.
-    pub(super) outer_rings: Vec<(u32, u32)>,
+    /// Kept so that a steady frame's walk allocates nothing.
+    pub(super) descent: Descent,
     pub(crate) call_sites: CallSites,
 }
 
@@ -50,7 +51,7 @@ impl<T> Slab<T> {
             lists,
             known_roots: BTreeMap::new(),
             cuts: 0,
-            outer_rings: Vec::new(),
+            descent: Descent::default(),
             call_sites: CallSites::default(),
         }
     }
