@@ -51,6 +51,10 @@ impl MemberList {
 
     #[inline]
     pub(crate) fn push(&mut self, key: Key<'static>, value: Option<u32>) {
+        if self.order.capacity() == 0 {
+            // Most objects have one member, and a vector would begin with room for four.
+            self.order.reserve_exact(1);
+        }
         self.order.push(Member { key, value, is_locked: false });
         if self.order.len() > SHORT {
             self.index_last();
