@@ -86,8 +86,11 @@ impl<T> Runtime<T> {
         extra.keys.dissolve().reverse();
         self.dying.push(Dying { id: self.slab.id(index), data });
         // Scheduled in reverse: destructors, data, contents, children.
-        self.tasks.extend([Task::Contents { row, owner: index }, Task::DropData]);
-        self.tasks.extend(extra.destructors.drain(..).rev().map(Task::Destructor));
+        self.tasks.push(Task::Contents { row, owner: index });
+        self.tasks.push(Task::DropData);
+        while let Some(destructor) = extra.destructors.pop() {
+            self.tasks.push(Task::Destructor(destructor));
+        }
     }
 
     /// Frees a dead object's slot, and schedules the release of its children.
@@ -118,7 +121,15 @@ impl<T> Runtime<T> {
         }
     }
 
+    /// Most operations leave none, and should not pay for a call.
+    #[inline(always)]
     pub(crate) fn run_tasks(&mut self) {
+        if !self.tasks.is_empty() {
+            self.run_each_task();
+        }
+    }
+
+    fn run_each_task(&mut self) {
         while let Some(task) = self.tasks.pop() {
             match task {
                 Task::Destructor(destructor) => self.run_destructor(destructor),
