@@ -38,12 +38,15 @@ fn memory() {
         let slot = kept(&mut || ids.extend((0..OBJECTS).map(|_| runtime.alloc([0; 4])))) - 32.0;
         let entry = kept(&mut || ids.iter().for_each(|&id| runtime.autorelease(id).unwrap()));
         let row = kept(&mut || ids.iter().for_each(|&id| runtime.insert(id, id).unwrap()));
+        let field = kept(&mut || ids.iter().for_each(|&id| runtime.set(id, "name", id).unwrap()));
+        let key = kept(&mut || ids.iter().for_each(|&id| runtime.put(id, 7, id).unwrap()));
         let mut plain = Runtime::<Payload>::new(rules);
         (0..OBJECTS).for_each(|_| _ = plain.create([0; 4]));
         let free = kept(&mut || plain.frame().unwrap());
         println!(
             "bytes {name:4}  slot {slot:.0}  pooled object {entry:.0}  container {row:.0}  free slot {free:.0}"
         );
+        println!("bytes {name:4}  first field {field:.0}  first key {key:.0}");
 
         let mut runtime = Runtime::new(rules);
         (0..3).for_each(|_| scene_frame(&mut runtime, 10_000));
