@@ -20,6 +20,7 @@ fn frame(game: &mut Runtime<[u64; 4]>, registry: Id, walker: &mut Walker) {
     while let Some(node) = walker.next(game) {
         game[node][0] += 1;
     }
+    game.walk_mut(root, |_, _, data| data[0] += 1).unwrap();
     drop(handle);
     game.frame().unwrap();
     game.release(root).unwrap();
