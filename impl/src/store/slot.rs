@@ -24,20 +24,23 @@ impl<T> Slot<T> {
     #[inline(always)]
     pub(crate) fn dies_alone(&self, owner: Owner) -> bool {
         self.live.as_ref().is_some_and(|live| live.counts == Counts::single(owner.holds()))
-            && self.is_bare_and_reusable()
+            && self.header() < u64::from(RETIRED - 1)
     }
 
-    /// One comparison for no attachments, and a generation to spare.
+    /// The attachments above the generation, so that one comparison finds none of the first and one
+    /// of the second to spare.
     #[inline(always)]
-    fn is_bare_and_reusable(&self) -> bool {
-        (u64::from(self.attachments.0) << 32 | u64::from(self.generation)) < u64::from(RETIRED - 1)
+    fn header(&self) -> u64 {
+        u64::from(self.attachments.0) << 32 | u64::from(self.generation)
     }
 
     /// The death of an object that [`dies_alone`](Self::dies_alone).
     #[inline(always)]
     pub(crate) fn vacate(&mut self, unwind: &mut Unwind) {
         unwind.guard(|| self.live = None);
-        self.generation += 1;
+        // Written whole, as it is read: a load of two separate stores has to wait for them.
+        let header = self.header() + 1;
+        (self.generation, self.attachments) = (header as u32, Attachments((header >> 32) as u32));
     }
 
     /// Releases one of `owner`'s references unless it is the last, and says whether it did.
