@@ -41,8 +41,8 @@ fn memory() {
         let field = kept(&mut || ids.iter().for_each(|&id| runtime.set(id, "name", id).unwrap()));
         let key = kept(&mut || ids.iter().for_each(|&id| runtime.put(id, 7, id).unwrap()));
         let mut plain = Runtime::<Payload>::new(rules);
-        (0..OBJECTS).for_each(|_| _ = plain.create([0; 4]));
-        let free = kept(&mut || plain.frame().unwrap());
+        let owned: Vec<Id> = (0..OBJECTS).map(|_| plain.alloc([0; 4])).collect();
+        let free = kept(&mut || owned.iter().for_each(|&id| plain.release(id).unwrap()));
         println!(
             "bytes {name:4}  slot {slot:.0}  pooled object {entry:.0}  container {row:.0}  free slot {free:.0}"
         );
