@@ -184,8 +184,8 @@ impl<T> Runtime<T> {
     pub(crate) fn begin_deleting(&mut self, id: Id) -> Result<(), Error> {
         self.slab.find(id)?;
         self.condemn(id.index()).map_err(|kind| self.slab.refusal(kind, id))?;
-        self.begin_destruction(id.index());
         self.mailbox.void_dropped(id);
+        self.begin_destruction(id.index());
         Ok(())
     }
 

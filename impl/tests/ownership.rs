@@ -182,3 +182,17 @@ fn a_delete_settles_only_the_handles_that_were_dropped_before_it() {
     drop(late);
     assert_eq!(game.frame().unwrap_err().faults().len(), 1);
 }
+
+#[test]
+fn a_handle_in_the_data_of_a_deleted_object_is_dropped_too_late() {
+    for has_destructor in [false, true] {
+        let mut game = Runtime::default();
+        let id = game.alloc(Logged("", Log::default(), None));
+        game[id].2 = game.hold(id).ok();
+        if has_destructor {
+            game.on_destroy(id, |_, _| {}).unwrap();
+        }
+        game.delete(id).unwrap();
+        assert_eq!(game.frame().unwrap_err().rule(), "object.dead");
+    }
+}
