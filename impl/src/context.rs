@@ -3,7 +3,7 @@
 //! A task can hold a destructor, whose context holds the tasks, so these types share a file.
 
 use crate::error::Error;
-use crate::store::{Deed, Id, Key, Siblings, Slab};
+use crate::store::{Deed, Extra, Extras, Id, Key, Siblings, Slab};
 use std::fmt;
 
 pub(crate) type Destructor<T> = Box<dyn FnOnce(&mut T, &mut Context<'_, T>)>;
@@ -83,8 +83,8 @@ pub(crate) enum MemberCall {
 
 /// What a destructor may do.
 ///
-/// [`get`](Self::get) and [`get_mut`](Self::get_mut) answer at once, also for an object that this
-/// destructor has just made. The other calls are carried out
+/// [`get`](Self::get), [`get_mut`](Self::get_mut), [`field`](Self::field) and [`value`](Self::value)
+/// answer at once, also for an object that this destructor has just made. The other calls are carried out
 /// when the destructor returns, in order, each cascade finishing before the next call; their faults
 /// are reported by the operation that destroyed the object. Nothing recurses, so a chain of
 /// destructors may be of any length.
@@ -138,13 +138,14 @@ pub(crate) enum MemberCall {
 pub struct Context<'a, T> {
     pub(crate) id: Id,
     pub(crate) slab: &'a mut Slab<T>,
+    pub(crate) extras: &'a Extras<Destructor<T>>,
     pub(crate) tasks: &'a mut Vec<Task<T>>,
     /// Where this destructor's calls begin among the tasks.
     pub(crate) first_call: usize,
 }
 
 impl<T> Context<'_, T> {
-    /// The dying object. Only [`remove_children`](Self::remove_children) takes it, and only in the
+    /// The dying object. Only [`field`](Self::field) and [`remove_children`](Self::remove_children) take it, and only in the
     /// object's own destructors; to every other call it is `object.dead`.
     pub fn id(&self) -> Id {
         self.id
@@ -170,6 +171,33 @@ impl<T> Context<'_, T> {
             Some(Task::Call(Call::Fill(index, data))) if *index == id.index() => Ok(data),
             _ => Ok(&mut self.slab.find_mut(id)?.data),
         }
+    }
+
+    /// See [`Runtime::field`](crate::Runtime::field). `owner` may be the dying object, whose fields
+    /// hold their values until its destructors have run.
+    ///
+    /// # Errors
+    /// `object.dead`
+    pub fn field<'k>(&self, owner: Id, field: impl Into<Key<'k>>) -> Result<Option<Id>, Error> {
+        if owner != self.id {
+            self.get(owner)?;
+        }
+        let value = self.extra_of(owner).and_then(|extra| extra.fields.value(&field.into()));
+        Ok(value.map(|value| self.slab.id(value)))
+    }
+
+    /// See [`Runtime::value`](crate::Runtime::value).
+    ///
+    /// # Errors
+    /// `object.dead`
+    pub fn value<'k>(&self, map: Id, key: impl Into<Key<'k>>) -> Result<Option<Id>, Error> {
+        self.get(map)?;
+        let value = self.extra_of(map).and_then(|extra| extra.keys.value(&key.into()));
+        Ok(value.map(|value| self.slab.id(value)))
+    }
+
+    fn extra_of(&self, id: Id) -> Option<&Extra<Destructor<T>>> {
+        self.extras.of(self.slab.slots[id.index() as usize].attachments)
     }
 
     /// Where among the tasks the data is, if this destructor has asked for the object to be made.

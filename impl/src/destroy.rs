@@ -154,7 +154,8 @@ impl<T> Runtime<T> {
         let Dying { id, data } =
             self.dying.last_mut().expect("data is dropped after its destructors");
         let (slab, tasks) = (&mut self.slab, &mut self.tasks);
-        let mut context = Context { id: *id, slab, tasks, first_call: waiting };
+        let mut context =
+            Context { id: *id, slab, extras: &self.extras, tasks, first_call: waiting };
         self.unwind.guard(|| destructor(data, &mut context));
         self.tasks[waiting..].reverse();
     }

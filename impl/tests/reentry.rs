@@ -216,3 +216,20 @@ fn a_destructor_reaches_the_data_of_what_it_has_just_made() {
     game.release(ship).unwrap();
     assert!(game.children(scene).unwrap().map(|spark| game[spark]).eq([15, 20]));
 }
+
+#[test]
+fn a_destructor_reads_its_own_fields_and_the_keys_of_a_live_map() {
+    let mut game = Runtime::default();
+    let [cache, sprite, texture] = [0; 3].map(|uses| game.alloc(uses));
+    game.put(cache, "hero.png", texture).unwrap();
+    game.set(sprite, "texture", texture).unwrap();
+    let destructor = move |_: &mut u32, context: &mut poolproof_runtime::Context<u32>| {
+        let own = context.field(context.id(), "texture").unwrap();
+        assert_eq!(own, context.value(cache, "hero.png").unwrap());
+        assert_eq!(context.field(cache, "hero.png"), Ok(None));
+        *context.get_mut(own.unwrap()).unwrap() += 1;
+    };
+    game.on_destroy(sprite, destructor).unwrap();
+    game.release(sprite).unwrap();
+    assert_eq!(game[texture], 1);
+}
