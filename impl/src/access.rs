@@ -17,7 +17,9 @@ impl<T> Runtime<T> {
     /// # Errors
     /// `object.dead`
     #[inline]
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn get(&self, id: Id) -> Result<&T, Error> {
+        self.slab.call_sites.enter();
         Ok(&self.slab.find(id)?.data)
     }
 
@@ -26,7 +28,9 @@ impl<T> Runtime<T> {
     /// # Errors
     /// `object.dead`
     #[inline]
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn get_mut(&mut self, id: Id) -> Result<&mut T, Error> {
+        self.slab.call_sites.enter();
         Ok(&mut self.slab.find_mut(id)?.data)
     }
 

@@ -11,9 +11,16 @@ impl<T> Runtime<T> {
     ///
     /// # Errors
     /// `object.dead`, `count.overflow`
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn insert(&mut self, container: Id, item: Id) -> Result<(), Error> {
+        self.slab.call_sites.enter();
         self.slab.find(container)?;
         self.slab.find(item)?;
+        self.append_item(container, item)
+    }
+
+    #[inline]
+    pub(crate) fn append_item(&mut self, container: Id, item: Id) -> Result<(), Error> {
         self.raise_count(item)?.add_hold();
         let attachments = &mut self.slab.slots[container.index() as usize].attachments;
         self.extras.claim(attachments).items.push(item.index());
@@ -24,7 +31,9 @@ impl<T> Runtime<T> {
     ///
     /// # Errors
     /// `object.dead`; `destroy.held`, `destroy.busy` (2.2) or any other fault of the cascade.
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn erase(&mut self, container: Id, item: Id) -> Result<(), Error> {
+        self.slab.call_sites.enter();
         self.slab.find(container)?;
         self.slab.find(item)?;
         self.begin_erasing(container.index(), item.index());
@@ -56,7 +65,9 @@ impl<T> Runtime<T> {
     /// # Errors
     /// `object.dead`
     #[inline]
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn items(&self, container: Id) -> Result<Items<'_, T>, Error> {
+        self.slab.call_sites.enter();
         self.slab.find(container)?;
         let extra = self.extras.of(self.slab.slots[container.index() as usize].attachments);
         Ok(Items {

@@ -63,6 +63,7 @@ impl<T> Runtime<T> {
         data: T,
         init: impl FnOnce(&mut Self, Id) -> Result<(), E>,
     ) -> Result<Id, E> {
+        self.slab.call_sites.enter();
         let id = self.make(Deed::CREATE_WITH, data);
         match catch_unwind(AssertUnwindSafe(|| init(self, id))) {
             Ok(Ok(())) => {
@@ -110,6 +111,7 @@ impl<T> Runtime<T> {
     #[inline]
     #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn retain(&mut self, id: Id) -> Result<(), Error> {
+        self.slab.call_sites.enter();
         self.take_reference(id)?;
         self.slab.call_sites.note(Deed::RETAIN, id);
         Ok(())
@@ -130,6 +132,7 @@ impl<T> Runtime<T> {
     #[inline]
     #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn release(&mut self, id: Id) -> Result<(), Error> {
+        self.slab.call_sites.enter();
         self.slab.call_sites.note(Deed::RELEASE, id);
         self.give_up(id)
     }
@@ -149,6 +152,7 @@ impl<T> Runtime<T> {
     #[inline]
     #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn autorelease(&mut self, id: Id) -> Result<(), Error> {
+        self.slab.call_sites.enter();
         self.slab.call_sites.note(Deed::AUTORELEASE, id);
         self.give_to_pool(id)
     }
@@ -171,6 +175,7 @@ impl<T> Runtime<T> {
     /// `object.dead`, `destroy.held`; any fault of the cascade.
     #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn delete(&mut self, id: Id) -> Result<(), Error> {
+        self.slab.call_sites.enter();
         self.slab.call_sites.note(Deed::DELETE, id);
         self.delete_fully(id)
     }

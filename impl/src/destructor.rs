@@ -21,11 +21,13 @@ impl<T> Runtime<T> {
     ///
     /// # Errors
     /// `object.dead`
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn on_destroy(
         &mut self,
         id: Id,
         destructor: impl FnOnce(&mut T, &mut Context<'_, T>) + 'static,
     ) -> Result<(), Error> {
+        self.slab.call_sites.enter();
         self.slab.find(id)?;
         self.add_destructor(id.index(), Box::new(destructor));
         Ok(())

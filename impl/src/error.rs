@@ -2,6 +2,7 @@
 
 use crate::store::{CallSites, Id};
 use std::fmt;
+use std::panic::Location;
 
 /// How many faults of one operation `Debug` spells out.
 const MOST_FAULTS_SHOWN: usize = 10;
@@ -71,7 +72,8 @@ impl fmt::Display for Fault {
 /// Every fault of one operation. The runtime is intact and usable afterwards.
 ///
 /// `Display` is one line. `Debug`, which `main` and `unwrap` print, adds the other faults and where
-/// to read the rule. With the feature `call-sites`, both name the calls on the first fault's object.
+/// to read the rule. With the feature `call-sites`, both name the call that failed and, where a miscount
+/// may be the cause, the calls on the first fault's object.
 ///
 /// ```
 /// use poolproof_runtime::{RuleSet, Runtime};
@@ -96,6 +98,8 @@ struct Report {
     refused: bool,
     /// What is known of the calls on the first fault's object, the most telling first.
     calls: Vec<String>,
+    /// The call that failed.
+    place: Option<&'static Location<'static>>,
 }
 
 /// A feature must not change which errors are equal.
@@ -130,17 +134,21 @@ impl Error {
             faults: vec![Fault { kind, object }],
             refused: true,
             calls: Vec::new(),
+            place: None,
         }))
     }
 
     pub(crate) fn went_on(faults: Vec<Fault>) -> Error {
-        Error(Box::new(Report { faults, refused: false, calls: Vec::new() }))
+        Error(Box::new(Report { faults, refused: false, calls: Vec::new(), place: None }))
     }
 
     #[inline(always)]
     pub(crate) fn explained(mut self, call_sites: &CallSites) -> Error {
-        if cfg!(feature = "call-sites")
-            && let Fault { kind, object: Some(object) } = self.0.faults[0]
+        if !cfg!(feature = "call-sites") {
+            return self;
+        }
+        self.0.place = call_sites.running();
+        if let Fault { kind, object: Some(object) } = self.0.faults[0]
             && [FaultKind::Dead, FaultKind::Held, FaultKind::Overflow].contains(&kind)
         {
             self.0.calls = call_sites.describe_fault(object);
@@ -148,8 +156,9 @@ impl Error {
         self
     }
 
-    fn outcome(&self) -> &'static str {
-        if self.0.refused { "refused" } else { "the operation went on" }
+    fn write_outcome(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if self.0.refused { " (refused)" } else { " (the operation went on)" })?;
+        self.0.place.map_or(Ok(()), |place| write!(f, " at {place}"))
     }
 }
 
@@ -159,7 +168,7 @@ impl fmt::Display for Error {
         if self.0.faults.len() > 1 {
             write!(f, ", and {} more", self.0.faults.len() - 1)?;
         }
-        write!(f, " ({})", self.outcome())?;
+        self.write_outcome(f)?;
         self.0.calls.first().map_or(Ok(()), |calls| write!(f, "; {calls}"))
     }
 }
@@ -167,7 +176,9 @@ impl fmt::Display for Error {
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Report { faults, calls, .. } = &*self.0;
-        writeln!(f, "{} ({})", faults[0], self.outcome())?;
+        write!(f, "{}", faults[0])?;
+        self.write_outcome(f)?;
+        writeln!(f)?;
         for line in calls {
             writeln!(f, "  {line}")?;
         }
@@ -177,9 +188,8 @@ impl fmt::Debug for Error {
         if faults.len() > MOST_FAULTS_SHOWN {
             writeln!(f, "  and {} more", faults.len() - MOST_FAULTS_SHOWN)?;
         }
-        let is_miscount = [FaultKind::Dead, FaultKind::Held].contains(&faults[0].kind);
-        if is_miscount && !cfg!(feature = "call-sites") {
-            writeln!(f, "  the feature `call-sites` of poolproof-runtime names the calls on it")?;
+        if !cfg!(feature = "call-sites") {
+            writeln!(f, "  the feature `call-sites` of poolproof-runtime names the lines")?;
         }
         write!(f, "  rule: SPEC.md#{0}, or `poolproof explain {0}`", self.rule())
     }

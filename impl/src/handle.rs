@@ -118,6 +118,7 @@ impl<T> Runtime<T> {
     /// `object.dead`, `count.overflow`
     #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn hold(&mut self, id: Id) -> Result<Handle, Error> {
+        self.slab.call_sites.enter();
         self.take_reference(id)?;
         self.slab.call_sites.note(Deed::HOLD, id);
         Ok(self.issue(id))

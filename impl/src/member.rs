@@ -25,12 +25,14 @@ impl<T> Runtime<T> {
     /// # Errors
     /// `object.dead`, `count.overflow`; `destroy.held`, `destroy.busy` or any other fault of the cascade.
     #[inline]
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn set(
         &mut self,
         owner: Id,
         field: impl Into<Key<'static>>,
         value: impl Into<Option<Id>>,
     ) -> Result<(), Error> {
+        self.slab.call_sites.enter();
         self.begin_setting(owner, field.into(), value.into())?;
         self.run_tasks();
         self.finish()
@@ -41,7 +43,9 @@ impl<T> Runtime<T> {
     /// # Errors
     /// `object.dead`
     #[inline]
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn field<'k>(&self, owner: Id, field: impl Into<Key<'k>>) -> Result<Option<Id>, Error> {
+        self.slab.call_sites.enter();
         let value = self.extra_of(owner)?.and_then(|extra| extra.fields.value(&field.into()));
         Ok(value.map(|value| self.slab.id(value)))
     }
@@ -51,7 +55,9 @@ impl<T> Runtime<T> {
     ///
     /// # Errors
     /// Those of [`set`](Self::set).
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn put<'k>(&mut self, map: Id, key: impl Into<Key<'k>>, value: Id) -> Result<(), Error> {
+        self.slab.call_sites.enter();
         self.begin_putting(map, key.into(), value)?;
         self.run_tasks();
         self.finish()
@@ -61,7 +67,9 @@ impl<T> Runtime<T> {
     ///
     /// # Errors
     /// `object.dead`; `destroy.held`, `destroy.busy` or any other fault of the cascade.
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn erase_key<'k>(&mut self, map: Id, key: impl Into<Key<'k>>) -> Result<(), Error> {
+        self.slab.call_sites.enter();
         self.begin_erasing_key(map, &key.into())?;
         self.run_tasks();
         self.finish()
@@ -71,7 +79,9 @@ impl<T> Runtime<T> {
     ///
     /// # Errors
     /// `object.dead`
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn value<'k>(&self, map: Id, key: impl Into<Key<'k>>) -> Result<Option<Id>, Error> {
+        self.slab.call_sites.enter();
         let value = self.extra_of(map)?.and_then(|extra| extra.keys.value(&key.into()));
         Ok(value.map(|value| self.slab.id(value)))
     }
@@ -80,7 +90,9 @@ impl<T> Runtime<T> {
     ///
     /// # Errors
     /// `object.dead`
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn entries(&self, map: Id) -> Result<impl Iterator<Item = (&Key<'static>, Id)>, Error> {
+        self.slab.call_sites.enter();
         let keys = self.extra_of(map)?.into_iter().flat_map(|extra| extra.keys.iter());
         Ok(keys.map(|(key, value)| (key, self.slab.id(value))))
     }
@@ -91,7 +103,9 @@ impl<T> Runtime<T> {
     ///
     /// # Errors
     /// Those of [`erase_key`](Self::erase_key).
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn purge_unused(&mut self, cache: Id) -> Result<(), Error> {
+        self.slab.call_sites.enter();
         self.begin_purging(cache)?;
         self.run_tasks();
         self.finish()
@@ -118,7 +132,9 @@ impl<T> Runtime<T> {
     ///
     /// # Errors
     /// Those of [`erase_key`](Self::erase_key).
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn purge_unused_keys(&mut self, map: Id) -> Result<(), Error> {
+        self.slab.call_sites.enter();
         let entries: Vec<_> = self.entries(map)?.map(|(key, value)| (key.clone(), value)).collect();
         for (key, value) in entries {
             if self.count(value) == 1 {
@@ -216,7 +232,7 @@ impl<T> Runtime<T> {
     /// 3.2's order: the value is retained only when the old one's cascade is over.
     fn begin_putting_late(&mut self, map: u32, key: Key<'_>, value: Id) -> Result<(), Error> {
         if self.count(value) >= self.max_count.get() {
-            return Err(Error::refused(FaultKind::Overflow, Some(value)));
+            return Err(self.slab.refusal(FaultKind::Overflow, value));
         }
         let old = self.extra(map).keys.remove(&key);
         self.pin(map);

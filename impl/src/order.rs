@@ -10,7 +10,9 @@ impl<T> Runtime<T> {
     ///
     /// # Errors
     /// `object.dead`
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn place_before(&mut self, node: Id, sibling: Id) -> Result<bool, Error> {
+        self.slab.call_sites.enter();
         let Some(parent) = self.common_parent(node, sibling)? else { return Ok(false) };
         self.slab.move_before(parent, node.index(), Some(sibling.index()));
         Ok(true)
@@ -20,7 +22,9 @@ impl<T> Runtime<T> {
     ///
     /// # Errors
     /// `object.dead`
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn place_after(&mut self, node: Id, sibling: Id) -> Result<bool, Error> {
+        self.slab.call_sites.enter();
         let Some(parent) = self.common_parent(node, sibling)? else { return Ok(false) };
         self.slab.move_before(parent, node.index(), self.slab.next_sibling(sibling.index()));
         Ok(true)
@@ -43,11 +47,13 @@ impl<T> Runtime<T> {
     ///
     /// # Errors
     /// `object.dead`
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn sort_children_by_key<K: Ord>(
         &mut self,
         parent: Id,
         mut key: impl FnMut(&T) -> K,
     ) -> Result<(), Error> {
+        self.slab.call_sites.enter();
         if self.children(parent)?.is_sorted_by_key(|child| key(&self[child])) {
             return Ok(());
         }
@@ -59,6 +65,7 @@ impl<T> Runtime<T> {
         Ok(())
     }
 
+    #[cfg_attr(feature = "call-sites", track_caller)]
     fn common_parent(&self, one: Id, other: Id) -> Result<Option<u32>, Error> {
         let parents = (self.parent(one)?, self.parent(other)?);
         Ok(parents.0.filter(|_| parents.0 == parents.1).map(Id::index))

@@ -27,7 +27,9 @@ impl<T> Runtime<T> {
     ///
     /// # Errors
     /// `destroy.held`, for an object that was autoreleased too often; any fault of a cascade.
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn drain(&mut self) -> Result<(), Error> {
+        self.slab.call_sites.enter();
         self.draining(|runtime| {
             let reentry = match runtime.rules {
                 RuleSet::V3_0 => Reentry::Lost,
@@ -41,9 +43,11 @@ impl<T> Runtime<T> {
     ///
     /// # Errors
     /// `pool.underflow`, except under 2.2; those of [`drain`](Self::drain).
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn pop(&mut self) -> Result<(), Error> {
+        self.slab.call_sites.enter();
         if self.marks.is_empty() && !self.is_legacy() {
-            return Err(Error::refused(FaultKind::Underflow, None));
+            return Err(Error::refused(FaultKind::Underflow, None).explained(&self.slab.call_sites));
         }
         self.draining(Self::close_current)
     }
@@ -52,15 +56,20 @@ impl<T> Runtime<T> {
     ///
     /// # Errors
     /// Those of [`drain`](Self::drain).
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn frame(&mut self) -> Result<(), Error> {
+        self.slab.call_sites.enter();
         if self.is_legacy() { self.pop() } else { self.drain() }
     }
 
-    /// Drains and closes every pool, leaving one fresh pool. What is alive afterwards has leaked.
+    /// Drains and closes every pool, leaving one fresh pool. What is alive afterwards has leaked,
+    /// unless you still own it.
     ///
     /// # Errors
     /// Those of [`drain`](Self::drain).
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn shutdown(&mut self) -> Result<(), Error> {
+        self.slab.call_sites.enter();
         self.draining(|runtime| {
             if runtime.is_legacy() {
                 return runtime.shut_down_legacy();

@@ -55,7 +55,7 @@ impl<T> Runtime<T> {
         if self.removals.is_erasing(container.index()) {
             return Err(self.holder_busy(container.index()));
         }
-        self.insert(container, item)
+        self.append_item(container, item)
     }
 
     pub(crate) fn nested_erase(&mut self, container: Id, item: Id) -> Result<(), Error> {

@@ -43,7 +43,9 @@ impl<T> Scope<'_, T> {
     ///
     /// # Errors
     /// Those of [`Runtime::drain`].
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn close(mut self) -> Result<(), Error> {
+        self.runtime.slab.call_sites.enter();
         self.close_pools()
     }
 

@@ -15,7 +15,9 @@ impl<T> Runtime<T> {
     /// # Errors
     /// `object.dead`, `tree.reparent`, `tree.cycle`, `count.overflow`
     #[inline(always)]
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn add_child(&mut self, parent: Id, child: Id) -> Result<(), Error> {
+        self.slab.call_sites.enter();
         match self.slab.append_leaf(parent, child, self.max_count) {
             Some(()) => Ok(()),
             None => {
@@ -30,10 +32,10 @@ impl<T> Runtime<T> {
         self.slab.find(parent)?;
         self.slab.find(child)?;
         if self.slab.parent(child.index()).is_some() {
-            return Err(Error::refused(FaultKind::Reparent, Some(child)));
+            return Err(self.slab.refusal(FaultKind::Reparent, child));
         }
         if self.slab.is_root_of(child.index(), parent.index()) {
-            return Err(Error::refused(FaultKind::Cycle, Some(child)));
+            return Err(self.slab.refusal(FaultKind::Cycle, child));
         }
         self.raise_count(child)?.add_hold();
         let attachments = &mut self.slab.slots[parent.index() as usize].attachments;
@@ -52,7 +54,9 @@ impl<T> Runtime<T> {
     /// # Errors
     /// `object.dead`; `destroy.held`, `destroy.busy` or any other fault of the cascade.
     #[inline]
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn remove_child(&mut self, parent: Id, child: Id) -> Result<(), Error> {
+        self.slab.call_sites.enter();
         if self.slab.remove_leaf(Some(parent), child, &mut self.unwind).is_some() {
             return self.finish();
         }
@@ -74,7 +78,9 @@ impl<T> Runtime<T> {
     /// # Errors
     /// Those of [`remove_child`](Self::remove_child).
     #[inline]
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn remove_from_parent(&mut self, child: Id) -> Result<(), Error> {
+        self.slab.call_sites.enter();
         if self.slab.remove_leaf(None, child, &mut self.unwind).is_some() {
             return self.finish();
         }
@@ -86,7 +92,9 @@ impl<T> Runtime<T> {
     ///
     /// # Errors
     /// Those of [`remove_child`](Self::remove_child).
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn remove_children(&mut self, parent: Id) -> Result<(), Error> {
+        self.slab.call_sites.enter();
         self.slab.find(parent)?;
         self.begin_clearing(parent.index());
         self.run_tasks();
@@ -98,7 +106,9 @@ impl<T> Runtime<T> {
     /// # Errors
     /// `object.dead`
     #[inline]
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn parent(&self, node: Id) -> Result<Option<Id>, Error> {
+        self.slab.call_sites.enter();
         self.slab.find(node)?;
         Ok(self.slab.parent(node.index()).map(|parent| self.slab.id(parent)))
     }
@@ -109,7 +119,9 @@ impl<T> Runtime<T> {
     /// # Errors
     /// `object.dead`
     #[inline]
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn children(&self, node: Id) -> Result<Children<'_, T>, Error> {
+        self.slab.call_sites.enter();
         self.slab.find(node)?;
         let first = self.slab.first_child(node.index());
         let ends = first.map(|first| (first, self.slab.previous_in_ring(first)));
@@ -120,7 +132,9 @@ impl<T> Runtime<T> {
     ///
     /// # Errors
     /// `object.dead`
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn child_count(&self, node: Id) -> Result<usize, Error> {
+        self.slab.call_sites.enter();
         Ok(self.children(node)?.count())
     }
 
@@ -140,7 +154,9 @@ impl<T> Runtime<T> {
     ///
     /// # Errors
     /// `object.dead`
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn walk(&self, root: Id) -> Result<Walk<'_, T>, Error> {
+        self.slab.call_sites.enter();
         self.slab.find(root)?;
         Ok(Walk { slab: &self.slab, next: Some((0, root.index())) })
     }
@@ -168,11 +184,13 @@ impl<T> Runtime<T> {
     /// # Errors
     /// `object.dead`
     #[inline]
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn walk_mut(
         &mut self,
         root: Id,
         visit: impl FnMut(usize, Id, &mut T),
     ) -> Result<(), Error> {
+        self.slab.call_sites.enter();
         self.slab.find(root)?;
         self.slab.walk_mut(root.index(), visit);
         Ok(())

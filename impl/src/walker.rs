@@ -52,7 +52,9 @@ impl<T> Runtime<T> {
     ///
     /// # Errors
     /// `object.dead`
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn walker(&self, root: Id) -> Result<Walker, Error> {
+        self.slab.call_sites.enter();
         let mut walker = Walker::default();
         walker.restart(self, root)?;
         Ok(walker)
@@ -64,6 +66,7 @@ impl Walker {
     ///
     /// # Errors
     /// `object.dead`, after which the walk is empty.
+    #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn restart<T>(&mut self, runtime: &Runtime<T>, root: Id) -> Result<(), Error> {
         self.plan.clear();
         self.path.clear();

@@ -262,6 +262,31 @@ mod call_sites {
     }
 
     #[test]
+    fn every_error_names_the_call_that_failed() {
+        let mut game = Runtime::default();
+        let [parent, child, dead, twice] = [(); 4].map(|()| game.alloc(()));
+        game.add_child(parent, child).unwrap();
+        game.release(dead).unwrap();
+        (0..2).for_each(|_| game.autorelease(twice).unwrap());
+        let failures = [
+            (game.add_child(parent, child).err(), line!()),
+            (game.add_child(child, parent).err(), line!()),
+            (game.get(dead).err(), line!()),
+            (game.walker(dead).err(), line!()),
+            (game.child_count(dead).err(), line!()),
+            (game.place_after(child, dead).err(), line!()),
+            (game.remove_from_parent(dead).err(), line!()),
+            (game.set(parent, "field", dead).err(), line!()),
+            (game.purge_unused_keys(dead).err(), line!()),
+            (game.pop().err(), line!()),
+            (game.frame().err(), line!()),
+        ];
+        for (error, line) in failures {
+            assert_names(error.unwrap(), ")", &format!("at {}:{line}:", file!()));
+        }
+    }
+
+    #[test]
     fn a_destructors_release_is_named() {
         let mut game = Runtime::default();
         let (owner, pooled) = (game.alloc(()), game.create(()));

@@ -54,6 +54,8 @@ struct Record {
     latest: HashMap<u32, Id>,
     /// The objects that had those slots before, oldest first.
     dead: VecDeque<Id>,
+    /// The call on the runtime that is in progress.
+    running: Option<&'static Location<'static>>,
 }
 
 #[derive(Clone, Default)]
@@ -66,6 +68,19 @@ impl CallSites {
         return Some(&self.0);
         #[cfg(not(feature = "call-sites"))]
         None
+    }
+
+    /// Notes the beginning of a call that may fail.
+    #[inline(always)]
+    #[cfg_attr(feature = "call-sites", track_caller)]
+    pub(crate) fn enter(&self) {
+        if let Some(record) = self.record() {
+            record.borrow_mut().running = Some(Location::caller());
+        }
+    }
+
+    pub(crate) fn running(&self) -> Option<&'static Location<'static>> {
+        self.record()?.borrow().running
     }
 
     /// Notes the call that makes an object.
