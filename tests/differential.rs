@@ -210,21 +210,21 @@ fn the_runtime_agrees_on_fields_maps_and_caches() {
     compare_reentrant_programs(100_000, &[1, 1, 1, 1, 1, 1, 2, 2, 3, 30]);
 }
 
-/// The runtime counts the items of a list of over 32, and a destructor may ask for one in mid-purge.
+/// The runtime indexes a list of over 512, and a destructor may ask for one in mid-purge.
 #[test]
 fn the_runtime_agrees_on_purges_of_long_caches() {
     let mut random = fastrand::Rng::with_seed(support::seed());
     let cache = Id(0);
-    for &rule_set in RuleSet::ALL.iter().cycle().take(60) {
+    for &rule_set in RuleSet::ALL.iter().cycle().take(30) {
         let mut ops = vec![Op::Call(Verb::New, cache)];
-        for item in (1..60).map(Id) {
+        for item in (1..600).map(Id) {
             ops.extend([Op::Call(Verb::Create, item), Op::Insert(cache, item)]);
         }
         ops.push(Op::Frame);
-        for _ in 0..200 {
-            let [one, other] = [(); 2].map(|()| Id(random.u32(1..60)));
+        for _ in 0..2000 {
+            let [one, other] = [(); 2].map(|()| Id(random.u32(1..600)));
             ops.push(match random.u8(..50) {
-                0 if ops.len() > 200 => Op::Service(Service::PurgeUnused(cache)),
+                0 if ops.len() > 2400 => Op::Service(Service::PurgeUnused(cache)),
                 ..10 => Op::Call(Verb::Retain, one),
                 10..15 => Op::Insert(cache, one),
                 15..20 => Op::Erase(cache, one),
