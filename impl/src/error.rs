@@ -71,8 +71,8 @@ impl fmt::Display for Fault {
 
 /// Every fault of one operation. The runtime is intact and usable afterwards.
 ///
-/// `Display` is one line. `Debug`, which `main` and `unwrap` print, adds the other faults and where
-/// to read the rule. With the feature `call-sites`, both name the call that failed and, where a miscount
+/// `Display` is one line, which no feature changes. `Debug`, which `main` and `unwrap` print, adds the other faults and where
+/// to read the rule. With the feature `call-sites`, `Debug` also names the call that failed and, where a miscount
 /// may be the cause, the calls on the first fault's object.
 ///
 /// ```
@@ -156,9 +156,8 @@ impl Error {
         self
     }
 
-    fn write_outcome(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if self.0.refused { " (refused)" } else { " (the operation went on)" })?;
-        self.0.place.map_or(Ok(()), |place| write!(f, " at {place}"))
+    fn outcome(&self) -> &'static str {
+        if self.0.refused { "refused" } else { "the operation went on" }
     }
 }
 
@@ -168,17 +167,17 @@ impl fmt::Display for Error {
         if self.0.faults.len() > 1 {
             write!(f, ", and {} more", self.0.faults.len() - 1)?;
         }
-        self.write_outcome(f)?;
-        self.0.calls.first().map_or(Ok(()), |calls| write!(f, "; {calls}"))
+        write!(f, " ({})", self.outcome())
     }
 }
 
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Report { faults, calls, .. } = &*self.0;
-        write!(f, "{}", faults[0])?;
-        self.write_outcome(f)?;
-        writeln!(f)?;
+        let Report { faults, calls, place, .. } = &*self.0;
+        writeln!(f, "{} ({})", faults[0], self.outcome())?;
+        if let Some(place) = place {
+            writeln!(f, "  failed at {place}")?;
+        }
         for line in calls {
             writeln!(f, "  {line}")?;
         }

@@ -60,14 +60,16 @@
 //!
 //! # Finding the unbalanced call
 //!
-//! With the cargo feature `call-sites`, an error names the line of the call that failed. The runtime
+//! With the cargo feature `call-sites`, an error that `main` returns, or that is printed with `{:?}`,
+//! names the line of the call that failed. The runtime
 //! also notes the line of each call that makes or deletes an object, and of each `retain`, `release`,
 //! `autorelease`, `hold` and `into_id`. An error or a leak report then names the one that has no
 //! partner, or lists those that it cannot tell apart. A fault in a destructor's call is placed at the
 //! operation that ran the destructor.
 //!
 //! ```text
-//! Error: destroy.held: object 0v0 would be destroyed while something holds it (the operation went on) at src/main.rs:13:10
+//! Error: destroy.held: object 0v0 would be destroyed while something holds it (the operation went on)
+//!   failed at src/main.rs:13:10
 //!   unbalanced: `autorelease` at src/main.rs:12:10 gave up a reference that the caller did not own
 //!   calls: `create` at src/main.rs:11:23, `autorelease` at src/main.rs:12:10
 //!   rule: SPEC.md#destroy.held, or `poolproof explain destroy.held`

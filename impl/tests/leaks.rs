@@ -206,8 +206,8 @@ mod call_sites {
     }
 
     #[track_caller]
-    fn assert_names(text: impl ToString, call: &str, place: &str) {
-        let text = text.to_string();
+    fn assert_names(report: impl std::fmt::Debug, call: &str, place: &str) {
+        let text = format!("{report:?}");
         assert!(text.contains(&format!("{call} {place}")), "{text}");
     }
 
@@ -282,7 +282,7 @@ mod call_sites {
             (game.frame().err(), line!()),
         ];
         for (error, line) in failures {
-            assert_names(error.unwrap(), ")", &format!("at {}:{line}:", file!()));
+            assert_names(error.unwrap(), "failed", &format!("at {}:{line}:", file!()));
         }
     }
 
