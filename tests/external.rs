@@ -1,6 +1,10 @@
-//! Subjects that misbehave. Each is a few lines of shell.
+//! Subjects in another process. Those here misbehave, and each is a few lines of shell.
 #![cfg(unix)]
 
+#[path = "external/faults_and_rules.rs"]
+mod faults_and_rules;
+#[path = "external/puppet.rs"]
+mod puppet;
 mod support;
 
 use poolproof_harness::external;

@@ -39,7 +39,7 @@ pub fn run(args: &Check, console: &mut Console) -> Result<Status, Unusable> {
         console.say(totals.summary(status));
     } else {
         // JSON has no summary.
-        totals.service_caveats().iter().for_each(|caveat| console.aside(format!("note: {caveat}")));
+        totals.caveats().iter().for_each(|caveat| console.aside(format!("note: {caveat}")));
     }
     Ok(status)
 }
@@ -62,6 +62,8 @@ struct Totals {
     leaks_unchecked: u64,
     /// The scenarios that reached a statement which the runtime does not have.
     model_alone: u64,
+    /// The scenarios that ran under a mixture of rules, which the runtime cannot follow.
+    mixed_on_model_alone: u64,
     assumed: Assumed,
     /// How many callback lines never ran under some version, and the place of the first.
     unrun_lines: u64,
@@ -99,7 +101,7 @@ impl Totals {
         }
     }
 
-    fn service_caveats(&self) -> Vec<String> {
+    fn caveats(&self) -> Vec<String> {
         let mut caveats = Vec::new();
         if let Some(place) = &self.first_unrun {
             let lines = counted(self.unrun_lines, "callback line");
@@ -109,6 +111,12 @@ impl Totals {
             let scenarios = counted(self.model_alone, "scenario");
             caveats.push(format!(
                 "the services in {scenarios} ran on the model alone, not on the runtime"
+            ));
+        }
+        if self.mixed_on_model_alone > 0 {
+            let scenarios = counted(self.mixed_on_model_alone, "scenario");
+            caveats.push(format!(
+                "{scenarios} under mixed rules ran on the model alone, not on the runtime"
             ));
         }
         caveats
@@ -139,7 +147,7 @@ impl Totals {
             clauses
                 .push(format!("{} not sent to the subject", counted(self.withheld, "operation")));
         }
-        clauses.extend(self.service_caveats());
+        clauses.extend(self.caveats());
         clauses.extend(self.assumed.clauses());
         if self.leaks_unchecked > 0 {
             clauses.push(format!(
@@ -196,16 +204,22 @@ impl Checker<'_> {
     ) {
         let Check { engine: chosen, format, show_expected, .. } = self.args;
         let engines = if chosen.is_empty() { origin.scenario.engines() } else { chosen.clone() };
+        let is_runtime = self.args.subject.command.is_empty();
         let mut gathered = Gathered::default();
         let mut unsent = BTreeSet::new();
         let mut leaks_unchecked = false;
         let mut model_alone = false;
+        let mut mixture_unsent = false;
         let mut unrun = BTreeSet::new();
         for engine in &engines {
             let mut report = check(origin.scenario, engine, subject);
+            let is_unsent =
+                origin.scenario.is_mixed_under(engine) && !subject.abilities().takes_rules;
+            mixture_unsent |= is_unsent;
             // The runtime is no game engine, so that it lacks the services is nobody's mistake.
-            if self.args.subject.command.is_empty() && report.unsent.take().is_some() {
-                model_alone = true;
+            let lacks_services = is_runtime && report.unsent.take().is_some();
+            model_alone |= lacks_services;
+            if lacks_services || is_runtime && is_unsent {
                 report.withheld = 0;
                 report.note = None;
             }
@@ -228,6 +242,7 @@ impl Checker<'_> {
             }
         }
         self.totals.model_alone += u64::from(model_alone);
+        self.totals.mixed_on_model_alone += u64::from(mixture_unsent && is_runtime);
         self.totals.scenarios += 1;
         self.totals.unrun_lines += unrun.len() as u64;
         if let Some(line) = unrun.first() {
@@ -239,6 +254,15 @@ impl Checker<'_> {
         let findings = gathered.by_line();
         if !findings.is_empty() {
             progress.suspend(|| self.print(findings, origin, in_folder));
+        }
+        if mixture_unsent && !is_runtime {
+            let title = origin.scenario.title().map(|title| format!(" `{title}`"));
+            let message = format!(
+                "{}: the scenario{} mixes rules, so the subject has to offer `rules`",
+                origin.document.name,
+                title.unwrap_or_default()
+            );
+            progress.suspend(|| self.refuse(&Unusable::new(message)));
         }
         for (line, keyword) in unsent {
             let message = format!(

@@ -81,7 +81,9 @@ impl Run<'_> {
         let make = || command.subject();
         let mut inquiry = Inquiry::default();
         inquiry.engine.clone_from(&args.engine);
-        inquiry.include_known_failures = args.include_known_failures;
+        // What goes on after a fault is no real engine, and has none of their failures.
+        inquiry.include_known_failures =
+            args.include_known_failures || self.abilities.reports_faults;
         inquiry.only = args.only;
         inquiry.max_size = Some(args.max_size);
         let mut example_ids = Vec::new();
@@ -94,6 +96,9 @@ impl Run<'_> {
             }
         }
         let bar = progress_bar(&plan(args, Space::new(RuleSet::V3_5, make().abilities())))?;
+        if self.tries_all_rules() {
+            bar.set_length(bar.length().unwrap_or(0).saturating_mul(RuleSet::ALL.len() as u64));
+        }
         let detection = inquiry.run(&make, |space| plan(args, space), |done| bar.inc(done));
         bar.finish_and_clear();
         super::note_bad_exit(command, self.console);
@@ -124,12 +129,20 @@ impl Run<'_> {
                 self.versions_and_flag(*edition),
                 engine.title()
             ),
+            None if self.tries_all_rules() => {
+                "the subject breaks the rules that it is sent, as shown above".to_owned()
+            }
             None => format!(
                 "the subject follows no rule set; the nearest is {}, and it departs as shown above",
                 self.versions_and_flag(*edition)
             ),
         };
         self.fail(found, &verdict)
+    }
+
+    /// Whether the subject is told every rule set and their mixtures, so that none is detected.
+    fn tries_all_rules(&self) -> bool {
+        self.abilities.takes_rules && self.args.engine.is_none()
     }
 
     fn external_passes(
@@ -150,6 +163,7 @@ impl Run<'_> {
             ));
         }
         self.say_programs(passed);
+        self.say_faults_and_mixtures(passed);
         for probing in others.iter().filter(|probing| probing.failed().len() > 0) {
             let differing = failed_rules(probing, example_ids);
             self.console.say(format!(
@@ -164,11 +178,14 @@ impl Run<'_> {
             self.left_out
                 .push(format!("not compared, as the subject gave none: {}", unseen.join(", ")));
         }
-        if passed.len() > 1 {
+        if passed.len() > 1 && !self.tries_all_rules() {
             self.left_out
                 .push("the operations that are left cannot tell these rule sets apart".to_owned());
         }
         self.record(&own)?;
+        if self.tries_all_rules() {
+            return self.pass(passed, "the subject follows the rules that it is sent");
+        }
         let followed: Vec<_> =
             passed.iter().map(|(edition, _)| self.versions_and_flag(*edition)).collect();
         self.pass(
@@ -264,6 +281,18 @@ impl Run<'_> {
                 let operations = counted(tally.operations_over(extension), "operation");
                 self.console.say(format!("  over {extension}: {programs}, {operations}"));
             }
+        }
+    }
+
+    fn say_faults_and_mixtures(&mut self, passed: &[(Edition, Tally)]) {
+        let programs = |of: fn(&Tally) -> u64| {
+            counted(passed.iter().map(|(_, tally)| of(tally)).sum(), "program")
+        };
+        if self.abilities.reports_faults {
+            self.console.say(format!("with faults: {}", programs(|it| it.programs_with_faults)));
+        }
+        if self.abilities.takes_rules {
+            self.console.say(format!("under mixed rules: {}", programs(|it| it.mixed_programs)));
         }
     }
 

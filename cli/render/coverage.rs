@@ -37,26 +37,30 @@ pub fn sizes(tallies: &[(Edition, Tally)]) -> String {
     table(&rows, usize::MAX)
 }
 
-/// A dash marks a rule that the rule set does not have. Those of an extension that was not
+/// A dash marks a rule that the rule set does not have, unless it was mixed with others. Those of an extension that was not
 /// tested have no row.
 pub fn rules(tallies: &[(Edition, Tally)], abilities: &Abilities) -> String {
     let engines = tallies.iter().map(|(edition, _)| Engine::for_edition(*edition).to_string());
     let mut rows = vec![["times exercised".to_owned()].into_iter().chain(engines).collect()];
     for &rule in Rule::ALL.iter().filter(|&&rule| abilities.reaches(rule)) {
-        let times =
-            tallies.iter().map(|(edition, tally)| match rule.applies_to(edition.rule_set()) {
-                true => tally.coverage.times(rule).to_string(),
-                false => "-".to_owned(),
-            });
+        let times = tallies.iter().map(|(edition, tally)| match may_apply(rule, *edition, tally) {
+            true => tally.coverage.times(rule).to_string(),
+            false => "-".to_owned(),
+        });
         rows.push([rule.id().to_owned()].into_iter().chain(times).collect());
     }
     table(&rows, 1)
 }
 
+fn may_apply(rule: Rule, edition: Edition, tally: &Tally) -> bool {
+    let is_mixed_in = tally.mixed_programs > 0 && tally.coverage.times(rule) > 0;
+    rule.applies_to(edition.rule_set()) || is_mixed_in
+}
+
 /// How many of the rules that apply were exercised under some rule set, and how many apply.
 pub fn rules_exercised(tallies: &[(Edition, Tally)], abilities: &Abilities) -> (usize, usize) {
     let applies =
-        |rule: &&Rule| tallies.iter().any(|(edition, _)| rule.applies_to(edition.rule_set()));
+        |rule: &&Rule| tallies.iter().any(|(edition, tally)| may_apply(**rule, *edition, tally));
     let was_met = |rule: &&Rule| tallies.iter().any(|(_, tally)| tally.coverage.times(**rule) > 0);
     let applying = || Rule::ALL.iter().filter(|&&rule| abilities.reaches(rule)).filter(applies);
     (applying().filter(was_met).count(), applying().count())

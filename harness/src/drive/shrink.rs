@@ -6,7 +6,7 @@
 
 use crate::program::{Op, Program};
 use crate::source::scenario::{Stretch, fold, unfold, with_few_names};
-use crate::source::{LONG, simpler, without};
+use crate::source::{LONG, plainer_rules, simpler, without};
 use std::ops::Range;
 
 /// The most long programs that are tried.
@@ -29,6 +29,9 @@ pub(crate) fn shrink(program: Program, fails: impl FnMut(&Program) -> bool) -> P
         if search.best.ops.len() > FEW_LINES {
             search.shrink_as_printed();
         }
+    }
+    while let Some(plainer) = plainer_rules(&search.best).into_iter().find(&mut search.fails) {
+        search.best = plainer;
     }
     while !search.is_long()
         && let Some(smaller) = simpler(search.best.clone()).find(&mut search.fails)

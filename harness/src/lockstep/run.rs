@@ -22,7 +22,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 ///
 /// A subject is sent nothing from the first operation on that is beyond its [`Abilities`] or is
 /// [`Unspecified`], so `Ok` may mean that little or nothing was compared. [`compare_counted`] says
-/// how much.
+/// how much. Of a program under mixed rules, nothing is sent unless the subject takes any rules.
 ///
 /// # Errors
 /// The first disagreement.
@@ -101,8 +101,15 @@ impl<'a, S: Subject> Lockstep<'a, S> {
         };
         lockstep.inspector.recount(&lockstep.model);
         lockstep.consult(None, |this| {
+            if setup.is_mixed() && !this.subject.abilities().takes_rules {
+                this.following = false;
+                return Ok(());
+            }
             this.subject.start(setup).map_err(Mismatch::Failure)?;
             this.abilities = this.subject.abilities();
+            if setup.is_mixed() {
+                this.abilities = this.abilities.clone().under_mixture();
+            }
             past.iter().try_for_each(|&op| this.send(op))
         })?;
         Ok(lockstep)
@@ -123,13 +130,15 @@ impl<'a, S: Subject> Lockstep<'a, S> {
 
     /// Tells the subject of as many of `ops` as it may be sent. Each must then go through `step`.
     pub(crate) fn foresee(&mut self, ops: impl Iterator<Item = Op>) -> Result<(), Divergence> {
+        if !self.following {
+            return Ok(());
+        }
         self.consult(None, |this| {
             // A second model runs ahead, but only if the subject asks.
             let mut scout = None;
             let mut sendable = ops.take_while(|&op| {
                 let scout = scout.get_or_insert_with(|| this.model.clone());
-                this.following
-                    && this.abilities.admits(op, scout.apply(op))
+                this.abilities.admits(op, scout.apply(op))
                     && Unspecified::met_by(op, scout, this.edition).is_none()
             });
             this.subject.foresee(&mut sendable);

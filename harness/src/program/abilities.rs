@@ -18,6 +18,9 @@ pub struct Abilities {
     pub lacks: Vec<Keyword>,
     /// The groups of operations that it has opted in to. It is sent none of the others.
     pub extensions: Vec<Extension>,
+    /// Whether it obeys [`Setup::rows`](crate::Setup::rows), and so follows any rule set and any
+    /// mixture of them. No program under a mixture uses the members or the services.
+    pub takes_rules: bool,
 }
 
 impl Abilities {
@@ -60,12 +63,24 @@ impl Abilities {
         self
     }
 
+    /// The same abilities, for a subject that [takes any rules](Self::takes_rules).
+    #[must_use]
+    pub fn with_any_rules(self) -> Abilities {
+        Abilities { takes_rules: true, ..self }
+    }
+
     /// The same abilities less `extension`, and less any that includes it.
     #[must_use]
     pub fn without_extension(mut self, extension: Extension) -> Abilities {
         let stays = |&it: &Extension| self.has(it) && it != extension && it != Extension::Services;
         self.extensions = Extension::ALL.iter().copied().filter(stays).collect();
         self
+    }
+
+    /// What is left of them in a program under a mixture of rule sets.
+    pub(crate) fn under_mixture(self) -> Abilities {
+        let stays = |it: &Extension| self.has(*it) && it.suits_mixtures();
+        Abilities { extensions: Extension::ALL.iter().copied().filter(stays).collect(), ..self }
     }
 
     /// Whether a program that the subject may be sent can exercise `rule`, as far as the extensions

@@ -46,6 +46,12 @@ impl Extension {
         ops.iter().filter_map(|&op| Extension::of(op)).max()
     }
 
+    /// Whether its programs may run under a mixture of rule sets. The others have rows of their
+    /// own in a second table, which is never mixed.
+    pub(crate) fn suits_mixtures(self) -> bool {
+        self == Extension::Destructors
+    }
+
     /// The extension without which no program exercises `rule`.
     pub(crate) fn for_rule(rule: Rule) -> Option<Extension> {
         use Rule::{CachePurge, DestroyMembers, HolderBusy, MapErase, MapPut, MemberSet};

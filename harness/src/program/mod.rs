@@ -6,6 +6,7 @@ mod engine;
 mod events;
 mod extension;
 mod kind;
+mod mixture;
 mod operation;
 mod rows;
 mod rule;
@@ -32,6 +33,7 @@ pub(crate) use events::{
     all_ids, destroyed, faults, has_scene, holder_object, involved, is_overdraft, keeper_object,
 };
 pub(crate) use kind::{Kinds, roles};
+pub(crate) use mixture::{Mixture, column_name};
 pub(crate) use operation::{
     ONE_STEP, VERBS, call_in, deed, introduced, mentioned, rename_introducing, reword,
     same_keyword, short_name, short_name_id, short_word, skips_cleanup, spell, spell_with_words,

@@ -150,6 +150,15 @@ impl Rule {
         Rule::LeakService,
     ];
 
+    /// The fault whose rule has this id.
+    pub(crate) fn fault_named(id: &str) -> Option<FaultKind> {
+        use FaultKind::{ActionRunning, Busy, Camera, Cycle, Dead, Held, HolderBusy, Overflow};
+        use FaultKind::{Registered, Reparent, Running, SceneState, Twice, Underflow};
+        let core = [Dead, Held, Busy, Reparent, Cycle, Underflow, Overflow, HolderBusy];
+        let services = [Running, Registered, ActionRunning, SceneState, Twice, Camera];
+        core.into_iter().chain(services).find(|&kind| Rule::of_fault(kind).id() == id)
+    }
+
     /// The rule that a fault breaks.
     pub fn of_fault(kind: FaultKind) -> Rule {
         match kind {
@@ -193,5 +202,18 @@ impl Rule {
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.id())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_subject_can_name_every_fault() {
+        for &rule in Rule::ALL {
+            let named = Rule::fault_named(rule.id()).map(Rule::of_fault);
+            assert_eq!(named, Rule::FAULTS.contains(&rule).then_some(rule));
+        }
     }
 }

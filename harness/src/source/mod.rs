@@ -4,4 +4,4 @@ pub mod generate;
 pub mod scenario;
 mod simpler;
 
-pub(crate) use simpler::{LONG, simpler, without};
+pub(crate) use simpler::{LONG, plainer_rules, simpler, without};

@@ -1,7 +1,8 @@
 //! Simpler forms of a program: with operations deleted, or rewritten.
 
 use crate::program::{
-    Id, ONE_STEP, Op, Program, Service, Setup, Verb, call_in, introduced, rename, with_deed,
+    Id, ONE_STEP, Op, Program, RuleSet, Service, Setup, Verb, call_in, introduced, rename,
+    with_deed,
 };
 
 /// The passes that try every pair wait until a program is this short.
@@ -15,16 +16,34 @@ pub(crate) fn simpler(program: Program) -> impl Iterator<Item = Program> {
     let passes: &[Pass] = if program.ops.len() > LONG {
         &[piece_deletions]
     } else {
-        &[deletions, fusions, substitutions, merges, pair_deletions, moves]
+        &[deletions, plainer_rules, fusions, substitutions, merges, pair_deletions, moves]
     };
     let limit = weight(&program);
     let candidates = passes.iter().flat_map(move |pass| pass(&program));
     candidates.filter(move |candidate| weight(candidate) < limit)
 }
 
-fn weight(program: &Program) -> (usize, usize, bool) {
-    let unusual_setup = program.setup != Setup::of(program.setup.edition);
-    (program.ops.len(), program.ops.iter().copied().map(cost).sum(), unusual_setup)
+fn weight(program: &Program) -> (usize, usize, usize, bool) {
+    let Program { setup, ops } = program;
+    let unusual_setup = setup.unmixed() != Setup::of(setup.edition);
+    (ops.len(), ops.iter().copied().map(cost).sum(), foreign_rows(*setup), unusual_setup)
+}
+
+fn foreign_rows(setup: Setup) -> usize {
+    setup.mixture.taken().count()
+}
+
+/// The same operations with fewer rows from other rule sets: none, one less, or the same rules seen
+/// from another set.
+pub(crate) fn plainer_rules(program: &Program) -> Vec<Program> {
+    let setup = program.setup;
+    let plain = |&rule_set: &RuleSet| Setup { max_count: setup.max_count, ..Setup::new(rule_set) };
+    let one_less = setup.mixture.taken().map(|(row, _)| setup.with_rows([(row, setup.rule_set)]));
+    let rebased = RuleSet::ALL.iter().map(|other| plain(other).with_rows(setup.rows()));
+    let setups = [setup.unmixed()].into_iter().chain(RuleSet::ALL.iter().map(plain));
+    let plainer =
+        setups.chain(one_less).chain(rebased).filter(|&it| foreign_rows(it) < foreign_rows(setup));
+    plainer.map(|setup| Program { setup, ops: program.ops.clone() }).collect()
 }
 
 fn cost(op: Op) -> usize {
@@ -71,7 +90,8 @@ fn piece_deletions(program: &Program) -> Vec<Program> {
 
 fn deletions(program: &Program) -> Vec<Program> {
     let single = (0..program.ops.len()).rev().map(|position| without(program, |at| at == position));
-    single.chain([Program::new(Setup::of(program.setup.edition), program.ops.clone())]).collect()
+    let usual = Setup::of(program.setup.edition).with_rows(program.setup.mixture.taken());
+    single.chain([Program::new(usual, program.ops.clone())]).collect()
 }
 
 /// For operations that balance each other, such as `push` and `pop`.

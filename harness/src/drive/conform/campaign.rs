@@ -3,7 +3,7 @@
 use super::counterexample::Counterexample;
 use crate::drive::coverage::{Coverage, Meter};
 use crate::lockstep::{Divergence, compare_watched};
-use crate::program::{Extension, Program};
+use crate::program::{Extension, Program, faults};
 use crate::source::generate::Space;
 use crate::subject::Subject;
 use std::collections::BTreeMap;
@@ -77,6 +77,10 @@ pub struct Tally {
     pub coverage: Coverage,
     /// The programs and the operations in them, by the widest extension that they use.
     extended: BTreeMap<Extension, (u64, u64)>,
+    /// How many of the programs that passed had a fault in what the subject was sent.
+    pub programs_with_faults: u64,
+    /// How many of the programs ran under a mixture of rule sets.
+    pub mixed_programs: u64,
 }
 
 impl Tally {
@@ -92,6 +96,7 @@ impl Tally {
 
     fn count(&mut self, program: &Program, operations: usize) {
         self.programs += 1;
+        self.mixed_programs += u64::from(program.setup.is_mixed());
         self.operations += operations as u64;
         if let Some(extension) = Extension::of_all(&program.ops) {
             self.count_extended(extension, 1, operations as u64);
@@ -107,6 +112,8 @@ impl Tally {
     fn add(&mut self, other: &Tally) {
         self.programs += other.programs;
         self.operations += other.operations;
+        self.programs_with_faults += other.programs_with_faults;
+        self.mixed_programs += other.mixed_programs;
         self.coverage.add(&other.coverage);
         for (&extension, &(programs, operations)) in &other.extended {
             self.count_extended(extension, programs, operations);
@@ -230,13 +237,19 @@ impl Campaign {
         for position in positions {
             let program = self.program(position);
             let mut meter = Meter::new(&program);
-            match compare_watched(&program, subject, |op, model| meter.observe(op, model)) {
+            let mut has_fault = false;
+            let result = compare_watched(&program, subject, |op, model| {
+                meter.observe(op, model);
+                has_fault |= faults(model.events()).next().is_some();
+            });
+            match result {
                 Ok(compared) => tally.count(&program, compared.operations),
                 Err(divergence) => {
                     tally.count(&program, divergence.sent);
                     return Block { tally, failure: Some((program, divergence)) };
                 }
             }
+            tally.programs_with_faults += u64::from(has_fault);
             tally.coverage.add(&meter.finish());
         }
         Block { tally, failure: None }

@@ -4,8 +4,8 @@ use crate::drive::coverage::Coverage;
 use crate::drive::shrink::shrink;
 use crate::lockstep::{Divergence, Lockstep, Mismatch, compare};
 use crate::program::{
-    Extension, Kinds, LONG_LIST, Model, Op, Program, Rule, RuleSet, Rules, Setup, one_row_from,
-    versions_of,
+    Extension, Kinds, LONG_LIST, Model, Op, Program, Rule, RuleSet, Setup, one_row_from,
+    versions_of, with_rows_from,
 };
 use crate::source::generate::Space;
 use crate::source::scenario::{Cursor, Scenario};
@@ -103,22 +103,22 @@ fn explanations(
     let mut space = space.clone();
     space.max_size = space.max_size.min(Space::DEFAULT_MAX_SIZE);
     // `None` if it diverges, and otherwise whether the subject could be sent all of it.
-    let mut follows = |mut rules: Rules, program: &Program| {
-        rules.max_count = program.setup.max_count.get();
+    let mut follows = |(rule, other): (Rule, RuleSet), program: &Program| {
+        let rules = with_rows_from(program.setup.rules(), &[rule], other.rules());
         let mut lockstep = Lockstep::resume(program.setup, &[], Model::new(rules), subject).ok()?;
         lockstep.start_services(program.ops.iter().copied()).ok()?;
         program.ops.iter().try_for_each(|&op| lockstep.step(op)).ok()?;
         lockstep.finish().ok().map(|()| lockstep.following)
     };
-    let mut agrees = |rules| {
-        follows(rules, program) == Some(true)
-            && (0..OTHER_PROGRAMS).all(|index| follows(rules, &space.seeded(0, index)).is_some())
+    let agrees = |&row: &(Rule, RuleSet)| {
+        follows(row, program) == Some(true)
+            && (0..OTHER_PROGRAMS).all(|index| follows(row, &space.seeded(0, index)).is_some())
     };
     let mixtures = RuleSet::ALL.iter().flat_map(|&other| {
         let mixed = one_row_from(program.setup.rules(), other.rules());
-        mixed.map(move |(rule, rules)| (rule, other, rules))
+        mixed.map(move |(rule, _)| (rule, other))
     });
-    mixtures.filter(|&(.., rules)| agrees(rules)).map(|(rule, other, _)| (rule, other)).collect()
+    mixtures.filter(agrees).collect()
 }
 
 /// The divergence, with objects called as `check` would call them in `scenario`.

@@ -18,7 +18,8 @@ const PATIENCE: usize = 12;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Inquiry {
-    /// The version that it claims to be. `None` tries every rule set.
+    /// The version that it claims to be. `None` tries every rule set, and mixtures of them if the
+    /// subject takes any rules.
     pub engine: Option<Engine>,
     /// Whether to send the programs on which real engines are known to fail.
     pub include_known_failures: bool,
@@ -53,6 +54,9 @@ pub struct Detection {
 impl Inquiry {
     /// Tries the examples under each candidate rule set, and then the campaign that `plan` makes
     /// under those that fit best. `progress` is told of each batch of its programs that is done.
+    ///
+    /// A subject that [takes any rules](Abilities::takes_rules) must follow every candidate. If it
+    /// departs from one, it is said to follow none.
     pub fn run<S: Subject>(
         &self,
         make: &(impl Fn() -> S + Sync),
@@ -61,7 +65,8 @@ impl Inquiry {
     ) -> Detection {
         let probings = self.probe_candidates(&mut make());
         let mut detection = Detection::default();
-        for probing in nearest(&probings) {
+        let takes_rules = probings.iter().any(|probing| probing.space.abilities.takes_rules);
+        for probing in if takes_rules { failures_first(&probings) } else { nearest(&probings) } {
             let space = &probing.space;
             let edition = probing.edition();
             add_new(&mut detection.avoided, space.left_out());
@@ -90,6 +95,10 @@ impl Inquiry {
             if edition != Edition::Axmol || detection.departures.is_none() {
                 detection.departures = Some((edition, found));
             }
+            if takes_rules {
+                detection.followed.clear();
+                break;
+            }
         }
         if !detection.followed.is_empty() {
             detection.departures = None;
@@ -101,7 +110,8 @@ impl Inquiry {
         let has_services = subject.abilities().has(Extension::Services);
         let mut candidates =
             self.engine.as_ref().map_or(Edition::ALL.to_vec(), |engine| vec![engine.edition()]);
-        if !has_services {
+        // No request tells a subject to follow Axmol's services in place of 3.17's.
+        if !has_services || subject.abilities().takes_rules && self.engine.is_none() {
             candidates.iter_mut().for_each(|edition| *edition = edition.rule_set().edition());
             candidates.dedup();
         }
@@ -114,6 +124,7 @@ impl Inquiry {
     fn space(&self, edition: Edition, abilities: Abilities) -> Space {
         let mut space = Space::of(edition, abilities);
         space.only = self.only;
+        space.mixes_rules = self.engine.is_none();
         space.max_size = self.max_size.unwrap_or(space.max_size);
         if !self.include_known_failures {
             space.avoid = KnownFailure::of(space.rule_set);
@@ -131,6 +142,12 @@ fn add_new<T: PartialEq>(known: &mut Vec<T>, more: impl IntoIterator<Item = T>) 
             known.push(item);
         }
     }
+}
+
+fn failures_first(probings: &[Probing]) -> Vec<&Probing> {
+    let mut all = Vec::from_iter(probings);
+    all.sort_by_key(|probing| probing.failed().len() == 0);
+    all
 }
 
 /// Those without a failure, or else the one with the fewest, and of equals the newest cocos2d-x.

@@ -3,7 +3,7 @@
 use super::counterexample::Counterexample;
 use crate::drive::coverage::Coverage;
 use crate::lockstep::{Aspect, Compared, Divergence, compare_counted};
-use crate::program::{Edition, Extension, Program, RuleSet, introduced};
+use crate::program::{Edition, Extension, Program, RuleSet, Setup, introduced};
 use crate::source::generate::Space;
 use crate::source::scenario::Scenario;
 use crate::subject::Subject;
@@ -39,11 +39,16 @@ pub fn probe(
     };
     let mut tried = Vec::new();
     for (position, scenario) in probes.iter().enumerate() {
-        let whole = scenario.program(space.rule_set).ops;
+        let Program { setup: Setup { max_count, .. }, ops: whole } =
+            scenario.program(space.rule_set);
         if whole.iter().filter_map(|&op| Extension::of(op)).any(|it| !space.abilities.has(it)) {
             continue;
         }
-        let program = space.fit(space.setup(), &whole);
+        let mut setup = space.setup();
+        if space.abilities.takes_rules && space.abilities.reports_faults {
+            setup.max_count = max_count;
+        }
+        let program = space.fit(setup, &whole);
         if probing.gave_up() || tried.contains(&program) {
             continue;
         }

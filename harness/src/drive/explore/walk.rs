@@ -11,6 +11,7 @@ use crate::program::Program;
 ///
 /// # Errors
 /// The program up to the first operation that breaks a theorem, and that theorem.
+#[allow(clippy::result_large_err, reason = "callers match on this pair, so it cannot be boxed")]
 pub fn walk(program: &Program, theorems: &[Theorem]) -> Result<(), (Program, Broken)> {
     let mut state = State::new(program.setup.model());
     for (done, &op) in program.ops.iter().enumerate() {

@@ -233,7 +233,7 @@ impl<'a> Builder<'a> {
     /// Whether a holder stands in the way of the object's death.
     pub(super) fn is_held(&self, id: Id) -> bool {
         let current = Holder::Pool(self.model.current_pool());
-        let droppable = |holder| holder == current && self.space.rule_set.rules().drops_entries;
+        let droppable = |holder| holder == current && self.space.setup().rules().drops_entries;
         !self.model.ledger().holders(Held::Object(id)).all(|(holder, _)| droppable(holder))
     }
 

@@ -20,6 +20,16 @@ const LARGE: u8 = 0xA5;
 impl Space {
     /// The program that `tape` stands for. One random tape in 256 stands for a large program.
     pub fn generate(&self, tape: &[u8]) -> Program {
+        match tape.split_first_chunk().filter(|_| self.has_mixtures()) {
+            Some((&lot, rest)) => {
+                let mixed = self.mixed_by(u16::from_le_bytes(lot).into());
+                mixed.as_ref().unwrap_or(self).generate_as_it_is(rest)
+            }
+            None => self.generate_as_it_is(tape),
+        }
+    }
+
+    fn generate_as_it_is(&self, tape: &[u8]) -> Program {
         if let Some((&first, rest)) = tape.split_first()
             && let Some(extension) = self.extension_for(first, first == LARGE)
         {
@@ -36,11 +46,19 @@ impl Space {
     /// Program number `index` of the sequence that `seed` stands for. Whatever the seed, the first
     /// 1,000 take every dimension to [`max_size`](Self::max_size), unless [`only`](Self::only) is set.
     pub fn seeded(&self, seed: u64, index: u64) -> Program {
-        let stream = fastrand::Rng::with_seed(seed).u64(..);
+        // A subject that runs every rule set learns more if their programs are not alike.
+        let salt = if self.abilities.takes_rules { (self.rule_set as u64) << 32 } else { 0 };
+        let stream = fastrand::Rng::with_seed(seed ^ salt).u64(..);
         let mut random = fastrand::Rng::with_seed(stream ^ index).fork();
         // These choices have a stream of their own, so the core's programs do not depend on them.
         let mut aside = random.clone().fork();
         let is_reserved = schedule::exact_plan(self, index).is_some();
+        if self.has_mixtures()
+            && !is_reserved
+            && let Some(mixed) = self.mixed_by(aside.clone().fork().u64(..))
+        {
+            return mixed.seeded(seed, index);
+        }
         if let Some(extension) = self.extension_for(aside.u8(..), is_reserved) {
             let mut tape = [0; EXTENDED_TAPE];
             aside.fill(&mut tape);
@@ -53,6 +71,12 @@ impl Space {
         let tape = &mut tape[..random.usize(16..=LONGEST_TAPE)];
         random.fill(tape);
         compose(self, tape)
+    }
+
+    /// For half of the lots, the space of one mixture.
+    fn mixed_by(&self, lot: u64) -> Option<Space> {
+        let mut random = fastrand::Rng::with_seed(lot).fork();
+        random.bool().then(|| self.under_mixture(&mut random))
     }
 
     /// The lengths of random tapes that suit this space.

@@ -192,7 +192,7 @@ fn late_entry(b: &mut Builder, site: &mut Site) -> Option<()> {
 fn generation(b: &mut Builder, site: &mut Site) -> Option<()> {
     let next = b.fresh();
     // Where a drain loses what is autoreleased, only a release can hand on.
-    if b.space.rule_set.rules().drain_reentry == Reentry::Lost {
+    if b.space.setup().rules().drain_reentry == Reentry::Lost {
         b.run([Verb::New, Verb::Release].map(|verb| Op::OnDestroy(site.tip, verb, next)))?;
     } else {
         b.run([Op::OnDestroy(site.tip, Verb::Create, next)])?;

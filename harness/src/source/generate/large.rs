@@ -111,7 +111,7 @@ impl Plan {
             b.give_up(site.shared);
         }
         // While a pool has a node's list, the node's death does not reach its children.
-        let lists_are_pooled = b.space.rule_set.rules().pools_child_list;
+        let lists_are_pooled = b.space.setup().rules().pools_child_list;
         if lists_are_pooled && !self.ending.drains() && (self.exact || !b.once_in(4)) {
             b.run([Op::Drain]);
         }

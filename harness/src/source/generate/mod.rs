@@ -3,7 +3,8 @@
 //! It reads its choices from a tape of bytes, so anything that makes bytes can drive it: a seed,
 //! `arbitrary`, proptest or quickcheck. A small program ends when the tape does. A large one grows
 //! a [`Dimension`] or two, up to [`Space::max_size`]. For a subject that has opted in to an
-//! [`Extension`](crate::Extension), about half of the programs use one.
+//! [`Extension`](crate::Extension), about half of the programs use one. For a subject that takes
+//! any rules, about half run under a mixture of the rule sets.
 //!
 //! ```
 //! use poolproof_harness::generate::Space;

@@ -48,7 +48,7 @@ pub(super) fn relay(b: &mut Builder) -> Option<()> {
             0 | 1 => &[Verb::Create][..],
             2 => &[Verb::New, Verb::Autorelease],
             // Only 2.2 forgives this, by dropping the entry in the middle of its drain.
-            3 if !b.is_disciplined() && b.space.rule_set.rules().drops_entries => {
+            3 if !b.is_disciplined() && b.space.setup().rules().drops_entries => {
                 &[Verb::Create, Verb::Release]
             }
             _ => &[Verb::New, Verb::Release],
@@ -153,7 +153,7 @@ pub(super) fn repeated_entries(b: &mut Builder) -> Option<()> {
 pub(super) fn doomed_holder(b: &mut Builder) -> Option<()> {
     let hostile = b.temperament == Temperament::Hostile;
     let in_tree = hostile && !b.once_in(3);
-    require(hostile || !b.space.rule_set.rules().erase_is_busy)?;
+    require(hostile || !b.space.setup().rules().erase_is_busy)?;
     let (holder, part) = (b.make(Verb::New)?, b.make(Verb::New)?);
     let removal = match b.below(3) {
         _ if !in_tree => Op::Erase(holder, part),

@@ -96,7 +96,7 @@ pub(super) fn push(b: &mut Builder) -> Option<()> {
 }
 
 pub(super) fn pop(b: &mut Builder) -> Option<()> {
-    let possible = b.model.current_pool() > 0 || b.space.rule_set.rules().base_pop_drains;
+    let possible = b.model.current_pool() > 0 || b.space.setup().rules().base_pop_drains;
     b.repay_overdrafts();
     require(possible || b.misbehaves())?;
     b.run([Op::Pop])

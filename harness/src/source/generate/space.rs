@@ -1,8 +1,8 @@
 //! Which programs may be sent to a subject.
 
 use crate::program::{
-    Abilities, Activity, Edition, Event, Extension, Holder, Kind, Kinds, Model, Op, Program,
-    RuleSet, Setup, Unspecified, deed,
+    Abilities, Activity, Edition, Event, Extension, Holder, Kind, Kinds, Mixture, Model, Op,
+    Program, RuleSet, Setup, Unspecified, deed,
 };
 use arbitrary::Unstructured;
 
@@ -81,7 +81,12 @@ pub struct Space {
     /// The one extension to generate programs over. `None` mixes the core's programs with those of
     /// every extension that the subject has, and so does an extension that it lacks.
     pub only: Option<Extension>,
+    /// Whether about half of the programs take rows from other rule sets, if the subject
+    /// [takes any rules](Abilities::takes_rules). The default is true.
+    pub mixes_rules: bool,
     edition: Edition,
+    /// The rows of the one program that is being generated.
+    mixture: Mixture,
 }
 
 impl Space {
@@ -104,14 +109,41 @@ impl Space {
             temperament: None,
             max_size: Space::DEFAULT_MAX_SIZE,
             only: None,
+            mixes_rules: true,
             edition,
+            mixture: Mixture::default(),
         }
     }
 
-    /// The setup of its programs, unless they lower the maximum count.
+    /// The setup of its programs, unless they lower the maximum count or mix the rules.
     pub fn setup(&self) -> Setup {
         let is_current = self.edition.rule_set() == self.rule_set;
-        if is_current { Setup::of(self.edition) } else { Setup::new(self.rule_set) }
+        let plain = if is_current { Setup::of(self.edition) } else { Setup::new(self.rule_set) };
+        Setup { mixture: self.mixture, ..plain }
+    }
+
+    /// Whether any of its programs run under a mixture.
+    pub(super) fn has_mixtures(&self) -> bool {
+        let only = self.only.filter(|&only| self.abilities.has(only));
+        self.abilities.takes_rules && self.mixes_rules && only.is_none_or(Extension::suits_mixtures)
+    }
+
+    /// The programs under one random mixture, which is none of the rule sets.
+    pub(super) fn under_mixture(&self, random: &mut fastrand::Rng) -> Space {
+        // Most rows are alike from 3.0 on, so this makes either cell as likely.
+        const COLUMNS: [RuleSet; 4] = [RuleSet::V2_2, RuleSet::V2_2, RuleSet::V3_0, RuleSet::V3_5];
+        let mixture = loop {
+            let rows: Vec<_> = Mixture::ROWS
+                .iter()
+                .map(|&row| (row, COLUMNS[random.usize(..COLUMNS.len())]))
+                .collect();
+            let under = |&base: &RuleSet| Setup::new(base).with_rows(rows.iter().copied());
+            if RuleSet::ALL.iter().map(under).all(Setup::is_mixed) {
+                break under(&self.rule_set).mixture;
+            }
+        };
+        let abilities = self.abilities.clone().under_mixture();
+        Space { mixture, abilities, mixes_rules: false, ..self.clone() }
     }
 
     /// What its programs could depend on, and do not, because engines leave it unspecified.
@@ -142,9 +174,15 @@ impl Space {
 
     /// Whether `program` may be sent.
     pub fn admits(&self, program: &Program) -> bool {
-        let complete = program.setup == self.setup() && program.ops.last() == Some(&Op::Shutdown);
+        let is_usual = program.setup.unmixed() == self.setup().unmixed();
+        let complete = is_usual && program.ops.last() == Some(&Op::Shutdown);
+        let may_mix = || {
+            self.abilities.takes_rules
+                && Extension::of_all(&program.ops).is_none_or(Extension::suits_mixtures)
+        };
         let early_shutdown = program.ops.iter().rev().skip(1).any(|&op| op == Op::Shutdown);
         (self.abilities.reports_faults || complete)
+            && (!program.setup.is_mixed() || may_mix())
             && !(early_shutdown && self.avoids(KnownFailure::AfterShutdown))
             && self.sendable(program) == program.ops.len()
     }

@@ -32,7 +32,7 @@ fn handle(b: &mut Builder, id: Id) -> Option<()> {
     b.run([Op::Call(Verb::Retain, id), Op::Call(Verb::Release, id)]);
     let holder = b.owned()?;
     b.run([Op::Insert(holder, id), Op::Erase(holder, id)]);
-    if b.parent(id).is_none() && !b.space.rule_set.rules().pools_child_list {
+    if b.parent(id).is_none() && !b.space.setup().rules().pools_child_list {
         b.run([Op::AddChild(holder, id), Op::RemoveChild(holder, id)]);
     }
     b.give_up(holder)?;
@@ -123,7 +123,7 @@ fn late_entry(b: &mut Builder, site: &mut Site) -> Option<()> {
 
 /// Only 2.2 lets an object die while the pool has an entry for it.
 fn drop_entry(b: &mut Builder, site: &mut Site) -> Option<()> {
-    require(!b.is_disciplined() && b.space.rule_set.rules().drops_entries)?;
+    require(!b.is_disciplined() && b.space.setup().rules().drops_entries)?;
     let member = site.member().filter(|&id| b.model.count(id) == 1 && !b.is_held(id))?;
     site.take_member();
     b.run([Op::Call(Verb::Release, member)])?;

@@ -162,6 +162,7 @@ impl Scenario {
             title: None,
             engines: Vec::new(),
             max_count: self.max_count,
+            mixture: self.mixture,
             names: self.names.clone(),
             statements: Vec::new(),
             lines: Vec::new(),

@@ -9,7 +9,7 @@ use super::source::Source;
 use super::statement::Line;
 use super::syntax::{Expectation, Scenario, Statement};
 use super::{cpp, words};
-use crate::program::{Engine, Keyword};
+use crate::program::{Engine, Extension, Keyword};
 use std::fmt;
 use std::mem::take;
 use std::ops::Range;
@@ -94,6 +94,8 @@ struct Parser {
     blocks: Vec<Block>,
     has_operation: bool,
     max_count_line: u32,
+    /// The line of its first `rule`.
+    rule_line: Option<u32>,
 }
 
 impl Parser {
@@ -144,6 +146,17 @@ impl Parser {
             Line::MaxCount(most) => {
                 self.scenario.max_count = Some(most);
                 self.max_count_line = number;
+            }
+            Line::Rule(..) if self.has_operation => {
+                return Err(Problem::new(&span, "`rule` comes after an operation")
+                    .help("move it to the start of the scenario"));
+            }
+            Line::Rule(row, _) if self.scenario.mixture.column_of(row).is_some() => {
+                return Err(Problem::new(&span, format!("`{row}` has a `rule` line already")));
+            }
+            Line::Rule(row, column) => {
+                self.scenario.mixture.set(row, Some(column));
+                self.rule_line.get_or_insert(number);
             }
             Line::Repeat(times) => {
                 self.open_block(number, times);
@@ -288,7 +301,21 @@ impl Parser {
         if scenario.engines.is_empty() {
             scenario.engines.clone_from(&self.file_engines);
         }
-        if take(&mut self.has_operation) || scenario.title.is_some() || !scenario.lines.is_empty() {
+        let is_scenario =
+            take(&mut self.has_operation) || scenario.title.is_some() || !scenario.lines.is_empty();
+        if let Some(line) = self.rule_line.take() {
+            let span = source.statement_span(line);
+            let is_unsuited = |it: &&Extension| !it.suits_mixtures() && scenario.uses(**it);
+            if !is_scenario {
+                let problem = Problem::new(&span, "`rule` is in no scenario");
+                self.report(line, problem.help("put it below the `scenario` line"));
+            } else if let Some(extension) = Extension::ALL.iter().find(is_unsuited) {
+                let message = format!("`rule` is in a scenario that uses the {extension}");
+                let help = "only counts, pools, trees, containers and destructors can be mixed";
+                self.report(line, Problem::new(&span, message).help(help));
+            }
+        }
+        if is_scenario {
             self.scenarios.push(scenario);
         } else if scenario.max_count.is_some() {
             let line = self.max_count_line;

@@ -52,6 +52,7 @@ impl Scenario {
             title: None,
             engines: vec![Engine::for_edition(program.setup.edition)],
             max_count: Some(program.setup.max_count).filter(|&most| most != NonZeroU32::MAX),
+            mixture: program.setup.mixture,
             names: (0..names as u32).map(|id| short_name(Id(id))).collect(),
             words: (0..words).map(|word| short_word(Word(word))).collect(),
             lines: (1..).take(statements.len()).collect(),
@@ -146,6 +147,9 @@ impl fmt::Display for Scenario {
             f.write_str("engine")?;
             self.engines.iter().try_for_each(|engine| write!(f, " {engine}"))?;
             writeln!(f)?;
+        }
+        for (row, column) in self.mixture.taken() {
+            writeln!(f, "rule {row} {}", Engine::for_rules(column))?;
         }
         if let Some(most) = self.max_count {
             writeln!(f, "max-count {most}")?;

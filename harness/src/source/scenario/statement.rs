@@ -4,7 +4,7 @@ use super::problem::{Problem, quoted};
 use super::reader::{Reader, valid_name};
 use super::syntax::Expectation;
 use super::words::{DIRECTIVES, Word, directive};
-use crate::program::{Engine, Id, Keyword, Op, Rule, same_keyword};
+use crate::program::{Engine, Id, Keyword, Mixture, Op, Rule, RuleSet, same_keyword};
 use std::num::NonZeroU32;
 
 /// What one line says.
@@ -16,6 +16,7 @@ pub(super) enum Line {
     Scenario,
     Engine(Vec<Engine>),
     MaxCount(NonZeroU32),
+    Rule(Rule, RuleSet),
 }
 
 const EXPECTATIONS: [&str; 5] = ["count", "live", "destroyed", "fault", "warning"];
@@ -40,6 +41,12 @@ impl<'a, W: Iterator<Item = Word<'a>>> Reader<'_, W> {
             (_, Some("engine")) => Line::Engine(self.engines()?),
             (_, Some("repeat")) => Line::Repeat(self.form("repeat N").number(0, u64::MAX)?),
             (_, Some("max-count")) => Line::MaxCount(self.form("max-count N").live_count()?),
+            (_, Some("rule")) => {
+                let row = self
+                    .form("rule ROW VERSION")
+                    .rule("row of the table of versions", Mixture::ROWS)?;
+                Line::Rule(row, engine(self.word("a version")?)?.rule_set())
+            }
             (_, Some(end)) => {
                 self.form(end);
                 Line::End
@@ -107,12 +114,13 @@ impl<'a, W: Iterator<Item = Word<'a>>> Reader<'_, W> {
 
     fn engines(&mut self) -> Result<Vec<Engine>, Problem> {
         let first = self.form("engine VERSION ...").word("a version")?;
-        let read = |word: Word| {
-            word.text.parse::<Engine>().map_err(|error| {
-                let message = format!("unknown engine version {}", quoted(&word));
-                Problem::new(&word.span, message).help(error.to_string())
-            })
-        };
-        std::iter::once(first).chain(&mut self.words).map(read).collect()
+        std::iter::once(first).chain(&mut self.words).map(engine).collect()
     }
+}
+
+fn engine(word: Word) -> Result<Engine, Problem> {
+    word.text.parse::<Engine>().map_err(|error| {
+        let message = format!("unknown engine version {}", quoted(&word));
+        Problem::new(&word.span, message).help(error.to_string())
+    })
 }

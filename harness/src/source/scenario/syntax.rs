@@ -1,6 +1,6 @@
 //! A scenario as it was written, before `repeat` is expanded.
 
-use crate::program::{Edition, Engine, Extension, Id, Op, Rule, Setup, spell_with_words};
+use crate::program::{Edition, Engine, Extension, Id, Mixture, Op, Rule, Setup, spell_with_words};
 use std::num::NonZeroU32;
 
 /// One scenario of a file. Two are equal if they differ only in layout and line numbers.
@@ -9,6 +9,8 @@ pub struct Scenario {
     pub(super) title: Option<String>,
     pub(super) engines: Vec<Engine>,
     pub(super) max_count: Option<NonZeroU32>,
+    /// What its `rule` lines say.
+    pub(super) mixture: Mixture,
     /// Within statements, an `Id` is a position in this list: a name, not yet an object.
     pub(super) names: Vec<String>,
     /// The fields and keys, likewise.
@@ -40,9 +42,19 @@ pub(crate) enum Expectation {
 
 impl PartialEq for Scenario {
     fn eq(&self, other: &Self) -> bool {
-        let Scenario { title, engines, max_count, names, words, statements, lines: _, steps: _ } =
-            self;
-        (title, engines, max_count) == (&other.title, &other.engines, &other.max_count)
+        let Scenario {
+            title,
+            engines,
+            max_count,
+            mixture,
+            names,
+            words,
+            statements,
+            lines: _,
+            steps: _,
+        } = self;
+        (title, engines) == (&other.title, &other.engines)
+            && (max_count, mixture) == (&other.max_count, &other.mixture)
             && (names, words, statements) == (&other.names, &other.words, &other.statements)
     }
 }
@@ -68,8 +80,14 @@ impl Scenario {
         self.statements.iter().any(belongs)
     }
 
+    /// Whether its `rule` lines change any of `engine`'s rules.
+    pub fn is_mixed_under(&self, engine: &Engine) -> bool {
+        self.setup(engine.edition()).is_mixed()
+    }
+
     pub(crate) fn setup(&self, edition: Edition) -> Setup {
-        Setup { max_count: self.max_count.unwrap_or(NonZeroU32::MAX), ..Setup::of(edition) }
+        let max_count = self.max_count.unwrap_or(NonZeroU32::MAX);
+        Setup { max_count, ..Setup::of(edition) }.with_rows(self.mixture.taken())
     }
 
     /// A statement whose operands are names.

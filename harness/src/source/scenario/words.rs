@@ -14,8 +14,8 @@ pub(super) struct Word<'a> {
 }
 
 /// The statements that are not operations.
-pub(super) const DIRECTIVES: [&str; 6] =
-    ["expect", "repeat", "end", "scenario", "engine", "max-count"];
+pub(super) const DIRECTIVES: [&str; 7] =
+    ["expect", "repeat", "end", "scenario", "engine", "max-count", "rule"];
 
 pub(super) fn directive(word: &Word) -> Option<&'static str> {
     DIRECTIVES.into_iter().find(|spelling| same_keyword(&word.text, spelling))

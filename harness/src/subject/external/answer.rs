@@ -14,6 +14,7 @@ pub(super) struct Answer<'a> {
     pub(super) children: &'a str,
     pub(super) depth: &'a str,
     pub(super) holders: &'a str,
+    pub(super) faults: &'a str,
     lacks: &'a str,
     offers: &'a str,
 }
@@ -44,6 +45,7 @@ impl<'a> Answer<'a> {
                 "children" => (&mut answer.children, Some(Offer::Children)),
                 "depth" => (&mut answer.depth, Some(Offer::Depth)),
                 "holders" => (&mut answer.holders, Some(Offer::Holders)),
+                "faults" => (&mut answer.faults, Some(Offer::Faults)),
                 _ => return Err(MALFORMED.to_owned()),
             };
             if offer.is_some_and(|offer| !enabled.contains(&offer)) {

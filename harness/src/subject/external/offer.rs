@@ -18,6 +18,10 @@ pub enum Offer {
     Holders,
     /// It takes the statements of this extension.
     Extension(Extension),
+    /// It takes programs that fault, lists their faults in `faults=`, and obeys `max-count`.
+    Faults,
+    /// It follows the rules that the request `rules` gives it.
+    Rules,
 }
 
 impl Offer {
@@ -31,6 +35,8 @@ impl Offer {
             Offer::Children => "children",
             Offer::Depth => "depth",
             Offer::Holders => "holders",
+            Offer::Faults => "faults",
+            Offer::Rules => "rules",
             Offer::Extension(extension) => extension.word(),
         }
     }
@@ -39,6 +45,8 @@ impl Offer {
     pub(super) fn known_among(words: &str) -> Vec<Offer> {
         let is_listed = |offer: &Offer| words.split(',').any(|word| word == offer.word());
         let extensions = Extension::ALL.iter().copied().map(Offer::Extension);
-        Offer::FIELDS.into_iter().chain(extensions).filter(is_listed).collect()
+        let known =
+            Offer::FIELDS.into_iter().chain(extensions).chain([Offer::Faults, Offer::Rules]);
+        known.filter(is_listed).collect()
     }
 }

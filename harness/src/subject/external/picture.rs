@@ -1,7 +1,7 @@
 //! The state of a subject, as its answers in one program have described it.
 
 use super::answer::{Answer, MALFORMED};
-use crate::program::{Id, excerpt, short_name_id};
+use crate::program::{Fault, Id, Rule, excerpt, short_name_id};
 use crate::subject::contract::Observation;
 
 #[derive(Debug, Default)]
@@ -53,6 +53,9 @@ impl Picture {
             let count = if only_changes { 0 } else { object.count };
             *object = Described { count, is_listed: object.is_listed, ..Described::default() };
             seen.destroyed.push(id);
+        }
+        for fault in answer.faults.split_terminator(',') {
+            seen.faults.push(self.fault(fault)?);
         }
         self.update_counts(answer.counts, only_changes, seen)?;
         for pair in answer.holders.split_terminator(',') {
@@ -132,6 +135,18 @@ impl Picture {
     fn id(&self, name: &str) -> Result<Id, String> {
         let id = short_name_id(name).filter(|id| (id.0 as usize) < self.objects.len());
         id.ok_or_else(|| format!("but the program has no object `{}`", excerpt(name, 40)))
+    }
+
+    fn fault(&self, text: &str) -> Result<Fault, String> {
+        let (rule, name) = text.split_once(':').ok_or_else(|| {
+            format!(
+                "but the fault `{}` is not of the form `destroy.held:a` or `pool.underflow:`",
+                excerpt(text, 40)
+            )
+        })?;
+        let kind = Rule::fault_named(rule)
+            .ok_or_else(|| format!("but `{}` is not the rule id of a fault", excerpt(rule, 40)))?;
+        Ok(Fault(kind, if name.is_empty() { None } else { Some(self.id(name)?) }))
     }
 
     fn pair<'a>(&self, pair: &'a str) -> Result<(Id, &'a str), String> {

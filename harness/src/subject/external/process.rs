@@ -100,13 +100,9 @@ impl Process {
         }
     }
 
-    /// Waits for one line, which speaks of up to `objects` objects.
-    pub(super) fn receive(
-        &mut self,
-        patience: Duration,
-        objects: usize,
-    ) -> Result<String, Silence> {
-        match self.answers.next(patience, (64 << 10) + 96 * objects) {
+    /// Waits for one line, which speaks of up to this many objects and faults.
+    pub(super) fn receive(&mut self, patience: Duration, items: usize) -> Result<String, Silence> {
+        match self.answers.next(patience, (64 << 10) + 96 * items) {
             Ok(line) => Ok(String::from_utf8_lossy(line).into_owned()),
             // A descendant keeps the output of a dead process open.
             Err(Silence::Timeout) if status(self.id, Duration::ZERO).is_some() => {

@@ -7,10 +7,11 @@ use super::offer::Offer;
 use super::picture::{Described, Picture};
 use super::process::Process;
 use crate::program::{
-    Abilities, Extension, Id, Kind, Op, Setup, excerpt, introduced, short_name, spell,
+    Abilities, Extension, Id, Kind, Op, Setup, column_name, excerpt, introduced, short_name, spell,
 };
 use crate::subject::contract::{Failure, Observation, Subject};
 use std::io;
+use std::num::NonZeroU32;
 use std::time::{Duration, Instant};
 
 /// Requests that are written ahead go out in pieces of about this size, so that work starts early.
@@ -46,6 +47,7 @@ impl Command {
             process: None,
             clean: true,
             picture: Picture::default(),
+            setup: None,
             kinds: None,
             foreseen: Vec::new(),
             applied: 0,
@@ -64,6 +66,8 @@ pub struct External {
     /// Whether the process is between programs.
     clean: bool,
     picture: Picture,
+    /// That of the latest program.
+    setup: Option<Setup>,
     /// The class of each object, in a program that uses the services.
     kinds: Option<Vec<Kind>>,
     /// The start of the program, which has been written ahead.
@@ -109,6 +113,20 @@ impl External {
         Ok(())
     }
 
+    /// Tells the process as much of the program's setup as it has offered to obey.
+    fn send_setup(&mut self, setup: Setup) -> Result<(), Failure> {
+        if self.has(Offer::Rules) {
+            let cell = |(row, column)| format!(" {row}={}", column_name(column));
+            self.send(format!("rules{}\n", setup.rows().map(cell).collect::<String>()));
+            self.expect_nothing("rules")?;
+        }
+        if self.has(Offer::Faults) && setup.max_count != NonZeroU32::MAX {
+            self.send(format!("max-count {}\n", setup.max_count));
+            self.expect_nothing("max-count")?;
+        }
+        Ok(())
+    }
+
     fn has(&self, offer: Offer) -> bool {
         self.command.offers.contains(&offer)
     }
@@ -137,8 +155,10 @@ impl External {
     /// request was written.
     fn receive(&mut self) -> Result<String, Failure> {
         let (patience, asked) = (self.patience(), Instant::now());
+        // Any earlier operation may have left a line or a reference that faults in this one.
+        let items = self.picture.objects() + if self.has(Offer::Faults) { self.applied } else { 0 };
         let process = self.process.as_mut().ok_or_else(|| Failure::new("is not running"))?;
-        let failure = match process.receive(patience, self.picture.objects()) {
+        let failure = match process.receive(patience, items) {
             Ok(line) => {
                 let slowest = &mut self.slowest[usize::from(self.has_answered)];
                 *slowest = asked.elapsed().max(*slowest);
@@ -164,6 +184,9 @@ impl External {
         if !answer.destroyed.is_empty() || !answer.counts.is_empty() {
             return Err(self.give_up(format!("still listed objects in its answer to `{request}`")));
         }
+        if !answer.faults.is_empty() {
+            return Err(self.reject(&line, &format!("but `{request}` cannot fault here")));
+        }
         answer.declaration().map_err(|flaw| self.reject(&line, &flaw))
     }
 
@@ -184,6 +207,7 @@ impl External {
     fn words_up_to(&mut self, line: &str) -> Option<String> {
         self.foreseen.truncate(self.applied);
         self.restart().ok()?;
+        self.send_setup(self.setup?).ok()?;
         if self.kinds.is_some() {
             self.start_director().ok()?;
         }
@@ -217,7 +241,8 @@ impl External {
 }
 
 impl Subject for External {
-    fn start(&mut self, _: Setup) -> Result<(), Failure> {
+    fn start(&mut self, setup: Setup) -> Result<(), Failure> {
+        self.setup = Some(setup);
         self.picture = Picture::default();
         self.kinds = None;
         self.foreseen.clear();
@@ -225,7 +250,7 @@ impl Subject for External {
         if !std::mem::replace(&mut self.clean, false) || self.process.is_none() {
             self.restart()?;
         }
-        Ok(())
+        self.send_setup(setup)
     }
 
     fn start_services(&mut self, kinds: &[Kind]) -> Result<(), Failure> {
@@ -270,7 +295,9 @@ impl Subject for External {
 
     fn abilities(&self) -> Abilities {
         let offered = Extension::ALL.iter().copied().filter(|&it| self.has(Offer::Extension(it)));
-        Abilities::default().without(self.command.lacks.iter().copied()).with(offered)
+        let (reports_faults, takes_rules) = (self.has(Offer::Faults), self.has(Offer::Rules));
+        let abilities = Abilities { reports_faults, takes_rules, ..Abilities::default() };
+        abilities.without(self.command.lacks.iter().copied()).with(offered)
     }
 
     fn holder_count(&self, id: Id) -> Option<u32> {

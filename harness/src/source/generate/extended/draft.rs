@@ -1,10 +1,11 @@
 //! A program under construction, whose steps can be rehearsed and taken back.
 
 use crate::program::{
-    Event, Extension, Id, Kind, Model, Op, Program, Verb, faults, introduced, is_overdraft,
+    Event, Extension, Id, Kind, Model, Op, Program, Setup, Verb, faults, introduced, is_overdraft,
 };
 use crate::source::generate::space::{KnownFailure, Space, Temperament};
 use arbitrary::Unstructured;
+use std::num::NonZeroU32;
 
 /// A few operations that belong together. It gives up, with `None`, if it finds no operands.
 pub(super) type Phrase = fn(&mut Draft) -> Option<Vec<Op>>;
@@ -17,6 +18,7 @@ pub(super) struct Draft<'a> {
     /// The program uses this extension, and those before it that the subject has.
     pub(super) extension: Extension,
     temperament: Temperament,
+    setup: Setup,
     tape: Unstructured<'a>,
     pub(super) model: Model,
     ops: Vec<Op>,
@@ -33,12 +35,20 @@ pub(super) struct Draft<'a> {
 impl<'a> Draft<'a> {
     pub(super) fn new(space: &'a Space, extension: Extension, tape: &'a [u8]) -> Draft<'a> {
         let mut tape = Unstructured::new(tape);
+        let temperament = space.draw_temperament(&mut tape, false);
+        let mut setup = space.setup();
+        if is_harsh(space, extension, temperament) {
+            let low = NonZeroU32::new(tape.int_in_range(0..=15).unwrap_or(0));
+            setup.max_count =
+                low.filter(|low| (2..=4).contains(&low.get())).unwrap_or(setup.max_count);
+        }
         Draft {
             space,
             extension,
-            temperament: space.draw_temperament(&mut tape, false),
+            temperament,
+            setup,
             tape,
-            model: space.setup().model(),
+            model: setup.model(),
             ops: Vec::new(),
             kinds: Vec::new(),
             cast: Vec::new(),
@@ -72,7 +82,7 @@ impl<'a> Draft<'a> {
 
     /// Appends `ops`. If it gives up, the model is spoilt until the enclosing attempt ends.
     pub(super) fn emit(&mut self, ops: &[Op]) -> Option<()> {
-        let empty = self.space.setup().model();
+        let empty = self.setup.model();
         let mut model = std::mem::replace(&mut self.model, empty);
         ops.iter().try_for_each(|&op| self.step(&mut model, op, self.is_reckless))?;
         self.model = model;
@@ -133,7 +143,7 @@ impl<'a> Draft<'a> {
         let frames = [0, self.frames_to_settle()];
         let closing = frames.into_iter().find_map(|it| self.closing(self.model.clone(), it));
         self.ops.extend(closing.expect("every move was rehearsed to the end"));
-        Program::new(self.space.setup(), self.ops)
+        Program::new(self.setup, self.ops)
     }
 
     pub(super) fn may_shut_down_early(&self) -> bool {
@@ -142,6 +152,10 @@ impl<'a> Draft<'a> {
 
     pub(super) fn is_hostile(&self) -> bool {
         self.temperament == Temperament::Hostile
+    }
+
+    pub(super) fn is_harsh(&self) -> bool {
+        is_harsh(self.space, self.extension, self.temperament)
     }
 
     pub(super) fn is_disciplined(&self) -> bool {
@@ -162,14 +176,19 @@ impl<'a> Draft<'a> {
         self.tape.choose(choices).ok().copied()
     }
 
+    /// The id of an object that the phrase will make.
+    pub(super) fn fresh(&mut self, kind: Kind) -> Id {
+        self.kinds.push(kind);
+        Id(self.kinds.len() as u32 - 1)
+    }
+
     /// A new object, with the operations that make it and that leave it to what `link` gives it to.
     pub(super) fn with_new(
         &mut self,
         kind: Kind,
         link: impl FnOnce(&mut Self, Id) -> Vec<Op>,
     ) -> Vec<Op> {
-        let id = Id(self.kinds.len() as u32);
-        self.kinds.push(kind);
+        let id = self.fresh(kind);
         let style = self.below(8);
         let mut ops = vec![Op::Call(if style < 4 { Verb::Create } else { Verb::New }, id)];
         ops.extend(link(self, id));
@@ -230,6 +249,14 @@ impl<'a> Draft<'a> {
     pub(super) fn node(&mut self, suits: impl Fn(&Self, Id) -> bool) -> Option<Id> {
         self.pick(&[Kind::Node, Kind::Scene], suits)
     }
+}
+
+/// Whether a program aims its destructor lines at faults, and may have a low maximum count. Other
+/// subjects are spared this only so that their seeds keep standing for the same programs.
+fn is_harsh(space: &Space, extension: Extension, temperament: Temperament) -> bool {
+    space.abilities.takes_rules
+        && extension == Extension::Destructors
+        && temperament == Temperament::Hostile
 }
 
 /// For a pick that any object suits.

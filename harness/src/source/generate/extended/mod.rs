@@ -5,6 +5,7 @@
 //! The phrases of `core`, `members` and `services` say what may be done, at top level and in a
 //! callback alike, and `plot` gives lines to the callbacks that the next step is about to call.
 
+mod busy;
 mod core;
 mod draft;
 mod members;

@@ -1,7 +1,7 @@
 //! A program as a series of phrases, and the lines for the callbacks that they set off.
 
 use super::draft::{Draft, Phrase};
-use super::{core, members, services};
+use super::{busy, core, members, services};
 use crate::program::{
     Activity, Callback, Event, Extension, Held, Holder, Id, Keeper, Kind, Op, Program, Verb,
     holder_object, introduced,
@@ -76,6 +76,9 @@ impl Menu {
         }
         if d.extension == Extension::Services && d.is_hostile() {
             menu.top_level.extend(services::HOSTILE);
+        }
+        if d.is_harsh() {
+            menu.top_level.extend([busy::disturbed_family as Phrase; 3]);
         }
         menu
     }
