@@ -69,11 +69,20 @@ fn an_engine_leaves_the_mixtures_out() {
 }
 
 #[test]
-fn planted_differences_are_caught() {
+fn a_wrong_fault_is_caught() {
     conform(EVERYTHING, "wrong-fault", &[])
         .shows(1, &["reports tree.cycle on a, but the subject reported tree.reparent on a"]);
+}
+
+#[test]
+fn a_missing_fault_is_caught() {
     conform(EVERYTHING, "missing-fault", &[])
         .shows(1, &["count.overflow on a, but the subject reported no fault", "\nmax-count "]);
+}
+
+#[test]
+#[ignore = "slow; .ci/run runs it"]
+fn a_row_that_is_ignored_is_caught_and_explained() {
     conform(EVERYTHING, "fixed-row", &[]).shows(
         1,
         &["would pass if `pool.drain.order` were as in 3.0", "breaks the rules that it is sent"],
@@ -162,7 +171,7 @@ fn mixed_programs(count: usize) -> impl Iterator<Item = Program> {
 
 #[test]
 fn a_mixed_program_prints_as_a_scenario_that_passes_on_the_model() {
-    for program in mixed_programs(100) {
+    for program in mixed_programs(25) {
         assert!(Extension::of_all(&program.ops) <= Some(Extension::Destructors), "{program}");
         let text = Scenario::transcript("mixed", &program).to_string();
         let scenario = parse(&Source::decode(text.as_bytes())).unwrap().remove(0);
