@@ -49,7 +49,8 @@ fn every_rule_of_the_harness_has_an_example_that_exercises_it() {
 fn every_other_rule_has_an_example_or_cites_a_test_that_exists() {
     for section in spec::sections() {
         let citations: Vec<_> = section.body.split("Checked by `").skip(1).collect();
-        assert!(section.examples().count() + citations.len() > 0, "{} has no evidence", section.id);
+        let evidence = section.examples().count() + citations.len() + proofs(section.body).len();
+        assert!(evidence > 0, "{} has no evidence", section.id);
         for citation in citations {
             let (test, rest) = citation.split_once('`').unwrap();
             let file = rest.split(['(', ')']).nth(1).unwrap();
@@ -73,7 +74,43 @@ fn every_rule_is_well_formed_and_every_theorem_is_checked() {
     );
 
     let theorems = sections.iter().filter(|section| section.chapter == "Theorems");
-    assert!(theorems.map(|section| section.id).eq(Theorem::ALL.iter().map(|theorem| theorem.id)));
+    let searched = Theorem::ALL.iter().map(|theorem| theorem.id);
+    let only_proved = ["theorem.ends", "theorem.kernel"];
+    assert!(theorems.map(|section| section.id).eq(searched.chain(only_proved)));
+}
+
+/// The names in a section's "Proved as ... in".
+fn proofs(body: &str) -> Vec<&str> {
+    let names = body.split_once("Proved as ").and_then(|(_, rest)| rest.split_once(" in "));
+    names.map_or(Vec::new(), |(names, _)| names.split('`').skip(1).step_by(2).collect())
+}
+
+/// proof/check sees to it that each statement is proved.
+#[test]
+fn every_theorem_cites_the_lean_statements_that_carry_its_id() {
+    let lean = read_to_string("proof/Statements.lean").unwrap();
+    let statements = lean.split("/-- `").skip(1).filter(|text| text.starts_with("theorem."));
+    let stated: BTreeSet<(&str, &str)> = statements
+        .map(|text| {
+            let name = text.split_once("\ndef ").unwrap().1.split(' ').next().unwrap();
+            (text.split('`').next().unwrap(), name)
+        })
+        .collect();
+    let mut cited = BTreeSet::new();
+    for section in spec::sections().iter().filter(|section| section.chapter == "Theorems") {
+        assert!(!proofs(section.body).is_empty(), "{} is not proved", section.id);
+        cited.extend(proofs(section.body).into_iter().map(|name| (section.id, name)));
+    }
+    assert_eq!(cited, stated);
+}
+
+#[test]
+fn the_lean_rules_name_every_rule_of_the_core() {
+    let files = read_dir("proof/Rules").unwrap().map(|file| file.unwrap().path());
+    let source: String = files.map(|path| read_to_string(path).unwrap()).collect();
+    for section in spec::sections().iter().take_while(|section| section.chapter != "Warnings") {
+        assert!(source.contains(&format!("`{}`", section.id)), "{}", section.id);
+    }
 }
 
 #[test]
