@@ -11,6 +11,8 @@ structure Session where
   state : State := { rules := .v3_5 }
   /-- The names so far, by id. -/
   names : Array String := #[]
+  /-- Whether the offers have been taken up. It outlasts `reset`. -/
+  enabled : Bool := false
 
 abbrev Serve := StateT Session (Except String)
 
@@ -92,15 +94,14 @@ def Session.answer (session : Session) (events : List Event) : String :=
   let children (node : Poolproof.Id) := (s.rowsOf (.children node)).filterMap fun
     | { held := .object child, .. } => some (name child)
     | _ => none
-  " ".intercalate [
-    "ok",
-    "destroyed=" ++ ",".intercalate destroyed,
-    "counts=" ++ each (toString <| s.books.count ·),
+  let plain := ["ok", "destroyed=" ++ ",".intercalate destroyed, "counts=" ++ each (toString <| s.books.count ·)]
+  let offered := [
     "faults=" ++ ",".intercalate faults,
     "parents=" ++ each (nameIfAny <| s.parent ·),
     "children=" ++ each ("+".intercalate <| children ·),
     "holders=" ++ each fun id => toString (s.books.ledger.countP (·.held = .object id)),
     s!"depth={s.pool}"]
+  " ".intercalate (if session.enabled then plain ++ offered else plain)
 
 def setRules (rules : Rules) : Serve Unit := modify fun it => { it with state.rules := rules }
 
@@ -119,9 +120,9 @@ def serve (request : List String) : Serve String := do
   let mut events := []
   match request with
   | ["reset"] =>
-    set ({} : Session)
+    modify fun session => { enabled := session.enabled }
     return "ok destroyed= counts= offers=destructors,faults,rules,parents,children,depth,holders"
-  | "enable" :: _ => pure ()
+  | "enable" :: _ => modify ({ · with enabled := true })
   | "rules" :: cells => setRules (← (cells.foldlM mix rules : Except String Rules))
   | ["max-count", number] =>
     let some maxCount := number.toNat? | throw "no such number"
