@@ -14,7 +14,7 @@ open Relation (TransGen)
 /-! ## Terms
 
 The balance, the lost and spared references and the pending counter are no part of the state. They
-are counted in the history, so no rule can adjust one to fit. -/
+are counted in the history, and `booking` says when each of the first three may change. -/
 
 namespace Books
 
@@ -29,6 +29,12 @@ def lost (b : Books) (id : Id) : Nat := b.times (.lost id)
 
 def spared (b : Books) (id : Id) : Nat :=
   b.history.countP fun | .spared it _ => it = id | _ => false
+
+/-- How many calls have been refused. -/
+def refusals (b : Books) : Nat := b.history.countP fun | .refused _ => true | _ => false
+
+/-- How many faults there have been. -/
+def faults (b : Books) : Nat := b.history.countP fun | .refused _ | .spared _ _ => true | _ => false
 
 /-- It rises with each entry made, and falls with each entry released or dropped. -/
 def pending (b : Books) (id : Id) : Int :=
@@ -52,6 +58,19 @@ def Holds (b : Books) (owner id : Id) : Prop :=
   ∃ holder, holder.owner = some owner ∧ 0 < b.refs holder (.object id)
 
 end Books
+
+/-- `owner.balance`: what a line adds to the caller's balance for `id`, if it is not refused. -/
+def Line.gain (before : Books) (id : Id) : Line → Int
+  | .new it => if it = id ∧ !before.made id then 1 else 0
+  | .retain it => if it = id then 1 else 0
+  | .release it | .autorelease it => if it = id then -1 else 0
+  | _ => 0
+
+/-- The line of the program or of a destructor that the next step carries out, unless it is refused. -/
+def State.acceptedLine (s : State) : Option Line :=
+  match s.agenda with
+  | .line _ line :: _ => if s.step.books.refusals = s.books.refusals then some line else none
+  | _ => none
 
 namespace Statement
 
@@ -87,6 +106,32 @@ def kernel : Prop := ∀ s, Reachable s →
 
 /-! ## The core -/
 
+/-- `theorem.count`, its terms: No miscount can hide in them. The balance changes by the caller's own
+lines, as they are written, and by nothing else. A reference is lost only when a line autoreleases
+during a drain that loses. An object is spared only while it is held or busy. -/
+def booking : Prop := ∀ s, Reachable s → ∀ id,
+  let (b, after) := (s.books, s.step.books)
+  after.balance id = b.balance id + (s.acceptedLine.map (·.gain b id)).getD 0 ∧
+  (after.lost id = b.lost id ∨ after.lost id = b.lost id + 1 ∧ s.runningDrain.any (·.reentry = .lost) ∧
+    (s.acceptedLine = some (.autorelease id) ∨ s.acceptedLine = some (.create id))) ∧
+  (after.spared id = b.spared id ∨ after.spared id = b.spared id + 1 ∧
+    (0 < after.holders id ∨ s.step.isBusy id))
+
+/-- `theorem.count`, its terms: Starting an operation changes none of them, and the program's line
+goes on the agenda as it is. -/
+def starting : Prop := ∀ s, Reachable s → s.BetweenOperations →
+  (∀ line, (s.start (.line line)).agenda = [.line none line]) ∧
+  ∀ op id, let (b, after) := (s.books, (s.start op).books)
+    after.balance id = b.balance id ∧ after.lost id = b.lost id ∧ after.spared id = b.spared id
+
+/-- `theorem.once`, its effects: Only a dead object runs destructor lines or releases all that it
+holds, and it keeps no line that could run again. -/
+def destruction : Prop := ∀ s, Reachable s → ∀ id,
+  (∀ line, .line (some id) line ∈ s.agenda → s.books.Dead id) ∧
+  (.releaseAll (.items id) ∈ s.agenda ∨ .releaseAll (.children id) ∈ s.agenda ∨ .disown id ∈ s.agenda →
+    s.books.Dead id) ∧
+  (s.books.Dead id → ∀ line, (id, line) ∉ s.lines)
+
 /-- `theorem.dangling`, second sentence: Between operations, no closed pool and no dead object holds
 anything, but for a child list that waits in a pool. -/
 def danglingHolders : Prop := ∀ s, Reachable s → s.BetweenOperations →
@@ -115,6 +160,15 @@ def leak : Prop := ∀ s, Reachable s → s.BetweenOperations → ∀ n,
   after.BetweenOperations →
   (∀ id, b.Alive id → b.balance id = 0 ∧ b.lost id = 0 ∧ b.spared id = 0) →
   (∀ id, ¬TransGen b.Holds id id) →
+  ∀ id, ¬b.Alive id
+
+/-- `theorem.leak`, last sentence: That is so in particular if there was no fault, nothing was lost,
+every balance is 0 and there is no cycle. -/
+def leakWithoutFaults : Prop := ∀ s, Reachable s → s.BetweenOperations → ∀ n,
+  let after := (s.start .shutdown).steps n
+  let b := after.books
+  after.BetweenOperations →
+  b.faults = 0 → (∀ id, b.lost id = 0 ∧ b.balance id = 0) → (∀ id, ¬TransGen b.Holds id id) →
   ∀ id, ¬b.Alive id
 
 /-- `theorem.ends`: Every operation ends. -/

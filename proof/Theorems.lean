@@ -1,3 +1,4 @@
+import Proofs.Booking
 import Proofs.Reachable
 
 /-! Each statement of Statements.lean, proved. -/
@@ -24,6 +25,58 @@ theorem kernel : Statement.kernel := fun s reachable => by
   by_cases idle : s.BetweenOperations
   · rw [State.step_idle idle]; exact .nowhere
   · exact (State.progress holds.leads idle).leads
+
+theorem booking : Statement.booking := fun s reachable id => by
+  have free := reachable.step.invariant.free
+  clear reachable
+  obtain ⟨rules, books, links, hadChild, lines, pool, _ | ⟨next, agenda⟩, stuck⟩ := s
+  · simp [State.step, State.acceptedLine]
+  let s : State := { rules, books, links, hadChild, lines, pool, agenda, stuck }
+  cases step : next
+  case line caller line =>
+    subst step
+    have drain : (s.schedule [.line caller line]).runningDrain = s.runningDrain := rfl
+    cases verdict : s.call caller line with
+    | ok t =>
+      simp only [s, State.step, State.carryOut, State.acceptedLine] at *
+      simp only [verdict, State.orRefuse] at free ⊢
+      cases State.booked_call verdict free
+      simp only [State.schedule, List.cons_append, List.nil_append] at drain
+      grind
+    | error fault =>
+      have := State.refusal_books (s := s) fault id
+      simp only [s, State.step, State.carryOut, State.acceptedLine] at *
+      simp only [verdict, State.orRefuse] at *
+      grind
+  all_goals
+    have booked := State.booked_carryOut (s := s) (step := next) (by simp [step]) free
+    subst step
+    exact ⟨booked.balance id, .inl ((booked.lost id).resolve_right (·.2)), booked.spared id⟩
+
+theorem starting : Statement.starting := fun s _ (idle : s.agenda = []) => by
+  refine ⟨by simp [State.start, State.schedule, idle], fun op id => ?_⟩
+  have refused (fault) := (State.refusal_books (s := s) fault id).2
+  have same {verdict : Verdict State} (books : ∀ t, verdict = .ok t → t.books = s.books) :
+      (s.orRefuse verdict).books.balance id = s.books.balance id ∧
+      (s.orRefuse verdict).books.lost id = s.books.lost id ∧
+      (s.orRefuse verdict).books.spared id = s.books.spared id := by
+    cases verdict with
+    | ok t => simp [State.orRefuse, books t rfl]
+    | error fault => exact refused fault
+  have pop (t) (ok : s.pop = .ok t) : t.books = s.books := by
+    simp only [State.pop, State.bind_ok, State.pure_ok] at ok
+    obtain ⟨_, _, rfl⟩ := ok
+    rfl
+  cases op with
+  | pop => exact same pop
+  | frame => exact same (by unfold State.frame; split; exact pop; rintro _ ⟨⟩; rfl)
+  | onDestroy => exact same (by simp only [State.onDestroy, State.bind_ok, State.pure_ok]; grind)
+  | _ => exact ⟨rfl, rfl, rfl⟩
+
+theorem destruction : Statement.destruction := fun s reachable id => by
+  have ⟨lines, items, spent⟩ := reachable.invariant.dismantling
+  have := reachable.invariant.shape.dying id
+  exact ⟨lines id, by grind, fun dead line waiting => spent id line waiting dead⟩
 
 theorem danglingHolders : Statement.danglingHolders := fun s reachable idle holder held positive => by
   have agenda : s.agenda = [] := idle
@@ -72,6 +125,12 @@ theorem leak : Statement.leak := by
       have ⟨owner, alive, holds⟩ := kept id ((mem_live id).mp listed)
       ⟨owner, (mem_live owner).mpr alive, .single holds⟩
   exact acyclic id cycle
+
+theorem leakWithoutFaults : Statement.leakWithoutFaults := by
+  intro s reachable idle n after b ended faultless settled
+  refine leak s reachable idle n ended fun id _ => ⟨(settled id).2, (settled id).1, ?_⟩
+  have : b.spared id ≤ b.faults := List.countP_mono_left fun event _ => by cases event <;> simp
+  exact Nat.le_zero.mp (faultless ▸ this)
 
 theorem ends : Statement.ends := fun s reachable => by
   induction left : s.work using Nat.strongRecOn generalizing s with

@@ -1,4 +1,5 @@
 import Proofs.Advance
+import Proofs.Destruction
 import Proofs.Pools
 import Proofs.Shape
 import Proofs.Work
@@ -14,6 +15,7 @@ variable {s t : State}
 /-- What every step does. -/
 structure Progress (s t : State) : Prop extends Performs s t where
   shape : Shape s → Shape t
+  dismantling : Dismantling s → Dismantling t
   work : t.work < s.work
   mayKeep : ∀ depth, t.MayKeep depth → s.MayKeep depth
   lastPool : t.lastPool = s.lastPool
@@ -22,6 +24,7 @@ theorem Advance.progress {step : Step} (advance : Advance (-1) (s.schedule [step
     (works : ∀ pool, step ≠ .makeCurrent pool) : Progress (s.schedule [step]) t where
   toPerforms := advance.toPerforms
   shape := advance.change.shape
+  dismantling := advance.change.dismantling
   work := by have := advance.change.work; omega
   mayKeep _ := advance.change.calm.mayKeep works
   lastPool := (advance.change.calm 0).2
@@ -35,15 +38,17 @@ theorem State.progress_carryOut (step : Step) (leads : Leads {} s.books) :
     Progress (s.schedule [step]) (s.carryOut step) := by
   cases step
   case makeCurrent | beginDrain =>
-    refine ⟨⟨rfl, .nowhere⟩, (·.pools rfl rfl ?_), ?_, fun _ may => may, rfl⟩
+    refine ⟨⟨rfl, .nowhere⟩, (·.pools rfl rfl ?_), (·.pools rfl rfl ?_), ?_, fun _ may => may, rfl⟩
+    · simp only [carryOut, schedule]; grind [Step.isPools]
     · simp only [carryOut, schedule]; grind [Step.isPools]
     · simp [carryOut, schedule, work, Step.work]
   case drain drain =>
     rcases drainNext_spec (drain := drain) leads with advance | ⟨ended, empty⟩
     · exact advance.progress nofun
     rw [carryOut, ended]
-    refine ⟨⟨rfl, .nowhere⟩, (·.pools rfl rfl ?_), ?_, fun depth => outlook_mono (agenda := s.agenda) ?_, rfl⟩
+    refine ⟨⟨rfl, .nowhere⟩, (·.pools rfl rfl ?_), (·.pools rfl rfl ?_), ?_, fun depth => outlook_mono (agenda := s.agenda) ?_, rfl⟩
     · simp only [schedule]; grind [Step.isPools]
+    · simp only [schedule]; grind
     · simp [schedule, work, Step.work]
     · have := fun all => refs_of_no_rows (empty all)
       simp only [schedule]; grind [Used]
@@ -61,6 +66,7 @@ structure Invariant (s : State) : Prop where
   free : s.stuck = false
   leads : Leads {} s.books
   shape : Shape s
+  dismantling : Dismantling s
   closed : ∀ depth, s.MayKeep depth → depth ≤ s.lastPool
 
 theorem Invariant.step (holds : Invariant s) : Invariant s.step := by
@@ -68,6 +74,7 @@ theorem Invariant.step (holds : Invariant s) : Invariant s.step := by
   · rwa [State.step_idle idle]
   have progress := State.progress holds.leads idle
   exact ⟨progress.stuck.trans holds.free, holds.leads.trans progress.leads, progress.shape holds.shape,
+    progress.dismantling holds.dismantling,
     fun depth may => progress.lastPool ▸ holds.closed depth (progress.mayKeep depth may)⟩
 
 theorem Invariant.open_pools (holds : Invariant s) (idle : s.BetweenOperations) (depth : Nat)
@@ -84,14 +91,15 @@ theorem Invariant.orRefuse {verdict : Verdict State} (holds : Invariant s)
   | ok t => exact accepted t rfl
   | error fault =>
     exact ⟨⟨holds.free, holds.leads.move (.refuse fault) rfl, (State.change_record _).shape holds.shape,
-      holds.closed⟩, .move (.refuse fault) .nowhere rfl⟩
+      (State.change_record _).dismantling holds.dismantling, holds.closed⟩, .move (.refuse fault) .nowhere rfl⟩
 
 theorem Invariant.schedule {steps : List Step} (holds : Invariant s)
-    (harmless : ∀ step ∈ steps, step.isPools ∨ ∃ caller line, step = .line caller line)
+    (harmless : ∀ step ∈ steps, step.isPools ∨ ∃ line, step = .line none line)
     (closed : ∀ depth, (s.schedule steps).MayKeep depth → depth ≤ (s.schedule steps).lastPool) :
     Starts s (s.schedule steps) :=
   ⟨⟨holds.free, holds.leads, holds.shape.same rfl rfl (fun _ => ⟨rfl, .rfl⟩)
-    (by simp only [State.schedule]; grind), closed⟩, .nowhere⟩
+    (by simp only [State.schedule]; grind),
+    holds.dismantling.pools rfl rfl (by simp only [State.schedule]; grind), closed⟩, .nowhere⟩
 
 theorem Invariant.start (holds : Invariant s) (idle : s.BetweenOperations) (op : Op) :
     Starts s (s.start op) := by
@@ -120,11 +128,14 @@ theorem Invariant.start (holds : Invariant s) (idle : s.BetweenOperations) (op :
     simp [State.MayKeep, State.lastPool, State.schedule, agenda, outlook, lastPool]; grind
   | onDestroy =>
     refine holds.orRefuse fun t ok => ?_
-    simp only [State.onDestroy, State.bind_ok, State.pure_ok] at ok
-    obtain ⟨_, _, rfl⟩ := ok
-    exact ⟨⟨holds.free, holds.leads, holds.shape.pools rfl rfl (by simp), holds.closed⟩, .nowhere⟩
+    simp only [State.onDestroy, State.bind_ok, State.pure_ok, State.require_ok] at ok
+    obtain ⟨_, undead, rfl⟩ := ok
+    have ⟨lines, items, spent⟩ := holds.dismantling
+    exact ⟨⟨holds.free, holds.leads, holds.shape.pools rfl rfl (by simp), ⟨lines, items, by grind⟩,
+      holds.closed⟩, .nowhere⟩
   | push =>
-    refine ⟨⟨holds.free, holds.leads, holds.shape.pools rfl rfl fun _ _ => .rfl, ?_⟩, .nowhere⟩
+    refine ⟨⟨holds.free, holds.leads, holds.shape.pools rfl rfl fun _ _ => .rfl,
+      holds.dismantling.pools rfl rfl fun _ => .inl, ?_⟩, .nowhere⟩
     simp [State.start, State.push, State.MayKeep, State.lastPool, agenda, outlook, lastPool]; grind
   | shutdown =>
     refine holds.schedule ?_ fun depth may => absurd may (State.shutdown_keeps_nothing idle (within depth))
@@ -133,7 +144,7 @@ theorem Invariant.start (holds : Invariant s) (idle : s.BetweenOperations) (op :
 theorem Reachable.invariant (reachable : Reachable s) : Invariant s := by
   induction reachable with
   | begin rules =>
-    exact ⟨rfl, .nowhere, .begin rules, by simp [State.MayKeep, outlook, Used, refs]⟩
+    exact ⟨rfl, .nowhere, .begin rules, by constructor <;> simp, by simp [State.MayKeep, outlook, Used, refs]⟩
   | start op _ idle earlier => exact (earlier.start idle op).1
   | step _ earlier => exact earlier.step
 
