@@ -19,6 +19,7 @@ impl Model {
 
     /// Autoreleases one of the engine's own objects, which is never lost.
     pub(crate) fn autorelease_helper(&mut self, helper: AnyHeld) {
+        debug_assert!(helper.object().is_none(), "an object's entry needs a reference");
         self.take(Holder::Pool(self.pool).into(), helper);
     }
 
