@@ -148,3 +148,12 @@ fn check_says_which_callback_lines_never_ran() {
     run("check", &touched("use a")).shows(0, &["1 callback line never ran, the first at", ":3;"]);
     assert!(!run("check", &touched("listen a fixed")).out.contains("never ran"));
 }
+
+#[test]
+fn compare_says_when_rule_lines_force_an_agreement() {
+    let caveat = "`rule` lines apply in every column";
+    assert!(
+        run("compare", "rule pool.drain.order 2.2;create a;create b;frame").out.contains(caveat)
+    );
+    assert!(!run("compare", "create a;create b;frame").out.contains(caveat));
+}

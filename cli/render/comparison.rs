@@ -5,9 +5,9 @@ use super::markdown::{rule_link, text};
 use super::shared::in_words;
 use super::table::table;
 use crate::console::counted;
-use poolproof_harness::Rule;
 use poolproof_harness::check::Level;
 use poolproof_harness::versions::{Column, Comparison, Parting, Step, Trouble};
+use poolproof_harness::{Edition, Engine, Rule};
 
 enum Row<'a> {
     /// With its mark.
@@ -56,7 +56,17 @@ pub fn human(comparison: &Comparison, origin: &Origin) -> String {
     ];
     let style = Style { versions: &|it| format!("[{it}]"), rule: &|rule| rule.id().to_owned() };
     blocks.extend(style.verdict(comparison).iter().map(|sentences| sentences.join("\n")));
+    blocks.extend(fixed_rows(origin));
     blocks.join("\n\n")
+}
+
+/// Without this, an agreement that the scenario forces would pass for the engines' own.
+fn fixed_rows(origin: &Origin) -> Option<String> {
+    let mut engines = Edition::ALL.iter().copied().map(Engine::for_edition);
+    engines.any(|engine| origin.scenario.is_mixed_under(&engine)).then(|| {
+        "The scenario's `rule` lines apply in every column, so real versions may differ more."
+            .to_owned()
+    })
 }
 
 /// As many lines as the step's fullest cell needs.
@@ -82,8 +92,8 @@ pub fn markdown(comparison: &Comparison, origin: &Origin, spec_url: &str) -> Str
         versions: &|versions| format!("**{versions}**"),
         rule: &|rule| rule_link(rule.id(), spec_url).trim_start().to_owned(),
     };
-    let sentences = style.verdict(comparison).concat();
-    let items = sentences.iter().map(|sentence| format!("- {}.", sentence.trim_end_matches('.')));
+    let sentences = style.verdict(comparison).concat().into_iter().chain(fixed_rows(origin));
+    let items = sentences.map(|sentence| format!("- {}.", sentence.trim_end_matches('.')));
     blocks.push(items.collect::<Vec<_>>().join("\n"));
     if comparison.length == 0 {
         return blocks.join("\n\n");
