@@ -16,7 +16,7 @@ use std::time::Duration;
 #[command(name = "poolproof", version, propagate_version = true)]
 #[command(after_help = "Example:\n  poolproof check examples/double_autorelease.pool\n\n\
     Exit status:\n  0  all well, warnings included\n  1  a fault, a failed expectation or a \
-    divergence\n  2  unusable input, or a subject that cannot be started")]
+    divergence\n  2  unusable input, a subject that cannot be started, or a run that checked nothing")]
 pub struct Args {
     #[command(subcommand)]
     pub command: Command,
