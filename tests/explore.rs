@@ -409,9 +409,9 @@ fn walk_blind_programs(programs: usize) {
     let mut random = fastrand::Rng::with_seed(support::seed());
     for _ in 0..programs {
         let program = blind_program(&mut random, &statements);
-        match std::panic::catch_unwind(|| walk(&program, Theorem::ALL)) {
-            Ok(Ok(())) => {}
-            Ok(Err((program, broken))) => panic!("{broken:?}\n{program}"),
+        match std::panic::catch_unwind(|| walk(&program, Theorem::ALL).err()) {
+            Ok(None) => {}
+            Ok(Some((program, broken))) => panic!("{broken:?}\n{program}"),
             Err(_) => panic!("the model panics on {program:?}"),
         }
     }
