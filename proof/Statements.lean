@@ -72,6 +72,10 @@ def State.acceptedLine (s : State) : Option Line :=
   | .line _ line :: _ => if s.step.books.refusals = s.books.refusals then some line else none
   | _ => none
 
+/-- The lines among these steps, in order, each with the object whose destructor it belongs to. -/
+def linesAmong (steps : List Step) : List (Option Id × Line) :=
+  steps.filterMap fun | .line caller line => some (caller, line) | _ => none
+
 namespace Statement
 
 /-! ## The kernel
@@ -106,9 +110,10 @@ def kernel : Prop := ∀ s, Reachable s →
 
 /-! ## The core -/
 
-/-- `theorem.count`, its terms: No miscount can hide in them. The balance changes by the caller's own
-lines, as they are written, and by nothing else. A reference is lost only when a line autoreleases
-during a drain that loses. An object is spared only while it is held or busy. -/
+/-- `theorem.count`, its terms: The balance changes by the lines on the agenda, as they are written, and
+by nothing else; `writtenLines` and `destructorLines` say that those are the caller's. A reference is
+lost only when a line autoreleases during a drain that loses. An object is spared only while it has
+a holder or is busy. -/
 def booking : Prop := ∀ s, Reachable s → ∀ id,
   let (b, after) := (s.books, s.step.books)
   after.balance id = b.balance id + (s.acceptedLine.map (·.gain b id)).getD 0 ∧
@@ -123,6 +128,23 @@ def starting : Prop := ∀ s, Reachable s → s.BetweenOperations →
   (∀ line, (s.start (.line line)).agenda = [.line none line]) ∧
   ∀ op id, let (b, after) := (s.books, (s.start op).books)
     after.balance id = b.balance id ∧ after.lost id = b.lost id ∧ after.spared id = b.spared id
+
+/-- `theorem.count`, its terms: `on-destroy` stores its line as it is, unless the owner is dead. Starting
+an operation stores no other line, and puts none on the agenda but the program's own. -/
+def writtenLines : Prop := ∀ s, Reachable s → s.BetweenOperations → ∀ op,
+  linesAmong (s.start op).agenda = (match op with | .line line => [(none, line)] | _ => []) ∧
+  (s.start op).lines = s.lines ++
+    match op with
+    | .onDestroy owner line => if s.books.Dead owner then [] else [(owner, line)]
+    | _ => []
+
+/-- `theorem.once`, its effects: A step destroys one object at most, and moves that object's stored lines,
+once and in order, to the front of the agenda. It adds no other line, and removes only the one that it runs. -/
+def destructorLines : Prop := ∀ s, Reachable s → ∃ died : Option Id,
+  (∀ id, s.step.books.times (.destroyed id) = s.books.times (.destroyed id) + if died = some id then 1 else 0) ∧
+  s.step.lines = s.lines.filter (some ·.1 ≠ died) ∧
+  linesAmong s.step.agenda =
+    (s.lines.filter (some ·.1 = died)).map (fun (owner, line) => (some owner, line)) ++ linesAmong s.agenda.tail
 
 /-- `theorem.once`, its effects: Only a dead object runs destructor lines or releases all that it
 holds, and it keeps no line that could run again. -/

@@ -1,4 +1,5 @@
 import Proofs.Booking
+import Proofs.Lines
 import Proofs.Reachable
 
 /-! Each statement of Statements.lean, proved. -/
@@ -72,6 +73,15 @@ theorem starting : Statement.starting := fun s _ (idle : s.agenda = []) => by
   | frame => exact same (by unfold State.frame; split; exact pop; rintro _ ⟨⟩; rfl)
   | onDestroy => exact same (by simp only [State.onDestroy, State.bind_ok, State.pure_ok]; grind)
   | _ => exact ⟨rfl, rfl, rfl⟩
+
+theorem writtenLines : Statement.writtenLines := fun _ _ idle op => State.lines_at_start idle op
+
+theorem destructorLines : Statement.destructorLines := fun s reachable => by
+  have free := reachable.step.invariant.free
+  clear reachable
+  obtain ⟨rules, books, links, hadChild, lines, pool, _ | ⟨next, agenda⟩, stuck⟩ := s
+  · exact ⟨none, Moved.nothing (books := books) (lines := lines) (agenda := [])⟩
+  · exact State.moves_carryOut free
 
 theorem destruction : Statement.destruction := fun s reachable id => by
   have ⟨lines, items, spent⟩ := reachable.invariant.dismantling
