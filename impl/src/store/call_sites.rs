@@ -3,10 +3,10 @@
 //! Without it the record has no size and is never there, so every call on it compiles to nothing.
 
 use super::id::Id;
-use std::cell::RefCell;
 use std::collections::{HashMap, VecDeque};
 use std::fmt;
 use std::panic::Location;
+use std::sync::MutexGuard;
 
 /// How many objects are remembered after their slots have gone to others.
 const MOST_DEAD: usize = 65_536;
@@ -58,14 +58,17 @@ struct Record {
     running: Option<&'static Location<'static>>,
 }
 
+/// A lock and not a cell, because the iterators that borrow the slab are `Send` and `Sync`.
 #[derive(Clone, Default)]
-pub(crate) struct CallSites(#[cfg(feature = "call-sites")] std::rc::Rc<RefCell<Record>>);
+pub(crate) struct CallSites(
+    #[cfg(feature = "call-sites")] std::sync::Arc<std::sync::Mutex<Record>>,
+);
 
 impl CallSites {
     #[inline(always)]
-    fn record(&self) -> Option<&RefCell<Record>> {
+    fn record(&self) -> Option<MutexGuard<'_, Record>> {
         #[cfg(feature = "call-sites")]
-        return Some(&self.0);
+        return Some(self.0.lock().unwrap_or_else(std::sync::PoisonError::into_inner));
         #[cfg(not(feature = "call-sites"))]
         None
     }
@@ -74,21 +77,22 @@ impl CallSites {
     #[inline(always)]
     #[cfg_attr(feature = "call-sites", track_caller)]
     pub(crate) fn enter(&self) {
-        if let Some(record) = self.record() {
-            record.borrow_mut().running = Some(Location::caller());
+        if let Some(mut record) = self.record() {
+            record.running = Some(Location::caller());
         }
     }
 
     pub(crate) fn running(&self) -> Option<&'static Location<'static>> {
-        self.record()?.borrow().running
+        self.record()?.running
     }
 
     /// Notes the call that makes an object.
     #[inline(always)]
     #[cfg_attr(feature = "call-sites", track_caller)]
     pub(crate) fn note_making(&self, deed: Deed, id: Id) {
-        let Some(record) = self.record() else { return };
-        record.borrow_mut().open(id);
+        if let Some(mut record) = self.record() {
+            record.open(id);
+        }
         self.note(deed, id);
     }
 
@@ -96,8 +100,8 @@ impl CallSites {
     #[inline(always)]
     #[cfg_attr(feature = "call-sites", track_caller)]
     pub(crate) fn note(&self, deed: Deed, id: Id) {
-        if let Some(record) = self.record()
-            && let Some(history) = record.borrow_mut().histories.get_mut(&id)
+        if let Some(mut record) = self.record()
+            && let Some(history) = record.histories.get_mut(&id)
         {
             history.add(Site(deed, Location::caller()));
         }
@@ -122,8 +126,7 @@ impl CallSites {
 
     #[inline(always)]
     fn describe(&self, id: Id, lines: impl FnOnce(&History) -> Vec<String>) -> Vec<String> {
-        let record = self.record().map(RefCell::borrow);
-        record.and_then(|record| record.histories.get(&id).map(lines)).unwrap_or_default()
+        self.record().and_then(|record| record.histories.get(&id).map(lines)).unwrap_or_default()
     }
 }
 
