@@ -340,6 +340,95 @@ fn a_pointer_back_is_made_raw() {
     assert!(fix.contains("a raw one") && fix.contains("`on-exit`"), "{fix}");
 }
 
+/// A pause menu comes and goes, with `again` given once more for the second `onEnter`.
+fn paused(again: &str) -> String {
+    format!("run-scene s;frame;create t;push-scene t;frame;{again};pop-scene")
+}
+
+#[test]
+fn a_repair_suits_a_callback_that_runs_again() {
+    let (retain, release) = ("on-enter s retain n", "+on-exit s release n");
+    let (schedule, unschedule) = ("on-enter s schedule s", "+on-exit s unschedule s");
+    assert_cases(&[
+        (
+            "leak.unreleased",
+            "`n` leaks",
+            &format!(
+                "create s;create n;add-child s n;?{retain};{release};-on-destroy s release n;{};frame;quit;!shutdown",
+                paused(&format!("{retain};{release}"))
+            ),
+        ),
+        (
+            "register.twice",
+            "the scheduler",
+            &format!(
+                "engine 2.2;create s;?{schedule};{unschedule};{};!frame",
+                paused(&format!("{schedule};{unschedule}"))
+            ),
+        ),
+        (
+            "object.dead",
+            "`x` is used",
+            "STAGE;new x;-?on-exit s release x;+on-destroy s release x;create t;push-scene t;frame;pop-scene;frame;!use x",
+        ),
+        (
+            "leak.service",
+            "the touch dispatcher keeps",
+            "engine 2.2;create s;create n;+on-exit n unlisten n;add-child s n;-?listen n fixed;+on-enter n listen n fixed;run-scene s;frame;remove-from-parent n;!frame",
+        ),
+        (
+            "leak.unreleased",
+            "`n` leaks",
+            "STAGE;schedule n;-?on-update n retain n;frame;-on-update n retain n;frame;quit;!shutdown",
+        ),
+    ]);
+}
+
+#[test]
+fn an_object_is_kept_in_a_way_that_leaks_on_no_path() {
+    assert_cases(&[
+        (
+            "object.dead",
+            "`n` is",
+            "STAGE;new m;+retain n;?remove-from-parent n;!add-child m n;+release n",
+        ),
+        (
+            "object.dead",
+            "`x` is",
+            "new m;create x;put m a x;frame;+retain x;?erase-key m a;!put m b x;+release x",
+        ),
+        (
+            "object.dead",
+            "`a` is",
+            "STAGE;listen n;create a;+set n a a;?frame;on-touch n run-action n a;!touch n",
+        ),
+        (
+            "object.dead",
+            "`x` is",
+            "STAGE;new c;create x;+set n x x;insert c x;frame;?purge-unused c;!set n skin x",
+        ),
+    ]);
+    // `x` holds `n`, so a member of `n` would close a cycle.
+    let text = format!("{STAGE};schedule n;create x;set x target n;frame;on-update n use x;frame");
+    let found = findings(&text).remove(0);
+    assert!(found.fix.starts_with("add `retain x`"), "{}", found.fix);
+}
+
+#[test]
+fn a_repair_says_what_it_relies_on() {
+    for (case, caution) in [
+        ("create x;frame;use x", "see that every path reaches it just once"),
+        ("listen n fixed;remove-from-parent n", "do in `onEnter` what this undoes"),
+        (
+            "listen n;create x;frame;on-touch n use x;on-touch n release x;touch n",
+            "if `on-touch n release x` runs just once",
+        ),
+    ] {
+        let fix = findings(&format!("{STAGE};{case}")).remove(0).fix;
+        assert!(fix.contains(caution), "{case}: {fix}");
+    }
+}
+
 #[test]
 fn a_release_that_never_ran_goes_with_its_retain_or_both_stay() {
     let end = "stop-actions s;quit;!shutdown";

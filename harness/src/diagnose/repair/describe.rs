@@ -1,18 +1,32 @@
 //! A repair in words.
 
 use super::judge::Remainder;
+use super::keep::releases_in_a_later_event;
+use super::recurring::is_lost_after_a_pause;
 use crate::diagnose::finding::Finding;
-use crate::program::{Edition, Engine, Keyword, Op, Rule, Verb, call_in, deed};
+use crate::program::{Edition, Engine, Keyword, Op, Rule, Service, Verb, call_in, deed};
 use crate::source::scenario::{Change, Scenario};
 
-pub(super) fn describe(
-    scenario: &Scenario,
-    finding: &Finding,
-    changes: &[Change],
-    remainder: Remainder,
-    broken: &[Edition],
-) -> String {
+/// The repair that is offered.
+pub(super) struct Best {
+    pub(super) changes: Vec<Change>,
+    pub(super) remainder: Remainder,
+    /// The editions under which it does harm.
+    pub(super) broken: Vec<Edition>,
+    /// A callback line that may run again, for which it makes up only once.
+    pub(super) recurs: Option<Op>,
+}
+
+pub(super) fn describe(scenario: &Scenario, finding: &Finding, best: &Best) -> String {
+    let Best { changes, remainder, broken, .. } = best;
     let mut text = steps(scenario, changes).join(", and ");
+    if changes.iter().filter_map(|change| change.added()).any(keeps_in_field) {
+        text += ", which is a new `RefPtr` member, or one with a setter that retains";
+    }
+    if let Some(caution) = caution(scenario, best) {
+        text += "; ";
+        text += &caution;
+    }
     if finding.rule == Some(Rule::ObjectDead)
         && changes.iter().any(|&change| keeps_alive(change))
         && let Some(name) = finding.objects.first()
@@ -20,10 +34,10 @@ pub(super) fn describe(
         text += &format!("; or, if `{name}` is meant to be gone by then, stop using it");
     }
     if finding.rule == Some(Rule::LeakCycle)
-        && let [Change::Remove(line)] = *changes
+        && let [Change::Remove(line)] = changes[..]
         && scenario.op_at(line).is_some_and(|op| Keyword::of(deed(op)) == Keyword::Set)
     {
-        text += ", which makes that pointer a raw one; or, if its owner is a node in a scene, clear it in `on-exit`";
+        text += ", which makes that pointer a raw one; or, if its owner is a node in a scene, set it in `on-enter` and clear it in `on-exit`";
     }
     if !broken.is_empty() {
         let engines = scenario.named_engines().iter().filter(|it| broken.contains(&it.edition()));
@@ -36,11 +50,31 @@ pub(super) fn describe(
     text
 }
 
+/// What a game could do to the repair that the scenario does not.
+fn caution(scenario: &Scenario, Best { changes, recurs, .. }: &Best) -> Option<String> {
+    if let Some(op) = *recurs {
+        let line = scenario.spell(op);
+        Some(format!("this holds only if `{line}` runs just once, so see that it does"))
+    } else if is_lost_after_a_pause(&scenario.edited(changes)?, changes) {
+        Some(
+            "`onExit` also runs when a scene is pushed, so do in `onEnter` what this undoes".into(),
+        )
+    } else if releases_in_a_later_event(scenario, changes) {
+        Some("the release comes in a later frame or callback, so see that every path reaches it just once".into())
+    } else {
+        None
+    }
+}
+
+fn keeps_in_field(op: Op) -> bool {
+    matches!(op, Op::Service(Service::Set(_, _, Some(_))))
+}
+
 fn keeps_alive(change: Change) -> bool {
     match change {
         Change::Remove(_) => false,
         Change::Replace(_, op) | Change::Before(_, op) | Change::After(_, op) => {
-            matches!(call_in(op), Some((Verb::Retain | Verb::New, _)))
+            matches!(call_in(op), Some((Verb::Retain | Verb::New, _))) || keeps_in_field(op)
         }
     }
 }

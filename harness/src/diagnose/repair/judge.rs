@@ -44,10 +44,11 @@ pub(super) fn breaks_expectation(before: &Outcome, after: &Outcome) -> bool {
 }
 
 /// Whether `after` has a fault, a warning, an overdraft or a failed expectation that `before` lacks,
-/// or no longer reaches one of the user's callback lines.
+/// would leave more cycles, or has another callback line that never runs.
 pub(super) fn does_harm(before: &Outcome, after: &Outcome) -> bool {
     breaks_expectation(before, after)
-        || after.idle.iter().any(|line| before.ran_during.contains_key(line))
+        || !after.idle.is_subset(&before.idle)
+        || after.final_cycles > before.final_cycles
         || after.postponed > before.postponed
         || after.overdrafts.len() > before.overdrafts.len()
         || after.problems.keys().any(|problem| is_new(problem, before, after))
@@ -87,6 +88,8 @@ pub(super) struct Remainder {
     /// Faults and failed expectations.
     pub(super) errors: usize,
     pub(super) warnings: usize,
+    /// Whether it makes up just once for a callback that may run again.
+    pub(super) holds_once: bool,
     /// See [`left_open`].
     pub(super) open: i64,
 }

@@ -1,12 +1,14 @@
 //! Advice that is tried before it is given.
 //!
-//! `propose` and `services` list small changes that might mend a problem, `trial` replays the scenario with each,
-//! `judge` holds the outcome against that of the scenario as written, and `search` keeps the best
-//! within a fixed budget.
+//! `propose`, `services`, `keep` and `recurring` list small changes that might mend a problem, `trial`
+//! replays the scenario with each, `judge` holds the outcome against that of the scenario as written,
+//! and `search` keeps the best within a fixed budget.
 
 mod describe;
 mod judge;
+mod keep;
 mod propose;
+mod recurring;
 mod search;
 mod services;
 mod site;

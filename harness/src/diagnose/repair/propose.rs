@@ -2,6 +2,8 @@
 //! may remove or reword only a call about lifetime. The user's work it may move, but never drop,
 //! unless that work has no effect but the leak or is a scene call that undoes another.
 
+use super::keep::{hold_across_removal, keep_in_member};
+use super::recurring::{give_up_in_destructor, undo_on_exit};
 use super::services::{
     drop_scene_call, guard_in_callback, leave_callback, never_register, other_scene_call,
     register_once, remove_with_cleanup, stop_first, unlisten_on_exit, unregister_at_death,
@@ -37,12 +39,16 @@ pub(super) const PROPOSERS: &[Proposer] = &[
     proposer(&[Rule::DestroyBusy], hold_during_line),
     proposer(&TOO_FEW_REFERENCES, retain_for_destructor),
     proposer(&TOO_FEW_REFERENCES, retain_sooner),
+    proposer(&TOO_FEW_REFERENCES, give_up_in_destructor),
     proposer(&TOO_FEW_REFERENCES, undo_giving_up),
     proposer(&TOO_FEW_REFERENCES, give_up_later),
     proposer(&[Rule::ObjectDead], guard_in_callback),
     proposer(&[Rule::ObjectDead], use_sooner),
+    proposer(&[Rule::ObjectDead], hold_across_removal),
     proposer(&TOO_FEW_REFERENCES, retain),
+    proposer(&[Rule::ObjectDead], keep_in_member),
     proposer(&TOO_FEW_REFERENCES, retain_and_release),
+    proposer(&[Rule::LeakUnreleased, Rule::RegisterTwice], undo_on_exit),
     proposer(&TOO_MANY_REFERENCES, remove_retain_and_idle_release),
     proposer(&TOO_MANY_REFERENCES, remove_retain),
     proposer(&TOO_MANY_REFERENCES, release),

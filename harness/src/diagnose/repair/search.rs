@@ -1,10 +1,11 @@
 //! Trying the proposals for each finding, and keeping the best.
 
-use super::describe::describe;
+use super::describe::{Best, describe};
 use super::judge::{
     Remainder, breaks_expectation, does_harm, left_open, objections, silences_destructor,
 };
 use super::propose::PROPOSERS;
+use super::recurring::{for_every_copy, made_up_for_once};
 use super::site::Site;
 use super::trial::{Budget, CutShort, Outcome, Problem, replay};
 use crate::diagnose::finding::{Finding, Level};
@@ -44,8 +45,7 @@ pub(crate) fn advise(scenario: &Scenario, edition: Edition, findings: &mut [Find
         };
         match found {
             Ok(Some(best)) => {
-                finding.fix =
-                    describe(scenario, finding, &best.changes, best.remainder, &best.broken);
+                finding.fix = describe(scenario, finding, &best);
                 finding.repair = Some(scenario.repair(&best.changes));
             }
             Ok(None) => finding.fix += "; none of the small edits that were tried mends it",
@@ -64,13 +64,6 @@ struct AsWritten<'a> {
     /// Under the other rule sets that the scenario names.
     elsewhere: Vec<(Edition, Outcome)>,
     expected_warnings: Vec<Rule>,
-}
-
-struct Best {
-    changes: Vec<Change>,
-    remainder: Remainder,
-    /// The editions under which it does harm.
-    broken: Vec<Edition>,
 }
 
 /// Changes that are no repair yet, and the first problem that is in their way.
@@ -194,7 +187,8 @@ impl Search<'_> {
         self.budget.spend(edited.length())?;
         let site = Site::new(edited, outcome, problem);
         for proposer in PROPOSERS.iter().filter(|it| it.mends.contains(&problem.rule)) {
-            for proposal in (proposer.propose)(&site).unwrap_or_default() {
+            let proposals = (proposer.propose)(&site).unwrap_or_default().into_iter();
+            for proposal in proposals.filter_map(|it| for_every_copy(&site, it)) {
                 if self.is_settled() {
                     return Ok(());
                 }
@@ -210,7 +204,9 @@ impl Search<'_> {
     /// many and have none, so the first repair will do.
     fn is_settled(&self) -> bool {
         self.best.as_ref().is_some_and(|Best { remainder, .. }| {
-            let is_alone = Rule::WARNINGS.contains(&self.target.rule) && remainder.open == 0;
+            let is_alone = Rule::WARNINGS.contains(&self.target.rule)
+                && remainder.open == 0
+                && !remainder.holds_once;
             *remainder == Remainder::default() || is_alone && !remainder.harms_another_engine
         })
     }
@@ -242,6 +238,9 @@ impl Search<'_> {
         let mut remainder = Remainder::default();
         remainder.add(&outcome, &written.expected_warnings);
         remainder.open = left_open(&self.target, &written.outcome, &outcome, may_leave_open);
+        let recurs =
+            self.target.birth.and_then(|it| made_up_for_once(written.scenario, &changes, it.name));
+        remainder.holds_once = recurs.is_some();
         let mut broken = Vec::new();
         for (edition, before) in &written.elsewhere {
             let after = replay(&edited, *edition, self.budget)?;
@@ -252,7 +251,7 @@ impl Search<'_> {
             remainder.add(&after, &written.expected_warnings);
         }
         if self.best.as_ref().is_none_or(|best| remainder < best.remainder) {
-            self.best = Some(Best { changes, remainder, broken });
+            self.best = Some(Best { changes, remainder, broken, recurs });
         }
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! The edits that are worth a try where a callback or a service is involved. None gives up a
 //! reference that a service holds: they ask the service to let go.
 
+use super::recurring::copies;
 use super::site::{FEW, Line, Proposals, Site, each};
 use super::trial::Birth;
 use crate::program::{Callback, Id, Keyword, Op, Service, Verb, deed, with_cleanup, with_deed};
@@ -52,7 +53,7 @@ pub(super) fn remove_with_cleanup(site: &Site) -> Option<Proposals> {
 }
 
 /// The call that undoes `op`, if that registers `node` with a service.
-fn unregistering(op: Op, node: Id) -> Option<Op> {
+pub(super) fn unregistering(op: Op, node: Id) -> Option<Op> {
     let undo = [
         (Keyword::RunAction, Service::StopActions(node)),
         (Keyword::Schedule, Service::Unschedule(node)),
@@ -120,10 +121,17 @@ fn partings(site: &Site, birth: Birth) -> Vec<Line> {
 
 /// Sound in every version, whereas 2.2 never runs the destructor of a node that still listens.
 pub(super) fn unlisten_on_exit(site: &Site) -> Option<Proposals> {
-    let name = site.problem.birth?.name;
+    let Birth { name, line: made } = site.problem.birth?;
     let (line, op) = site.blamed()?;
     let undo = unregistering(op, name).filter(|&it| Keyword::of(it) == Keyword::Unlisten)?;
-    Some(each([After(line, Op::on(Callback::Exit, name, undo.line()?))]))
+    let on_exit = Op::on(Callback::Exit, name, undo.line()?);
+    let mut proposals = each([After(line, on_exit)]);
+    if op.callback().is_none() {
+        // A pushed scene brings an `onExit` too, after which the node must listen again.
+        let on_enter = Op::on(Callback::Enter, name, op.line()?);
+        proposals.insert(0, vec![Remove(line), After(line, on_enter), After(made, on_exit)]);
+    }
+    Some(proposals)
 }
 
 /// An action or an update never runs on a node that stays outside every scene.
@@ -175,11 +183,11 @@ pub(super) fn stop_first(site: &Site) -> Option<Proposals> {
     Some(vec![vec![stop], guarded])
 }
 
-/// The engine ignores the second registration anyway.
+/// The engine ignores the second registration anyway. A copy of the first is the same call, and must stay.
 pub(super) fn register_once(site: &Site) -> Option<Proposals> {
     let (line, op) = site.acting()?;
     unregistering(op, site.problem.birth?.name)?;
-    Some(each([Remove(line)]))
+    copies(site, (line, op)).is_empty().then(|| each([Remove(line)]))
 }
 
 /// `run-scene` is for the first scene, and `replace-scene` for the others.

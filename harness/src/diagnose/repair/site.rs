@@ -18,6 +18,7 @@ pub(super) fn each(changes: impl IntoIterator<Item = Change>) -> Proposals {
 }
 
 pub(super) struct Site<'a> {
+    pub(super) scenario: &'a Scenario,
     pub(super) problem: Problem,
     pub(super) occurrence: &'a Occurrence,
     pub(super) outcome: &'a Outcome,
@@ -25,9 +26,9 @@ pub(super) struct Site<'a> {
 }
 
 impl<'a> Site<'a> {
-    pub(super) fn new(scenario: &Scenario, outcome: &'a Outcome, problem: Problem) -> Site<'a> {
+    pub(super) fn new(scenario: &'a Scenario, outcome: &'a Outcome, problem: Problem) -> Site<'a> {
         let occurrence = &outcome.problems[&problem];
-        Site { problem, occurrence, outcome, lines: scenario.written().collect() }
+        Site { scenario, problem, occurrence, outcome, lines: scenario.written().collect() }
     }
 
     pub(super) fn operations(&self) -> impl DoubleEndedIterator<Item = Line> {

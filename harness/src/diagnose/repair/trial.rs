@@ -4,7 +4,7 @@ use crate::diagnose::expect::{Census, Observed};
 use crate::diagnose::incident::Incident;
 use crate::diagnose::watcher::Watcher;
 use crate::program::{
-    Callback, Edition, Id, LONG_LIST, Model, Op, Rule, faults, has_scene, introduced,
+    Callback, Edition, Id, Keyword, LONG_LIST, Model, Op, Rule, deed, faults, has_scene, introduced,
 };
 use crate::source::scenario::{Cursor, Scenario};
 use std::collections::{BTreeMap, BTreeSet};
@@ -70,7 +70,7 @@ pub(super) struct Outcome {
     pub(super) failures: BTreeMap<u32, u64>,
     /// The lines that gave away a reference that the caller did not own, even if it was repaid.
     pub(super) overdrafts: BTreeSet<(Birth, u32)>,
-    /// The references that the caller has at the end.
+    /// The references that the caller would still have once the Director has ended and the pools are drained.
     pub(super) open: BTreeMap<Birth, i64>,
     /// For each callback line that ran, the operation in which it first did.
     pub(super) ran_during: BTreeMap<u32, u32>,
@@ -80,6 +80,8 @@ pub(super) struct Outcome {
     pub(super) idle_destructors: BTreeSet<u32>,
     /// The faults that ending the Director and draining the pools would bring after the last line.
     pub(super) postponed: usize,
+    /// The cycles that would then be left, if the scenario sets a field.
+    pub(super) final_cycles: usize,
     /// For each object.
     pub(super) births: Vec<Birth>,
 }
@@ -117,6 +119,7 @@ pub(super) fn replay(
     let mut model = scenario.setup(edition).model();
     let mut watcher = Watcher::new(edition.rule_set());
     let mut census = Census::default();
+    let mut last_set = None;
     for operations in 0.. {
         while let Some((line, expectation)) = cursor.next_expectation() {
             let state = Observed { model: &model, names: &cursor.names, census: &mut census };
@@ -134,6 +137,9 @@ pub(super) fn replay(
         if op == Op::Shutdown {
             // The search for leaks may follow every link that has been made.
             budget.spend(operations)?;
+        }
+        if Keyword::of(deed(op)) == Keyword::Set {
+            last_set = Some(line);
         }
         census.observe(model.events());
         let expected = census.is_expected(&cursor);
@@ -157,16 +163,21 @@ pub(super) fn replay(
     let earned: BTreeSet<Rule> = outcome.problems.keys().map(|problem| problem.rule).collect();
     let unearned = scenario.expected_warnings().filter(|(_, rule)| !earned.contains(rule));
     outcome.failures.extend(unearned.map(|(line, _)| (line, 1)));
+    let quit = (has_scene(&model) && !model.services().has_quit()).then_some(Op::Quit);
+    for op in quit.into_iter().chain([Op::Shutdown]) {
+        outcome.postponed += faults(model.apply(op)).count();
+        budget.spend(model.journal().len() as u64)?;
+        if let Some(line) = last_set {
+            budget.spend(scenario.steps())?;
+            watcher.observe(op, line, &model, |incident| {
+                outcome.final_cycles += usize::from(incident.rule() == Rule::LeakCycle);
+            });
+        }
+    }
     for (object, &birth) in model.objects().iter().zip(&outcome.births) {
         if object.count > 0 && object.balance > 0 {
             *outcome.open.entry(birth).or_default() += object.balance;
         }
     }
-    if has_scene(&model) && !model.services().has_quit() {
-        outcome.postponed = faults(model.apply(Op::Quit)).count();
-        budget.spend(model.journal().len() as u64)?;
-    }
-    outcome.postponed += faults(model.apply(Op::Shutdown)).count();
-    budget.spend(model.journal().len() as u64)?;
     Ok(outcome)
 }

@@ -26,6 +26,12 @@ impl Change {
         | Change::After(line, _)) = self;
         line
     }
+
+    /// The statement that it adds.
+    pub(crate) fn added(self) -> Option<Op> {
+        let (Change::Before(_, op) | Change::After(_, op)) = self else { return None };
+        Some(op)
+    }
 }
 
 /// What a line that runs says.

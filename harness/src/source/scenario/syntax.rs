@@ -1,6 +1,8 @@
 //! A scenario as it was written, before `repeat` is expanded.
 
-use crate::program::{Edition, Engine, Extension, Id, Mixture, Op, Rule, Setup, spell_with_words};
+use crate::program::{
+    Edition, Engine, Extension, Id, Mixture, Op, Rule, Setup, Word, spell_with_words,
+};
 use std::num::NonZeroU32;
 
 /// One scenario of a file. Two are equal if they differ only in layout and line numbers.
@@ -93,7 +95,17 @@ impl Scenario {
     /// A statement whose operands are names.
     pub(crate) fn spell(&self, op: Op) -> String {
         let (names, words) = (&self.names, &self.words);
-        spell_with_words(op, |id| &names[id.0 as usize], |word| &words[word.0 as usize]).to_string()
+        let field_or_key = |Word(word)| match (word as usize).checked_sub(words.len()) {
+            Some(name) => &names[name],
+            None => &words[word as usize],
+        };
+        spell_with_words(op, |id| &names[id.0 as usize], field_or_key).to_string()
+    }
+
+    /// A new field for a repair, unless that word is taken. Such words come after the scenario's own.
+    pub(crate) fn field_named_after(&self, Id(name): Id) -> Option<Word> {
+        let is_taken = self.words.contains(&self.names[name as usize]);
+        (!is_taken).then_some(Word(self.words.len() as u32 + name))
     }
 
     /// The line and the rule of each `expect warning`.
