@@ -385,6 +385,34 @@ fn a_repair_suits_a_callback_that_runs_again() {
 }
 
 #[test]
+fn what_must_not_be_done_again_leaves_on_enter() {
+    let (retain, add) = ("on-enter s retain x", "on-enter s add-child s x");
+    assert_cases(&[
+        (
+            "leak.unreleased",
+            "`x` leaks",
+            &format!(
+                "create s;create x;-?{retain};+retain x;on-destroy s release x;{};frame;quit;!shutdown",
+                paused(&format!("-{retain}"))
+            ),
+        ),
+        (
+            "tree.reparent",
+            "`x` already",
+            &format!(
+                "create s;create x;-?{add};+add-child s x;{};!frame",
+                paused(&format!("-{add}"))
+            ),
+        ),
+        (
+            "holder.busy",
+            "is walking",
+            "create s;create n;add-child s n;-on-enter n create x;-?on-enter n add-child s x;run-scene s;!frame;+create x;+add-child s x",
+        ),
+    ]);
+}
+
+#[test]
 fn an_object_is_kept_in_a_way_that_leaks_on_no_path() {
     assert_cases(&[
         (
@@ -417,6 +445,16 @@ fn an_object_is_kept_in_a_way_that_leaks_on_no_path() {
 #[test]
 fn a_repair_says_what_it_relies_on() {
     for (case, caution) in [
+        (
+            "new x;on-destroy n use x;remove-from-parent n;shutdown",
+            "must take a reference of its own",
+        ),
+        ("engine 2.2;create x;schedule x;frame;frame;quit", "add the node to one instead"),
+        ("create a;run-action n a 9;run-action n a", "stop this one alone"),
+        (
+            "new x;listen n;on-touch n use x;on-touch n release x;quit;shutdown",
+            "line 9 would give it up, but that callback never ran",
+        ),
         ("create x;frame;use x", "see that every path reaches it just once"),
         ("listen n fixed;remove-from-parent n", "do in `onEnter` what this undoes"),
         (

@@ -1,8 +1,6 @@
 //! A repair in words.
 
 use super::judge::Remainder;
-use super::keep::releases_in_a_later_event;
-use super::recurring::is_lost_after_a_pause;
 use crate::diagnose::finding::Finding;
 use crate::program::{Edition, Engine, Keyword, Op, Rule, Service, Verb, call_in, deed};
 use crate::source::scenario::{Change, Scenario};
@@ -13,19 +11,19 @@ pub(super) struct Best {
     pub(super) remainder: Remainder,
     /// The editions under which it does harm.
     pub(super) broken: Vec<Edition>,
-    /// A callback line that may run again, for which it makes up only once.
-    pub(super) recurs: Option<Op>,
+    /// What it relies on.
+    pub(super) caution: Option<String>,
 }
 
 pub(super) fn describe(scenario: &Scenario, finding: &Finding, best: &Best) -> String {
-    let Best { changes, remainder, broken, .. } = best;
+    let Best { changes, remainder, broken, caution } = best;
     let mut text = steps(scenario, changes).join(", and ");
     if changes.iter().filter_map(|change| change.added()).any(keeps_in_field) {
         text += ", which is a new `RefPtr` member, or one with a setter that retains";
     }
-    if let Some(caution) = caution(scenario, best) {
+    if let Some(caution) = caution {
         text += "; ";
-        text += &caution;
+        text += caution;
     }
     if finding.rule == Some(Rule::ObjectDead)
         && changes.iter().any(|&change| keeps_alive(change))
@@ -48,22 +46,6 @@ pub(super) fn describe(scenario: &Scenario, finding: &Finding, best: &Best) -> S
         text += "; the scenario then still fails for another reason";
     }
     text
-}
-
-/// What a game could do to the repair that the scenario does not.
-fn caution(scenario: &Scenario, Best { changes, recurs, .. }: &Best) -> Option<String> {
-    if let Some(op) = *recurs {
-        let line = scenario.spell(op);
-        Some(format!("this holds only if `{line}` runs just once, so see that it does"))
-    } else if is_lost_after_a_pause(&scenario.edited(changes)?, changes) {
-        Some(
-            "`onExit` also runs when a scene is pushed, so do in `onEnter` what this undoes".into(),
-        )
-    } else if releases_in_a_later_event(scenario, changes) {
-        Some("the release comes in a later frame or callback, so see that every path reaches it just once".into())
-    } else {
-        None
-    }
 }
 
 fn keeps_in_field(op: Op) -> bool {

@@ -3,11 +3,10 @@
 
 use super::site::{FEW, Line, Proposals, Site, each};
 use crate::program::{Extension, Keyword, Op, Service, Verb, deed};
-use crate::source::scenario::Change::{self, After, Before};
-use crate::source::scenario::{Scenario, Written};
+use crate::source::scenario::Change::{After, Before};
 
 /// Whether the engine, and so other functions of the game, run during `op`.
-fn is_event(op: Op) -> bool {
+pub(super) fn is_event(op: Op) -> bool {
     matches!(op, Op::Frame | Op::Touch(_))
 }
 
@@ -48,23 +47,4 @@ pub(super) fn keep_in_member(site: &Site) -> Option<Proposals> {
         places.push(After(made.line.max(birth.line), keep));
     }
     Some(each(places))
-}
-
-/// Whether `changes` add a `retain`, and a `release` that comes only after a frame or a touch.
-pub(super) fn releases_in_a_later_event(scenario: &Scenario, changes: &[Change]) -> bool {
-    // Between lines: just before line n is 2n - 1, and just after it 2n + 1.
-    let place_of = |verb| {
-        changes.iter().find_map(|&change| match change {
-            Before(line, Op::Call(it, _)) if it == verb => Some(2 * u64::from(line) - 1),
-            After(line, Op::Call(it, _)) if it == verb => Some(2 * u64::from(line) + 1),
-            _ => None,
-        })
-    };
-    let Some((retain, release)) = place_of(Verb::Retain).zip(place_of(Verb::Release)) else {
-        return false;
-    };
-    scenario.written().any(|(line, written)| {
-        (retain..release).contains(&(2 * u64::from(line)))
-            && matches!(written, Written::Op(op) if is_event(op))
-    })
 }

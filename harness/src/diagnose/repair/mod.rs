@@ -2,8 +2,9 @@
 //!
 //! `propose`, `services`, `keep` and `recurring` list small changes that might mend a problem, `trial`
 //! replays the scenario with each, `judge` holds the outcome against that of the scenario as written,
-//! and `search` keeps the best within a fixed budget.
+//! and `search` keeps the best within a fixed budget. `caution` says what the best relies on.
 
+mod caution;
 mod describe;
 mod judge;
 mod keep;

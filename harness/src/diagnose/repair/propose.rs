@@ -3,7 +3,7 @@
 //! unless that work has no effect but the leak or is a scene call that undoes another.
 
 use super::keep::{hold_across_removal, keep_in_member};
-use super::recurring::{give_up_in_destructor, undo_on_exit};
+use super::recurring::{do_once, give_up_in_destructor, undo_on_exit};
 use super::services::{
     drop_scene_call, guard_in_callback, leave_callback, never_register, other_scene_call,
     register_once, remove_with_cleanup, stop_first, unlisten_on_exit, unregister_at_death,
@@ -49,6 +49,7 @@ pub(super) const PROPOSERS: &[Proposer] = &[
     proposer(&[Rule::ObjectDead], keep_in_member),
     proposer(&TOO_FEW_REFERENCES, retain_and_release),
     proposer(&[Rule::LeakUnreleased, Rule::RegisterTwice], undo_on_exit),
+    proposer(&[Rule::LeakUnreleased, Rule::RegisterTwice, Rule::TreeReparent], do_once),
     proposer(&TOO_MANY_REFERENCES, remove_retain_and_idle_release),
     proposer(&TOO_MANY_REFERENCES, remove_retain),
     proposer(&TOO_MANY_REFERENCES, release),

@@ -2,12 +2,14 @@
 //! accept an edit that suits only the first `onEnter` or the first touch.
 
 use super::site::{Line, Proposals, Site};
-use crate::program::{Callback, Id, Keyword, Op, Verb, call_in, deed};
-use crate::source::scenario::Change::{self, After, Remove, Replace};
-use crate::source::scenario::{Scenario, Written};
+use crate::program::{Callback, Id, Op, Verb, call_in, deed};
+use crate::source::scenario::Change::{self, After, Remove};
+
+/// More would be no small edit, and each costs a pass over the scenario.
+const MOST_CHANGES: usize = 64;
 
 /// The callback of `op` and its owner, unless it runs at most once.
-fn recurring(op: Op) -> Option<(Callback, Id)> {
+pub(super) fn recurring(op: Op) -> Option<(Callback, Id)> {
     let (callback, owner, _) = op.callback()?;
     (![Callback::Destroy, Callback::Done].contains(&callback)).then_some((callback, owner))
 }
@@ -19,19 +21,35 @@ pub(super) fn copies(site: &Site, (line, op): Line) -> Vec<u32> {
     alike.map(|(other, _)| other).filter(|other| event(other) != event(&line)).collect()
 }
 
-/// `proposal`, with what it removes or rewords done to every copy. A copy cannot be moved alone.
+/// `proposal`, with what it does to a callback done at every copy. A copy cannot leave its callback alone.
 pub(super) fn for_every_copy(site: &Site, proposal: Vec<Change>) -> Option<Vec<Change>> {
-    let mut whole = proposal.clone();
-    for &change in proposal.iter().filter(|change| change.added().is_none()) {
-        for copy in copies(site, site.operation(change.line())?) {
-            let same = if let Replace(_, op) = change { Replace(copy, op) } else { Remove(copy) };
-            if !whole.contains(&same) {
-                whole.push(same);
+    let is_outside = |change: &Change| change.added().is_some_and(|op| recurring(op).is_none());
+    let mut whole = Some(proposal.clone()).filter(|it| it.len() <= MOST_CHANGES)?;
+    for &change in proposal.iter().filter(|change| !is_outside(change)) {
+        let lines = site.operation(change.line()).map(|line| copies(site, line));
+        for same in lines.into_iter().flatten().map(|copy| change.at(copy)) {
+            if whole.contains(&same) {
+                continue;
             }
+            let leaves_callback = matches!(same, Remove(_)) && proposal.iter().any(is_outside);
+            if leaves_callback || whole.len() == MOST_CHANGES {
+                return None;
+            }
+            whole.push(same);
         }
     }
-    let only_edits = proposal.iter().all(|change| change.added().is_none());
-    (only_edits || whole == proposal).then_some(whole)
+    Some(whole)
+}
+
+/// What an `onEnter` must not do again, `init` does.
+pub(super) fn do_once(site: &Site) -> Option<Proposals> {
+    let (line, op) = site.acting().filter(|it| recurring(it.1).is_some()).or(site.blamed())?;
+    let (Callback::Enter, _) = recurring(op)? else { return None };
+    let mut lines = copies(site, (line, op));
+    let first = line.min(*lines.first()?);
+    lines.push(line);
+    lines.sort_unstable();
+    Some(vec![lines.into_iter().map(Remove).chain([After(first, deed(op))]).collect()])
 }
 
 /// What `onEnter` takes or registers, `onExit` gives back, and not the destructor.
@@ -45,12 +63,10 @@ pub(super) fn undo_on_exit(site: &Site) -> Option<Proposals> {
     };
     let on = |callback| Some(Op::on(callback, owner, undo.line()?));
     let (on_exit, in_destructor) = (on(Callback::Exit)?, on(Callback::Destroy)?);
-    let mut entries = copies(site, (line, op));
-    entries.push(line);
-    entries.sort_unstable();
     let late = site.mentions(birth).into_iter().filter(|it| it.1 == in_destructor);
-    let added = entries.into_iter().map(|entry| After(entry, on_exit));
-    Some(vec![added.chain(late.map(|(line, _)| Remove(line))).collect()])
+    Some(vec![
+        [After(line, on_exit)].into_iter().chain(late.map(|(line, _)| Remove(line))).collect(),
+    ])
 }
 
 /// What was taken once is given back once: in the destructor, since a pushed scene brings an `onExit` too.
@@ -67,53 +83,10 @@ pub(super) fn give_up_in_destructor(site: &Site) -> Option<Proposals> {
 }
 
 /// What `op` adds to the caller's references to `name`.
-fn gain(op: Op, name: Id) -> i64 {
+pub(super) fn gain(op: Op, name: Id) -> i64 {
     match call_in(op).filter(|&(_, operand)| operand == name) {
         Some((Verb::New | Verb::Retain, _)) => 1,
         Some((Verb::Release | Verb::Autorelease, _)) => -1,
         _ => 0,
     }
-}
-
-fn operations(scenario: &Scenario) -> impl Iterator<Item = Op> {
-    scenario.written().filter_map(|(_, it)| if let Written::Op(op) = it { Some(op) } else { None })
-}
-
-/// A line that gains or loses a reference at each event, for which `changes` make up only once.
-pub(super) fn made_up_for_once(written: &Scenario, changes: &[Change], name: Id) -> Option<Op> {
-    let counts_it = |op: Op| {
-        let is_counting = call_in(op).is_some() || Keyword::of(op) == Keyword::Set;
-        is_counting && op.operands().last() == Some(name)
-    };
-    let mut changed = changes.iter().filter_map(|it| it.added().or(written.op_at(it.line())));
-    changed.find(|&op| recurring(op).is_none() && counts_it(op))?;
-
-    let edited = &written.edited(changes)?;
-    let mut calls: Vec<Op> = Vec::new();
-    for op in operations(edited).filter(|&op| recurring(op).is_some() && gain(op, name) != 0) {
-        if !calls.contains(&op) {
-            calls.push(op);
-        }
-    }
-    // Each `onEnter` has its `onExit`, so the two balance together.
-    let event = |op| {
-        recurring(op)
-            .map(|(it, owner)| (if it == Callback::Exit { Callback::Enter } else { it }, owner))
-    };
-    let balance = |op| {
-        calls.iter().filter(|&&it| event(it) == event(op)).map(|&it| gain(it, name)).sum::<i64>()
-    };
-    calls.iter().copied().find(|&op| balance(op) * gain(op, name) > 0)
-}
-
-/// Whether `changes` make an `onExit` undo what no `onEnter` does again.
-pub(super) fn is_lost_after_a_pause(edited: &Scenario, changes: &[Change]) -> bool {
-    let is_redone = |undo: Op, owner| {
-        let redoes = |op| deed(op).operands().next() == deed(undo).operands().next();
-        operations(edited).any(|op| recurring(op) == Some((Callback::Enter, owner)) && redoes(op))
-    };
-    changes.iter().filter_map(|change| change.added()).any(|op| {
-        let is_count = call_in(op).is_some();
-        matches!(recurring(op), Some((Callback::Exit, owner)) if !is_count && !is_redone(op, owner))
-    })
 }

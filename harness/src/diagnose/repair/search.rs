@@ -1,11 +1,12 @@
 //! Trying the proposals for each finding, and keeping the best.
 
+use super::caution::Edited;
 use super::describe::{Best, describe};
 use super::judge::{
     Remainder, breaks_expectation, does_harm, left_open, objections, silences_destructor,
 };
 use super::propose::PROPOSERS;
-use super::recurring::{for_every_copy, made_up_for_once};
+use super::recurring::{for_every_copy, gain};
 use super::site::Site;
 use super::trial::{Budget, CutShort, Outcome, Problem, replay};
 use crate::diagnose::finding::{Finding, Level};
@@ -48,7 +49,13 @@ pub(crate) fn advise(scenario: &Scenario, edition: Edition, findings: &mut [Find
                 finding.fix = describe(scenario, finding, &best);
                 finding.repair = Some(scenario.repair(&best.changes));
             }
-            Ok(None) => finding.fix += "; none of the small edits that were tried mends it",
+            Ok(None) => {
+                if let Some(line) = written.as_ref().ok().and_then(|it| it.idle_release(finding)) {
+                    finding.fix +=
+                        &format!("; line {line} would give it up, but that callback never ran");
+                }
+                finding.fix += "; none of the small edits that were tried mends it";
+            }
             Err(CutShort) => {
                 finding.fix += "; the search for a repair was cut short, so try a smaller scenario";
             }
@@ -109,6 +116,13 @@ impl<'a> AsWritten<'a> {
         };
         let dead = self.problem(finding).filter(|problem| problem.rule == Rule::ObjectDead);
         dead.and_then(own_call).is_some_and(is_harmless)
+    }
+
+    /// A callback line that would have released the finding's leaked object.
+    fn idle_release(&self, finding: &Finding) -> Option<u32> {
+        let leaked = self.problem(finding).filter(|it| it.rule == Rule::LeakUnreleased)?.birth?;
+        let releases = |line| self.scenario.op_at(line).is_some_and(|op| gain(op, leaked.name) < 0);
+        self.outcome.idle.range(leaked.line..).copied().find(|&line| releases(line))
     }
 
     fn mend(&self, finding: &Finding, budget: &mut Budget) -> Result<Option<Best>, CutShort> {
@@ -238,9 +252,13 @@ impl Search<'_> {
         let mut remainder = Remainder::default();
         remainder.add(&outcome, &written.expected_warnings);
         remainder.open = left_open(&self.target, &written.outcome, &outcome, may_leave_open);
-        let recurs =
-            self.target.birth.and_then(|it| made_up_for_once(written.scenario, &changes, it.name));
-        remainder.holds_once = recurs.is_some();
+        let repair = Edited {
+            rule: self.target.rule,
+            written: written.scenario,
+            changes: &changes,
+            edited: &edited,
+        };
+        remainder.holds_once = repair.made_up_for_once().is_some();
         let mut broken = Vec::new();
         for (edition, before) in &written.elsewhere {
             let after = replay(&edited, *edition, self.budget)?;
@@ -251,7 +269,8 @@ impl Search<'_> {
             remainder.add(&after, &written.expected_warnings);
         }
         if self.best.as_ref().is_none_or(|best| remainder < best.remainder) {
-            self.best = Some(Best { changes, remainder, broken, recurs });
+            let caution = repair.caution();
+            self.best = Some(Best { changes, remainder, broken, caution });
         }
         Ok(())
     }

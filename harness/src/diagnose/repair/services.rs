@@ -4,7 +4,9 @@
 use super::recurring::copies;
 use super::site::{FEW, Line, Proposals, Site, each};
 use super::trial::Birth;
-use crate::program::{Callback, Id, Keyword, Op, Service, Verb, deed, with_cleanup, with_deed};
+use crate::program::{
+    Callback, Id, Keyword, Op, Service, Verb, deed, introduced, with_cleanup, with_deed,
+};
 use crate::source::scenario::Change::{After, Before, Remove, Replace};
 use std::cmp::Reverse;
 
@@ -43,7 +45,16 @@ pub(super) fn leave_callback(site: &Site) -> Option<Proposals> {
     let (line, op) = blamed_callback(site)?;
     let during = *site.outcome.ran_during.get(&line)?;
     let places = [After(during, deed(op)), Before(during, deed(op))];
-    Some(places.map(|place| vec![Remove(line), place]).into())
+    let mut proposals: Proposals = places.map(|place| vec![Remove(line), place]).into();
+    // What the callback made for this line goes with it.
+    let makes_operand =
+        |it| introduced(it).is_some_and(|name| deed(op).operands().any(|operand| operand == name));
+    let mut earlier = site.operations().rev().filter(|it| it.0 < line && same_callback(it.1, op));
+    if let Some((made, maker)) = earlier.find(|it| makes_operand(it.1)) {
+        let (maker, op) = (deed(maker), deed(op));
+        proposals.push(vec![Remove(made), Remove(line), After(during, maker), After(during, op)]);
+    }
+    Some(proposals)
 }
 
 pub(super) fn remove_with_cleanup(site: &Site) -> Option<Proposals> {

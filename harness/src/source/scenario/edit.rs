@@ -27,6 +27,16 @@ impl Change {
         line
     }
 
+    /// The same change at another line.
+    pub(crate) fn at(self, line: u32) -> Change {
+        match self {
+            Change::Remove(_) => Change::Remove(line),
+            Change::Replace(_, op) => Change::Replace(line, op),
+            Change::Before(_, op) => Change::Before(line, op),
+            Change::After(_, op) => Change::After(line, op),
+        }
+    }
+
     /// The statement that it adds.
     pub(crate) fn added(self) -> Option<Op> {
         let (Change::Before(_, op) | Change::After(_, op)) = self else { return None };

@@ -1,0 +1,116 @@
+//! What a game could do to a repair that the scenario does not.
+
+use super::keep::is_event;
+use super::recurring::{gain, recurring};
+use crate::program::{Callback, Id, Keyword, Op, Rule, Verb, call_in, deed};
+use crate::source::scenario::{Change, Scenario, Written};
+use std::collections::{HashMap, HashSet};
+
+/// A scenario before and after the changes that mend a finding of `rule`.
+pub(super) struct Edited<'a> {
+    pub(super) rule: Rule,
+    pub(super) written: &'a Scenario,
+    pub(super) changes: &'a [Change],
+    pub(super) edited: &'a Scenario,
+}
+
+impl Edited<'_> {
+    /// What the repair relies on, in words.
+    pub(super) fn caution(&self) -> Option<String> {
+        if let Some(op) = self.made_up_for_once() {
+            let line = self.written.spell(op);
+            return Some(format!(
+                "this holds only if `{line}` runs just once, so see that it does"
+            ));
+        }
+        let words = if self.is_lost_after_a_pause() {
+            "`onExit` also runs when a scene is pushed, so do in `onEnter` what this undoes"
+        } else if self.releases_in_a_later_event() {
+            "the release comes in a later frame or callback, so see that every path reaches it just once"
+        } else if self.releases_in_a_destructor() {
+            "that destructor runs for every object of its class, so each must take a reference of its own"
+        } else if self.rule == Rule::LeakService && self.drops_a_registration() {
+            "that call does nothing outside a running scene, so if it is needed, add the node to one instead"
+        } else if self.rule == Rule::ActionRunning {
+            "if the node has other actions, stop this one alone"
+        } else {
+            return None;
+        };
+        Some(words.to_owned())
+    }
+
+    /// A line that gains or loses a reference at each event, for which the changes make up only once.
+    pub(super) fn made_up_for_once(&self) -> Option<Op> {
+        let changed =
+            self.changes.iter().filter_map(|it| it.added().or(self.written.op_at(it.line())));
+        let is_counting = |op| call_in(op).is_some() || Keyword::of(op) == Keyword::Set;
+        let once = changed.filter(|&op| recurring(op).is_none() && is_counting(op));
+        once.filter_map(|op| op.operands().last()).find_map(|name| self.unbalanced_line(name))
+    }
+
+    fn unbalanced_line(&self, name: Id) -> Option<Op> {
+        let calls =
+            || self.operations().filter(|&op| recurring(op).is_some() && gain(op, name) != 0);
+        // Each `onEnter` has its `onExit`, so the two balance together.
+        let paired = |callback| if callback == Callback::Exit { Callback::Enter } else { callback };
+        let event = |op| recurring(op).map(|(callback, owner)| (paired(callback), owner));
+        let mut balances: HashMap<_, i64> = HashMap::new();
+        for op in calls().collect::<HashSet<Op>>() {
+            *balances.entry(event(op)).or_default() += gain(op, name);
+        }
+        calls().find(|&op| balances[&event(op)] * gain(op, name) > 0)
+    }
+
+    /// Whether an `onExit` now undoes what no `onEnter` does again.
+    fn is_lost_after_a_pause(&self) -> bool {
+        let is_redone = |undo: Op, owner| {
+            let redoes = |op| deed(op).operands().next() == deed(undo).operands().next();
+            self.operations()
+                .any(|op| recurring(op) == Some((Callback::Enter, owner)) && redoes(op))
+        };
+        self.added().filter(|&op| call_in(op).is_none()).any(
+            |op| matches!(recurring(op), Some((Callback::Exit, owner)) if !is_redone(op, owner)),
+        )
+    }
+
+    /// Whether a frame or a touch comes between an added `retain` and an added `release`.
+    fn releases_in_a_later_event(&self) -> bool {
+        let next_line_after = |verb| {
+            let is_wanted =
+                |it: &&Change| matches!(it.added(), Some(Op::Call(added, _)) if added == verb);
+            let change = self.changes.iter().find(is_wanted)?;
+            Some(change.line() + u32::from(matches!(change, Change::After(..))))
+        };
+        let Some((from, to)) = next_line_after(Verb::Retain).zip(next_line_after(Verb::Release))
+        else {
+            return false;
+        };
+        let mut between = self.written.written().filter(|(line, _)| (from..to).contains(line));
+        between.any(|(_, written)| matches!(written, Written::Op(op) if is_event(op)))
+    }
+
+    /// Whether a destructor now releases an object that it did not take itself.
+    fn releases_in_a_destructor(&self) -> bool {
+        self.added().any(|op| {
+            let Op::OnDestroy(owner, Verb::Release, name) = op else { return false };
+            let takes =
+                |op| matches!(op, Op::OnDestroy(it, ..) if it == owner) && gain(op, name) > 0;
+            !self.operations().any(takes)
+        })
+    }
+
+    fn drops_a_registration(&self) -> bool {
+        let removed = self.changes.iter().filter(|change| matches!(change, Change::Remove(_)));
+        let mut ops = removed.filter_map(|change| self.written.op_at(change.line()));
+        ops.any(|op| [Keyword::RunAction, Keyword::Schedule].contains(&Keyword::of(deed(op))))
+    }
+
+    fn added(&self) -> impl Iterator<Item = Op> {
+        self.changes.iter().filter_map(|change| change.added())
+    }
+
+    fn operations(&self) -> impl Iterator<Item = Op> {
+        let written = self.edited.written();
+        written.filter_map(|(_, it)| if let Written::Op(op) = it { Some(op) } else { None })
+    }
+}
