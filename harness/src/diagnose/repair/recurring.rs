@@ -1,7 +1,7 @@
 //! Callbacks that a game runs again and again. A scenario runs each line once, so a replay alone would
 //! accept an edit that suits only the first `onEnter` or the first touch.
 
-use super::site::{Line, Proposals, Site};
+use super::site::{Line, Proposals, Site, unregistering};
 use crate::program::{Callback, Id, Op, Verb, call_in, deed};
 use crate::source::scenario::Change::{self, After, Remove};
 
@@ -59,7 +59,7 @@ pub(super) fn undo_on_exit(site: &Site) -> Option<Proposals> {
     let (Callback::Enter, owner) = recurring(op)? else { return None };
     let undo = match call_in(op) {
         Some((Verb::Retain, name)) => Op::Call(Verb::Release, name),
-        _ => super::services::unregistering(op, birth.name)?,
+        _ => unregistering(op, birth.name)?,
     };
     let on = |callback| Some(Op::on(callback, owner, undo.line()?));
     let (on_exit, in_destructor) = (on(Callback::Exit)?, on(Callback::Destroy)?);

@@ -2,10 +2,10 @@
 //! reference that a service holds: they ask the service to let go.
 
 use super::recurring::copies;
-use super::site::{FEW, Line, Proposals, Site, each};
+use super::site::{FEW, Line, Proposals, Site, each, unregistering};
 use super::trial::Birth;
 use crate::program::{
-    Callback, Id, Keyword, Op, Service, Verb, deed, introduced, with_cleanup, with_deed,
+    Callback, Keyword, Op, Service, Verb, deed, introduced, with_cleanup, with_deed,
 };
 use crate::source::scenario::Change::{After, Before, Remove, Replace};
 use std::cmp::Reverse;
@@ -61,17 +61,6 @@ pub(super) fn remove_with_cleanup(site: &Site) -> Option<Proposals> {
     let cleaned = |(line, op)| Some((line, with_deed(op, with_cleanup(deed(op))?)?));
     let removals = site.likeliest(site.operations().filter_map(cleaned).collect());
     Some(each(removals.into_iter().map(|(line, op)| Replace(line, op))))
-}
-
-/// The call that undoes `op`, if that registers `node` with a service.
-pub(super) fn unregistering(op: Op, node: Id) -> Option<Op> {
-    let undo = [
-        (Keyword::RunAction, Service::StopActions(node)),
-        (Keyword::Schedule, Service::Unschedule(node)),
-        (Keyword::Listen, Service::Unlisten(node)),
-    ];
-    let (_, call) = undo.into_iter().find(|&(keyword, _)| keyword == Keyword::of(deed(op)))?;
-    (deed(op).operands().next() == Some(node)).then_some(Op::Service(call))
 }
 
 /// In the node's destructor, which covers every way to die, or else just before its death.

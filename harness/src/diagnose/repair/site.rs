@@ -1,7 +1,9 @@
 //! The lines round a problem: those that name its object, and the places where a call could go.
 
 use super::trial::{Birth, Occurrence, Outcome, Problem};
-use crate::program::{Callback, Id, Op, Verb, call_in, deed, introduced, mentioned, with_deed};
+use crate::program::{
+    Callback, Id, Keyword, Op, Service, Verb, call_in, deed, introduced, mentioned, with_deed,
+};
 use crate::source::scenario::{Change, Scenario, Written};
 
 /// How many lines of one kind a proposer looks at.
@@ -151,4 +153,15 @@ impl<'a> Site<'a> {
 /// A call on `name`, in the same callback as `op` if that is a callback line.
 pub(super) fn with_call(op: Op, verb: Verb, name: Id) -> Op {
     with_deed(op, Op::Call(verb, name)).expect("a callback may make any call")
+}
+
+/// The call that undoes `op`, if that registers `node` with a service.
+pub(super) fn unregistering(op: Op, node: Id) -> Option<Op> {
+    let undo = [
+        (Keyword::RunAction, Service::StopActions(node)),
+        (Keyword::Schedule, Service::Unschedule(node)),
+        (Keyword::Listen, Service::Unlisten(node)),
+    ];
+    let (_, call) = undo.into_iter().find(|&(keyword, _)| keyword == Keyword::of(deed(op)))?;
+    (deed(op).operands().next() == Some(node)).then_some(Op::Service(call))
 }
