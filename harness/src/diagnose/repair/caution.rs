@@ -3,7 +3,7 @@
 use super::keep::is_event;
 use super::recurring::{gain, recurring};
 use crate::program::{Callback, Id, Keyword, Op, Rule, Verb, call_in, deed};
-use crate::source::scenario::{Change, Scenario, Written};
+use crate::source::scenario::{Change, Scenario};
 use std::collections::{HashMap, HashSet};
 
 /// A scenario before and after the changes that mend a finding of `rule`.
@@ -86,7 +86,7 @@ impl Edited<'_> {
             return false;
         };
         let mut between = self.written.written().filter(|(line, _)| (from..to).contains(line));
-        between.any(|(_, written)| matches!(written, Written::Op(op) if is_event(op)))
+        between.any(|(_, written)| written.op().is_some_and(is_event))
     }
 
     /// Whether a destructor now releases an object that it did not take itself.
@@ -110,7 +110,6 @@ impl Edited<'_> {
     }
 
     fn operations(&self) -> impl Iterator<Item = Op> {
-        let written = self.edited.written();
-        written.filter_map(|(_, it)| if let Written::Op(op) = it { Some(op) } else { None })
+        self.edited.written().filter_map(|(_, written)| written.op())
     }
 }

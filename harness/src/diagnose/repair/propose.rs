@@ -188,7 +188,12 @@ fn retain_and_release(site: &Site) -> Option<Proposals> {
 /// The leaked object, unless a callback that never ran would give it up. With one reference fewer,
 /// that line would be an overdraft in any run that reaches it.
 fn leaked_for_good(site: &Site) -> Option<Birth> {
-    site.problem.birth.filter(|&birth| !site.idle(birth).iter().any(|&(_, op)| gives_up(op)))
+    site.problem.birth.filter(|_| idle_giver(site).is_none())
+}
+
+/// A line that would give the object up, in a callback that never ran.
+pub(super) fn idle_giver(site: &Site) -> Option<u32> {
+    site.idle(site.problem.birth?).into_iter().find(|&(_, op)| gives_up(op)).map(|(line, _)| line)
 }
 
 /// Not if such a callback has another use for the object, which the reference is there to protect.

@@ -24,7 +24,10 @@ pub(super) fn copies(site: &Site, (line, op): Line) -> Vec<u32> {
 /// `proposal`, with what it does to a callback done at every copy. A copy cannot leave its callback alone.
 pub(super) fn for_every_copy(site: &Site, proposal: Vec<Change>) -> Option<Vec<Change>> {
     let is_outside = |change: &Change| change.added().is_some_and(|op| recurring(op).is_none());
-    let mut whole = Some(proposal.clone()).filter(|it| it.len() <= MOST_CHANGES)?;
+    if proposal.len() > MOST_CHANGES {
+        return None;
+    }
+    let mut whole = proposal.clone();
     for &change in proposal.iter().filter(|change| !is_outside(change)) {
         let lines = site.operation(change.line()).map(|line| copies(site, line));
         for same in lines.into_iter().flatten().map(|copy| change.at(copy)) {

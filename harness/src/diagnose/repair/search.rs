@@ -5,8 +5,8 @@ use super::describe::{Best, describe};
 use super::judge::{
     Remainder, breaks_expectation, does_harm, left_open, objections, silences_destructor,
 };
-use super::propose::PROPOSERS;
-use super::recurring::{for_every_copy, gain};
+use super::propose::{PROPOSERS, idle_giver};
+use super::recurring::for_every_copy;
 use super::site::Site;
 use super::trial::{Budget, CutShort, Outcome, Problem, replay};
 use crate::diagnose::finding::{Finding, Level};
@@ -120,9 +120,8 @@ impl<'a> AsWritten<'a> {
 
     /// A callback line that would have released the finding's leaked object.
     fn idle_release(&self, finding: &Finding) -> Option<u32> {
-        let leaked = self.problem(finding).filter(|it| it.rule == Rule::LeakUnreleased)?.birth?;
-        let releases = |line| self.scenario.op_at(line).is_some_and(|op| gain(op, leaked.name) < 0);
-        self.outcome.idle.range(leaked.line..).copied().find(|&line| releases(line))
+        let leak = self.problem(finding).filter(|it| it.rule == Rule::LeakUnreleased)?;
+        idle_giver(&Site::new(self.scenario, &self.outcome, leak))
     }
 
     fn mend(&self, finding: &Finding, budget: &mut Budget) -> Result<Option<Best>, CutShort> {

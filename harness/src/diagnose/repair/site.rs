@@ -34,10 +34,7 @@ impl<'a> Site<'a> {
     }
 
     pub(super) fn operations(&self) -> impl DoubleEndedIterator<Item = Line> {
-        self.lines.iter().filter_map(|&(line, written)| {
-            let Written::Op(op) = written else { return None };
-            Some((line, op))
-        })
+        self.lines.iter().filter_map(|&(line, written)| Some((line, written.op()?)))
     }
 
     pub(super) fn operation(&self, wanted: u32) -> Option<Line> {

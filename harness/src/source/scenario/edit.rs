@@ -53,6 +53,13 @@ pub(crate) enum Written {
     End,
 }
 
+impl Written {
+    pub(crate) fn op(self) -> Option<Op> {
+        let Written::Op(op) = self else { return None };
+        Some(op)
+    }
+}
+
 /// A line of a file, and what to put in its place.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
