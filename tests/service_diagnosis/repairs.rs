@@ -1,7 +1,7 @@
 //! Which repair is chosen where several would pass the replay, and what it says of itself.
 
 use crate::support::findings;
-use crate::{STAGE, assert_cases, cause};
+use crate::{STAGE, assert_cases, cause, repaired};
 use poolproof_harness::Rule;
 
 #[test]
@@ -199,4 +199,14 @@ fn no_repair_keeps_a_destructor_from_running() {
         let found = findings(&format!("new c;new e;on-destroy e {call};release e")).remove(0);
         assert!(found.repair.is_none() && !found.engine_would.contains("carry on"), "{found:?}");
     }
+}
+
+#[test]
+fn a_proposal_changes_up_to_64_copies() {
+    let edits_every_copy = |copies| {
+        let frames = "on-update n retain n;frame;".repeat(copies);
+        let text = format!("{STAGE};schedule n;{frames}quit;shutdown");
+        repaired(&text, &findings(&text)[0]).is_some_and(|after| !after.contains("retain"))
+    };
+    assert_eq!([64, 65].map(edits_every_copy), [true, false]);
 }
