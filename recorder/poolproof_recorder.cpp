@@ -18,6 +18,12 @@
 
 #include "parts/posix.h"
 
+#include "parts/posix_file.h"
+
+#include "parts/posix_stacks.h"
+
+#include "parts/posix_crashes.h"
+
 #include "parts/windows.h"
 
 #include "parts/tables.h"

@@ -14,10 +14,13 @@ macro_rules! shipped {
 
 const SOURCE: (&str, &str) = shipped!("poolproof_recorder.cpp");
 
-const PARTS: [(&str, &str); 14] = [
+const PARTS: [(&str, &str); 17] = [
     shipped!("parts/engine.h"),
     shipped!("parts/basics.h"),
     shipped!("parts/posix.h"),
+    shipped!("parts/posix_file.h"),
+    shipped!("parts/posix_stacks.h"),
+    shipped!("parts/posix_crashes.h"),
     shipped!("parts/windows.h"),
     shipped!("parts/tables.h"),
     shipped!("parts/trace.h"),
