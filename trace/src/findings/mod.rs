@@ -2,8 +2,10 @@
 
 mod burial;
 mod case;
+mod crash;
 mod cycles;
 mod docket;
+mod ending;
 mod exhibit;
 mod growth;
 mod harm;
@@ -18,10 +20,11 @@ mod threads;
 mod victim;
 
 pub(crate) use case::Case;
+pub(crate) use crash::crash;
 pub(crate) use docket::Docket;
 pub(crate) use growth::growth;
 pub(crate) use harm::harm;
 pub(crate) use leaks::leaks;
-pub(crate) use run::{crash, divergences, open_pools, peak};
+pub(crate) use run::{divergences, open_pools, peak};
 pub(crate) use soundness::Soundness;
 pub(crate) use threads::{loans, threads};

@@ -1,7 +1,8 @@
 //! What a recording cannot show. Saying that all is well needs a recording that could show otherwise.
 
 use super::case::Case;
-use crate::format::{Ending, Stacks};
+use super::ending::ending;
+use crate::format::Stacks;
 use crate::ledger::{End, Origin, Shape};
 use crate::sites::Code;
 
@@ -109,22 +110,4 @@ fn missing_lines(case: &Case) -> Option<String> {
     } else {
         None
     }
-}
-
-fn ending(case: &Case) -> Option<String> {
-    let why = match (&case.trace.damage, case.trace.header.ending) {
-        (Some(damage), _) => format!("the file is damaged ({damage})"),
-        (None, Ending::Exit) => return None,
-        (None, Ending::Signal | Ending::DeadUse) => {
-            return Some("the game did not reach its exit, so leaks were not checked".to_owned());
-        }
-        (None, Ending::Unknown) => "the game was killed, or is still running".to_owned(),
-        (None, Ending::SizeLimit) => {
-            "it reached its size limit, which --limit-mb raises".to_owned()
-        }
-        (None, Ending::DiskFull) => "the disk was full".to_owned(),
-    };
-    Some(format!(
-        "the recording ended early, so neither leaks nor what came later were checked: {why}"
-    ))
 }
