@@ -25,7 +25,7 @@ theorem kernel : Statement.kernel := fun s reachable => by
   refine ⟨holds.free, holds.leads, ?_, fun idle op => (holds.start idle op).2⟩
   by_cases idle : s.BetweenOperations
   · rw [State.step_idle idle]; exact .nowhere
-  · exact (State.progress holds.leads idle).leads
+  · exact (State.progress holds.leads holds.linesFirst idle).leads
 
 theorem booking : Statement.booking := fun s reachable id => by
   have free := reachable.step.invariant.free
@@ -147,7 +147,7 @@ theorem ends : Statement.ends := fun s reachable => by
   | ind _ earlier =>
     by_cases idle : s.BetweenOperations
     · exact ⟨0, idle⟩
-    have less := (State.progress reachable.invariant.leads idle).work
+    have less := (State.progress reachable.invariant.leads reachable.invariant.linesFirst idle).work
     have ⟨n, ended⟩ := earlier _ (left ▸ less) s.step reachable.step rfl
     exact ⟨n + 1, ended⟩
 

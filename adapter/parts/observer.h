@@ -35,6 +35,10 @@ public:
         live_.back()->position = record.position;
         live_.pop_back();
         record.count = 0;
+    }
+
+    // After its destructor's lines, which may have added to what it holds.
+    void releasesContents(Record& record) {
         if (record.firstChildDepth < pools_.size()) {
             for (Record* child : record.givenChildren) pools_[record.firstChildDepth].given.push_back(child);
         }

@@ -33,6 +33,7 @@ private:
         observer_.died(record);
         for (int event = kDestroy + 1; event < kEventCount; ++event) record.lines[event].clear();
         runLines(record, kDestroy);
+        observer_.releasesContents(record);
         record.dying = nullptr;
     }
 
@@ -128,11 +129,9 @@ private:
     }
 
     bool findOperands(const Operation& operation, Probe** probes) {
-        const Verb verb = operation.verb();
-        const bool takesDying = verb == Verb::RemoveChildren || verb == Verb::Unlisten || verb == Verb::Unschedule;
         for (std::size_t i = 0; i < 2 && operation.operands[i]; ++i) {
             const Record& record = *operation.operands[i];
-            probes[i] = takesDying && record.dying ? record.dying : record.probe;
+            probes[i] = record.dying && mayBeDying(operation.verb(), i) ? record.dying : record.probe;
             const char* const problem = probes[i] ? misfit(*probes[i], operation.syntax->operands[i]) : " is not alive";
             if (problem) {
                 fail(record.name + problem);
@@ -140,6 +139,27 @@ private:
             }
         }
         return true;
+    }
+
+    // Whether a destructor may give its own object as this operand.
+    static bool mayBeDying(Verb verb, std::size_t operand) {
+        switch (verb) {
+            case Verb::AddChild:
+            case Verb::Insert:
+            case Verb::Set:
+            case Verb::Put: return operand == 0;
+            case Verb::Use:
+            case Verb::RemoveChild:
+            case Verb::RemoveChildren:
+            case Verb::RemoveFromParent:
+            case Verb::Erase:
+            case Verb::EraseKey:
+            case Verb::PurgeUnused:
+            case Verb::StopActions:
+            case Verb::Unschedule:
+            case Verb::Unlisten: return true;
+            default: return false;
+        }
     }
 
     // Why `probe` cannot be an operand with this letter, or null.
@@ -196,10 +216,12 @@ private:
 #ifdef POOLPROOF_MEMBERS
     // A destructor may change or destroy the cache, so each turn looks at it afresh.
     static void purgeUnused(const Record& cache) {
-        for (std::size_t i = 0; cache.probe && i < engine::sizeOf(cache.probe->items);) {
-            engine::Object* const item = engine::itemAt(cache.probe->items, i);
+        for (std::size_t i = 0;;) {
+            Probe* const probe = cache.dying ? cache.dying : cache.probe;
+            if (!probe || i >= engine::sizeOf(probe->items)) return;
+            engine::Object* const item = engine::itemAt(probe->items, i);
             if (engine::countOf(*item) == 1) {
-                engine::erase(cache.probe->items, item);
+                engine::erase(probe->items, item);
             } else {
                 ++i;
             }

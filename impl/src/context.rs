@@ -18,8 +18,10 @@ pub(crate) struct Dying<T> {
 pub(crate) enum Task<T> {
     /// Runs on the innermost of `Runtime::dying`.
     Destructor(Destructor<T>),
-    /// Drops the innermost of `Runtime::dying`.
-    DropData,
+    /// Drops the innermost of `Runtime::dying`, whose contents are in this row.
+    EndDestructors {
+        row: u32,
+    },
     Call(Call<T>),
     /// Releases the fields, items and keys in this row, each from the end, and then buries the dead
     /// object in this slot.
@@ -145,8 +147,9 @@ pub struct Context<'a, T> {
 }
 
 impl<T> Context<'_, T> {
-    /// The dying object. Only [`field`](Self::field) and [`remove_children`](Self::remove_children) take it, and only in the
-    /// object's own destructors; to every other call it is `object.dead`.
+    /// The dying object. Its own destructors may still read and change its fields, keys, items and
+    /// children, [`touch`](Self::touch) it, and remove it from wherever it is not. To a call that
+    /// would change its count it is `object.dead`, as it is to other objects' destructors.
     pub fn id(&self) -> Id {
         self.id
     }
@@ -179,25 +182,24 @@ impl<T> Context<'_, T> {
     /// # Errors
     /// `object.dead`
     pub fn field<'k>(&self, owner: Id, field: impl Into<Key<'k>>) -> Result<Option<Id>, Error> {
-        if owner != self.id {
-            self.get(owner)?;
-        }
-        let value = self.extra_of(owner).and_then(|extra| extra.fields.value(&field.into()));
+        let value = self.extra_of(owner)?.and_then(|extra| extra.fields.value(&field.into()));
         Ok(value.map(|value| self.slab.id(value)))
     }
 
-    /// See [`Runtime::value`](crate::Runtime::value).
+    /// See [`Runtime::value`](crate::Runtime::value). `map` may be the dying object.
     ///
     /// # Errors
     /// `object.dead`
     pub fn value<'k>(&self, map: Id, key: impl Into<Key<'k>>) -> Result<Option<Id>, Error> {
-        self.get(map)?;
-        let value = self.extra_of(map).and_then(|extra| extra.keys.value(&key.into()));
+        let value = self.extra_of(map)?.and_then(|extra| extra.keys.value(&key.into()));
         Ok(value.map(|value| self.slab.id(value)))
     }
 
-    fn extra_of(&self, id: Id) -> Option<&Extra<Destructor<T>>> {
-        self.extras.of(self.slab.slots[id.index() as usize].attachments)
+    fn extra_of(&self, id: Id) -> Result<Option<&Extra<Destructor<T>>>, Error> {
+        if id != self.id {
+            self.get(id)?;
+        }
+        Ok(self.extras.of(self.slab.slots[id.index() as usize].attachments))
     }
 
     /// Where among the tasks the data is, if this destructor has asked for the object to be made.
@@ -272,7 +274,6 @@ impl<T> Context<'_, T> {
     }
 
     /// See [`Runtime::remove_children`](crate::Runtime::remove_children).
-    /// `parent` may be the dying object, [`id`](Self::id).
     pub fn remove_children(&mut self, parent: Id) {
         self.ask(Call::RemoveChildren(parent));
     }
@@ -313,7 +314,7 @@ impl<T> Context<'_, T> {
         self.ask_member(MemberCall::PurgeUnused(cache));
     }
 
-    /// Reports `object.dead` unless the object is alive when this call's turn comes.
+    /// Reports `object.dead` unless the object is alive when this call's turn comes, or is the dying one.
     pub fn touch(&mut self, id: Id) {
         self.ask(Call::Touch(id));
     }

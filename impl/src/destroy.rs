@@ -77,6 +77,18 @@ impl<T> Runtime<T> {
             self.bury(index);
             return self.unwind.guard(|| drop(data));
         };
+        self.dying.push(Dying { id: self.slab.id(index), data });
+        // Scheduled in reverse: destructors, data, contents, children.
+        self.tasks.push(Task::Contents { row, owner: index });
+        self.tasks.push(Task::EndDestructors { row });
+        while let Some(destructor) = self.extras.row(row).destructors.pop() {
+            self.tasks.push(Task::Destructor(destructor));
+        }
+    }
+
+    /// Nothing can change the dying object's contents any more, so they are put in the order in
+    /// which they are popped.
+    fn end_destructors(&mut self, row: u32) {
         let legacy = self.is_legacy();
         let extra = self.extras.row(row);
         let items = extra.items.compact();
@@ -84,13 +96,7 @@ impl<T> Runtime<T> {
             items.reverse();
         }
         extra.keys.dissolve().reverse();
-        self.dying.push(Dying { id: self.slab.id(index), data });
-        // Scheduled in reverse: destructors, data, contents, children.
-        self.tasks.push(Task::Contents { row, owner: index });
-        self.tasks.push(Task::DropData);
-        while let Some(destructor) = extra.destructors.pop() {
-            self.tasks.push(Task::Destructor(destructor));
-        }
+        self.unwind.guard(|| drop(self.dying.pop()));
     }
 
     /// Frees a dead object's slot, and schedules the release of its children.
@@ -133,7 +139,7 @@ impl<T> Runtime<T> {
         while let Some(task) = self.tasks.pop() {
             match task {
                 Task::Destructor(destructor) => self.run_destructor(destructor),
-                Task::DropData => self.unwind.guard(|| drop(self.dying.pop())),
+                Task::EndDestructors { row } => self.end_destructors(row),
                 Task::Call(call) => self.carry_out(call),
                 Task::Contents { row, owner } => self.release_contents(row, owner),
                 Task::Children(siblings) => {

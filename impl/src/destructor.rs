@@ -50,7 +50,7 @@ impl<T> Runtime<T> {
             Call::Fill(index, data) => self.slab.fill(index, Owner::Caller, data),
             Call::Retain(id) => self.take_reference(id)?,
             Call::Autorelease(id) => self.give_to_pool(id)?,
-            Call::Touch(id) => drop(self.slab.find(id)?),
+            Call::Touch(id) => self.check_usable(id)?,
             Call::Release(id) => {
                 self.slab.find(id)?;
                 self.book_clones();

@@ -181,7 +181,7 @@ impl<T> Runtime<T> {
         field: Key<'static>,
         value: Option<Id>,
     ) -> Result<(), Error> {
-        self.slab.find(owner)?;
+        self.check_usable(owner)?;
         if let Some(value) = value {
             self.slab.find(value)?;
         }
@@ -213,7 +213,7 @@ impl<T> Runtime<T> {
     }
 
     fn begin_putting(&mut self, map: Id, key: Key<'_>, value: Id) -> Result<(), Error> {
-        self.slab.find(map)?;
+        self.check_usable(map)?;
         self.slab.find(value)?;
         let map = map.index();
         self.check_keys_unlocked(map)?;
@@ -245,7 +245,7 @@ impl<T> Runtime<T> {
     }
 
     fn begin_erasing_key(&mut self, map: Id, key: &Key<'_>) -> Result<(), Error> {
-        self.slab.find(map)?;
+        self.check_usable(map)?;
         self.check_keys_unlocked(map.index())?;
         self.release_key(map.index(), key);
         Ok(())
@@ -271,7 +271,7 @@ impl<T> Runtime<T> {
     }
 
     fn begin_purging(&mut self, cache: Id) -> Result<(), Error> {
-        self.slab.find(cache)?;
+        self.check_usable(cache)?;
         let cache = cache.index();
         if self.removals.is_erasing(cache) {
             return Err(self.holder_busy(cache));

@@ -9,18 +9,22 @@ use crate::store::{Id, Release};
 
 impl<T> Runtime<T> {
     pub(crate) fn nested_add_child(&mut self, parent: Id, child: Id) -> Result<(), Error> {
-        self.slab.find(parent)?;
+        self.check_usable(parent)?;
         self.slab.find(child)?;
         self.check_children_idle(parent.index())?;
         self.unparent_waiting_children();
-        self.add_any_child(parent, child)?;
+        self.link_child(parent, child)?;
         self.removals.note_link(parent.index(), child.index(), &self.slab);
         Ok(())
     }
 
     pub(crate) fn nested_remove_child(&mut self, parent: Id, child: Id) -> Result<(), Error> {
-        self.slab.find(parent)?;
-        self.slab.find(child)?;
+        self.check_usable(parent)?;
+        self.check_usable(child)?;
+        if child == self.asker() {
+            // It is nobody's child, but a list that is releasing may still show it.
+            return self.check_children_idle(parent.index());
+        }
         self.unparent_waiting_children();
         if self.slab.parent(child.index()) == Some(parent.index()) {
             return self.nested_detach(parent.index(), child.index());
@@ -32,6 +36,9 @@ impl<T> Runtime<T> {
     }
 
     pub(crate) fn nested_remove_from_parent(&mut self, child: Id) -> Result<(), Error> {
+        if child == self.asker() {
+            return Ok(());
+        }
         self.slab.find(child)?;
         self.unparent_waiting_children();
         let Some(parent) = self.slab.parent(child.index()) else { return Ok(()) };
@@ -39,9 +46,7 @@ impl<T> Runtime<T> {
     }
 
     pub(crate) fn nested_remove_children(&mut self, parent: Id) -> Result<(), Error> {
-        if parent != self.asker() {
-            self.slab.find(parent)?;
-        }
+        self.check_usable(parent)?;
         self.check_children_idle(parent.index())?;
         self.unparent_waiting_children();
         self.check_tree_idle(parent.index())?;
@@ -50,7 +55,7 @@ impl<T> Runtime<T> {
     }
 
     pub(crate) fn nested_insert(&mut self, container: Id, item: Id) -> Result<(), Error> {
-        self.slab.find(container)?;
+        self.check_usable(container)?;
         self.slab.find(item)?;
         if self.removals.is_erasing(container.index()) {
             return Err(self.holder_busy(container.index()));
@@ -59,13 +64,24 @@ impl<T> Runtime<T> {
     }
 
     pub(crate) fn nested_erase(&mut self, container: Id, item: Id) -> Result<(), Error> {
-        self.slab.find(container)?;
-        self.slab.find(item)?;
+        self.check_usable(container)?;
+        self.check_usable(item)?;
         let container = container.index();
         if !self.removals.is_erasing(container) {
             self.begin_erasing(container, item.index());
-        } else if self.item_list(container).is_some_and(|items| items.contains(item.index())) {
+        } else if item == self.asker()
+            || self.item_list(container).is_some_and(|items| items.contains(item.index()))
+        {
             return Err(self.holder_busy(container));
+        }
+        Ok(())
+    }
+
+    /// `object.dead`, but for the object whose own destructor asks (`destroy.own`).
+    #[inline]
+    pub(crate) fn check_usable(&self, id: Id) -> Result<(), Error> {
+        if self.slab.get(id).is_none() && self.dying.last().is_none_or(|dying| dying.id != id) {
+            return Err(self.slab.refusal(FaultKind::Dead, id));
         }
         Ok(())
     }

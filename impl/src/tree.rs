@@ -28,9 +28,15 @@ impl<T> Runtime<T> {
     }
 
     #[inline(never)]
-    pub(crate) fn add_any_child(&mut self, parent: Id, child: Id) -> Result<(), Error> {
+    fn add_any_child(&mut self, parent: Id, child: Id) -> Result<(), Error> {
         self.slab.find(parent)?;
         self.slab.find(child)?;
+        self.link_child(parent, child)
+    }
+
+    /// For a live `child`, and a `parent` that is alive or is running its destructors.
+    #[inline]
+    pub(crate) fn link_child(&mut self, parent: Id, child: Id) -> Result<(), Error> {
         if self.slab.parent(child.index()).is_some() {
             return Err(self.slab.refusal(FaultKind::Reparent, child));
         }

@@ -65,7 +65,8 @@ impl Model {
     /// find it among the objects that it has just released.
     pub(crate) fn find_to_remove(&self, list: Holder, id: Id) -> Result<Option<Time>, Fault> {
         let time = self.ledger.first(list, id);
-        if time.is_some() || self.releasing.get(&list).is_some_and(|it| it.has_released_more) {
+        let has_released_more = self.releasing.get(&list).is_some_and(|it| it.has_released_more);
+        if time.is_some() || has_released_more || !self.is_alive(id) {
             self.require_idle(list)?;
         }
         Ok(time)

@@ -30,7 +30,7 @@ impl Model {
             }
             // `object.use`
             Verb::Use => {
-                self.require_alive(&[id])?;
+                self.require_usable(&[id])?;
                 self.book(verb, id, 0);
             }
             // `pool.autorelease`
@@ -70,9 +70,10 @@ impl Model {
         }
     }
 
-    /// `object.dead`, for the operations that an object's own destructor may call on it.
-    pub(crate) fn require_alive_or_caller(&self, id: Id) -> Verdict {
-        if self.dying_caller == Some(id) { Ok(()) } else { self.require_alive(&[id]) }
+    /// `object.dead`, `destroy.own`: for operands whose count the call leaves alone.
+    pub(crate) fn require_usable(&self, operands: &[Id]) -> Verdict {
+        let mut others = operands.iter().filter(|&&id| self.dying_caller != Some(id));
+        others.try_for_each(|&id| self.require_alive(&[id]))
     }
 
     /// `count.overflow`

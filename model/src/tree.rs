@@ -9,7 +9,8 @@ use crate::state::{Model, Step};
 impl Model {
     /// `tree.add`
     pub(crate) fn add_child(&mut self, parent: Id, child: Id) -> Verdict {
-        self.require_alive(&[parent, child])?;
+        self.require_usable(&[parent])?;
+        self.require_alive(&[child])?;
         self.require_idle(Holder::Children(parent))?;
         // `tree.reparent`
         if self.object(child).parent.is_some() {
@@ -33,13 +34,13 @@ impl Model {
 
     /// `tree.remove`
     pub(crate) fn remove_child(&mut self, parent: Id, child: Id, cleanup: Cleanup) -> Verdict {
-        self.require_alive(&[parent, child])?;
+        self.require_usable(&[parent, child])?;
         self.detach(parent, child, cleanup)
     }
 
     /// `tree.detach`. The parent may be dying.
     pub(crate) fn remove_from_parent(&mut self, child: Id, cleanup: Cleanup) -> Verdict {
-        self.require_alive(&[child])?;
+        self.require_usable(&[child])?;
         match self.object(child).parent {
             Some(parent) => self.detach(parent, child, cleanup),
             None => Ok(()),
@@ -70,7 +71,7 @@ impl Model {
 
     /// `tree.clear`
     pub(crate) fn remove_children(&mut self, parent: Id, cleanup: Cleanup) -> Verdict {
-        self.require_alive_or_caller(parent)?;
+        self.require_usable(&[parent])?;
         self.require_idle(Holder::Children(parent))?;
         self.require_removable(parent, None)?;
         if self.removal_walks(parent, cleanup) {

@@ -1,4 +1,4 @@
-import Proofs.Change
+import Proofs.Destruction
 import Proofs.Kernel
 
 /-! Every rule asks only for moves that the kernel allows, and is a chain of `Change`s. -/
@@ -61,7 +61,7 @@ theorem change_count {count : Nat} (alive : s.books.Alive id) (positive : 0 < co
 
 /-- Unfolds a rule that was not refused into the checks that it passed. -/
 local macro "passed" rule:ident "at" ok:ident : tactic => `(tactic|
-  simp only [$rule:ident, requireAlive, bind_ok, pure_ok, require_ok, exists_const] at $ok:ident)
+  simp only [$rule:ident, requireAlive, requireUsable, bind_ok, pure_ok, require_ok, exists_const] at $ok:ident)
 
 theorem advance_orRefuse {verdict : Verdict State} (accepted : ∀ t, verdict = .ok t → Advance a s t)
     (le : 0 ≤ a := by decide) : Advance a s (s.orRefuse verdict) := by
@@ -169,7 +169,7 @@ theorem not_clearing {done : Unit} (ok : s.requireIdle (.children parent) = .ok 
   exact fun ⟨released, waiting⟩ =>
     ok ⟨.children parent, released⟩ (List.mem_filterMap.mpr ⟨_, waiting, rfl⟩) rfl
 
-theorem makeChildList_spec (alive : s.books.Alive parent) :
+theorem makeChildList_spec (whole : Whole s parent) :
     let t := s.makeChildList parent
     Advance 4 s t ∧ t.agenda = s.agenda ∧ t.links = s.links ∧ t.books.count = s.books.count := by
   have noted : Advance 0 s { s with hadChild := parent :: s.hadChild } :=
@@ -178,46 +178,59 @@ theorem makeChildList_spec (alive : s.books.Alive parent) :
   split
   · exact ⟨Advance.none.within, rfl, rfl, rfl⟩
   split
-  · exact ⟨noted.andThen (b := 4) (advance_perform rfl (.enterList alive)), rfl, rfl, rfl⟩
+  · exact ⟨noted.andThen (b := 4) (advance_perform rfl (.enterList whole)), rfl, rfl, rfl⟩
   · exact ⟨noted.within, rfl, rfl, rfl⟩
 
-theorem advance_addChild (ok : s.addChild parent child = .ok t) : Advance 8 s t := by
+/-- The destruction whose line is running has yet to release the items and the children. -/
+abbrev CallerWhole (s : State) (caller : Option Id) : Prop := ∀ id, caller = some id → Whole s id
+
+theorem CallerWhole.usable (whole : s.CallerWhole caller) (usable : s.books.Alive id ∨ caller = some id) :
+    Whole s id := usable.elim .inl (whole id)
+
+theorem advance_addChild (whole : s.CallerWhole caller) (ok : s.addChild caller parent child = .ok t) :
+    Advance 8 s t := by
   passed addChild at ok
-  obtain ⟨parent_alive, child_alive, _, idle, root, apart, _, _, rfl⟩ := ok
-  have ⟨first, agenda, links, counts⟩ := makeChildList_spec parent_alive
+  obtain ⟨usable, child_alive, _, idle, root, apart, _, _, rfl⟩ := ok
+  replace whole := whole.usable usable
+  clear usable
+  have ⟨first, agenda, links, counts⟩ := makeChildList_spec whole
   replace idle := not_clearing idle
   generalize s.makeChildList parent = u at *
-  simp only [Alive, State.parent, AtOrBelow, ← agenda, ← links, ← counts] at parent_alive child_alive idle root apart
+  simp only [Whole, Alive, State.parent, AtOrBelow, ← agenda, ← links, ← counts] at whole child_alive idle root apart
   have allowed : u.books.allows (.hold (.children parent) child) := decide_eq_true child_alive
   rw [perform_eq (by exact allowed)]
   refine first.andThen (b := 4) ⟨⟨rfl, .move _ .nowhere allowed⟩, ?_⟩
   exact (change_count (count := u.books.count child + 1) child_alive (by omega)).andThen
-    (.adopt (by simp [Alive]; grind) idle root apart)
+    (.adopt (by simp [Whole, Alive]; grind) idle root apart)
 
-theorem advance_detach (alive : s.books.Alive child) (ok : s.detach caller parent child = .ok t) :
+theorem advance_detach (leads : Leads {} s.books) (ok : s.detach caller parent child = .ok t) :
     Advance 0 s t := by
   passed detach at ok
   obtain ⟨_ | row, found, ok⟩ := ok <;> simp only [bind_ok, pure_ok] at ok
   · exact ok ▸ .none
   obtain ⟨_, _, rfl⟩ := ok
   have ⟨listed, holder, held⟩ := found_row found
+  have alive := leads.alive_of_held listed held
   let u := s.schedule [.endRemoval (.children parent) child]
   have ⟨performs, change⟩ := release_spec (s := { u with links := u.links.filter (· ≠ (child, parent)) })
     (owner := .holder row) alive (decide_eq_true ⟨listed, held⟩)
   exact ⟨⟨performs.stuck, performs.leads⟩,
     ((Change.beginRemoval _ _).andThen (.unlink (s := u) listed holder held)).andThen change⟩
 
-theorem advance_erase {container : Id} (ok : s.erase container id = .ok t) : Advance 0 s t := by
+theorem advance_erase {container : Id} (leads : Leads {} s.books) (ok : s.erase caller container id = .ok t) :
+    Advance 0 s t := by
   passed erase at ok
-  obtain ⟨_, alive, _ | row, found, ok⟩ := ok <;> simp only [pure_ok] at ok <;> subst ok
+  obtain ⟨_, _, _ | row, found, ok⟩ := ok <;> simp only [pure_ok] at ok <;> subst ok
   · exact .none
   have ⟨listed, holder, held⟩ := found_row found
+  have alive := leads.alive_of_held listed held
   split
   · exact (Change.beginRemoval _ _).advance.andThen
       (advance_release (s := s.schedule _) alive listed held (by simp [Emptying, holder]))
   · exact (advance_release alive listed held (by simp [Emptying, holder])).within
 
-theorem advance_call {line : Line} (ok : s.call caller line = .ok t) : Advance 8 s t := by
+theorem advance_call {line : Line} (leads : Leads {} s.books) (whole : s.CallerWhole caller)
+    (ok : s.call caller line = .ok t) : Advance 8 s t := by
   cases line <;> passed call at ok
   case new =>
     cases ok
@@ -238,27 +251,28 @@ theorem advance_call {line : Line} (ok : s.call caller line = .ok t) : Advance 8
   case autorelease => exact ok.2 ▸ (advance_autorelease ok.1).within
   case use => exact ok.2 ▸ Advance.none.within
   case delete => exact (advance_delete ok).within
-  case addChild => exact advance_addChild ok
+  case addChild => exact advance_addChild whole ok
   case removeChild =>
     passed removeChild at ok
-    exact (advance_detach ok.2.1 ok.2.2).within
+    exact (advance_detach leads ok.2.2).within
   case removeChildren parent =>
     passed removeChildren at ok
     obtain ⟨_, _, _, _, _, rfl⟩ := ok
     exact (Change.beginClear parent).advance.within
   case removeFromParent =>
     passed removeFromParent at ok
-    obtain ⟨alive, ok⟩ := ok
+    obtain ⟨_, ok⟩ := ok
     split at ok
-    · exact (advance_detach alive ok).within
+    · exact (advance_detach leads ok).within
     · exact pure_ok.mp ok ▸ Advance.none.within
   case insert container item =>
     passed insert at ok
-    obtain ⟨container_alive, alive, _, _, _, _, rfl⟩ := ok
+    obtain ⟨usable, alive, _, _, _, _, rfl⟩ := ok
+    replace whole := whole.usable usable
     exact advance_perform (decide_eq_true alive)
       ((change_count (count := s.books.count item + 1) alive (by omega)).andThen
-        (.insert item (by simp [Alive]; grind))).within
-  case erase => exact (advance_erase ok).within
+        (.insert item (by simp [Whole, Alive] at whole ⊢; grind))).within
+  case erase => exact (advance_erase leads ok).within
 
 /-! ## Steps -/
 
@@ -273,10 +287,13 @@ theorem none_to_pick {order : Order} {rows : List Row} (none : order.pick rows =
 theorem mem_rowsOf {holder : Holder} : row ∈ s.rowsOf holder ↔ row ∈ s.books.ledger ∧ row.holder = holder := by
   simp [rowsOf]
 
-theorem advance_carryOut {step : Step} (leads : Leads {} s.books) (inner : step.isPools = false) :
+theorem advance_carryOut {step : Step} (leads : Leads {} s.books)
+    (first : LinesFirst (step :: s.agenda)) (inner : step.isPools = false) :
     Advance (-1) (s.schedule [step]) (s.carryOut step) := by
   cases step <;> simp only [carryOut] <;> try contradiction
-  case line => exact Change.takeLine.advance.andThen (advance_orRefuse fun _ => advance_call)
+  case line caller line =>
+    have whole : s.CallerWhole caller := fun id own => .inr (first.2 id line (own ▸ rfl))
+    exact Change.takeLine.advance.andThen (advance_orRefuse fun _ => advance_call leads whole)
   case endRemoval => exact Change.endRemoval.advance
   case disown => exact Change.disown.advance (by simp only [disown]; split <;> rfl)
   case releaseAll list =>

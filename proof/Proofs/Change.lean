@@ -12,6 +12,10 @@ namespace Poolproof
 /-- A `remove-children` on `parent` is in progress. -/
 def Clearing (agenda : List Step) (parent : Id) : Prop := ∃ released, .clear parent released ∈ agenda
 
+/-- The object is alive, or its destruction has yet to release its items and its children. -/
+abbrev Whole (s : State) (id : Id) : Prop :=
+  s.books.Alive id ∨ .releaseAll (.items id) ∈ s.agenda ∧ .disown id ∈ s.agenda
+
 /-- The steps that belong to the pool stack, and not to a call or a destruction. -/
 def Step.isPools : Step → Bool
   | .beginDrain _ _ | .drain _ | .makeCurrent _ => true
@@ -28,11 +32,11 @@ inductive Change : Int → State → State → Prop
   | birth {s : State} {id} : s.books.made id = false → Change 0 s { s with books := s.books.setCount id 1 }
   | death {s : State} (id drops) : Change 3 s ({ s with books := s.books.kill id drops }.dismantle id)
   | enter {s : State} (id) : Change 4 s { s with books := s.books.take (.pool s.pool) (.object id) }
-  | enterList {s : State} {node} : s.books.Alive node →
+  | enterList {s : State} {node} : Whole s node →
     Change 4 s { s with books := s.books.take (.pool s.pool) (.childList node) }
-  | insert {s : State} {container} (item) : s.books.Alive container →
+  | insert {s : State} {container} (item) : Whole s container →
     Change 4 s { s with books := s.books.take (.items container) (.object item) }
-  | adopt {s : State} {parent child} : s.books.Alive parent → ¬Clearing s.agenda parent →
+  | adopt {s : State} {parent child} : Whole s parent → ¬Clearing s.agenda parent →
     s.parent child = none → ¬s.AtOrBelow child parent →
     Change 4 s { s with
       links := (child, parent) :: s.links, books := s.books.take (.children parent) (.object child) }

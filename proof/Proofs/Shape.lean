@@ -98,16 +98,18 @@ theorem Shape.enter (shape : Shape s) (id : Id) :
     Shape { s with books := s.books.take (.pool s.pool) (.object id) } := by
   keeps shape by []
 
-theorem Shape.enterList {node : Id} (shape : Shape s) (alive : s.books.Alive node) :
+theorem Shape.enterList {node : Id} (shape : Shape s) (whole : Whole s node) :
     Shape { s with books := s.books.take (.pool s.pool) (.childList node) } := by
-  have := made_of_alive alive
+  have : s.books.made node := whole.elim made_of_alive fun dying => (shape.dying node (.inl dying.2)).1
+  clear whole
   keeps shape by []
 
-theorem Shape.insert {container : Id} (shape : Shape s) (item : Id) (alive : s.books.Alive container) :
+theorem Shape.insert {container : Id} (shape : Shape s) (item : Id) (whole : Whole s container) :
     Shape { s with books := s.books.take (.items container) (.object item) } := by
+  simp only [Whole] at whole
   keeps shape by []
 
-theorem Shape.adopt {parent child : Id} (shape : Shape s) (alive : s.books.Alive parent)
+theorem Shape.adopt {parent child : Id} (shape : Shape s) (whole : Whole s parent)
     (idle : ¬Clearing s.agenda parent) (root : s.parent child = none) (apart : ¬s.AtOrBelow child parent) :
     Shape { s with
       links := (child, parent) :: s.links, books := s.books.take (.children parent) (.object child) } := by
@@ -115,6 +117,7 @@ theorem Shape.adopt {parent child : Id} (shape : Shape s) (alive : s.books.Alive
   have no_link (above) : (child, above) ∉ s.links := fun link => by
     simpa using List.lookup_eq_none_iff.mp root _ link
   clear root apart
+  simp only [Whole] at whole
   keeps shape by []
 
 theorem Shape.unlink {row : Row} {parent child : Id} (shape : Shape s) (mem : row ∈ s.books.ledger)
@@ -174,9 +177,9 @@ theorem Change.shape {cost : Int} (change : Change cost s t) (shape : Shape s) :
   | birth unmade => exact shape.birth unmade
   | death id drops => exact shape.death id drops
   | enter id => exact shape.enter id
-  | enterList alive => exact shape.enterList alive
-  | insert item alive => exact shape.insert item alive
-  | adopt alive idle root apart => exact shape.adopt alive idle root apart
+  | enterList whole => exact shape.enterList whole
+  | insert item whole => exact shape.insert item whole
+  | adopt whole idle root apart => exact shape.adopt whole idle root apart
   | unlink mem holder held => exact shape.unlink mem holder held
   | strike mem emptying spare_list => exact shape.strike mem emptying spare_list
   | orphan mem held dead => exact shape.orphan mem held dead

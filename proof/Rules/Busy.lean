@@ -30,7 +30,7 @@ def requireIdle (s : State) (list : Holder) : Verdict Unit :=
 /-- The oldest reference that `list` has to `id`, if it has one. `holder.busy`, case 2. -/
 def findToRemove (s : State) (list : Holder) (id : Id) : Verdict (Option Row) := do
   let found := (s.rowsOf list).find? (·.held = .object id)
-  let disturbs (removal : Removal) := found.isSome ∨ 1 < removal.released.length
+  let disturbs (removal : Removal) := found.isSome ∨ 1 < removal.released.length ∨ ¬s.books.Alive id
   require (∀ removal ∈ s.removals, removal.list = list → ¬disturbs removal) (.holderBusy list)
   return found
 

@@ -86,6 +86,11 @@ def orRefuse (s : State) : Verdict State → State
 /-- `object.dead` -/
 def requireAlive (s : State) (id : Id) : Verdict Unit := require (s.books.Alive id) (.objectDead id)
 
+/-- `object.dead`, `destroy.own`: for an operand whose count the call leaves alone. `caller` is the
+dying object whose destructor makes the call, if there is one. -/
+def requireUsable (s : State) (caller : Option Id) (id : Id) : Verdict Unit :=
+  require (s.books.Alive id ∨ caller = some id) (.objectDead id)
+
 /-- `count.overflow` -/
 def requireRoom (s : State) (id : Id) : Verdict Unit :=
   require (s.books.count id < s.rules.maxCount) (.countOverflow id)

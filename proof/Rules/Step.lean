@@ -16,14 +16,14 @@ def call (s : State) (caller : Option Id) : Line → Verdict State
   | .release id => do s.requireAlive id; return s.release .caller id
   | .autorelease id => do s.requireAlive id; return s.autorelease id
   -- `object.use`
-  | .use id => do s.requireAlive id; return s
+  | .use id => do s.requireUsable caller id; return s
   | .delete id => s.delete id
-  | .addChild parent child => s.addChild parent child
+  | .addChild parent child => s.addChild caller parent child
   | .removeChild parent child => s.removeChild caller parent child
   | .removeChildren parent => s.removeChildren caller parent
   | .removeFromParent child => s.removeFromParent caller child
-  | .insert container item => s.insert container item
-  | .erase container item => s.erase container item
+  | .insert container item => s.insert caller container item
+  | .erase container item => s.erase caller container item
 
 def start (s : State) : Op → State
   | .line line => s.schedule [.line none line]

@@ -12,8 +12,8 @@ def makeChildList (s : State) (parent : Id) : State :=
     if s.rules.poolsChildList then s.perform (.takeHelper (.pool s.pool) (.childList parent)) else s
 
 /-- `tree.add`, `tree.reparent`, `tree.cycle` -/
-def addChild (s : State) (parent child : Id) : Verdict State := do
-  s.requireAlive parent
+def addChild (s : State) (caller : Option Id) (parent child : Id) : Verdict State := do
+  s.requireUsable caller parent
   s.requireAlive child
   s.requireIdle (.children parent)
   require (s.parent child = none) (.treeReparent child)
@@ -31,19 +31,19 @@ def detach (s : State) (caller : Option Id) (parent child : Id) : Verdict State 
 
 /-- `tree.remove` -/
 def removeChild (s : State) (caller : Option Id) (parent child : Id) : Verdict State := do
-  s.requireAlive parent
-  s.requireAlive child
+  s.requireUsable caller parent
+  s.requireUsable caller child
   s.detach caller parent child
 
 /-- `tree.detach` -/
 def removeFromParent (s : State) (caller : Option Id) (child : Id) : Verdict State := do
-  s.requireAlive child
+  s.requireUsable caller child
   let some parent := s.parent child | return s
   s.detach caller parent child
 
-/-- `tree.clear`. An object's own destructor is the exception to `object.dead`. -/
+/-- `tree.clear` -/
 def removeChildren (s : State) (caller : Option Id) (parent : Id) : Verdict State := do
-  require (s.books.Alive parent ∨ caller = some parent) (.objectDead parent)
+  s.requireUsable caller parent
   s.requireIdle (.children parent)
   s.requireWalkable caller parent
   return (s.clearParentLinks parent).schedule [.clear parent []]

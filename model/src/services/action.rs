@@ -54,6 +54,11 @@ impl Model {
     /// `action.stop`
     pub(super) fn stop_actions(&mut self, node: Id) -> Verdict {
         if !self.is_target(node) {
+            // `action.drop`: in Axmol a dying node may still have its actions.
+            if self.ledger.kept(Keeper::Actions(node)).next().is_some() {
+                self.require_unlocked(Lock::Actions(node))?;
+                self.schedule([Task::ReleaseActions(node)]);
+            }
             return Ok(());
         }
         self.require_unlocked(Lock::Actions(node))?;

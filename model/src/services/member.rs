@@ -14,7 +14,7 @@ impl Model {
 
     /// `member.set`
     pub(super) fn set(&mut self, owner: Id, name: Word, value: Option<Id>) -> Verdict {
-        self.require_alive(&[owner])?;
+        self.require_usable(&[owner])?;
         self.require_alive(value.as_slice())?;
         self.require_unlocked(Lock::Field(owner, name))?;
         let field = Keeper::Field(owner, name);
@@ -31,7 +31,8 @@ impl Model {
 
     /// `map.put`
     pub(super) fn put(&mut self, map: Id, name: Word, value: Id) -> Verdict {
-        self.require_alive(&[map, value])?;
+        self.require_usable(&[map])?;
+        self.require_alive(&[value])?;
         self.require_unlocked(Lock::Keys(map))?;
         let key = Keeper::Key(map, name);
         let old = self.value_of(key);
@@ -51,7 +52,7 @@ impl Model {
 
     /// `map.erase`
     pub(super) fn erase_key(&mut self, map: Id, name: Word) -> Verdict {
-        self.require_alive(&[map])?;
+        self.require_usable(&[map])?;
         self.require_unlocked(Lock::Keys(map))?;
         let key = Keeper::Key(map, name);
         self.release_old(map, Lock::Keys(map), key, self.value_of(key));
@@ -68,7 +69,7 @@ impl Model {
 
     /// `cache.purge`
     pub(super) fn purge_unused(&mut self, cache: Id) -> Verdict {
-        self.require_alive(&[cache])?;
+        self.require_usable(&[cache])?;
         self.require_idle(Holder::Items(cache))?;
         self.keep_busy(cache);
         self.lock(Lock::Walk(Holder::Items(cache)));

@@ -27,12 +27,12 @@ impl Model {
             }
             Service::RunAction(node, action, steps) => self.run_action(node, action, steps),
             Service::StopActions(node) => {
-                self.require_alive(&[node])?;
+                self.require_usable(&[node])?;
                 self.stop_actions(node)
             }
             Service::Schedule(node) => self.schedule_update(node),
             Service::Unschedule(node) => {
-                self.require_alive_or_caller(node)?;
+                self.require_usable(&[node])?;
                 // `update.unschedule`: the node's method goes on after the scheduler's release.
                 self.keep_busy(node);
                 self.unschedule(node)

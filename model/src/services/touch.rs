@@ -39,7 +39,7 @@ impl Model {
 
     /// `touch.unlisten`
     pub(super) fn unlisten(&mut self, node: Id) -> Verdict {
-        self.require_alive_or_caller(node)?;
+        self.require_usable(&[node])?;
         self.remove_handler(node)?;
         self.services.touches.tied.remove(&node);
         self.services.touches.fixed.remove(&node);

@@ -11,8 +11,7 @@ use super::site::Site;
 use super::trial::{Budget, CutShort, Outcome, Problem, replay};
 use crate::diagnose::finding::{Finding, Level};
 use crate::diagnose::incident::TOO_FEW_REFERENCES;
-use crate::diagnose::own_destructor::is_harmless;
-use crate::program::{Callback, Edition, Engine, Rule};
+use crate::program::{Edition, Engine, Rule};
 use crate::source::scenario::{Change, Scenario};
 use std::collections::{BTreeSet, HashSet};
 
@@ -39,8 +38,6 @@ pub(crate) fn advise(scenario: &Scenario, edition: Edition, findings: &mut [Find
     let written = AsWritten::replay(scenario, edition, &mut budget);
     for finding in wanting {
         let found = match &written {
-            // Its words say all that there is to do, and the real program needs no change.
-            Ok(written) if written.is_harmless_in_destructor(finding) => continue,
             Ok(written) => written.mend(finding, &mut budget),
             Err(CutShort) => Err(CutShort),
         };
@@ -105,17 +102,6 @@ impl<'a> AsWritten<'a> {
     fn problem(&self, finding: &Finding) -> Option<Problem> {
         let birth = finding.subject.map(|object| self.outcome.births[object.0 as usize]);
         Some(Problem { line: finding.line, rule: finding.rule?, birth, expected: false })
-    }
-
-    /// Whether the finding is a destructor's harmless call on its own object.
-    fn is_harmless_in_destructor(&self, finding: &Finding) -> bool {
-        let own_call = |problem: Problem| {
-            let line = self.outcome.problems.get(&problem)?.callback_line?;
-            let (callback, owner, call) = self.scenario.op_at(line)?.callback()?;
-            (callback == Callback::Destroy && owner == problem.birth?.name).then(|| call.op())
-        };
-        let dead = self.problem(finding).filter(|problem| problem.rule == Rule::ObjectDead);
-        dead.and_then(own_call).is_some_and(is_harmless)
     }
 
     /// A callback line that would have released the finding's leaked object.

@@ -3,7 +3,7 @@
 use super::draft::{Draft, Phrase};
 use super::{busy, core, members, services};
 use crate::program::{
-    Activity, Callback, Event, Extension, Held, Holder, Id, Keeper, Kind, Op, Program, Verb,
+    Activity, Callback, Event, Extension, Held, Holder, Id, Keeper, Kind, Op, Program, Service, Verb, Word,
     holder_object, introduced,
 };
 use crate::source::generate::space::Space;
@@ -166,11 +166,39 @@ fn add_lines(d: &mut Draft, menu: &Menu, occasion: Occasion, deeds: &[Op]) -> Op
     d.rehearse(deeds)
 }
 
-/// What a destructor may still do to its own object.
-fn own_destructor(d: &Draft, owner: Id) -> Vec<Op> {
-    let mut ops = services::sign_off(d, owner);
+/// `destroy.own`
+fn own_destructor(d: &mut Draft, owner: Id) -> Vec<Op> {
+    let ledger = d.model.ledger();
+    let mut calls = vec![Op::Call(Verb::Use, owner)];
+    calls.extend(ledger.objects(Holder::Items(owner)).map(|item| Op::Erase(owner, item)));
+    calls.extend(ledger.members(owner).filter_map(|(member, _)| {
+        let (Keeper::Field(_, word) | Keeper::Key(_, word)) = member else { return None };
+        let is_field = member == Keeper::Field(owner, word);
+        Some(Op::Service(match is_field {
+            true => Service::Set(owner, word, None),
+            false => Service::EraseKey(owner, word),
+        }))
+    }));
     if d.kind(owner) != Kind::Action {
-        ops.push(Op::RemoveChildren(owner));
+        calls.extend(ledger.objects(Holder::Children(owner)).map(|it| Op::RemoveChild(owner, it)));
+        calls.extend([Op::RemoveChildren(owner), Op::RemoveFromParent(owner)]);
+        if d.extension == Extension::Services {
+            calls.push(Op::Service(Service::StopActions(owner)));
+        }
+    }
+    if let Some(other) = d.node(|_, node| node != owner) {
+        calls.extend([Op::Insert(owner, other), Op::Erase(other, owner)]);
+        if d.kind(owner) != Kind::Action {
+            calls.extend([Op::AddChild(owner, other), Op::RemoveChild(other, owner)]);
+        }
+        if d.extension >= Extension::Members {
+            let (field, key) = (Service::Set(owner, Word(0), Some(other)), Service::Put(owner, Word(0), other));
+            calls.extend([field, key, Service::PurgeUnused(owner)].map(Op::Service));
+        }
+    }
+    let mut ops = services::sign_off(d, owner);
+    for _ in 0..=d.below(3) {
+        ops.extend(d.one_of(&calls));
     }
     ops
 }
