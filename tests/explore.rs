@@ -325,7 +325,7 @@ fn one_object(alphabet: Alphabet) -> Bounds {
 #[test]
 #[ignore = "takes long; .ci/run runs it"]
 fn the_theorems_hold_for_the_services() {
-    for &edition in Edition::ALL {
+    for &edition in Edition::RUN {
         for &alphabet in Alphabet::SERVICES {
             let mut no_lines = alphabet.bounds();
             (no_lines.items, no_lines.count) = (2, 2.try_into().unwrap());

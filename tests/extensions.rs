@@ -66,7 +66,7 @@ fn read(edition: Edition, text: &str) -> Program {
 #[ignore = "takes long; .ci/run runs it"]
 fn a_campaign_exercises_every_rule_of_the_extensions_that_its_edition_has() {
     let mut wrong = Vec::new();
-    for &edition in Edition::ALL {
+    for &edition in Edition::RUN {
         let abilities = Abilities::full().with([Extension::Services]);
         let make = || Twin::new(Setup::of(edition).rules(), abilities.clone());
         let outcome =
@@ -83,7 +83,7 @@ fn a_campaign_exercises_every_rule_of_the_extensions_that_its_edition_has() {
 
 #[test]
 fn an_engine_is_sent_whole_programs_that_print_and_whose_lines_run() {
-    for &edition in Edition::ALL {
+    for &edition in Edition::RUN {
         for &extension in Extension::ALL {
             let abilities = Abilities::default().with([extension]);
             let mut campaign = campaign(edition, abilities.clone(), extension, 30);

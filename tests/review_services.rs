@@ -67,7 +67,7 @@ fn a_callback_that_runs_in_one_version_only_is_a_difference() {
 
 #[test]
 fn agreement_is_claimed_only_for_the_versions_that_were_compared() {
-    let parts = ["[2.2], [3.2], [3.17, 4.0] and [Axmol] agree", "Other versions are not compared"];
+    let parts = ["[2.2], [3.2], [3.17, 4.0] and [Axmol] agree", "the other versions have the same"];
     let ran = run("compare", "create s;run-scene s;frame");
     assert!(!ran.shows(0, &parts).out.contains("All rule sets"));
     let core = run("compare", "new a;new b;on-destroy a delete b;release a");
@@ -90,7 +90,8 @@ fn services_run_on_the_model_alone_and_the_summary_says_so() {
 
 #[test]
 fn assumed_services_are_named_in_every_format() {
-    let clause = "the services of cocos2d-x 3.9 and 3.10 are assumed to be those of cocos2d-x 3.17";
+    let clause =
+        "the services of cocos2d-x 3.9 and 3.10 are read from the source, and were not run";
     for format in ["human", "markdown"] {
         let ran = run(&format!("check --engine 3.9,3.10,4.0 --format {format}"), BUTTON);
         assert_eq!(ran.shows(1, &[]).out.matches(clause).count(), 2, "{}", ran.out);
@@ -99,7 +100,7 @@ fn assumed_services_are_named_in_every_format() {
     let lines = json.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
     let faults = lines.filter(|line| line["level"] == "fault");
     let assumed: Vec<_> = faults.map(|fault| fault["assumed_services"].to_string()).collect();
-    assert_eq!(assumed, [r#""3.2""#, "null", r#""axmol-2.2""#]);
+    assert_eq!(assumed, [r#""3.3""#, "null", r#""3.17""#]);
 }
 
 #[test]
@@ -111,7 +112,7 @@ fn nothing_is_assumed_where_the_rules_do_not_vary() {
         ("create a;frame", false),
     ] {
         let ran = run("check --engine 3.10", scenario);
-        assert_eq!(ran.shows(0, &[]).out.contains("assumed"), is_assumed, "{scenario}");
+        assert_eq!(ran.shows(0, &[]).out.contains("were not run"), is_assumed, "{scenario}");
     }
 }
 

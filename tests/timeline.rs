@@ -77,8 +77,9 @@ fn axmol_is_drawn_with_its_own_services() {
         schedule a;schedule b;run-scene s;frame;on-update a schedule c;on-update c retain x;frame";
     assert_eq!(shares("4.0", text, "x"), [(Owner::Caller, 2)]);
     assert_eq!(shares("axmol", text, "x"), [(Owner::Caller, 1)]);
-    assert!(draw(&format!("engine 3.9;{GAME}")).contains("services are assumed"));
-    assert!(!draw(GAME).contains("assumed"));
+    assert!(draw(&format!("engine 3.9;{GAME}")).contains("services were not run"));
+    assert!(draw("engine 3.10;new map;put map key map").contains("services were not run"));
+    assert!(!draw(GAME).contains("not run"));
 }
 
 #[test]

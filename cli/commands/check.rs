@@ -4,11 +4,12 @@ use crate::args::{Check, Format};
 use crate::console::{Console, Status, Unusable, counted};
 use crate::input::{self, Document};
 use crate::progress::Progress;
-use crate::render::shared::{Assumed, Gathered, Shared, in_words};
+use crate::render::shared::{Assumed, Gathered, Shared, in_words, titles};
 use crate::render::{Origin, human, json, markdown};
 use poolproof_harness::check::{Level, Report, assumed_services, check};
 use poolproof_harness::scenario::Scenario;
-use poolproof_harness::{Abilities, Extension, Keyword, RuntimeSubject, Subject};
+use poolproof_harness::versions::differing_releases;
+use poolproof_harness::{Abilities, Engine, Extension, Keyword, RuntimeSubject, Subject};
 use std::collections::BTreeSet;
 
 /// Annotated source is printed for this many findings of one scenario. The other formats have them all.
@@ -65,6 +66,8 @@ struct Totals {
     /// The scenarios that ran under a mixture of rules, which the runtime cannot follow.
     mixed_on_model_alone: u64,
     assumed: Assumed,
+    /// A clause for each version whose name left the answer open.
+    open_versions: BTreeSet<String>,
     /// How many callback lines never ran under some version, and the place of the first.
     unrun_lines: u64,
     first_unrun: Option<String>,
@@ -102,7 +105,7 @@ impl Totals {
     }
 
     fn caveats(&self) -> Vec<String> {
-        let mut caveats = Vec::new();
+        let mut caveats: Vec<_> = self.open_versions.iter().cloned().collect();
         if let Some(place) = &self.first_unrun {
             let lines = counted(self.unrun_lines, "callback line");
             caveats.push(format!("{lines} never ran, the first at {place}"));
@@ -159,6 +162,13 @@ impl Totals {
     }
 }
 
+/// A version under which a scenario is checked.
+struct Run {
+    engine: Engine,
+    /// `expect` lines describe one release, and not each that their `engine` line may mean.
+    judges_expectations: bool,
+}
+
 struct Checker<'a> {
     args: &'a Check,
     console: &'a mut Console,
@@ -205,14 +215,20 @@ impl Checker<'_> {
         let Check { engine: chosen, format, show_expected, .. } = self.args;
         let engines = if chosen.is_empty() { origin.scenario.engines() } else { chosen.clone() };
         let is_runtime = self.args.subject.command.is_empty();
+        let runs: Vec<_> =
+            engines.iter().flat_map(|it| self.runs(origin.scenario, it, is_runtime)).collect();
         let mut gathered = Gathered::default();
         let mut unsent = BTreeSet::new();
         let mut leaks_unchecked = false;
         let mut model_alone = false;
         let mut mixture_unsent = false;
         let mut unrun = BTreeSet::new();
-        for engine in &engines {
+        for Run { engine, judges_expectations } in &runs {
             let mut report = check(origin.scenario, engine, subject);
+            if !judges_expectations {
+                report.findings.retain(|finding| finding.level != Level::Expectation);
+                report.expectations = 0;
+            }
             let is_unsent =
                 origin.scenario.is_mixed_under(engine) && !subject.abilities().takes_rules;
             mixture_unsent |= is_unsent;
@@ -228,8 +244,8 @@ impl Checker<'_> {
             unsent.extend(report.unsent);
             unrun.extend(report.unrun_lines);
             let stand_in = assumed_services(origin.scenario, engine);
-            if let Some(stand_in) = &stand_in {
-                self.totals.assumed.add(engine, stand_in);
+            if stand_in.is_some() {
+                self.totals.assumed.add(engine);
             }
             let shown = report.findings.into_iter().filter(|f| *show_expected || !f.expected);
             for finding in shown.chain(report.note) {
@@ -237,7 +253,7 @@ impl Checker<'_> {
                     let line = json::finding(&finding, origin, engine, stand_in.as_ref());
                     progress.suspend(|| self.console.say(line));
                 } else {
-                    gathered.add(finding, engine, stand_in.as_ref());
+                    gathered.add(finding, engine, stand_in.is_some());
                 }
             }
         }
@@ -272,6 +288,25 @@ impl Checker<'_> {
             );
             progress.suspend(|| self.refuse(&Unusable::new(message)));
         }
+    }
+
+    /// One run, or one for each release that `engine` may mean if their answers differ. An engine
+    /// under test is one release.
+    fn runs(&mut self, scenario: &Scenario, engine: &Engine, is_runtime: bool) -> Vec<Run> {
+        let releases = if is_runtime { differing_releases(scenario, engine) } else { Vec::new() };
+        if releases.is_empty() {
+            return vec![Run { engine: engine.clone(), judges_expectations: true }];
+        }
+        self.totals.open_versions.insert(format!(
+            "the answer for {} depends on its release, so {} were each checked",
+            engine.title(),
+            titles(&releases.iter().collect::<Vec<_>>())
+        ));
+        let run = |release: Engine| Run {
+            judges_expectations: release.edition() == engine.edition(),
+            engine: release,
+        };
+        releases.into_iter().map(run).collect()
     }
 
     /// In the human or the Markdown form.

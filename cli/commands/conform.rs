@@ -13,7 +13,8 @@ use poolproof_harness::external::{Command, Offer};
 use poolproof_harness::generate::Space;
 use poolproof_harness::scenario::{Scenario, Source, parse};
 use poolproof_harness::{
-    Abilities, Aspect, Edition, Engine, Extension, RuleSet, RuntimeSubject, Subject, versions_of,
+    Abilities, Aspect, Edition, Engine, Extension, RuleSet, RuntimeSubject, Subject, versions_from,
+    versions_of,
 };
 use std::num::NonZeroUsize;
 
@@ -119,7 +120,7 @@ impl Run<'_> {
         for probing in &detection.probings {
             self.console.say(examples_passed(
                 probing,
-                self.versions(probing.edition()),
+                &self.versions(probing.edition()),
                 &example_ids,
             ));
         }
@@ -158,7 +159,7 @@ impl Run<'_> {
         for probing in &own {
             self.console.say(examples_passed(
                 probing,
-                self.versions(probing.edition()),
+                &self.versions(probing.edition()),
                 example_ids,
             ));
         }
@@ -243,13 +244,11 @@ impl Run<'_> {
     }
 
     /// The versions that `edition` stands for. Only the services tell Axmol from cocos2d-x.
-    fn versions(&self, edition: Edition) -> &'static str {
-        if edition == Edition::Axmol {
-            "Axmol"
-        } else if edition == Edition::V3_17 && self.abilities.has(Extension::Services) {
-            "3.5 to 3.17, 4.0"
+    fn versions(&self, edition: Edition) -> String {
+        if edition >= Edition::Axmol || self.abilities.has(Extension::Services) {
+            versions_from(edition, edition)
         } else {
-            versions_of(edition.rule_set())
+            versions_of(edition.rule_set()).to_owned()
         }
     }
 

@@ -67,7 +67,7 @@ fn engines(args: &Explore, alphabet: Alphabet) -> Vec<Engine> {
     if let Some(engine) = &args.engine {
         vec![engine.clone()]
     } else if Alphabet::SERVICES.contains(&alphabet) {
-        Edition::ALL.iter().copied().map(Engine::for_edition).collect()
+        Edition::RUN.iter().copied().map(Engine::for_edition).collect()
     } else {
         RuleSet::ALL.iter().copied().map(Engine::for_rules).collect()
     }

@@ -6,7 +6,7 @@ use crate::guard::{is_same_file, is_standard_input};
 use crate::input;
 use crate::progress::Progress;
 use crate::render::svg;
-use poolproof_harness::Extension;
+use poolproof_harness::check::assumed_services;
 use poolproof_harness::timeline::timeline;
 
 pub fn run(args: &Timeline, console: &mut Console) -> Result<Status, Unusable> {
@@ -22,8 +22,8 @@ pub fn run(args: &Timeline, console: &mut Console) -> Result<Status, Unusable> {
     let progress = Progress::start("drawing", "picture");
     let timeline = timeline(scenario, &engine);
     drop(progress);
-    let is_assumed = engine.services_are_assumed() && scenario.uses(Extension::Services);
-    let version = engine.title() + if is_assumed { ", whose services are assumed" } else { "" };
+    let is_assumed = assumed_services(scenario, &engine).is_some();
+    let version = engine.title() + if is_assumed { ", whose services were not run" } else { "" };
     let title = scenario.title().unwrap_or(&document.name);
     let picture = svg::draw(&timeline, &format!("{title} ({version})"));
     if input::is_dash(&args.output) {

@@ -6,7 +6,7 @@ use super::shared::in_words;
 use super::table::table;
 use crate::console::counted;
 use poolproof_harness::check::Level;
-use poolproof_harness::versions::{Column, Comparison, Parting, Step, Trouble};
+use poolproof_harness::versions::{Column, Comparison, Parting, Span, Step, Trouble};
 use poolproof_harness::{Edition, Engine, Rule};
 
 enum Row<'a> {
@@ -62,7 +62,7 @@ pub fn human(comparison: &Comparison, origin: &Origin) -> String {
 
 /// Without this, an agreement that the scenario forces would pass for the engines' own.
 fn fixed_rows(origin: &Origin) -> Option<String> {
-    let mut engines = Edition::ALL.iter().copied().map(Engine::for_edition);
+    let mut engines = Edition::RUN.iter().copied().map(Engine::for_edition);
     engines.any(|engine| origin.scenario.is_mixed_under(&engine)).then(|| {
         "The scenario's `rule` lines apply in every column, so real versions may differ more."
             .to_owned()
@@ -140,10 +140,12 @@ impl Style<'_> {
         }
         let mut paragraphs = Vec::new();
         if columns.iter().any(|column| !column.troubles.is_empty()) {
-            paragraphs.push(columns.iter().map(|column| self.troubles(column)).collect());
+            let troubles = |column: &Column| self.troubles(column.versions, &column.troubles);
+            paragraphs.push(columns.iter().map(troubles).collect());
         }
         if comparison.has_services {
             paragraphs.push(self.of_services(comparison));
+            paragraphs.push(self.of_all_versions(&comparison.spans));
         } else if partings.is_empty() {
             paragraphs.push(vec!["All rule sets agree on every step.".to_owned()]);
         } else {
@@ -176,23 +178,34 @@ impl Style<'_> {
                 sentences.push(format!("{} agree on every step", in_words(&names)));
             }
         }
-        sentences.push("Other versions are not compared, as their services were never run.".into());
         sentences
     }
 
-    fn troubles(&self, column: &Column) -> String {
+    fn of_all_versions(&self, spans: &[Span]) -> Vec<String> {
+        if spans.len() == 1 {
+            return vec![
+                "By their source, the other versions have the same faults and warnings.".into(),
+            ];
+        }
+        let sentences = spans.iter().map(|span| self.troubles(&span.versions, &span.troubles));
+        let mut sentences: Vec<_> = sentences.collect();
+        sentences[0].insert_str(0, "With the versions that were read and not run, ");
+        sentences
+    }
+
+    fn troubles(&self, versions: &str, troubles: &[Trouble]) -> String {
         let trouble = |trouble: &Trouble| {
             let Trouble { level, rule, line, .. } = *trouble;
             let level = if level == Level::Fault { "the fault" } else { "the warning" };
             format!("{level} {} at line {line}", (self.rule)(rule))
         };
-        let troubles: Vec<_> = column.troubles.iter().map(trouble).collect();
+        let troubles: Vec<_> = troubles.iter().map(trouble).collect();
         let what = if troubles.is_empty() {
             "no fault or warning".to_owned()
         } else {
             in_words(&troubles)
         };
-        format!("{} has {what}", (self.versions)(column.versions))
+        format!("{} has {what}", (self.versions)(versions))
     }
 
     /// `alike` differ only in their newer column.

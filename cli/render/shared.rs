@@ -39,24 +39,25 @@ impl<'a, T: PartialEq> ByVersion<'a, T> {
     }
 }
 
-/// Versions whose services were never run, under each version that stands in for them.
+/// Versions whose services were never run.
 #[derive(Default)]
-pub struct Assumed(Vec<(Engine, Vec<Engine>)>);
+pub struct Assumed(Vec<Engine>);
 
 impl Assumed {
-    pub fn add(&mut self, engine: &Engine, stand_in: &Engine) {
-        match self.0.iter_mut().find(|(known, _)| known == stand_in) {
-            Some((_, engines)) if engines.contains(engine) => {}
-            Some((_, engines)) => engines.push(engine.clone()),
-            None => self.0.push((stand_in.clone(), vec![engine.clone()])),
+    pub fn add(&mut self, engine: &Engine) {
+        if !self.0.contains(engine) {
+            self.0.push(engine.clone());
         }
     }
 
     pub fn clauses(&self) -> impl Iterator<Item = String> {
-        self.0.iter().map(|(stand_in, engines)| {
-            let versions = titles(&engines.iter().collect::<Vec<_>>());
-            format!("the services of {versions} are assumed to be those of {}", stand_in.title())
-        })
+        let (unread, read): (Vec<_>, Vec<_>) = self.0.iter().partition(|it| it.is_unread());
+        let clauses = [
+            (read, "are read from the source, and were not run"),
+            (unread, "are assumed to be those of Axmol 2.11 or 3"),
+        ];
+        let clauses = clauses.into_iter().filter(|(engines, _)| !engines.is_empty());
+        clauses.map(|(engines, how)| format!("the services of {} {how}", titles(&engines)))
     }
 }
 
@@ -88,8 +89,8 @@ pub struct Gathered<'a> {
 }
 
 impl<'a> Gathered<'a> {
-    /// `stand_in` is the version whose services `engine` was assumed to have.
-    pub fn add(&mut self, finding: Finding, engine: &'a Engine, stand_in: Option<&Engine>) {
+    /// `is_assumed` says whether the finding rests on services that were never run.
+    pub fn add(&mut self, finding: Finding, engine: &'a Engine, is_assumed: bool) {
         let alike = self.positions.entry((finding.line, finding.message.clone())).or_default();
         let known = alike.iter().find(|&&at| is_same(&self.findings[at].finding, &finding));
         let position = known.copied().unwrap_or(self.findings.len());
@@ -108,8 +109,8 @@ impl<'a> Gathered<'a> {
         let shared = &mut self.findings[position];
         if !shared.engines.contains(&engine) {
             shared.engines.push(engine);
-            if let Some(stand_in) = stand_in {
-                shared.assumed.add(engine, stand_in);
+            if is_assumed {
+                shared.assumed.add(engine);
             }
             shared.history.add(finding.history, engine);
             shared.engine_would.add(finding.engine_would, engine);

@@ -30,7 +30,7 @@ pub use lockstep::{Aspect, Compared, Divergence, Mismatch, compare, compare_coun
 pub use program::{Abilities, Engine, Keyword, Program, Rule, Setup, UnknownEngine};
 pub use program::{Activity, Event, Fault, FaultKind, Held, Holder, Id, Model, Op};
 pub use program::{Callback, Edition, Extension, Keeper, Kind, Line, Service, Word};
-pub use program::{RuleSet, Rules, Verb, near, rename, versions_of};
+pub use program::{RuleSet, Rules, Verb, near, rename, versions_from, versions_of};
 pub use source::generate::Dimension;
 pub use source::{generate, scenario};
 pub use subject::{Failure, Observation, RuntimeSubject, Subject, external};

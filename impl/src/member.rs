@@ -2,7 +2,7 @@
 
 use crate::context::{Destructor, MemberCall, MemberTask, Task};
 use crate::error::{Error, FaultKind};
-use crate::runtime::{RuleSet, Runtime};
+use crate::runtime::Runtime;
 use crate::store::{Extra, Id, Key, Owner, Release};
 
 impl<T> Runtime<T> {
@@ -51,7 +51,7 @@ impl<T> Runtime<T> {
     }
 
     /// Gives a key of `map` a value: retains it, and then releases the key's old value.
-    /// [`RuleSet::V3_0`] releases first, as 3.2 does (`map.put` in SPEC.md).
+    /// Old versions [release first](Self::release_first_in_put) (`map.put` in SPEC.md).
     ///
     /// # Errors
     /// Those of [`set`](Self::set).
@@ -217,7 +217,7 @@ impl<T> Runtime<T> {
         self.slab.find(value)?;
         let map = map.index();
         self.check_keys_unlocked(map)?;
-        if self.rules == RuleSet::V3_0 {
+        if self.put_releases_first {
             return self.begin_putting_late(map, key, value);
         }
         if self.extra(map).keys.value(&key) == Some(value.index()) {
@@ -229,7 +229,7 @@ impl<T> Runtime<T> {
         Ok(())
     }
 
-    /// 3.2's order: the value is retained only when the old one's cascade is over.
+    /// The order of 3.0 to 3.8: the value is retained only when the old one's cascade is over.
     fn begin_putting_late(&mut self, map: u32, key: Key<'_>, value: Id) -> Result<(), Error> {
         if self.count(value) >= self.max_count.get() {
             return Err(self.slab.refusal(FaultKind::Overflow, value));

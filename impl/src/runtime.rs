@@ -33,6 +33,7 @@ pub enum RuleSet {
 pub struct Runtime<T> {
     pub(crate) rules: RuleSet,
     pub(crate) max_count: NonZeroU32,
+    pub(crate) put_releases_first: bool,
     pub(crate) slab: Slab<T>,
     pub(crate) extras: Extras<Destructor<T>>,
     /// 2.2's entries, which need more than an index each. Empty under 3.x.
@@ -71,6 +72,7 @@ impl<T> Runtime<T> {
         Runtime {
             rules,
             max_count,
+            put_releases_first: rules == RuleSet::V3_0,
             slab: Slab::new(lists),
             extras: Extras::new(),
             legacy: LegacyEntries::default(),
@@ -85,6 +87,12 @@ impl<T> Runtime<T> {
             faults: Vec::new(),
             unwind: Unwind::default(),
         }
+    }
+
+    /// Makes [`put`](Self::put) release a key's old value before it retains the new one, as
+    /// cocos2d-x 3.0 to 3.8 do. [`RuleSet::V3_0`] does so anyway.
+    pub fn release_first_in_put(&mut self) {
+        self.put_releases_first = true;
     }
 
     #[inline]

@@ -53,8 +53,7 @@ pub enum Activity {
     Enter(Id),
     /// This node's `onExit`, with its children's.
     Exit(Id),
-    /// This node's cleanup, with its children's. It is skipped while no node has an action or an
-    /// update.
+    /// This node's cleanup, with its children's. It is skipped while it has nothing to remove.
     Cleanup(Id),
     /// This target's turn in the action manager's update.
     Turn(Id),

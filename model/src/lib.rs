@@ -34,6 +34,7 @@ mod tree;
 pub use event::{Activity, Event, Fault, FaultKind};
 pub use ledger::{Held, Holder, Keeper, Ledger};
 pub use op::{Callback, Id, Line, Op, Service, Verb, Word};
-pub use rules::{Edition, Order, Reentry, RuleSet, Rules, ServiceRules};
+pub use rules::{Order, Reentry, RuleSet, Rules};
+pub use services::edition::{Edition, ServiceRules};
 pub use services::state::Services;
 pub use state::{Model, Object};

@@ -217,7 +217,7 @@ fn checks_count(object: Id, now: &Circumstances) -> bool {
     match verb {
         Verb::Retain | Verb::Release => true,
         // 2.2's pool retains what it is given.
-        Verb::Autorelease => now.edition == Edition::V2_2,
+        Verb::Autorelease => now.edition < Edition::V3_0,
         Verb::New | Verb::Create | Verb::Use => false,
     }
 }
@@ -243,8 +243,8 @@ fn held(object: Id, standing: Standing, now: &Circumstances) -> Advice {
     let keeper = model.ledger().keepers(object).next().filter(|_| holder.owner().is_none());
     let deleted = now.trail.deed().op == Op::Delete(object);
     // From 3.0, a last release looks through the pools, unless the current one is being drained.
-    let asserts = standing.entries > 0 && !deleted && !in_drain && edition != Edition::V2_2;
-    let is_running = model.services().is_running(object) && edition != Edition::V2_2;
+    let asserts = standing.entries > 0 && !deleted && !in_drain && edition >= Edition::V3_0;
+    let is_running = model.services().is_running(object) && edition >= Edition::V3_0;
     let holder_text = match (keeper, holder) {
         (Some(keeper), _) => keeper_name(keeper, names),
         (None, Holder::Children(node)) if model.count(node) == 0 => {
@@ -309,7 +309,7 @@ fn warning(kind: Warning, incident: &Incident, now: &Circumstances) -> Advice {
         Warning::Lost => (
             format!("a destructor's autorelease of `{name}` is lost, so it can never die"),
             "this drain forgets what is autoreleased while it runs",
-            if edition == Edition::V3_2 {
+            if edition.rule_set() == RuleSet::V3_0 {
                 "leak it, or use freed memory if the pool's vector is full"
             } else {
                 "leak it"
@@ -320,7 +320,7 @@ fn warning(kind: Warning, incident: &Incident, now: &Circumstances) -> Advice {
         Warning::PoolOpen => (
             "a nested pool is still open at the end of the frame".to_owned(),
             "this frame reaches the nested pool only",
-            if edition == Edition::V2_2 {
+            if edition < Edition::V3_0 {
                 "close that pool itself, so that your own `pop` drains the one below early"
             } else {
                 "drain only that pool; what the outer pools hold piles up"

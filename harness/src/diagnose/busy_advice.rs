@@ -63,7 +63,7 @@ fn use_of(
     {
         (
             format!("while it is being put into `{}`", now.names.of(map)),
-            "release the old value first, and then store and retain freed memory; 3.17 retains first",
+            "release the old value first, and then store and retain freed memory; 3.9 and later retain first",
         )
     } else if op == Op::Service(Service::PurgeUnused(object)) {
         ("while it is being purged".to_owned(), GOES_ON)
@@ -74,7 +74,7 @@ fn use_of(
             "while it replaces the top scene".to_owned(),
             "release the scene that it replaces first, and then retain freed memory",
         )
-    } else if op == Op::Service(Service::StopActions(object)) && now.edition == Edition::Axmol {
+    } else if op == Op::Service(Service::StopActions(object)) && now.edition >= Edition::Axmol {
         (
             "while the action manager, which has its last reference, stops its actions".to_owned(),
             "release it while it is still listed, so that its destructor releases it again",

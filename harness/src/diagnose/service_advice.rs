@@ -20,7 +20,7 @@ pub(super) fn running(node: Id, now: &Circumstances) -> Advice {
     Advice {
         message: format!("`{name}` would be destroyed with no `onExit` since its `onEnter`"),
         label: "it is still marked as running here",
-        engine_would: if now.edition == Edition::V2_2 {
+        engine_would: if now.edition < Edition::V3_0 {
             "free it with no check, so that what its `onExit` should undo stays in place"
         } else {
             "assert in a debug build, and otherwise free it with no `onExit`"

@@ -7,55 +7,119 @@ use std::str::FromStr;
 const AXMOL: &str = "axmol";
 
 /// An engine version as a user names it: `2.2`, `2.2.3`, `3.4`, `3.17.2`, `4.0`, `axmol` or
-/// `axmol-2.2.1`. A bare number is a version of cocos2d-x.
+/// `axmol-2.2.1`. A bare number is a version of cocos2d-x, and without a third number its last patch.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Engine {
     name: String,
-    /// Major and minor. Axmol counts as 4.0, from which it was forked.
-    release: (u32, u32),
+    /// As many numbers as the name has.
+    numbers: Vec<u32>,
+}
+
+/// The name that stands for an edition, and the first and the last of its versions.
+fn names(edition: Edition) -> [&'static str; 3] {
+    match edition {
+        Edition::V2_2_0 => ["2.2.1", "2.2.0", "2.2.1"],
+        Edition::V2_2 => ["2.2", "2.2.2", "2.2.6"],
+        Edition::V3_0 => ["3.0"; 3],
+        Edition::V3_1 => ["3.1"; 3],
+        Edition::V3_2 => ["3.2"; 3],
+        Edition::V3_3 => ["3.3", "3.3", "3.4"],
+        Edition::V3_5 => ["3.5"; 3],
+        Edition::V3_6 => ["3.6", "3.6", "3.7"],
+        Edition::V3_8 => ["3.8"; 3],
+        Edition::V3_9 => ["3.9", "3.9", "3.11"],
+        Edition::V3_12 => ["3.12", "3.12", "3.14"],
+        Edition::V3_15 => ["3.15"; 3],
+        Edition::V3_16 => ["3.16"; 3],
+        Edition::V3_17_0 => ["3.17.1", "3.17.0", "3.17.1"],
+        Edition::V3_17 => ["3.17", "3.17.2", "Axmol 2.0"],
+        Edition::Axmol => ["axmol-2.2", "Axmol 2.1", "Axmol 2.8"],
+        Edition::Axmol2_9 => ["axmol-2.9", "Axmol 2.9", "Axmol 2.11"],
+        Edition::Axmol3 => ["axmol-3", "Axmol 3", "Axmol 3"],
+    }
+}
+
+/// The versions from the first of `oldest` to the last of `newest`, such as "3.9 to 3.11".
+pub fn versions_from(oldest: Edition, newest: Edition) -> String {
+    let ([_, first, _], [_, _, last]) = (names(oldest), names(newest));
+    if (oldest, newest) == (Edition::V3_17, Edition::V3_17) {
+        return "3.17.2, 4.0, Axmol up to 2.0".to_owned();
+    }
+    if first == last { first.to_owned() } else { format!("{first} to {last}") }
 }
 
 impl Engine {
     /// The version that stands for a rule set in a generated scenario.
     pub fn for_rules(rule_set: RuleSet) -> Engine {
-        let release = match rule_set {
-            RuleSet::V2_2 => (2, 2),
-            RuleSet::V3_0 => (3, 2),
-            RuleSet::V3_5 => (3, 17),
-            _ => unreachable!("the harness does not know {rule_set:?}"),
-        };
-        Engine { name: format!("{}.{}", release.0, release.1), release }
-    }
-
-    /// The rules that this version follows.
-    pub fn rule_set(&self) -> RuleSet {
-        match self.release {
-            (2, _) => RuleSet::V2_2,
-            (3, ..=4) => RuleSet::V3_0,
-            _ => RuleSet::V3_5,
-        }
+        Engine::for_edition(rule_set.edition())
     }
 
     /// The version that stands for an edition in a generated scenario.
     pub fn for_edition(edition: Edition) -> Engine {
-        if edition == Edition::Axmol {
-            return Engine { name: AXMOL.to_owned(), release: (4, 0) };
-        }
-        Engine::for_rules(edition.rule_set())
+        Engine::known(names(edition)[0])
     }
 
-    /// The services that this version has, or [is assumed](Self::services_are_assumed) to have.
+    fn known(name: &str) -> Engine {
+        name.parse().expect("our own names are well formed")
+    }
+
+    /// The rules that this version follows.
+    pub fn rule_set(&self) -> RuleSet {
+        self.edition().rule_set()
+    }
+
+    /// The services that this version has. If it has [several](Self::possible_releases), those of
+    /// the first.
     pub fn edition(&self) -> Edition {
-        if self.is_axmol() { Edition::Axmol } else { self.rule_set().edition() }
+        if self.is_axmol() {
+            return match self.numbers[..] {
+                [1, ..] | [2, 0, ..] => Edition::V3_17,
+                [2, (9..), ..] => Edition::Axmol2_9,
+                [3, ..] => Edition::Axmol3,
+                _ => Edition::Axmol,
+            };
+        }
+        match self.numbers[..] {
+            [2, 2, 0 | 1] => Edition::V2_2_0,
+            [2, ..] => Edition::V2_2,
+            [3, 0, ..] => Edition::V3_0,
+            [3, 1, ..] => Edition::V3_1,
+            [3, 2, ..] => Edition::V3_2,
+            [3, 3..=4, ..] => Edition::V3_3,
+            [3, 5, ..] => Edition::V3_5,
+            [3, 6..=7, ..] => Edition::V3_6,
+            [3, 8, ..] => Edition::V3_8,
+            [3, 9..=11, ..] => Edition::V3_9,
+            [3, 12..=14, ..] => Edition::V3_12,
+            [3, 15, ..] => Edition::V3_15,
+            [3, 16, ..] => Edition::V3_16,
+            [3, 17, 0 | 1] => Edition::V3_17_0,
+            _ => Edition::V3_17,
+        }
     }
 
-    /// Whether its services were never run, and are taken to be those of its edition.
-    pub fn services_are_assumed(&self) -> bool {
-        match self.name.strip_prefix(AXMOL) {
-            Some(version) => {
-                !["", "-2", "-2.2"].contains(&version) && !version.starts_with("-2.2.")
-            }
-            None => !matches!(self.release, (2, 2) | (3, 2 | 17) | (4, 0)),
+    /// A release for each edition that this version may have, if the name leaves that open or its
+    /// source was not read. Otherwise there is none.
+    pub fn possible_releases(&self) -> Vec<Engine> {
+        let names: &[&str] = match self.numbers[..] {
+            _ if !self.is_axmol() => &[],
+            [] | [2] => &["axmol-2.2", "axmol-2.0", "axmol-2.9"],
+            _ if self.is_unread() => &["axmol-2.11", "axmol-3"],
+            _ => &[],
+        };
+        names.iter().copied().map(Engine::known).collect()
+    }
+
+    /// Whether it is later than the last release whose source was read.
+    pub fn is_unread(&self) -> bool {
+        self.is_axmol() && matches!(self.numbers[..], [2, (12..), ..])
+    }
+
+    /// Whether its services were held against a real engine, and not only read from the source.
+    pub fn services_were_run(&self) -> bool {
+        match self.is_axmol() {
+            true => matches!(self.numbers[..], [] | [2] | [2, 2, ..]),
+            false => Edition::RUN.contains(&self.edition()),
         }
     }
 
@@ -74,7 +138,7 @@ impl Engine {
 
     /// Whether this is 3.0 or 3.1, whose `shutdown` fails while a nested pool is open.
     pub fn has_base_pool_twice(&self) -> bool {
-        matches!(self.release, (3, ..=1))
+        matches!(self.edition(), Edition::V3_0 | Edition::V3_1)
     }
 }
 
@@ -119,13 +183,13 @@ impl FromStr for Engine {
     fn from_str(text: &str) -> Result<Engine, UnknownEngine> {
         let lower = text.to_ascii_lowercase();
         if lower == AXMOL {
-            return Ok(Engine { name: lower, release: (4, 0) });
+            return Ok(Engine { name: lower, numbers: Vec::new() });
         }
         if let Some(version) = lower.strip_prefix(AXMOL) {
             let (name, numbers) = version_number(version.trim_start_matches(['-', '_', ' ']))?;
             return match numbers[..] {
                 [1..=3] | [1..=3, _] | [1..=3, _, _] => {
-                    Ok(Engine { name: format!("{AXMOL}-{name}"), release: (4, 0) })
+                    Ok(Engine { name: format!("{AXMOL}-{name}"), numbers })
                 }
                 _ => Err(UnknownEngine),
             };
@@ -137,7 +201,7 @@ impl FromStr for Engine {
             [major, minor] | [major, minor, _]
                 if matches!((major, minor), (2, 2) | (3, ..=17) | (4, 0)) =>
             {
-                Ok(Engine { name: name.to_owned(), release: (major, minor) })
+                Ok(Engine { name: name.to_owned(), numbers })
             }
             _ => Err(UnknownEngine),
         }

@@ -15,7 +15,7 @@ mod unspecified;
 mod wording;
 
 pub use abilities::Abilities;
-pub use engine::{Engine, UnknownEngine, versions_of};
+pub use engine::{Engine, UnknownEngine, versions_from, versions_of};
 pub use extension::Extension;
 pub use kind::Kind;
 pub use operation::{Keyword, rename};

@@ -20,12 +20,24 @@ const ROWS: &[Row] = &[
     (Rule::SceneReplace, |to, from| {
         to.services.replace_cleans_up = from.services.replace_cleans_up;
         to.services.replace_starts = from.services.replace_starts;
+        to.services.replace_skips_waiting = from.services.replace_skips_waiting;
+    }),
+    (Rule::SceneSwitch, |to, from| {
+        to.services.switch_takes_next_first = from.services.switch_takes_next_first
     }),
     (Rule::SceneQuit, |to, from| {
         to.services.quit_unschedules_first = from.services.quit_unschedules_first;
         to.services.quit_order = from.services.quit_order;
+        to.services.quit_drains = from.services.quit_drains;
     }),
-    (Rule::SceneCamera, |to, from| to.services.scene_has_camera = from.services.scene_has_camera),
+    (Rule::SceneCamera, |to, from| {
+        to.services.scene_has_camera = from.services.scene_has_camera;
+        to.services.touch_needs_camera = from.services.touch_needs_camera;
+    }),
+    (Rule::NodeCleanup, |to, from| to.services.cleanup_unlistens = from.services.cleanup_unlistens),
+    (Rule::RegisterTwice, |to, from| {
+        to.services.schedule_twice_asserts = from.services.schedule_twice_asserts
+    }),
     (Rule::NodeEnter, |to, from| {
         to.services.runs_before_children = from.services.runs_before_children
     }),

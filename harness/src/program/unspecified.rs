@@ -42,8 +42,8 @@ impl Unspecified {
 
     fn applies_to(self, edition: Edition) -> bool {
         match self {
-            Unspecified::KeyOrder => edition != Edition::V2_2,
-            Unspecified::TargetOrder | Unspecified::NewTarget => edition == Edition::Axmol,
+            Unspecified::KeyOrder => edition >= Edition::V3_0,
+            Unspecified::TargetOrder | Unspecified::NewTarget => edition >= Edition::Axmol,
             Unspecified::AfterQuit => true,
         }
     }

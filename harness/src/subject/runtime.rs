@@ -276,6 +276,9 @@ pub(crate) fn runtime_rules(rule_set: RuleSet) -> runtime::RuleSet {
 impl Subject for RuntimeSubject {
     fn start(&mut self, setup: Setup) -> Result<(), Failure> {
         self.runtime = Runtime::with_max_count(runtime_rules(setup.rule_set), setup.max_count);
+        if setup.edition.services().put_releases_first {
+            self.runtime.release_first_in_put();
+        }
         self.numbers.clear();
         let mut book = self.book.borrow_mut();
         book.ids.clear();

@@ -4,6 +4,7 @@
 //! core's theorems hold for the services too. After a callback anything may have changed, so work
 //! that follows one is a task of its own, which looks at the state afresh.
 
+pub(crate) mod edition;
 pub(crate) mod state;
 
 mod action;

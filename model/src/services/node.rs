@@ -94,7 +94,12 @@ impl Model {
     /// `node.cleanup`
     pub(super) fn clean_up(&mut self, node: Id) {
         let has_targets = self.ledger.kept(Keeper::Targets).next().is_some();
-        if has_targets || self.services.updates.entries.first().is_some() {
+        let has_updates = self.services.updates.entries.first().is_some();
+        let unlistens = self.rules.services.cleanup_unlistens;
+        if has_targets || has_updates || unlistens && !self.services.touches.tied.is_empty() {
+            if unlistens {
+                self.services.touches.tied.remove(&node);
+            }
             self.keep_busy(node);
             self.begin(Activity::Cleanup(node));
             self.schedule([

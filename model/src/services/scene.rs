@@ -70,7 +70,7 @@ impl Model {
             return self.replace_top(scene);
         }
         match next {
-            Some(next) if next == scene => return Ok(()),
+            Some(next) if next == scene && rules.replace_skips_waiting => return Ok(()),
             // `pop-scene` is releasing it.
             Some(next) if !self.is_alive(next) => return Err(Fault(FaultKind::HolderBusy, None)),
             Some(next) => {
@@ -143,26 +143,33 @@ impl Model {
         if self.services.director.next.is_none() {
             return;
         }
+        let director = &mut self.services.director;
+        let old = director.running;
+        if self.rules.services.switch_takes_next_first {
+            director.running = director.next.take();
+        }
         self.begin(Activity::Switch);
         self.schedule([Task::EnterNextScene]);
-        if let Some(old) = self.services.director.running {
+        if let Some(old) = old {
             self.release_soon(Keeper::RunningScene, old);
-            self.schedule([Task::Exit(old), Task::CleanUpOldScene]);
+            self.schedule([Task::Exit(old), Task::CleanUpOldScene(old)]);
         }
     }
 
-    pub(super) fn clean_up_old_scene(&mut self) {
-        if let Some(old) = self.services.director.running
-            && self.services.director.cleans_up
-        {
+    pub(super) fn clean_up_old_scene(&mut self, old: Id) {
+        if self.services.director.cleans_up {
             self.clean_up(old);
         }
     }
 
-    /// The next scene is dead if it was popped as the last one during this frame.
+    /// The next scene is dead if the stack has let go of it since it began to wait.
     pub(super) fn enter_next_scene(&mut self) -> Verdict {
-        self.services.director.running = None;
-        let Some(next) = self.services.director.next.take() else { return Ok(()) };
+        let director = &mut self.services.director;
+        let taken = director.running.take();
+        let takes_first = self.rules.services.switch_takes_next_first;
+        let Some(next) = (if takes_first { taken } else { director.next.take() }) else {
+            return Ok(());
+        };
         self.hold(Keeper::RunningScene, next)?;
         self.services.director.running = Some(next);
         self.schedule([Task::Enter(next)]);
@@ -188,7 +195,11 @@ impl Model {
         self.services.in_use = true;
         self.services.director.phase = Phase::Quitting;
         self.begin(Activity::Quit);
-        self.schedule([Task::ReleaseStack, Task::FinishQuit]);
+        self.schedule([Task::FinishQuit]);
+        if self.rules.services.quit_drains {
+            self.drain();
+        }
+        self.schedule([Task::ReleaseStack]);
         let (updates, listeners) = (Task::BeginPass(Pass::Clear), Task::RemoveAllListeners);
         self.schedule(if self.rules.services.quit_unschedules_first {
             [updates, listeners, Task::LeaveLastScene]

@@ -155,7 +155,7 @@ pub(crate) enum Task {
     ReplaceTop(Id),
     FinishPop,
     Switch,
-    CleanUpOldScene,
+    CleanUpOldScene(Id),
     EnterNextScene,
     LeaveLastScene,
     ReleaseStack,

@@ -69,7 +69,7 @@ impl Model {
             Task::ReplaceTop(scene) => self.replace_top(scene)?,
             Task::FinishPop => self.finish_pop(),
             Task::Switch => self.switch(),
-            Task::CleanUpOldScene => self.clean_up_old_scene(),
+            Task::CleanUpOldScene(old) => self.clean_up_old_scene(old),
             Task::EnterNextScene => self.enter_next_scene()?,
             Task::LeaveLastScene => self.leave_last_scene(),
             Task::ReleaseStack => self.release_stack(),

@@ -55,8 +55,10 @@ impl Model {
             services.listed_handler(node).is_some()
         } else {
             // `scene.camera`
-            let is_seen =
-                services.running_scene().is_some_and(|scene| !services.has_lost_camera(scene));
+            let needs_camera = self.rules.services.touch_needs_camera;
+            let is_seen = services
+                .running_scene()
+                .is_some_and(|scene| !needs_camera || !services.has_lost_camera(scene));
             let is_active =
                 services.has_tied_listener(node) && services.is_running(node) && is_seen;
             is_active || services.has_fixed_listener(node)

@@ -12,7 +12,7 @@ impl Model {
     pub(super) fn schedule_update(&mut self, node: Id) -> Verdict {
         self.require_alive(&[node])?;
         let rules = self.rules.services;
-        if self.services.is_scheduled(node) && rules.scheduler_retains {
+        if self.services.is_scheduled(node) && rules.schedule_twice_asserts {
             return Err(Fault::on(node, FaultKind::Twice));
         }
         if self.services.updates.entries.contains(node) {

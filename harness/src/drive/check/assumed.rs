@@ -3,18 +3,11 @@
 use crate::program::{Engine, Extension, Keyword, deed};
 use crate::source::scenario::{Cursor, Scenario};
 
-/// The version whose services stand in for `engine`'s in a check of `scenario`. `None` if `engine`'s
-/// own were run, or if the scenario has no statement whose rules vary.
+/// The version whose column of the services' table `engine` has in a check of `scenario`. `None` if
+/// `engine`'s own services were run, or if the scenario has no statement whose rules vary.
 pub fn assumed_services(scenario: &Scenario, engine: &Engine) -> Option<Engine> {
-    if !engine.services_are_assumed() || !(scenario.uses(Extension::Services) || puts(scenario)) {
-        return None;
-    }
-    // A bare `axmol` would not say which.
-    if engine.is_axmol() {
-        "axmol-2.2".parse().ok()
-    } else {
-        Some(Engine::for_edition(engine.edition()))
-    }
+    let varies = || scenario.uses(Extension::Services) || puts(scenario);
+    (!engine.services_were_run() && varies()).then(|| Engine::for_edition(engine.edition()))
 }
 
 /// Of the members' statements, `put` alone has a row in the table of versions.

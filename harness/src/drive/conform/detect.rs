@@ -109,7 +109,7 @@ impl Inquiry {
     fn probe_candidates(&self, subject: &mut impl Subject) -> Vec<Probing> {
         let has_services = subject.abilities().has(Extension::Services);
         let mut candidates =
-            self.engine.as_ref().map_or(Edition::ALL.to_vec(), |engine| vec![engine.edition()]);
+            self.engine.as_ref().map_or(Edition::RUN.to_vec(), |engine| vec![engine.edition()]);
         // No request tells a subject to follow Axmol's services in place of 3.17's.
         if !has_services || subject.abilities().takes_rules && self.engine.is_none() {
             candidates.iter_mut().for_each(|edition| *edition = edition.rule_set().edition());

@@ -1,9 +1,9 @@
 //! The versions that are compared, and what goes wrong in each.
 
-use super::outcome::Outcome;
+use super::outcome::{Outcome, Placed, Runner};
 use crate::diagnose::Level;
 use crate::program::{Edition, Rule, RuleSet, Rules, versions_of};
-use crate::source::scenario::Scenario;
+use crate::source::scenario::{Cursor, Scenario};
 
 /// Versions that follow the same rules.
 #[derive(Clone, Debug)]
@@ -44,16 +44,16 @@ impl Column {
     /// One for each edition, named for the versions whose services were run.
     pub(super) fn of_services(scenario: &Scenario) -> Vec<Column> {
         let column = |&edition: &Edition| {
-            let versions = match edition {
-                Edition::V2_2 => "2.2",
-                Edition::V3_2 => "3.2",
-                Edition::V3_17 => "3.17, 4.0",
-                Edition::Axmol => "Axmol",
+            let versions = match edition.rule_set() {
+                RuleSet::V3_5 if edition == Edition::Axmol => "Axmol",
+                RuleSet::V3_5 => "3.17, 4.0",
+                RuleSet::V3_0 => "3.2",
+                RuleSet::V2_2 => "2.2",
                 _ => unreachable!("the harness does not know {edition:?}"),
             };
             Column::new(versions, edition, scenario)
         };
-        Edition::ALL.iter().map(column).collect()
+        Edition::RUN.iter().map(column).collect()
     }
 
     fn new(versions: &'static str, edition: Edition, scenario: &Scenario) -> Column {
@@ -73,4 +73,20 @@ impl Column {
             }
         }
     }
+}
+
+/// The faults and warnings of `scenario` in `edition`, on the model alone.
+pub(crate) fn troubles(scenario: &Scenario, edition: Edition) -> Vec<Trouble> {
+    let mut column = Column::new("", edition, scenario);
+    let (mut runner, mut cursor) = (Runner::new(column.rules), Cursor::new(scenario));
+    let mut ops = std::iter::from_fn(|| cursor.next_op()).peekable();
+    while let Some((line, op)) = ops.next() {
+        column.note(&runner.apply(Placed { op, line, is_last: ops.peek().is_none() }), line);
+    }
+    column.troubles
+}
+
+pub(super) fn operation_count(scenario: &Scenario) -> usize {
+    let mut cursor = Cursor::new(scenario);
+    std::iter::from_fn(|| cursor.next_op()).count()
 }

@@ -1,8 +1,9 @@
 //! The first steps at which the versions differ.
 
-use super::column::Column;
+use super::column::{Column, operation_count};
 use super::experiment::Record;
 use super::outcome::{Outcome, Placed, Runner};
+use super::spans::{Span, spans};
 use crate::program::{Extension, Op, Rule, RuleSet};
 use crate::source::scenario::{Cursor, Names, Scenario};
 use std::collections::VecDeque;
@@ -20,8 +21,11 @@ pub struct Comparison {
     /// Whether it uses services or members, which have a table of versions of their own.
     pub has_services: bool,
     /// The versions, in the order of [`RuleSet::ALL`] or, with services, of
-    /// [`Edition::ALL`](crate::Edition::ALL).
+    /// [`Edition::RUN`](crate::Edition::RUN).
     pub columns: Vec<Column>,
+    /// With services, every version, oldest first. Neighbours with the same faults and warnings are
+    /// one span.
+    pub spans: Vec<Span>,
     /// How many steps the scenario has.
     pub length: usize,
     /// All of them or, of a long scenario, those round each parting.
@@ -81,9 +85,15 @@ pub fn side_by_side(scenario: &Scenario) -> Comparison {
         if has_services { Column::of_services(scenario) } else { Column::of_core(scenario) };
     let mut runners: Vec<_> = columns.iter().map(|column| Runner::new(column.rules)).collect();
     let mut record = Record::new(columns.iter().map(|column| column.rules));
-    let length = operations(scenario);
-    let mut comparison =
-        Comparison { has_services, columns, length, steps: Vec::new(), partings: Vec::new() };
+    let length = operation_count(scenario);
+    let mut comparison = Comparison {
+        has_services,
+        columns,
+        spans: Vec::new(),
+        length,
+        steps: Vec::new(),
+        partings: Vec::new(),
+    };
     let mut cursor = Cursor::new(scenario);
     let mut shown_until = if length <= MOST_STEPS { MOST_STEPS } else { STEPS_AFTER };
     let mut unshown = VecDeque::new();
@@ -110,6 +120,9 @@ pub fn side_by_side(scenario: &Scenario) -> Comparison {
         }
     }
     drop(runners);
+    if has_services {
+        comparison.spans = spans(scenario, &comparison.columns);
+    }
 
     // The commonest difference is the first suspect, and then whatever explained the last parting.
     let mut suspects = vec![Rule::PoolDrainOrder];
@@ -119,11 +132,6 @@ pub fn side_by_side(scenario: &Scenario) -> Comparison {
         suspects.clone_from(&parting.rules);
     }
     comparison
-}
-
-fn operations(scenario: &Scenario) -> usize {
-    let mut cursor = Cursor::new(scenario);
-    std::iter::from_fn(|| cursor.next_op()).count()
 }
 
 /// Adds the partings that begin at this step, as yet without their rules. True if there are any.

@@ -7,6 +7,8 @@ mod column;
 mod comparison;
 mod experiment;
 mod outcome;
+mod spans;
 
 pub use column::{Column, Trouble};
 pub use comparison::{Comparison, Parting, Step, side_by_side};
+pub use spans::{Span, differing_releases};

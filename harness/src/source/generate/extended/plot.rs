@@ -3,8 +3,8 @@
 use super::draft::{Draft, Phrase};
 use super::{busy, core, members, services};
 use crate::program::{
-    Activity, Callback, Event, Extension, Held, Holder, Id, Keeper, Kind, Op, Program, Service, Verb, Word,
-    holder_object, introduced,
+    Activity, Callback, Event, Extension, Held, Holder, Id, Keeper, Kind, Op, Program, Service,
+    Verb, Word, holder_object, introduced,
 };
 use crate::source::generate::space::Space;
 
@@ -192,7 +192,8 @@ fn own_destructor(d: &mut Draft, owner: Id) -> Vec<Op> {
             calls.extend([Op::AddChild(owner, other), Op::RemoveChild(other, owner)]);
         }
         if d.extension >= Extension::Members {
-            let (field, key) = (Service::Set(owner, Word(0), Some(other)), Service::Put(owner, Word(0), other));
+            let (field, key) =
+                (Service::Set(owner, Word(0), Some(other)), Service::Put(owner, Word(0), other));
             calls.extend([field, key, Service::PurgeUnused(owner)].map(Op::Service));
         }
     }

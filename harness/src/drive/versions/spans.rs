@@ -1,0 +1,41 @@
+//! The faults and warnings of a scenario in every edition, and not only in those that were run.
+
+use super::column::{Column, Trouble, troubles};
+use crate::program::{Edition, Engine, Extension, versions_from};
+use crate::source::scenario::Scenario;
+
+/// Neighbouring versions in which a scenario has the same faults and warnings.
+#[derive(Clone, Debug)]
+pub struct Span {
+    /// Their names, such as "3.0 to 3.11".
+    pub versions: String,
+    /// The first fault or warning under each rule, earliest first.
+    pub troubles: Vec<Trouble>,
+}
+
+/// `run` has the columns of [`Edition::RUN`].
+pub(super) fn spans(scenario: &Scenario, run: &[Column]) -> Vec<Span> {
+    let answer = |&edition: &Edition| match Edition::RUN.iter().position(|&it| it == edition) {
+        Some(column) => (edition, run[column].troubles.clone()),
+        None => (edition, troubles(scenario, edition)),
+    };
+    let answers: Vec<_> = Edition::ALL.iter().map(answer).collect();
+    let span = |alike: &[(Edition, Vec<Trouble>)]| {
+        let versions = versions_from(alike[0].0, alike[alike.len() - 1].0);
+        Span { versions, troubles: alike[0].1.clone() }
+    };
+    answers.chunk_by(|one, other| one.1 == other.1).map(span).collect()
+}
+
+/// The releases that `engine` may mean, if they differ in the faults and warnings of `scenario`.
+/// The first has the rules of `engine` itself. If they do not differ, there are none.
+pub fn differing_releases(scenario: &Scenario, engine: &Engine) -> Vec<Engine> {
+    let mut releases = engine.possible_releases();
+    if releases.is_empty() || !scenario.uses(Extension::Services) {
+        return Vec::new();
+    }
+    let own = troubles(scenario, engine.edition());
+    releases
+        .retain(|it| it.edition() == engine.edition() || troubles(scenario, it.edition()) != own);
+    if releases.len() > 1 { releases } else { Vec::new() }
+}
