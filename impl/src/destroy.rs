@@ -59,10 +59,11 @@ impl<T> Runtime<T> {
         self.unwind.guard(|| slot.live = None);
         let fields = self.extras.row(row).fields.dissolve();
         while let Some(field) = fields.last() {
-            if let Some(value) = field.value
-                && !self.slab.slots[value as usize].release_unless_last(Owner::Holder)
-            {
-                return self.tasks.push(Task::Contents { row, owner: index });
+            if let Some(value) = field.value {
+                if !self.slab.slots[value as usize].release_unless_last(Owner::Holder) {
+                    return self.tasks.push(Task::Contents { row, owner: index });
+                }
+                self.slab.releases.note(&[value]);
             }
             fields.pop();
         }

@@ -3,7 +3,7 @@
 use crate::context::{Destructor, MemberCall, MemberTask, Task};
 use crate::error::{Error, FaultKind};
 use crate::runtime::Runtime;
-use crate::store::{Extra, Id, Key, Owner, Release};
+use crate::store::{Extra, Id, Key, Owner, Release, Slab};
 
 impl<T> Runtime<T> {
     /// Assigns to a `RefPtr` member: retains `value`, and then releases the field's old value at once.
@@ -278,7 +278,6 @@ impl<T> Runtime<T> {
         }
         self.removals.set_erasing(cache, true);
         self.tasks.push(Task::EndErasing(cache));
-        self.extra(cache).items.compact();
         self.purge_from(cache, 0);
         Ok(())
     }
@@ -286,9 +285,14 @@ impl<T> Runtime<T> {
     /// Stops at the first item whose death has a cascade, and resumes after that cascade.
     fn purge_from(&mut self, cache: u32, mut from: usize) {
         let items = &mut self.extras.claim(&mut self.slab.slots[cache as usize].attachments).items;
-        while let Some((position, item)) =
-            items.purge_next(from, |item| self.slab.live(item).counts.count() == 1)
-        {
+        loop {
+            let Slab { slots, releases, .. } = &mut self.slab;
+            let is_unused = |item: u32| {
+                slots[item as usize].live.as_ref().is_some_and(|live| live.counts.count() == 1)
+            };
+            let Some((position, item)) = items.purge_next(from, releases, is_unused) else {
+                return;
+            };
             from = position + 1;
             if self.slab.release(item, Owner::Holder, &mut self.unwind) == Release::MustDestroy {
                 self.tasks.push(Task::Member(MemberTask::Purge { cache, from }));

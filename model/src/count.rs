@@ -95,6 +95,7 @@ impl Model {
     fn release(&mut self, id: Id) -> Verdict {
         if self.count(id) > 1 {
             self.object_mut(id).count -= 1;
+            self.note_lower_count(id);
         } else if let Err(fault) = self.destroy(id) {
             self.object_mut(id).spared += 1;
             self.journal.push(Event::Spared(id));

@@ -29,6 +29,7 @@ impl Model {
             pool,
             services,
             shortcuts: _,
+            unused: _,
             agenda,
             drains,
             busy,

@@ -30,6 +30,7 @@ mod services;
 mod state;
 mod step;
 mod tree;
+mod unused;
 
 pub use event::{Activity, Event, Fault, FaultKind};
 pub use ledger::{Held, Holder, Keeper, Ledger};

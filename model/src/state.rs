@@ -5,6 +5,7 @@ use crate::ledger::{AnyHolder, Holder, Ledger, Time};
 use crate::op::{Callback, Id, Line, Op, Verb};
 use crate::rules::{Reentry, Rules};
 use crate::services::state::{Services, Task};
+use crate::unused::Unused;
 use std::collections::BTreeMap;
 
 /// What the model knows of one object, before, during and after its life.
@@ -88,6 +89,7 @@ pub struct Model {
     pub(crate) services: Services,
     /// From a node to one of its ancestors. They only save time.
     pub(crate) shortcuts: BTreeMap<Id, Id>,
+    pub(crate) unused: Unused,
     // The rest lasts for one operation. The agenda is a stack, which makes destruction depth first.
     pub(crate) agenda: Vec<Step>,
     /// The drains that are running, innermost last.
@@ -114,6 +116,7 @@ impl Model {
             pool: 0,
             services: Services::default(),
             shortcuts: BTreeMap::new(),
+            unused: Unused::default(),
             agenda: Vec::new(),
             drains: Vec::new(),
             busy: BTreeMap::new(),

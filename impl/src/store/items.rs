@@ -2,7 +2,9 @@
 //!
 //! A short list is searched. A long one gets an index, and erasing from it leaves a gap.
 
-use std::collections::HashMap;
+use super::releases::{Bookmark, ReleaseLog};
+use std::collections::{BTreeSet, HashMap};
+use std::iter::successors;
 
 /// Up to this length, searching and closing up is quicker than keeping an index.
 const SHORT: usize = 512;
@@ -24,6 +26,11 @@ struct Index {
     ends: HashMap<u32, (usize, usize)>,
     /// By position. The last of a chain names itself.
     next: Vec<usize>,
+    /// A purge has found each item before this position in use.
+    scanned: usize,
+    /// The positions of those that have lost a reference since, up to `read`.
+    suspects: BTreeSet<usize>,
+    read: Bookmark,
 }
 
 impl Index {
@@ -40,7 +47,28 @@ impl Index {
         (order[*first] == item).then_some(*first)
     }
 
+    /// The next position from `from` on that a purge has to look at.
+    fn next_suspect(&mut self, order: &[u32], from: usize, log: &mut ReleaseLog) -> Option<usize> {
+        let released = log.since(self.read).unwrap_or_else(|| {
+            self.scanned = 0;
+            &[]
+        });
+        for &item in released {
+            let first = self.first_position(order, item);
+            let chain = successors(first, |&at| Some(self.next[at]).filter(|&next| next != at));
+            self.suspects.extend(chain);
+        }
+        self.read = log.bookmark(order.len());
+        let suspect = self.suspects.range(from..).next().copied();
+        let position = suspect.unwrap_or(usize::MAX).min(self.scanned.max(from));
+        self.suspects.remove(&position);
+        self.scanned += usize::from(position == self.scanned && position < order.len());
+        (position < order.len()).then_some(position)
+    }
+
     fn clear(&mut self) {
+        self.scanned = 0;
+        self.suspects.clear();
         // Clearing costs the table's capacity, which must not stay at its peak.
         self.ends.clear();
         self.ends.shrink_to(self.next.len().saturating_mul(2));
@@ -105,18 +133,32 @@ impl ItemList {
     }
 
     /// Removes the first item from `from` on that `is_unused`, and returns it with its position.
-    /// If there is none, the purge is over. The list is [`compact`](Self::compact) when a purge
-    /// begins, and nothing else changes it meanwhile.
+    /// If there is none, the purge is over. Nothing else changes the list during a purge. Of a long
+    /// list it asks only about the items that are new, or that `log` shows to have been released.
     pub(crate) fn purge_next(
         &mut self,
-        from: usize,
+        mut from: usize,
+        log: &mut ReleaseLog,
         mut is_unused: impl FnMut(u32) -> bool,
     ) -> Option<(usize, u32)> {
-        let Some(position) = (from..self.order.len()).find(|&at| is_unused(self.order[at])) else {
+        while let Some(position) = self.next_to_ask_about(from, log) {
+            if self.order[position] != GAP && is_unused(self.order[position]) {
+                return Some((position, self.leave_gap(position)));
+            }
+            from = position + 1;
+        }
+        if self.is_short() || self.gaps > self.order.len() / 2 {
             self.compact();
-            return None;
-        };
-        Some((position, self.leave_gap(position)))
+        }
+        None
+    }
+
+    #[inline]
+    fn next_to_ask_about(&mut self, from: usize, log: &mut ReleaseLog) -> Option<usize> {
+        if self.is_short() {
+            return (from < self.order.len()).then_some(from);
+        }
+        self.index.get_or_insert_default().next_suspect(&self.order, from, log)
     }
 
     #[inline]
@@ -130,7 +172,8 @@ impl ItemList {
         if std::mem::take(&mut self.gaps) != 0 {
             self.order.retain(|&item| item != GAP);
         }
-        if let Some(index) = self.index.as_mut().filter(|index| !index.next.is_empty()) {
+        if let Some(index) = self.index.as_mut().filter(|it| !it.next.is_empty() || it.scanned != 0)
+        {
             index.clear();
         }
         &mut self.order
@@ -190,12 +233,39 @@ mod tests {
 
             items.compact();
             let (mut from, mut purged) = (0, 0);
-            while let Some((position, item)) = items.purge_next(from, |_| random.u8(..8) == 0) {
+            while let Some((position, item)) =
+                items.purge_next(from, &mut ReleaseLog::default(), |_| random.u8(..8) == 0)
+            {
                 assert_eq!(expected.remove(position - purged), item);
                 assert_eq!(items.contains(item), expected.contains(&item));
                 (from, purged) = (position + 1, purged + 1);
             }
             assert!(items.iter().eq(expected.iter().copied()));
         }
+    }
+
+    #[test]
+    fn a_purge_asks_only_about_what_is_new_or_was_released() {
+        let (mut items, mut log) = (ItemList::default(), ReleaseLog::default());
+        let rounds = 20_000;
+        let mut questions = 0;
+        for round in 0..rounds {
+            // Each round adds two items, and gives up one of those from half as long ago.
+            let unused = round / 2 * 2;
+            items.push(2 * round);
+            items.push(2 * round + 1);
+            let is_listed = items.contains(unused);
+            log.note(&[unused]);
+            let (mut from, mut purged) = (0, Vec::new());
+            while let Some((position, item)) = items.purge_next(from, &mut log, |item| {
+                questions += 1;
+                item == unused
+            }) {
+                from = position + 1;
+                purged.push(item);
+            }
+            assert_eq!(purged, Vec::from_iter(is_listed.then_some(unused)));
+        }
+        assert!(questions < 20 * rounds, "{questions}");
     }
 }

@@ -14,6 +14,7 @@ mod legacy_entries;
 mod links;
 mod mailbox;
 mod members;
+mod releases;
 mod removals;
 mod slab;
 mod slot;

@@ -5,6 +5,7 @@ use super::counts::{Counts, Owner};
 use super::descent::Descent;
 use super::id::Id;
 use super::links::Links;
+use super::releases::ReleaseLog;
 use super::slot::{Attachments, Live, RETIRED, Slot};
 use super::slot_lists::SlotLists;
 use super::unwind::Unwind;
@@ -37,6 +38,7 @@ pub(crate) struct Slab<T> {
     pub(crate) cuts: u64,
     /// Kept so that a steady frame's walk allocates nothing.
     pub(super) descent: Descent,
+    pub(crate) releases: ReleaseLog,
     pub(crate) call_sites: CallSites,
 }
 
@@ -52,6 +54,7 @@ impl<T> Slab<T> {
             known_roots: BTreeMap::new(),
             cuts: 0,
             descent: Descent::default(),
+            releases: ReleaseLog::default(),
             call_sites: CallSites::default(),
         }
     }
@@ -118,7 +121,9 @@ impl<T> Slab<T> {
         if slot.dies_alone(owner) {
             slot.vacate(unwind);
             self.lists.free(index);
-        } else if !slot.release_unless_last(owner) {
+        } else if slot.release_unless_last(owner) {
+            self.releases.note(&[index]);
+        } else {
             let live = self.live(index);
             live.counts = Counts::single(live.counts.holds() - owner.holds());
             return Release::MustDestroy;
@@ -152,7 +157,10 @@ impl<T> Slab<T> {
             let dead = vacate_run(&mut self.slots, &self.lists.entries()[done..end], unwind);
             self.lists.free_entries(done..done + dead);
             done += dead;
-            done += release_survivors(&mut self.slots, &self.lists.entries()[..end][done..])?;
+            let entries = &self.lists.entries()[..end][done..];
+            let survivors = release_survivors(&mut self.slots, entries);
+            self.releases.note(&entries[..survivors.unwrap_or(entries.len())]);
+            done += survivors?;
             let index = self.lists.entries()[done];
             if self.release(index, Owner::Holder, unwind) == Release::MustDestroy {
                 return Some(done);

@@ -78,11 +78,9 @@ impl Model {
     }
 
     pub(super) fn purge_from(&mut self, cache: Id, from: Time) -> Verdict {
-        let items = Holder::Items(cache);
-        let unused = self.ledger.since(items, from).find(|&(_, item)| self.count(item) == 1);
-        let Some((time, _)) = unused else { return Ok(()) };
+        let Some(time) = self.take_unused(cache, from) else { return Ok(()) };
         self.schedule([Task::PurgeFrom(cache, time + 1)]);
-        self.let_go(items, time)
+        self.let_go(Holder::Items(cache), time)
     }
 
     /// `destroy.members`
