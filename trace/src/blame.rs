@@ -15,6 +15,7 @@ pub fn blame(trace: &Trace, baseline: Option<&Trace>) -> Report {
     if let Some(baseline) = baseline {
         caveats.extend(learn_from(baseline, &mut case));
     }
+    caveats.extend(findings::other_endings(&trace.header));
     case.learn();
 
     let mut docket = Docket::default();
@@ -34,6 +35,7 @@ pub fn blame(trace: &Trace, baseline: Option<&Trace>) -> Report {
         findings: docket.into_findings(),
         refusal: None,
         caveats,
+        ending: findings::unusual_ending(trace),
         events: trace.event_count(),
         objects: case.ledger.objects,
         frames: case.ledger.pools.frames.into(),
@@ -57,7 +59,7 @@ fn learn_from(baseline: &Trace, case: &mut Case) -> Option<String> {
     let clean = Case::new(baseline, rules(&baseline.header));
     let why = if let Some(flaw) = Soundness::of(&clean).flaw {
         flaw
-    } else if clean.has_stopped() {
+    } else if clean.has_stopped() || baseline.header.ended_badly() {
         "its game crashed, so it is no clean run".to_owned()
     } else if !case.learn_from(&clean) {
         "it has no function of the game in common with this recording".to_owned()

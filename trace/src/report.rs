@@ -10,6 +10,8 @@ pub struct Report {
     pub refusal: Option<String>,
     /// What was not checked, and what mends that.
     pub caveats: Vec<String>,
+    /// A few words on how the game and the recording ended, unless both ran to a quiet exit.
+    pub ending: Option<String>,
     /// How many events were read.
     pub events: u64,
     /// How many objects were followed.

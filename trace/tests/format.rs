@@ -1,6 +1,6 @@
 //! Reading and writing traces. tests/record.rs at the root does the same with recorded ones.
 
-use poolproof_trace::{Event, Frame, Kind, StackId, Trace, Writer};
+use poolproof_trace::{CommandEnd, Event, Frame, Kind, StackId, Trace, Writer};
 use std::fs;
 use std::path::Path;
 
@@ -98,4 +98,23 @@ fn classes_are_demangled_unless_the_name_would_explode() {
     assert_eq!(class_named(&pairs("01")), "P<A, P<A, A>, P<P<A, A>, P<A, A> > >");
     let bomb = pairs("0123456789ABCDEFGHIJKLMNOPQRSTUVWXY");
     assert_eq!(class_named(&bomb), bomb);
+}
+
+#[test]
+fn how_the_game_ended_is_stored_in_place_with_the_symbols() {
+    let (bytes, events) = raw(10);
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("ended.trace");
+    for end in [CommandEnd::Exited(3), CommandEnd::Stopped(15), CommandEnd::Crashed(11)] {
+        fs::write(&path, [&bytes[..], &[0; 5000]].concat()).unwrap();
+        let mut trace = Trace::open(&path).unwrap();
+        assert_eq!(trace.header.command_end, None);
+        trace.header.note_end(end);
+        trace.store_symbols(&mut fs::File::options().write(true).open(&path).unwrap()).unwrap();
+
+        let stored = Trace::open(&path).unwrap();
+        assert_eq!((&stored.damage, stored.header.has_symbols), (&None, true));
+        assert_eq!(stored.header.command_end, Some(end));
+        assert_eq!(stored.header.ended_badly(), end == CommandEnd::Crashed(11));
+        assert!(stored.events().eq(events.iter().copied()));
+    }
 }

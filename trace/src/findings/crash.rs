@@ -2,40 +2,88 @@
 
 use super::case::Case;
 use super::docket::{Docket, Rank};
-use crate::format::{Ending, FrameId, Kind, StackId};
-use crate::report::{Finding, Level};
+use crate::format::{Ending, Event, FrameId, Header, Kind, StackId};
+use crate::report::{Finding, Level, Remark};
 use crate::sites::{Code, Function, Role};
 
-/// A game that stopped is never fine, even if no account explains why.
+/// No system maps the first page, so an address in it is a member's offset from null.
+const FIRST_PAGE: u64 = 4096;
+/// SIGSEGV, and SIGBUS as Linux and Apple's systems number it.
+const BAD_ACCESS: [u32; 3] = [11, 7, 10];
+/// So that the game's own line is among those that are shown.
+const MOST_ENGINE_FRAMES: usize = 3;
+
+/// A game that crashed is never fine, even if no account explains why.
 pub fn crash(case: &Case, docket: &mut Docket) {
-    if !case.has_stopped() || docket.has_fault() {
+    let header = &case.trace.header;
+    if !(case.has_stopped() || header.ended_badly()) || docket.has_fault() {
         return;
     }
-    let (header, stop) = (&case.trace.header, case.ledger.stop);
-    let stack = stop.map_or(StackId(0), |stop| stop.stack);
     let mut finding = Finding::new(Level::Fault, "object.dead", String::new(), 1);
-    let crashed = format!("the game crashed with signal {}", header.signal);
+    finding.rule = None;
+    let stop = case.ledger.stop;
+    let stack = stop.map_or(StackId(0), |stop| stop.stack);
+    let crashed = what_happened(header, stop);
+    finding.related.extend(case.remark(case.sites.at(stack).line(), "it stopped here"));
     if header.ending == Ending::DeadUse || stop.is_some_and(|stop| stop.kind == Kind::DeadUsed) {
+        finding.rule = Some("object.dead");
         finding.message =
             "the game used freed memory that is no object of this recording".to_owned();
+    } else if let Some(address) = stop.and_then(|stop| null_address(header, stop)) {
+        finding.message = format!("{crashed} on a null pointer, at address {address:#x}");
+        finding.related = whole_stack(case, stack);
+    } else if stop.is_none() && header.ending == Ending::SizeLimit {
+        finding.message = format!("{crashed} after the recording had reached its size limit");
+        finding.advise("", "record again with a higher --limit-mb");
+    } else if stop.is_none() && header.ending == Ending::DiskFull {
+        finding.message = format!("{crashed} after the recording had filled the disk");
+        finding.advise("", "record again on a disk with more room");
     } else if docket.has(Rank::Overdrawn) {
-        finding.rule = None;
         finding.message = format!("{crashed}, perhaps because of the warning above");
+    } else if stop.is_none() {
+        finding.message = format!("{crashed}, and this trace does not show where");
     } else if let Some(line) = deleting_line(case, stack) {
-        finding.rule = None;
         finding.message = format!("{crashed} inside a `delete`");
         finding.blame(case.place(Some(line)), "this destroys an object whatever holds it");
         finding.advise("", "if the object has a parent or another holder, remove it from there and do not `delete` it");
     } else {
-        finding.rule = None;
         finding.message = format!("{crashed}, and no count explains it");
         finding.advise(
             "",
             "a plain read of a dead object is not recorded: record again with AddressSanitizer",
         );
     }
-    finding.related.extend(case.remark(case.sites.at(stack).line(), "it stopped here"));
     docket.add(Rank::Crash, finding);
+}
+
+fn what_happened(header: &Header, stop: Option<Event>) -> String {
+    if stop.is_some() || header.has_crashed() {
+        let signal = stop.map_or(header.signal, |stop| stop.count);
+        format!("the game crashed with signal {signal}")
+    } else if let Some(status) = header.failure_status() {
+        format!("the game failed with status {status}")
+    } else {
+        format!("a process that the game forked crashed with signal {}", header.child_signal)
+    }
+}
+
+/// An address of 0 may also mean that the system gave none, as for a very wild pointer.
+fn null_address(header: &Header, crash: Event) -> Option<u64> {
+    let is_known = header.has_fault_address || crash.address != 0;
+    (is_known && BAD_ACCESS.contains(&crash.count) && crash.address < FIRST_PAGE)
+        .then_some(crash.address)
+}
+
+fn whole_stack(case: &Case, stack: StackId) -> Vec<Remark> {
+    let code = |frame: &&FrameId| case.sites.codes.function(**frame).code;
+    let frames = case.trace.frames(stack);
+    let game = frames.iter().position(|frame| code(&frame) == Code::Game);
+    let (inner, outer) = frames.split_at(game.unwrap_or(0));
+    let is_known = |frame: &&FrameId| code(frame) != Code::Library;
+    let inner = inner.iter().filter(is_known).take(MOST_ENGINE_FRAMES);
+    let labels = std::iter::once("it stopped here").chain(std::iter::repeat("called from here"));
+    let shown = inner.chain(outer.iter().filter(is_known)).zip(labels);
+    shown.filter_map(|(&frame, label)| case.remark(Some(frame), label)).collect()
 }
 
 /// The start of a `delete` is not recorded, and the engine's destructors may assert before its end.

@@ -4,7 +4,8 @@ use super::fields::Fields;
 use super::problem::Unreadable;
 use std::ops::Range;
 
-const MAGIC: &[u8; 8] = b"PPTRACE\n";
+/// What every trace starts with.
+pub const MAGIC: &[u8; 8] = b"PPTRACE\n";
 pub const HEADER_LENGTH: usize = 64;
 const VERSION: u32 = 1;
 
@@ -22,8 +23,20 @@ pub struct Header {
     pub stacks: Stacks,
     /// Why it stopped.
     pub ending: Ending,
-    /// The signal, if one ended it.
+    /// The signal with which the game crashed, during the recording or after it; or 0.
     pub signal: u32,
+    /// Whether the address in the first crash's event is the one that faulted.
+    pub has_fault_address: bool,
+    /// Whether the game reached its own exit, during the recording or after it.
+    pub reached_exit: bool,
+    /// Whether it was forked from a recorded process, whose events up to then are included.
+    pub is_forked: bool,
+    /// The signal with which a process that it forked crashed, or 0.
+    pub child_signal: u8,
+    /// How the command of `poolproof record` ended, if that ran the game.
+    pub command_end: Option<CommandEnd>,
+    /// If the trace that was at this path before is of a crash, the number added to its name; or 0.
+    pub earlier_crash: u32,
     /// Dead objects whose memory was given back, so that a use of them would go unseen.
     pub dead_let_go: u32,
     /// Whether the file holds its own symbols.
@@ -80,7 +93,46 @@ pub enum Ending {
     Signal = 5,
 }
 
+/// How a command ended, as its parent saw it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CommandEnd {
+    /// It exited with this status.
+    Exited(u32),
+    /// It was asked or made to stop, by this signal.
+    Stopped(u32),
+    /// It died of this signal, or on Windows of this exception.
+    Crashed(u32),
+}
+
 impl Header {
+    /// Keeps how the command ended. The recorder misses a crash that no handler can catch.
+    pub fn note_end(&mut self, end: CommandEnd) {
+        self.command_end = Some(end);
+        if let (CommandEnd::Crashed(signal), 0) = (end, self.signal) {
+            self.signal = signal;
+            if matches!(self.ending, Ending::Unknown | Ending::Exit) {
+                self.ending = Ending::Signal;
+            }
+        }
+    }
+
+    /// Whether this process crashed, or was stopped at a use of a dead object.
+    pub fn has_crashed(&self) -> bool {
+        self.signal != 0 || matches!(self.ending, Ending::Signal | Ending::DeadUse)
+    }
+
+    /// The status of a game that gave up without reaching its own exit, as a crash handler does.
+    /// After that exit a status shows nothing: some versions of the engine end every run with -1.
+    pub fn failure_status(&self) -> Option<u32> {
+        let Some(CommandEnd::Exited(status @ 1..)) = self.command_end else { return None };
+        (!self.reached_exit && self.ending != Ending::Exit).then_some(status)
+    }
+
+    /// Whether the game, or a process that it forked, ended in a way that is never fine.
+    pub fn ended_badly(&self) -> bool {
+        self.has_crashed() || self.child_signal != 0 || self.failure_status().is_some()
+    }
+
     /// Also gives the place of the symbols, which are the end of the file.
     pub(super) fn decode(bytes: &[u8]) -> Result<(Self, Option<Range<u64>>), Unreadable> {
         if bytes.is_empty() {
@@ -98,15 +150,31 @@ impl Header {
         use Ending::{DeadUse, DiskFull, Exit, Signal, SizeLimit, Unknown};
         let engine_version = fields.u32()?;
         let [family, way_in, stacks, ending] = fields.array()?.map(usize::from);
+        let (signal, dead_let_go) = (fields.u32()?, fields.u32()?);
+        let [has_symbols, reached_exit, is_forked, child_signal, has_fault_address, how, _, _] =
+            fields.array()?;
+        let (code, earlier_crash) = (fields.u32()?, fields.u32()?);
+        fields.u32()?;
         let header = Self {
             engine_version,
             family: *[Family::Cocos2dx, Family::Axmol].get(family)?,
             way_in: *[WayIn::Wrap, WayIn::Hooks].get(way_in.checked_sub(1)?)?,
             stacks: *[Stacks::None, Stacks::FramePointers, Stacks::Unwinder].get(stacks)?,
             ending: *[Unknown, Exit, SizeLimit, DiskFull, DeadUse, Signal].get(ending)?,
-            signal: fields.u32()?,
-            dead_let_go: fields.u32()?,
-            has_symbols: fields.array::<20>()?[0] == 1,
+            signal,
+            has_fault_address: has_fault_address == 1,
+            reached_exit: reached_exit == 1,
+            is_forked: is_forked == 1,
+            child_signal,
+            command_end: match how {
+                1 => Some(CommandEnd::Exited(code)),
+                2 => Some(CommandEnd::Stopped(code)),
+                3 => Some(CommandEnd::Crashed(code)),
+                _ => None,
+            },
+            earlier_crash,
+            dead_let_go,
+            has_symbols: has_symbols == 1,
         };
         let symbols = fields.u64()?..fields.u64()?;
         if !header.has_symbols {
@@ -123,6 +191,16 @@ impl Header {
         out.extend([self.family as u8, self.way_in as u8, self.stacks as u8, self.ending as u8]);
         out.extend(self.signal.to_le_bytes());
         out.extend(self.dead_let_go.to_le_bytes());
+        let (how, code) = match self.command_end {
+            None => (0, 0),
+            Some(CommandEnd::Exited(status)) => (1, status),
+            Some(CommandEnd::Stopped(signal)) => (2, signal),
+            Some(CommandEnd::Crashed(signal)) => (3, signal),
+        };
+        out.extend([0, self.reached_exit.into(), self.is_forked.into(), self.child_signal]);
+        out.extend([self.has_fault_address.into(), how, 0, 0]);
+        out.extend(code.to_le_bytes());
+        out.extend(self.earlier_crash.to_le_bytes());
         out.resize(HEADER_LENGTH, 0);
         out
     }

@@ -7,7 +7,7 @@ use super::records::{CUT, Records, Source};
 use super::symbol_table::{Frame, FrameId, SymbolReader, SymbolTable};
 use super::tables::{Stack, Tables};
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Mutex;
@@ -139,6 +139,36 @@ impl Trace {
     /// Writes the trace with the symbols that it has now, so that it can be read without the game.
     /// A damaged trace is refused, because the copy would look whole.
     pub fn write_with_symbols(&self, out: &mut impl Write) -> io::Result<()> {
+        let (header, symbols) = self.encode_with_symbols()?;
+        out.write_all(&header)?;
+        self.source.copy(self.records.clone(), out)?;
+        out.write_all(&symbols)
+    }
+
+    /// Writes the header into `file`, which is the one that was opened and has no symbols yet. That
+    /// needs no room on the disk.
+    pub fn store_header(&self, file: &mut File) -> io::Result<()> {
+        file.rewind()?;
+        file.write_all(&self.header.encode())
+    }
+
+    /// Adds the symbols to that file, which no game may still be writing. The events are not copied,
+    /// and after a failure they can still be read.
+    pub fn store_symbols(&self, file: &mut File) -> io::Result<()> {
+        let (header, symbols) = self.encode_with_symbols()?;
+        let end = self.records.end;
+        file.seek(SeekFrom::Start(end))?;
+        if let Err(error) = file.write_all(&symbols) {
+            file.set_len(end)?;
+            file.set_len(end + 8)?;
+            return Err(error);
+        }
+        file.set_len(end + symbols.len() as u64)?;
+        file.rewind()?;
+        file.write_all(&header)
+    }
+
+    fn encode_with_symbols(&self) -> io::Result<(Vec<u8>, Vec<u8>)> {
         if let Some(damage) = &self.damage {
             return Err(io::Error::new(io::ErrorKind::InvalidData, damage.to_string()));
         }
@@ -146,9 +176,7 @@ impl Trace {
         self.symbols.encode(&mut symbols);
         let mut header = self.header.encode();
         mark_symbols(&mut header, self.records.end..self.records.end + symbols.len() as u64);
-        out.write_all(&header)?;
-        self.source.copy(self.records.clone(), out)?;
-        out.write_all(&symbols)
+        Ok((header, symbols))
     }
 
     /// The events in order, read from the file each time. Their stacks and classes all exist.
