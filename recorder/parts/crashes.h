@@ -1,5 +1,7 @@
 // ---- Endings: a crash, AddressSanitizer's report, and exit ----
 
+#include <exception>
+
 namespace poolproof {
 namespace {
 
@@ -26,12 +28,33 @@ void captureCrash(const Fault& fault, Stack& stack) {
     if (stack.size <= 1) walkFrames(fault.frame, stack);
 }
 
-// The recording goes on, since the next handler may recover.
-void onCrash(const Fault& fault) {
-    if (!recording()) return;
-    trace.header->ending = kSignal;
+// Crashes from which no handler has recovered.
+std::atomic<int> openCrashes;
+
+// This needs no lock and no room on the disk, so it works however the recording has ended.
+void markCrash(const Fault& fault) {
+    const bool isFirst = openCrashes++ == 0;
+    if (trace.firstHeader) trace.firstHeader->childSignal = static_cast<uint8_t>(fault.signal);
+    if (!trace.header || trace.header->ending == kStoppedAtUse) return;
+    if (recording()) trace.header->ending = kSignal;
+    if (!isFirst) return;
     trace.header->signal = static_cast<uint32_t>(fault.signal);
-    if (holdsLock) return;  // the tables may be half changed
+    trace.header->hasFaultAddress = fault.address != os::kNoAddress;
+}
+
+// A forked process may crash before it has used the engine.
+void startForCrash() {
+    if (state != kNotStarted || !trace.firstHeader || holdsLock) return;
+    Locked locked;
+    if (state == kNotStarted) state = continueAfterFork() ? kRecording : kIdle;
+}
+
+// Gives the position of the event, or 0 if there is none. The recording goes on, since the game's
+// handler may recover.
+uint64_t onCrash(const Fault& fault) {
+    startForCrash();
+    markCrash(fault);
+    if (!recording() || holdsLock) return 0;  // under the lock, the tables may be half changed
     Stack stack;
     const Touch* touched = touch;
     touch = nullptr;
@@ -44,14 +67,32 @@ void onCrash(const Fault& fault) {
     const uint32_t stackId = idOf(stack);
     if (touched && hasDied(touched->object)) writeUse(touched->object, touched->use, stackId);
     nameNewcomers(0);
-    writeEvent(kCrash, stackId, fault.address, static_cast<uint32_t>(fault.signal), 0);
+    const uint64_t position = trace.position;
+    const Word address = fault.address == os::kNoAddress ? 0 : fault.address;
+    writeEvent(kCrash, stackId, address, static_cast<uint32_t>(fault.signal), 0);
+    return trace.position == position ? 0 : position;
+}
+
+// Virtual machines and collectors take such signals in their normal work.
+void onRecovery(uint64_t position) {
+    if (position) {
+        Locked locked;
+        changeKind(position, kRecoveredCrash);
+    }
+    if (--openCrashes > 0) return;
+    if (trace.firstHeader) trace.firstHeader->childSignal = 0;
+    if (!trace.header) return;
+    trace.header->signal = 0;
+    if (trace.header->ending == kSignal) trace.header->ending = trace.header->reachedExit ? kExit : kNotKnown;
 }
 
 // The recording goes on, since static destructors may follow.
 void onExit() {
-    if (!recording() || holdsLock) return;
+    // An exit from a handler of a signal or of `std::terminate` is not the game's own.
+    if (!trace.header || holdsLock || openCrashes > 0 || std::current_exception()) return;
     Locked locked;
-    nameNewcomers(0);
+    trace.header->reachedExit = 1;
+    if (recording()) nameNewcomers(0);
     if (recording()) trace.header->ending = kExit;
 }
 
@@ -68,7 +109,10 @@ Word deadObjectIn(Range region, Word address) {
 }
 
 void onSanitizerReport(const char*) {
-    if (!recording() || holdsLock || trace.header->ending == kSignal) return;
+    if (openCrashes > 0) return;
+    startForCrash();
+    markCrash(Fault{SIGABRT, os::kNoAddress, 0, 0, 0});
+    if (!recording() || holdsLock) return;
     const char* description = __asan_get_report_description();
     const bool isDelete = strstr(description, "double-free") != nullptr;
     void* address = __asan_get_report_address();
@@ -88,7 +132,6 @@ void onSanitizerReport(const char*) {
         endRecording(kStoppedAtUse);
     } else {
         writeEvent(kCrash, stackId, word(address), SIGABRT, 0);
-        trace.header->signal = SIGABRT;
         endRecording(kSignal);
     }
 }

@@ -51,16 +51,16 @@ bool deleteCallsFree() {
 #endif
 
 bool openTrace(const char* path) {
-    const Opening opening = os::openFile(path);
+    Header earlier = {};
+    uint32_t keptAs = 0;
+    const Opening opening = os::openFile(path, &earlier, sizeof earlier, keptAs);
     if (opening == kCannotOpen) complain(path, "cannot be written, so nothing is recorded");
-    if (opening == kInUse) complain(path, "is being written by another process, so this one is not recorded");
+    if (opening == kInUse) complain(path, "is being written by another process, so this one is recorded beside it");
     if (opening == kNotATrace) complain(path, "exists and is not a trace, so it is left alone and nothing is recorded");
-    if (opening != kOpened) return false;
+    if (opening == kCannotOpen || opening == kNotATrace) return false;
 
     trace.position = sizeof(Header);
-    trace.size = sizeof(Header) + 8;
-    trace.header = os::growFile(0, trace.size) ? static_cast<Header*>(os::mapFile(0, sizeof(Header))) : nullptr;
-    if (!trace.header) {
+    if (!mapHeader()) {
         complain(path, "cannot be given any room, so nothing is recorded");
         return false;
     }
@@ -70,22 +70,19 @@ bool openTrace(const char* path) {
     trace.header->family = POOLPROOF_FAMILY;
     trace.header->wayIn = kWayIn;
     trace.header->stacks = static_cast<uint8_t>(stackMethod);
+    if (earlier.signal || earlier.childSignal || earlier.ending == kStoppedAtUse) trace.header->earlierCrash = keptAs;
     return true;
 }
-
-void becomeIdle() { state = kIdle; }
 
 bool startRecording() {
     const char* path = getenv("POOLPROOF_TRACE");
     if (!path || !*path) return false;
     stackMethod = chooseStacks();
-    trace.limit = megabytes("POOLPROOF_LIMIT_MB", 1024);
+    trace.limit = megabytes("POOLPROOF_LIMIT_MB", 8192);
     keepBudget = megabytes("POOLPROOF_KEEP_MB", 64);
     if (!openTrace(path)) return false;
-    // A program that the game starts must not replace the trace, even after the game has ended.
-    os::forget("POOLPROOF_TRACE");
-    os::watchForks(becomeIdle);
-    os::watchCrashes(onCrash);
+    os::watchForks(beforeFork, afterFork, afterForkInChild);
+    os::watchCrashes(onCrash, onRecovery);
     watchSanitizer();
     atexit(onExit);
     setTraps();
@@ -97,7 +94,9 @@ bool startRecording() {
 void start() {
     os::KeepError keepError;
     Locked locked;
-    if (state == kNotStarted) state = startRecording() ? kRecording : kIdle;
+    if (state != kNotStarted) return;
+    const bool hasStarted = trace.firstHeader ? continueAfterFork() : startRecording();
+    state = hasStarted ? kRecording : kIdle;
 }
 
 // An earlier event starts the recorder too. This is for a game in which none ever arrives: its

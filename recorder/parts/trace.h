@@ -7,7 +7,7 @@ namespace {
 enum Record {
     kModuleRecord = 1, kStackRecord, kClassRecord,
     kMade = 16, kRetain, kRelease, kAutorelease, kDestroyed, kPoolPushed, kPoolClosed,
-    kDrainBegan, kDrainEnded, kDeadUsed, kCrash, kShutdown, kNamed
+    kDrainBegan, kDrainEnded, kDeadUsed, kCrash, kShutdown, kNamed, kRecoveredCrash
 };
 enum Use { kVirtualCall, kRetainUse, kReleaseUse, kAutoreleaseUse, kDeleteUse, kMemoryAccess };
 enum Stacks { kNoStacks, kFramePointers, kUnwinder };
@@ -18,7 +18,10 @@ struct Header {
     uint32_t version, engineVersion;
     uint8_t family, wayIn, stacks, ending;
     uint32_t signal, deadLetGo;
-    uint8_t unused[36];
+    uint8_t hasSymbols, reachedExit, isForked, childSignal, hasFaultAddress;
+    uint8_t ofRecord[7];  // `poolproof record` fills these in
+    uint32_t earlierCrash;
+    uint8_t unused[20];
 };
 static_assert(sizeof(Header) == 64, "the format fixes the header's size");
 
@@ -29,11 +32,14 @@ std::atomic<int> state;
 bool recording() { return state.load(std::memory_order_relaxed) == kRecording; }
 
 struct Trace {
-    Header* header;
+    Header* header;       // it stays mapped after the recording has ended, for how the game ends
+    Header* firstHeader;  // in a forked process, that of the process which began the trace
     char* view;  // of the file from `viewStart` to `size`
     uint64_t viewStart, position, size, limit;
     uint16_t threads;
 } trace;
+
+const uint64_t kViewAlignment = 64 * 1024;
 
 void endRecording(Ending ending) {
     if (!recording()) return;
@@ -50,9 +56,17 @@ void endForLackOfMemory() {
     os::say("poolproof: memory has run out, so the recording ends here\n");
 }
 
+// Maps the header of a file that has `trace.position` bytes, or none yet.
+bool mapHeader() {
+    trace.size = trace.position + 8;
+    const bool hasRoom = os::growFile(trace.position == sizeof(Header) ? 0 : trace.position, trace.size);
+    trace.header = hasRoom ? static_cast<Header*>(os::mapFile(0, sizeof(Header))) : nullptr;
+    return trace.header != nullptr;
+}
+
 // Makes the file and its view reach `needed` bytes, or ends the recording.
 bool extendTrace(uint64_t needed) {
-    const uint64_t kStep = 256 * 1024, kViewAlignment = 64 * 1024;
+    const uint64_t kStep = 256 * 1024;
     if (needed > trace.limit) {
         endRecording(kSizeLimit);
         return false;
@@ -130,6 +144,51 @@ void writeEvent(Record kind, uint32_t stack, Word address, uint32_t count, uint1
     event->classId = classId;
     event->thread = threadNumber;
     commit(record, kind, sizeof(Event));
+}
+
+void changeKind(uint64_t position, Record kind) {
+    if (!trace.header) return;
+    const size_t within = position % kViewAlignment;
+    char* view = static_cast<char*>(os::mapFile(position - within, within + 1));
+    if (!view) return;
+    view[within] = static_cast<char>(kind);
+    os::unmapFile(view, within + 1);
+}
+
+// -- Forks. A child that goes on to use the engine gets a copy of the trace, and continues that.
+
+Header headerAtFork;
+POOLPROOF_THREAD_LOCAL bool lockedForFork;
+
+// The child must not inherit tables that another thread has half changed.
+void beforeFork() {
+    lockedForFork = !holdsLock;
+    if (lockedForFork) lock();
+    if (trace.header) headerAtFork = *trace.header;
+}
+
+void afterFork() {
+    if (lockedForFork) unlock();
+}
+
+void afterForkInChild() {
+    if (!trace.firstHeader) trace.firstHeader = trace.header;
+    trace.header = nullptr;
+    if (recording()) state = lockedForFork ? kNotStarted : kIdle;
+    afterFork();
+}
+
+bool continueAfterFork() {
+    if (trace.view) os::unmapFile(trace.view, static_cast<size_t>(trace.size - trace.viewStart));
+    trace.view = nullptr;
+    if (!os::continueInCopy(trace.position) || !mapHeader()) {
+        os::say("poolproof: the trace cannot be copied, so this forked process is not recorded\n");
+        return false;
+    }
+    *trace.header = headerAtFork;
+    trace.header->isForked = 1;
+    trace.header->childSignal = 0;
+    return true;
 }
 
 }  // namespace

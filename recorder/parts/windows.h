@@ -3,6 +3,7 @@
 #if defined(_WIN32)
 
 #include <malloc.h>
+#include <wchar.h>
 #include <windows.h>
 
 namespace poolproof {
@@ -12,7 +13,6 @@ namespace os {
 void* allocate(size_t size) { return VirtualAlloc(nullptr, size, MEM_COMMIT | MEM_RESERVE, PAGE_READWRITE); }
 void deallocate(void* memory, size_t) { VirtualFree(memory, 0, MEM_RELEASE); }
 void yield() { SwitchToThread(); }
-void forget(const char* variable) { _putenv_s(variable, ""); }
 size_t sizeOfBlock(void* block) { return _msize(block); }
 
 void say(const char* text) {
@@ -35,29 +35,54 @@ private:
 
 HANDLE file;
 
-bool resizeFile(uint64_t size) {
-    LARGE_INTEGER position;
-    position.QuadPart = static_cast<LONGLONG>(size);
-    return SetFilePointerEx(file, position, nullptr, FILE_BEGIN) && SetEndOfFile(file);
+wchar_t pathBeside[4096];
+
+HANDLE openAlone(const wchar_t* path, DWORD how) {
+    return CreateFileW(path, GENERIC_READ | GENERIC_WRITE, FILE_SHARE_READ, nullptr, how, 0, nullptr);
 }
 
-Opening claimFile() {
-    char magic[kMagicSize] = {};
-    DWORD size = 0;
-    if (GetFileType(file) != FILE_TYPE_DISK || !ReadFile(file, magic, kMagicSize, &size, nullptr)) return kNotATrace;
-    if (size != 0 && memcmp(magic, kMagic, kMagicSize) != 0) return kNotATrace;
-    return resizeFile(0) ? kOpened : kCannotOpen;
+// Makes the first of PATH.1, PATH.2 and so on that does not exist, and opens it. `pathBeside` names it.
+HANDLE createBeside(const wchar_t* path, uint32_t& number) {
+    for (number = 1;; ++number) {
+        if (swprintf(pathBeside, sizeof pathBeside / sizeof *pathBeside, L"%ls.%u", path, number) < 0) return INVALID_HANDLE_VALUE;
+        HANDLE created = openAlone(pathBeside, CREATE_NEW);
+        if (created != INVALID_HANDLE_VALUE || GetLastError() != ERROR_FILE_EXISTS) return created;
+    }
 }
 
-Opening openFile(const char*) {
+// Gives the number under which the earlier trace is kept, or 0 if it cannot be.
+uint32_t moveAside(const wchar_t* path) {
+    uint32_t number;
+    HANDLE place = createBeside(path, number);
+    if (place == INVALID_HANDLE_VALUE) return 0;
+    CloseHandle(place);
+    if (MoveFileExW(path, pathBeside, MOVEFILE_REPLACE_EXISTING)) return number;
+    DeleteFileW(pathBeside);
+    return 0;
+}
+
+// Opens an empty file at the path. An earlier trace there becomes PATH.`keptAs`, and its header is
+// read. With kInUse, another process is writing that trace, and the file opened is one beside it.
+Opening openFile(const char*, void* earlierHeader, size_t headerSize, uint32_t& keptAs) {
     // Read again, because the narrow form of the variable cannot hold every name.
     const wchar_t* path = _wgetenv(L"POOLPROOF_TRACE");
     if (!path) return kCannotOpen;
-    file = CreateFileW(path, GENERIC_READ | GENERIC_WRITE, FILE_SHARE_READ, nullptr, OPEN_ALWAYS, 0, nullptr);
-    if (file == INVALID_HANDLE_VALUE) return GetLastError() == ERROR_SHARING_VIOLATION ? kInUse : kCannotOpen;
-    Opening opening = claimFile();
-    if (opening != kOpened) CloseHandle(file);
-    return opening;
+    for (;;) {
+        file = openAlone(path, OPEN_ALWAYS);
+        if (file == INVALID_HANDLE_VALUE) {
+            uint32_t number;
+            if (GetLastError() == ERROR_SHARING_VIOLATION) file = createBeside(path, number);
+            return file == INVALID_HANDLE_VALUE ? kCannotOpen : kInUse;
+        }
+        DWORD size = 0;
+        const bool isRead =
+            GetFileType(file) == FILE_TYPE_DISK && ReadFile(file, earlierHeader, static_cast<DWORD>(headerSize), &size, nullptr);
+        if (isRead && size == 0) return kOpened;
+        CloseHandle(file);
+        if (!isRead || size < kMagicSize || memcmp(earlierHeader, kMagic, kMagicSize) != 0) return kNotATrace;
+        keptAs = moveAside(path);
+        if (!keptAs) return kCannotOpen;
+    }
 }
 
 // A mapping that is larger than its file takes the disk space, or fails.
@@ -76,7 +101,8 @@ void* mapFile(uint64_t offset, size_t size) {
 }
 
 void unmapFile(void* view, size_t) { UnmapViewOfFile(view); }
-void watchForks(void (*)()) {}
+bool continueInCopy(uint64_t) { return false; }
+void watchForks(void (*)(), void (*)(), void (*)()) {}
 
 // -- Modules
 
@@ -120,13 +146,14 @@ void unwind(Word first, Stack& stack) {
 
 // -- Crashes
 
-void (*crashHandler)(const Fault&);
+const Word kNoAddress = ~Word(0);
+uint64_t (*crashHandler)(const Fault&);
 LPTOP_LEVEL_EXCEPTION_FILTER earlierFilter;
 void (*earlierAbortHandler)(int);
 
 LONG WINAPI onException(EXCEPTION_POINTERS* pointers) {
     const EXCEPTION_RECORD& exception = *pointers->ExceptionRecord;
-    Fault fault = {SIGSEGV, 0, word(exception.ExceptionAddress), 0, 0};
+    Fault fault = {SIGSEGV, kNoAddress, word(exception.ExceptionAddress), 0, 0};
     if (exception.ExceptionCode == EXCEPTION_ACCESS_VIOLATION) fault.address = exception.ExceptionInformation[1];
 #if defined(_M_X64)
     if (fault.address == fault.instruction) fault.caller = load(pointers->ContextRecord->Rsp);
@@ -138,13 +165,13 @@ LONG WINAPI onException(EXCEPTION_POINTERS* pointers) {
 void onAbort(int number) {
     const Site site = POOLPROOF_SITE(0);
     const int kAbortInTrace = 6;
-    crashHandler(Fault{kAbortInTrace, 0, site.caller, 0, 0});
+    crashHandler(Fault{kAbortInTrace, kNoAddress, site.caller, 0, 0});
     if (earlierAbortHandler != SIG_DFL && earlierAbortHandler != SIG_IGN) earlierAbortHandler(number);
 }
 
 void prepareThread() {}
 
-void watchCrashes(void (*handler)(const Fault&)) {
+void watchCrashes(uint64_t (*handler)(const Fault&), void (*)(uint64_t)) {
     crashHandler = handler;
     earlierFilter = SetUnhandledExceptionFilter(onException);
     earlierAbortHandler = signal(SIGABRT, onAbort);
