@@ -65,7 +65,7 @@ pub enum Command {
     Adapter {
         /// The folder to write to; it is made if need be
         dir: PathBuf,
-        /// Replace files that differ from the shipped ones
+        /// Move aside files that differ from the shipped ones, as NAME.1 and so on
         #[arg(long)]
         force: bool,
     },
@@ -156,7 +156,7 @@ pub struct Conform {
     /// Write the shortest divergence here, as a scenario
     #[arg(long, value_name = "FILE")]
     pub save: Option<PathBuf>,
-    /// After a pass, write up to 100 short programs and COMMAND's answers to this new file
+    /// After a pass, write up to 100 short programs and COMMAND's answers to this file
     #[arg(long, value_name = "FILE", requires = "command")]
     pub record: Option<PathBuf>,
     /// Run only part I of N of the programs, with I from 1 to N
@@ -258,19 +258,19 @@ pub struct Recorder {
     /// The version that link.flags is for [default: 3.17]
     #[arg(long, value_name = "V")]
     pub engine: Option<Engine>,
-    /// Replace files that differ from the shipped ones
+    /// Move aside files that differ from the shipped ones, as NAME.1 and so on
     #[arg(long)]
     pub force: bool,
 }
 
 #[derive(clap::Args)]
 pub struct Record {
-    /// The trace to write; an earlier trace there is replaced when the game ends
+    /// The trace to write; an earlier trace there is kept, as TRACE.1 and so on
     #[arg(short, long, value_name = "TRACE")]
     pub output: PathBuf,
     #[command(flatten)]
     pub reading: Reading,
-    /// End the recording at this size, and let the game go on [default: 1024]
+    /// End the recording at this size, and let the game go on [default: 8192]
     #[arg(long, value_name = "MB", value_parser = value_parser!(u32).range(1..=1 << 20))]
     pub limit_mb: Option<u32>,
     /// Keep this much of dead objects, to stop the game where it uses one; 0 never stops it [default: 64]

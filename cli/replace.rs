@@ -4,16 +4,12 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::Path;
 
-pub fn replace(path: &Path, text: &str) -> io::Result<()> {
-    replace_with(path, |file| file.write_all(text.as_bytes()))
-}
-
 /// Fills a draft beside `path`, and renames it. A link is followed, and permissions are kept.
-pub fn replace_with(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
+pub fn replace(path: &Path, text: &str) -> io::Result<()> {
     let old = fs::metadata(path).ok();
     // A device, a pipe or a link to nothing has no contents to lose.
     if old.as_ref().map_or(path.is_symlink(), |old| !old.is_file()) {
-        return fill(&mut File::create(path)?);
+        return fs::write(path, text);
     }
     let mut target = path.to_owned();
     if old.is_some() {
@@ -27,7 +23,7 @@ pub fn replace_with(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>)
         if let Some(old) = old {
             file.set_permissions(old.permissions())?;
         }
-        fill(&mut file)?;
+        file.write_all(text.as_bytes())?;
         file.sync_all()?;
         drop(file);
         fs::rename(&draft, &target)

@@ -1,8 +1,6 @@
 //! The trace files that a command names.
 
-use crate::args::Reading;
 use crate::console::{Unusable, printable};
-use crate::guard::{is_same_file, spare_other_files};
 use poolproof_trace::{Trace, Unreadable, find_symbols};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -27,17 +25,4 @@ pub fn check_places(symbols: &[PathBuf]) -> Result<(), Unusable> {
         fs::metadata(place).map_err(|error| Unusable::io("read symbols from", place, &error))?;
     }
     Ok(())
-}
-
-pub fn refuse_to_save_over_a_trace(reading: &Reading, trace: &Path) -> Result<(), Unusable> {
-    let Some(save) = &reading.save else { return Ok(()) };
-    if is_same_file(save, trace) || is_trace(save) {
-        return Err(Unusable::new(format!("--save would replace the trace {}", printable(save))));
-    }
-    spare_other_files(save)
-}
-
-/// Whether the file starts as a trace does, of any version and however damaged.
-pub fn is_trace(path: &Path) -> bool {
-    matches!(Trace::open(path), Ok(_) | Err(Unreadable::BadHeader | Unreadable::Newer(_)))
 }

@@ -196,7 +196,7 @@ fn a_timeline_marks_the_cause_and_says_when_it_is_cut() {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, CRASH).unwrap();
     poolproof(&["timeline".as_ref(), file.path(), "-o".as_ref(), file.path()])
-        .shows(2, &["the scenario itself"]);
+        .shows(2, &["will not replace"]);
     poolproof(&["timeline", "tests/reports.pool", "-o", "-", "--scenario", "retain-cycel"])
         .shows(2, &["`retain-cycle`?"]);
 }

@@ -1,6 +1,8 @@
 //! `poolproof record`, and the symbols and the reading of what it records.
 #![cfg(target_os = "linux")]
 
+#[path = "record/endings.rs"]
+mod endings;
 mod support;
 
 use poolproof_trace::{Ending, Frame, Kind, Trace, blame, find_symbols};
@@ -244,21 +246,16 @@ fn an_earlier_trace_is_neither_reported_nor_lost() {
 fn an_output_that_would_lose_a_file_is_refused_before_the_game_starts() {
     let desk = Desk::new();
     let earlier = desk.record_raw();
-    let [game, trace, notes, link, new] =
-        ["game", "trace", "notes", "link", "new"].map(|name| desk.path(name));
+    let [game, trace, notes, new] = ["game", "trace", "notes", "new"].map(|name| desk.path(name));
     fs::write(&notes, "mine").unwrap();
-    std::os::unix::fs::symlink(&trace, &link).unwrap();
-    let cases: [(&[&str], &str); 11] = [
-        (&["-o", &game, "--", &game], "part of the game's command"),
-        (&["-o", &link, "--", &game, &format!("--replay={trace}")], "part of the game's command"),
-        (&["-o", &link, "--baseline", &trace, "--", &game], "it is the baseline"),
-        (&["-o", &desk.path("new.pool"), "--", &game], "is a scenario"),
+    let cases: [(&[&str], &str); 8] = [
+        (&["-o", &game, "--", &game], "is not a trace"),
         (&["-o", &notes, "--", &game], "is not a trace"),
         (&["-o", &desk.path("."), "--", &game], "is not a trace"),
+        (&["-o", "-", "--", &game], "a trace needs a file"),
         (&["-o", &desk.path("no/trace"), "--", &game], "cannot write"),
-        (&["-o", &new, "--save", &new, "--", &game], "--save would replace the trace"),
-        (&["-o", &new, "--save", &trace, "--", &game], "--save would replace the trace"),
-        (&["-o", &new, "--save", &game, "--", &game], "--save would replace"),
+        (&["-o", &new, "--save", &trace, "--", &game], "will not replace"),
+        (&["-o", &new, "--save", &game, "--", &game], "will not replace"),
         (&["-o", &new, "--baseline", &notes, "--", &game], "it is not a trace"),
     ];
     for (args, reason) in cases {
@@ -266,7 +263,18 @@ fn an_output_that_would_lose_a_file_is_refused_before_the_game_starts() {
     }
     assert_eq!(desk.bytes(), earlier);
     assert_eq!(fs::read_to_string(notes).unwrap(), "mine");
-    assert_eq!(desk.files(), 4);
+    assert_eq!(desk.files(), 3);
+}
+
+#[test]
+fn a_trace_that_is_also_an_input_is_not_lost() {
+    let desk = Desk::new();
+    let earlier = desk.record_raw();
+    let [game, trace, link] = ["game", "trace", "link"].map(|name| desk.path(name));
+    std::os::unix::fs::symlink(&trace, &link).unwrap();
+    poolproof(&["record", "-o", &link, "--baseline", &trace, "--", &game]).shows(0, &["kept"]);
+    assert_eq!(fs::read(desk.path("trace.1")).unwrap(), earlier);
+    assert!(Path::new(&link).is_symlink() && desk.trace().header.has_symbols);
 }
 
 #[test]

@@ -2,13 +2,13 @@
 
 use crate::args::{Blame, Format, Reading};
 use crate::console::{Console, Status, Unusable, counted, printable};
+use crate::guard::Output;
 use crate::render::blame::{Sources, human, json, markdown, plain};
-use crate::replace::replace;
 use crate::traces;
 use poolproof_harness::RuntimeSubject;
 use poolproof_harness::check::check;
 use poolproof_harness::scenario::{Source, parse};
-use poolproof_trace::{Ending, Level, Report, Trace};
+use poolproof_trace::{Level, Report};
 use std::path::{Path, PathBuf};
 
 /// The human form shows this many findings. The other formats have them all.
@@ -16,34 +16,34 @@ const MOST_SHOWN: usize = 30;
 
 pub fn run(args: &Blame, console: &mut Console) -> Result<Status, Unusable> {
     let reading = &args.reading;
-    traces::refuse_to_save_over_a_trace(reading, &args.trace)?;
+    if let Some(save) = &reading.save {
+        Output::Scenario.check(save)?;
+    }
     let open = |path: &PathBuf| traces::open(path, &reading.symbols);
     let trace = open(&args.trace)?;
     let baseline = reading.baseline.as_ref().map(open).transpose()?;
-    report(&trace, &args.trace, baseline.as_ref(), reading, console)
+    show(&poolproof_trace::blame(&trace, baseline.as_ref()), &args.trace, reading, console)
 }
 
-/// Analyses `trace`, which was read from `path`, and prints what it found.
-pub fn report(
-    trace: &Trace,
+/// Prints the report on the trace at `path`.
+pub fn show(
+    report: &Report,
     path: &Path,
-    baseline: Option<&Trace>,
     reading: &Reading,
     console: &mut Console,
 ) -> Result<Status, Unusable> {
-    let report = poolproof_trace::blame(trace, baseline);
     if let Some(refusal) = &report.refusal {
         let message = format!("{} was not checked: {}", printable(path), plain(refusal));
         return Err(Unusable::new(message));
     }
-    print(&report, reading, console);
+    print(report, reading, console);
 
-    let denied = if reading.deny_warnings { count(&report, Level::Warning) } else { 0 };
-    let failures = count(&report, Level::Fault) + count(&report, Level::Divergence) + denied;
+    let denied = if reading.deny_warnings { count(report, Level::Warning) } else { 0 };
+    let failures = count(report, Level::Fault) + count(report, Level::Divergence) + denied;
     let status = if failures > 0 { Status::Failed } else { Status::Fine };
-    let saving = reading.save.as_ref().map_or(Ok(()), |file| save(&report, file, console));
+    let saving = reading.save.as_ref().map_or(Ok(()), |file| save(report, file, console));
     if reading.format != Format::Json {
-        console.say(summary(&report, trace, status));
+        console.say(summary(report, status));
     }
     saving.map(|()| status)
 }
@@ -75,7 +75,7 @@ fn count(report: &Report, level: Level) -> u64 {
     report.findings.iter().filter(|finding| finding.level == level).count() as u64
 }
 
-fn summary(report: &Report, trace: &Trace, status: Status) -> String {
+fn summary(report: &Report, status: Status) -> String {
     let mut parts = vec![
         counted(report.events, "event"),
         counted(report.objects, "object"),
@@ -88,31 +88,13 @@ fn summary(report: &Report, trace: &Trace, status: Status) -> String {
     }
     let verdict = if status == Status::Fine { "ok" } else { "FAILED" };
     let mut clauses = vec![format!("{verdict}: {}", parts.join(", "))];
-    if let Some(early_end) = early_end(trace) {
-        clauses.push(early_end.to_owned());
-    }
+    clauses.extend(report.ending.as_deref().map(plain));
     match report.caveats.len() {
         0 => {}
         1 => clauses.push("the last note says what was not checked".to_owned()),
         notes => clauses.push(format!("the last {notes} notes say what was not checked")),
     }
     clauses.join("; ")
-}
-
-/// Why the trace does not reach the game's exit, if it does not.
-fn early_end(trace: &Trace) -> Option<&'static str> {
-    if trace.damage.is_some() {
-        return Some("the trace is cut short or damaged");
-    }
-    match trace.header.ending {
-        Ending::Exit => None,
-        Ending::SizeLimit => Some("the recording ended at its size limit"),
-        Ending::DiskFull => Some("the recording ended when the disk was full"),
-        Ending::DeadUse => Some("the game was stopped at a use of a dead object"),
-        Ending::Signal => Some("the game crashed"),
-        Ending::Unknown => Some("the game was killed, or is still running"),
-        _ => Some("the recording ended before the game did"),
-    }
 }
 
 /// Writes the first finding as a scenario, but only one that `check` finds to break the same rule.
@@ -130,7 +112,7 @@ fn save(report: &Report, file: &Path, console: &Console) -> Result<(), Unusable>
     if !finding.rule.is_some_and(|rule| breaks(&text, rule)) {
         return unsaved("no short scenario was found that breaks the first finding's rule");
     }
-    replace(file, &text).map_err(|error| Unusable::io("write", file, &error))?;
+    Output::Scenario.write(file, &text, console)?;
     console.aside(format!("saved the first finding as {}", printable(file)));
     Ok(())
 }

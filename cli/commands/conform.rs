@@ -2,7 +2,7 @@
 
 use crate::args::{Conform, Omission};
 use crate::console::{Console, Status, Unusable, counted, printable};
-use crate::guard;
+use crate::guard::Output;
 use crate::render::coverage;
 use crate::spec;
 use indicatif::ProgressBar;
@@ -19,9 +19,11 @@ use poolproof_harness::{
 use std::num::NonZeroUsize;
 
 pub fn run(args: &Conform, console: &mut Console) -> Result<Status, Unusable> {
-    refuse_to_save_over_the_subject(args)?;
-    if let Some(path) = args.record.as_ref().filter(|path| path.exists()) {
-        return Err(Unusable::new(format!("--record would replace {}", printable(path))));
+    if let Some(path) = &args.save {
+        Output::Scenario.check(path)?;
+    }
+    if let Some(path) = &args.record {
+        Output::Transcript.check(path)?;
     }
     let mut run = Run { args, console, abilities: Abilities::default(), left_out: Vec::new() };
     match super::greet(&args.subject)? {
@@ -209,7 +211,7 @@ impl Run<'_> {
             Scenario::transcript(&format!("random-{}-{at}", campaign.seed), &program).to_string()
         };
         let scenarios: Vec<_> = short.take(MOST_PROGRAMS).map(print).collect();
-        super::write(path, &scenarios.join("\n"))?;
+        Output::Transcript.write(path, &scenarios.join("\n"), self.console)?;
         let programs = counted(scenarios.len() as u64, "program");
         self.console.say(format!("recorded {programs} in {}", printable(path)));
         Ok(())
@@ -345,7 +347,7 @@ impl Run<'_> {
             ));
             return Ok(());
         };
-        super::write(path, &first.to_string())?;
+        Output::Scenario.write(path, &first.to_string(), self.console)?;
         let subject = if self.args.subject.command.is_empty() { "" } else { " -- COMMAND" };
         let replay = match first.reproducible {
             true => format!("`poolproof check FILE{subject}` replays it"),
@@ -354,12 +356,6 @@ impl Run<'_> {
         self.console.say(format!("saved the shortest scenario to {}; {replay}", printable(path)));
         Ok(())
     }
-}
-
-fn refuse_to_save_over_the_subject(args: &Conform) -> Result<(), Unusable> {
-    let Some(path) = &args.save else { return Ok(()) };
-    guard::spare_command("--save", path, &args.subject.command, "subject")?;
-    guard::spare_other_files(path)
 }
 
 /// `ids` has the rule of each example.

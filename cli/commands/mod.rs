@@ -10,12 +10,12 @@ pub mod explain;
 pub mod explore;
 pub mod record;
 pub mod recorder;
+mod recordings;
 mod shipped;
 pub mod timeline;
 
 use crate::args;
 use crate::console::{Console, Unusable, printable};
-use crate::replace::replace;
 use crate::signals::end_subjects_with_us;
 use poolproof_harness::Failure;
 use poolproof_harness::external::Command;
@@ -51,8 +51,4 @@ fn note_bad_exit(command: &Command, console: &Console) {
                 .trim_end(),
         );
     }
-}
-
-fn write(path: &Path, text: &str) -> Result<(), Unusable> {
-    replace(path, text).map_err(|error| Unusable::io("write", path, &error))
 }

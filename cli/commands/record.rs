@@ -1,86 +1,65 @@
 //! `poolproof record`
 
+use super::recordings::{Folder, Recording};
 use crate::args::{Format, Record};
 use crate::console::{Console, Status, Unusable, counted, printable};
 use crate::game::{self, End};
-use crate::replace::replace_with;
-use crate::{guard, traces};
-use poolproof_trace::{Ending, Trace, Unreadable, find_symbols};
-use std::fs::{self, File, OpenOptions};
+use crate::guard::{Output, is_trace};
+use crate::{input, traces};
+use poolproof_trace::{Level, Trace, Unreadable};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 pub fn run(args: &Record, console: &mut Console) -> Result<Status, Unusable> {
     // Whatever can be refused is refused before the user spends time on playing.
-    refuse_to_lose_a_file(args)?;
-    let reading = &args.reading;
+    let (output, reading) = (&args.output, &args.reading);
+    check_outputs(args)?;
     traces::check_places(&reading.symbols)?;
     let open = |path: &PathBuf| traces::open(path, &reading.symbols);
     let baseline = reading.baseline.as_ref().map(open).transpose()?;
-    let raw =
-        raw_path(&args.output).map_err(|error| Unusable::io("write", &args.output, &error))?;
+    let folder = Folder::beside(output).map_err(|error| Unusable::io("write", output, &error))?;
 
-    let (end, interrupts) = game::play(&mut command(args, &raw))
-        .map_err(|error| Unusable::io("run the game", Path::new(&args.command[0]), &error))?;
+    let (end, interrupts) =
+        game::play(&mut command(args, &folder.latest()), || folder.is_being_written(), console)
+            .map_err(|error| Unusable::io("run the game", Path::new(&args.command[0]), &error))?;
     console.aside(format!("\nthe game {end}"));
-    let mut trace = open_raw(args, &raw, &end)?;
-    note_crash(&mut trace, &end);
-    find_symbols(&mut trace, &symbol_places(args));
-    let path = store(&trace, &raw, &args.output, console);
-    interrupts.allow();
-    console.aside(format!(
-        "recorded {} in {}\n",
-        counted(trace.event_count(), "event"),
-        printable(path)
-    ));
-
-    let status = super::blame::report(&trace, path, baseline.as_ref(), reading, console)?;
-    if status == Status::Fine && !end.is_success() {
-        console.aside(format!("note: the game {end}, and nothing in the trace explains that"));
-    }
-    Ok(if path == args.output { status } else { Status::Unusable })
-}
-
-fn refuse_to_lose_a_file(args: &Record) -> Result<(), Unusable> {
-    let output = &args.output;
-    guard::spare_command("-o", output, &args.command, "game")?;
-    traces::refuse_to_save_over_a_trace(&args.reading, output)?;
-    if let Some(save) = &args.reading.save {
-        guard::spare_command("--save", save, &args.command, "game")?;
-    }
-    let has_contents = fs::metadata(output).is_ok_and(|old| !old.is_file() || old.len() > 0);
-    let reason = if output == Path::new("-") {
-        "a trace cannot go to standard output"
-    } else if args.reading.baseline.as_ref().is_some_and(|clean| guard::is_same_file(clean, output))
-    {
-        "it is the baseline"
-    } else if output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pool")) {
-        "a .pool file is a scenario, which --save writes"
-    } else if output.as_os_str().to_string_lossy().ends_with(std::path::is_separator) {
-        "it names a folder"
-    } else if has_contents && !traces::is_trace(output) {
-        "it exists, and is not a trace"
-    } else {
-        return Ok(());
+    let mut others = read_all(args, &folder, &end, baseline.as_ref(), console)?;
+    let gravest = (0..others.len()).max_by_key(|&at| others[at].gravity());
+    let Some(mut gravest) = gravest.map(|at| others.remove(at)) else {
+        return Err(no_trace(args, &folder, &end));
     };
-    Err(Unusable::new(format!(
-        "will not record to {}: {reason}; give -o another name",
-        printable(output)
-    )))
+    let is_any_lost = folder.files().len() > others.len() + 1;
+    let mut is_stored = folder.store(&mut gravest, output, console);
+    console.aside(format!("recorded {}", describe(&gravest)));
+    for other in &mut others {
+        is_stored &= folder.store_beside(other, console);
+        let is_quiet = other.report.findings.iter().all(|finding| finding.level == Level::Note);
+        let hint = if is_quiet { "" } else { "; `poolproof blame` shows its findings" };
+        console.aside(format!("another process of the game has {}{hint}", describe(other)));
+    }
+    drop(folder);
+    interrupts.allow();
+    console.aside("");
+
+    let status = super::blame::show(&gravest.report, &gravest.path, reading, console)?;
+    if status == Status::Fine && is_any_lost {
+        let message =
+            "the recorder could write nothing for a process of the game; is the disk full?";
+        return Err(Unusable::new(message));
+    }
+    Ok(if is_stored { status } else { Status::Unusable })
 }
 
-/// The game writes to a new file, so that an earlier trace is neither lost nor taken for this run's.
-/// The path is absolute, because a game may change its folder.
-fn raw_path(output: &Path) -> io::Result<PathBuf> {
-    if output.exists() {
-        OpenOptions::new().write(true).open(output)?;
+fn check_outputs(args: &Record) -> Result<(), Unusable> {
+    let output = &args.output;
+    let names_a_folder = output.as_os_str().to_string_lossy().ends_with(std::path::is_separator);
+    if input::is_dash(output) || names_a_folder {
+        let message = format!("cannot record to {}: a trace needs a file", printable(output));
+        return Err(Unusable::new(message));
     }
-    let raw =
-        std::path::absolute(output)?.with_added_extension(format!("{}.part", std::process::id()));
-    File::create_new(&raw)?;
-    fs::remove_file(&raw)?;
-    Ok(raw)
+    Output::Trace.check(output)?;
+    args.reading.save.as_ref().map_or(Ok(()), |save| Output::Scenario.check(save))
 }
 
 fn command(args: &Record, raw: &Path) -> Command {
@@ -101,60 +80,51 @@ fn command(args: &Record, raw: &Path) -> Command {
     command
 }
 
-fn open_raw(args: &Record, raw: &Path, end: &End) -> Result<Trace, Unusable> {
-    let problem = match Trace::open(raw) {
-        Ok(trace) => return Ok(trace),
-        Err(Unreadable::Io(error)) if error.kind() == io::ErrorKind::NotFound => {
-            let doubt =
-                if end.is_success() { "" } else { "it failed before the recorder began, or " };
-            format!(
-                "the game left no trace, so {doubt}the recorder is not linked in; write it out \
-                 with `poolproof recorder DIR`, and build the game as DIR/README.poolproof.md says"
-            )
-        }
-        Err(Unreadable::Empty) => {
-            let _ = fs::remove_file(raw);
-            "the recorder could write nothing; is the disk full?".to_owned()
-        }
-        Err(error) => return Err(traces::unreadable(raw, &error)),
+fn read_all(
+    args: &Record,
+    folder: &Folder,
+    end: &End,
+    baseline: Option<&Trace>,
+    console: &Console,
+) -> Result<Vec<Recording>, Unusable> {
+    let symbols = symbol_places(args);
+    let mut recordings = Vec::new();
+    for path in folder.files() {
+        let trace = match Trace::open(&path) {
+            Ok(trace) => trace,
+            Err(Unreadable::Empty) => continue,
+            Err(error) => return Err(traces::unreadable(&path, &error)),
+        };
+        // A launcher's status is that of the last game that it started, if of any.
+        let end = (path == folder.latest()).then(|| end.for_trace());
+        recordings.push(Recording::complete(path, trace, end, &symbols, baseline, console));
+    }
+    Ok(recordings)
+}
+
+fn no_trace(args: &Record, folder: &Folder, end: &End) -> Unusable {
+    let problem = if folder.files().is_empty() {
+        let doubt = if end.is_success() { "" } else { "it failed before the recorder began, or " };
+        format!(
+            "the game left no trace, so {doubt}the recorder is not linked in; write it out \
+             with `poolproof recorder DIR`, and build the game as DIR/README.poolproof.md says"
+        )
+    } else {
+        "the recorder could write nothing; is the disk full?".to_owned()
     };
-    let earlier = match traces::is_trace(&args.output) {
+    let earlier = match is_trace(&args.output) {
         true => format!("\n{} is from an earlier run, and was left alone", printable(&args.output)),
         false => String::new(),
     };
-    Err(Unusable::new(problem + &earlier))
+    Unusable::new(problem + &earlier)
 }
 
-/// The recorder misses a crash if the game has a handler of its own, or dies while it exits.
-fn note_crash(trace: &mut Trace, end: &End) {
-    if let (Some(signal), Ending::Unknown | Ending::Exit) = (end.crash(), trace.header.ending) {
-        trace.header.ending = Ending::Signal;
-        trace.header.signal = signal;
-    }
+fn describe(recording: &Recording) -> String {
+    format!("{} in {}", counted(recording.trace.event_count(), "event"), printable(&recording.path))
 }
 
 /// Under an emulator the recorded path may mean nothing here, but the command names the program.
 fn symbol_places(args: &Record) -> Vec<PathBuf> {
     let named = args.command[1..].iter().map(PathBuf::from).filter(|word| word.is_file());
     args.reading.symbols.iter().cloned().chain(named).collect()
-}
-
-/// Gives the path at which the trace now is. It copies, because a process that the game left behind
-/// may still be writing.
-fn store<'a>(trace: &Trace, raw: &'a Path, output: &'a Path, console: &Console) -> &'a Path {
-    let Err(error) = replace_with(output, |file| trace.write_with_symbols(file)) else {
-        let _ = fs::remove_file(raw);
-        return output;
-    };
-    console.aside(format!(
-        "warning: cannot put the symbols into the trace ({error}), so keep the game's build with it"
-    ));
-    let target = fs::canonicalize(output).unwrap_or_else(|_| output.to_owned());
-    match fs::rename(raw, target) {
-        Ok(()) => output,
-        Err(error) => {
-            console.complain(&Unusable::io("write", output, &error));
-            raw
-        }
-    }
 }

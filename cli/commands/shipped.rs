@@ -1,6 +1,7 @@
 //! Writing out files that ship inside the command.
 
 use crate::console::{Console, Unusable, printable};
+use crate::guard::Output;
 use std::fs;
 use std::path::Path;
 
@@ -19,16 +20,12 @@ pub fn write_out(
     console: &mut Console,
 ) -> Result<(), Unusable> {
     for (name, text) in files {
-        let path = dir.join(name);
-        if !force && fs::read(&path).is_ok_and(|existing| existing != text.as_bytes()) {
-            let message = format!("{} exists and differs; --force replaces it", printable(&path));
-            return Err(Unusable::new(message));
-        }
+        Output::Shipped { text, force }.check(&dir.join(name))?;
     }
     fs::create_dir_all(dir).map_err(|error| Unusable::io("make", dir, &error))?;
     for (name, text) in files {
         let path = dir.join(name);
-        super::write(&path, text)?;
+        Output::Shipped { text, force }.write(&path, text, console)?;
         console.say(format!("wrote {}", printable(&path)));
     }
     Ok(())

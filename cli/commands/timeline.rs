@@ -2,7 +2,7 @@
 
 use crate::args::Timeline;
 use crate::console::{Console, Status, Unusable, printable};
-use crate::guard::{is_same_file, is_standard_input};
+use crate::guard::Output;
 use crate::input;
 use crate::progress::Progress;
 use crate::render::svg;
@@ -10,7 +10,6 @@ use poolproof_harness::check::assumed_services;
 use poolproof_harness::timeline::timeline;
 
 pub fn run(args: &Timeline, console: &mut Console) -> Result<Status, Unusable> {
-    refuse_to_replace_a_scenario(args)?;
     let document = input::pick(&args.pick)?;
     let scenario = &document.scenarios[0];
     if let several @ 2.. = document.scenarios.len() {
@@ -30,7 +29,7 @@ pub fn run(args: &Timeline, console: &mut Console) -> Result<Status, Unusable> {
         console.say(picture);
         return Ok(Status::Fine);
     }
-    super::write(&args.output, &(picture + "\n"))?;
+    Output::Picture.write(&args.output, &(picture + "\n"), console)?;
     let (steps, objects) =
         ((timeline.rows.len(), timeline.steps), (timeline.lanes.len(), timeline.objects));
     let path = printable(&args.output);
@@ -43,24 +42,4 @@ pub fn run(args: &Timeline, console: &mut Console) -> Result<Status, Unusable> {
         )
     });
     Ok(Status::Fine)
-}
-
-fn refuse_to_replace_a_scenario(args: &Timeline) -> Result<(), Unusable> {
-    let output = &args.output;
-    if input::is_dash(output) {
-        return Ok(());
-    }
-    let file = &args.pick.file;
-    let is_input =
-        if input::is_dash(file) { is_standard_input(output) } else { is_same_file(file, output) };
-    let objection = if output.is_file() && is_input {
-        "is the scenario itself"
-    } else if input::is_scenario_name(output)
-        || output.canonicalize().is_ok_and(|target| input::is_scenario_name(&target))
-    {
-        "names a scenario file; the picture is an .svg"
-    } else {
-        return Ok(());
-    };
-    Err(Unusable::new(format!("{} {objection}", printable(output))))
 }

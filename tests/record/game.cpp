@@ -1,8 +1,13 @@
-// A game for tests/record.rs. Its argument says how it ends. With PLUGIN it is a shared library.
+// A game for tests/record.rs. Its arguments say what it does after playing. With PLUGIN it is a shared library.
 #include <signal.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include <cstdint>
 #include <cstdio>
+#include <cstdlib>
+#include <exception>
 #include <string>
 
 #include "cocos2d.h"
@@ -57,6 +62,67 @@ void Keeper::sell(Coin* coin) {
 
 }  // namespace shop
 
+__attribute__((noinline)) void writeTo(uintptr_t address) {
+    *reinterpret_cast<volatile int*>(address) = 1;  // at: write
+}
+
+volatile uintptr_t nowhere = 0;
+struct sigaction displaced;
+void* guardedPage;
+
+void handle(void (*handler)(int), int flags = 0) {
+    struct sigaction action = {};
+    action.sa_handler = handler;
+    action.sa_flags = flags;
+    sigaction(SIGSEGV, &action, &displaced);
+}
+
+void setUpHandlers(const std::string& step) {
+    if (step == "handler-leaves") {
+        for (int number : {SIGSEGV, SIGABRT}) signal(number, [](int) { _exit(0); });
+    }
+    if (step == "handler-exits") handle([](int) { exit(0); });
+    if (step == "handler-returns") signal(SIGABRT, [](int) {});
+    if (step == "handler-once") handle([](int) {}, SA_RESETHAND);
+    if (step == "handler-chains") handle([](int) { sigaction(SIGSEGV, &displaced, nullptr); });
+    if (step == "terminate-exits") std::set_terminate([] { exit(4); });
+    if (step == "crash-at-exit") atexit([] { writeTo(nowhere); });
+    if (step == "blocked") {
+        sigset_t all;
+        sigfillset(&all);
+        sigprocmask(SIG_BLOCK, &all, nullptr);
+    }
+}
+
+void take(const std::string& step) {
+    setUpHandlers(step);
+    if (step == "busy") {
+        for (int i = 0; i < 20000; ++i) (new shop::Coin)->release();
+    }
+    if (step == "close-files") {
+        for (int file = 3; file < 1024; ++file) close(file);
+    }
+    if (step == "mended-fault") {
+        guardedPage = mmap(nullptr, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANON, -1, 0);
+        handle([](int) { mprotect(guardedPage, 4096, PROT_WRITE); });
+        writeTo(reinterpret_cast<uintptr_t>(guardedPage));
+        sigaction(SIGSEGV, &displaced, nullptr);
+    }
+    if (step == "in-child" && fork() != 0) {
+        wait(nullptr);
+        exit(0);
+    }
+    if (step == "in-background" && fork() != 0) exit(0);
+    if (step == "null") writeTo(nowhere);  // at: null
+    if (step == "wild") writeTo(~nowhere / 3);
+    if (step == "abort") abort();
+    if (step == "throw") throw 1;
+    if (step == "terminated") raise(SIGTERM);
+    if (step == "leave") _exit(0);
+    if (step == "give-up") _exit(4);
+    if (step == "fail") exit(3);
+}
+
 int main(int count, char** words) {
     const std::string ending = count > 1 ? words[1] : "";
     shop::Coin* coin = new shop::Coin;
@@ -74,7 +140,10 @@ int main(int count, char** words) {
         alarm(60);
         for (;;) pause();
     }
-    return ending == "fail" ? 3 : 0;
+    for (int i = 1; i < count; ++i) {
+        take(words[i]);
+        if (std::string(words[i]) == "restart") execv(words[i] = words[0], words + i);
+    }
 }
 
 #endif
