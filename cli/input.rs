@@ -80,7 +80,7 @@ fn keep_only(wanted: &str, document: &mut Document) -> Result<(), Unusable> {
     Ok(())
 }
 
-pub fn is_scenario_name(path: &Path) -> bool {
+fn is_scenario_name(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pool"))
 }
 

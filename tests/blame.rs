@@ -246,15 +246,16 @@ fn save_replaces_only_a_scenario_and_only_with_a_finding() {
     fs::write(&trace, game.trace()).unwrap();
     for input in [&trace, &baseline, &game.file] {
         let before = fs::read(input).unwrap();
-        game.blame(&["--baseline", &baseline, "--save", input]).shows(2, &["--save would replace"]);
+        game.blame(&["--baseline", &baseline, "--save", input]).shows(2, &["will not replace"]);
         assert_eq!(fs::read(input).unwrap(), before);
     }
     game.blame(&["--save", &game.path("no/folder.pool")]).shows(2, &["cannot write", "FAILED"]);
 
     let saved = game.path("saved.pool");
     fs::write(&saved, "new old").unwrap();
-    clean.blame(&["--save", &saved]).shows(0, &["was not written"]);
-    assert_eq!(fs::read_to_string(&saved).unwrap(), "new old");
+    game.blame(&["--save", &saved]).shows(2, &["will not replace"]);
+    fs::remove_file(&saved).unwrap();
     game.blame(&["--save", &saved]).shows(1, &[]);
+    clean.blame(&["--save", &saved]).shows(0, &["was not written"]);
     assert!(fs::read_to_string(&saved).unwrap().contains("level.cpp:2, in Level::init()  <- "));
 }

@@ -265,13 +265,14 @@ fn saving_loses_nothing() {
     let save = |command: &[&str]| {
         poolproof(&[&["conform", "--engine", "3.17", "--save", link, "--"], command].concat())
     };
-    save(&["env", "./no-such-subject"]).shows(1, &["alone, because the subject failed"]);
     for command in [&[file][..], &["sh", file], &["true", &format!("--script={file}")]] {
-        save(command).shows(2, &["--save would replace"]);
+        save(command).shows(2, &["will not replace"]);
     }
     assert_eq!(fs::read_to_string(file).unwrap(), script);
 
+    fs::write(file, "").unwrap();
     save(&["sh", "-c", &script]).shows(1, &["saved the shortest scenario"]);
+    save(&["env", "./no-such-subject"]).shows(1, &["alone, because the subject failed"]);
     assert!(fs::read_to_string(file).unwrap().contains("\nnew a\n"));
     assert!(Path::new(link).is_symlink() && fs::read_dir(&folder).unwrap().count() == 2);
 }

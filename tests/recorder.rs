@@ -197,7 +197,7 @@ fn the_size_limit_or_a_full_disk_ends_only_the_recording() {
 }
 
 #[test]
-fn only_a_trace_is_replaced() {
+fn only_a_trace_is_moved_aside() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("file");
     let run = |case| Command::new(&*WRAP).arg(case).env("POOLPROOF_TRACE", &path).output().unwrap();
@@ -222,7 +222,8 @@ fn only_a_trace_is_replaced() {
 #[test]
 fn children_leave_the_trace_alone() {
     let played = play(&WRAP, "children", &[]);
-    played.ended_well();
+    assert_eq!(played.trace.header.ending, Ending::Exit);
+    assert!(played.output.status.success() && played.said().contains("recorded beside it"));
     assert_eq!(played.output.stdout, b"went on\n");
     assert_eq!(played.kinds(), [Kind::Made, Kind::Retain, Kind::Release].repeat(2));
 }

@@ -34,7 +34,6 @@ void* allocate(size_t size) {
 
 void deallocate(void* memory, size_t size) { munmap(memory, size); }
 void yield() { sched_yield(); }
-void forget(const char* variable) { unsetenv(variable); }
 
 void say(const char* text) {
     ssize_t written = write(STDERR_FILENO, text, strlen(text));

@@ -231,10 +231,13 @@ void plugin() {
     reinterpret_cast<void (*)(void (*)())>(function)(touchNew);
 }
 
+// The recorder's `sigaction` shows the game only its own handlers.
+extern "C" int __sigaction(int, const struct sigaction*, struct sigaction*);
+
 // Says what the recorder has changed.
 void surroundings() {
     struct sigaction action;
-    sigaction(SIGSEGV, nullptr, &action);
+    __sigaction(SIGSEGV, nullptr, &action);
     stack_t stack;
     sigaltstack(nullptr, &stack);
     const bool reused = dead<Ship>() == dead<Ship>();

@@ -22,6 +22,7 @@ mod victim;
 pub(crate) use case::Case;
 pub(crate) use crash::crash;
 pub(crate) use docket::Docket;
+pub(crate) use ending::{other_endings, unusual_ending};
 pub(crate) use growth::growth;
 pub(crate) use harm::harm;
 pub(crate) use leaks::leaks;
