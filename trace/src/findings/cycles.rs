@@ -1,5 +1,6 @@
 //! Objects that keep each other alive, and that nothing else holds.
 
+use super::advice;
 use super::docket::{Docket, Rank};
 use super::holders::{Holder, Holdings, Reference, reach, with_more};
 use crate::format::FrameId;
@@ -110,7 +111,7 @@ fn describe(holdings: &Holdings, cycle: &[Reference], count: u64, hanging: u64) 
     finding.blame(case.place(line), "this reference closes the cycle");
     finding.advise(
         "never run these destructors, and say nothing",
-        "keep a plain pointer here, or give the reference back before the destructor, as in `onExit`",
+        &format!("no destructor can break the cycle, so {}", advice::FOR_AN_OPEN_REFERENCE),
     );
     finding.account = case.account(holdings.shape(first.object), holdings.pairing(first.object));
     for (at, link) in cycle.iter().enumerate().skip(1).take(LINKS) {

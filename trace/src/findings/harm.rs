@@ -1,5 +1,6 @@
 //! Objects that were given up too often, destroyed while held, or used after their death.
 
+use super::advice::{self, NeededDebits};
 use super::case::Case;
 use super::docket::{Docket, Rank};
 use super::victim::Victim;
@@ -13,6 +14,7 @@ use indexmap::IndexMap;
 /// Unless the recording `is_sound`, only a use of a dead object is believed.
 pub fn harm(case: &Case, is_sound: bool, docket: &mut Docket) {
     let mut victims = IndexMap::<_, (&Shape, Rank, Finding)>::new();
+    let needed = NeededDebits::of(case);
     for ((shape, tally), &is_cleared) in case.ledger.shapes.iter().zip(&case.is_cleared) {
         let is_evident = is_sound || shape.dead_use.is_some();
         if is_cleared || !is_evident || tally.objects == 0 || case.is_foreign(shape) {
@@ -20,7 +22,7 @@ pub fn harm(case: &Case, is_sound: bool, docket: &mut Docket) {
         }
         let pairing = case.pair(shape);
         let victim = Victim { case, shape, pairing: &pairing, count: tally.objects };
-        let Some(finding) = victim.judge() else { continue };
+        let Some(finding) = victim.judge(&needed) else { continue };
         let rank = match finding.level {
             Level::Fault if shape.dead_use.is_some() => Rank::Stopped,
             Level::Fault => Rank::Dangling,
@@ -73,14 +75,14 @@ fn fold(case: &Case, victims: &mut Vec<(&Shape, Rank, Finding)>) {
 }
 
 impl Victim<'_> {
-    fn judge(&self) -> Option<Finding> {
+    fn judge(&self, needed: &NeededDebits) -> Option<Finding> {
         if !self.shape.is_whole() {
             return self.shape.dead_use.map(|_| self.used_dead());
         }
         let overdraft = self.pairing.open_debits().find(|(_, item)| item.is_own());
         match self.shape.end {
             End::Deleted { stack } => match overdraft {
-                Some((at, item)) if !item.is_posthumous => Some(self.overdrawn(at)),
+                Some((at, item)) if !item.is_posthumous => Some(self.overdrawn(at, needed)),
                 Some(_) | None => self.deleted(stack),
             },
             End::Alive | End::Released { .. } => {
@@ -88,7 +90,7 @@ impl Victim<'_> {
                 let adoption = debits
                     .find(|(_, item)| self.shape.is_harmed() || item.site.purse != Purse::Engine);
                 match (overdraft, adoption) {
-                    (Some((at, _)), _) => Some(self.overdrawn(at)),
+                    (Some((at, _)), _) => Some(self.overdrawn(at, needed)),
                     (None, Some((at, _))) => Some(self.never_retained(at)),
                     (None, None) => self.shape.dead_use.map(|_| self.used_dead()),
                 }
@@ -97,7 +99,7 @@ impl Victim<'_> {
     }
 
     /// The game gave up a reference that it did not have.
-    fn overdrawn(&self, at: usize) -> Finding {
+    fn overdrawn(&self, at: usize, needed: &NeededDebits) -> Finding {
         let (case, debit) = (self.case, &self.pairing.items[at]);
         let line = case.answering(self.pairing, at);
         let is_routine =
@@ -131,17 +133,16 @@ impl Victim<'_> {
         } else {
             "free the object under its rightful holder, and crash wherever that next touches it"
         };
-        finding.advise(
-            engine_would,
-            &format!(
-                "remove this {call}, or retain the object first if this code is meant to own it"
-            ),
-        );
+        if is_routine || line.is_none_or(|line| needed.has(debit.line.call, line)) {
+            finding.advise(engine_would, &advice::to_skip(debit.line.call));
+        } else {
+            finding.advise(engine_would, &format!("remove this {call}"));
+        }
         if let Some(stale) = self.left_dangling(at) {
             let text = "this gives the reference up, and leaves the pointer for the destructor";
             finding.blame(case.place(case.answering(self.pairing, stale)), text);
             finding.fix =
-                "clear the pointer after this call, or leave the release to the destructor"
+                "clear the pointer after this call, and have the destructor test it, as `CC_SAFE_RELEASE` does"
                     .to_owned();
             finding.candidates.extend(case.remark(line, "or this is the call to spare"));
         } else {
@@ -211,7 +212,7 @@ impl Victim<'_> {
             finding.message = format!("{} was used after it was deleted", finding.subject());
             finding.advise(
                 crash,
-                "delete it after its last use, or retain and release it where it is used",
+                "before it is deleted, clear the pointers to it and cancel the callbacks that use it",
             );
         }
         finding.blame(
@@ -247,9 +248,10 @@ impl Victim<'_> {
             .extend(case.remark(items[taker].site.line(), "the reference is taken here"));
         finding.advise(
             "release memory that belongs to something else by then",
-            "no count keeps such an object alive: make it with `create` or `new`, or let go of it sooner",
+            "no count keeps such an object alive: have its holder let go before it ends",
         );
-        finding.candidates.extend(case.remark(items[0].site.line(), "or make it on the heap"));
+        let text = "or the object is made here with too short a life";
+        finding.candidates.extend(case.remark(items[0].site.line(), text));
         finding.related.extend(case.remark(end, "it was destroyed here"));
         Some(finding)
     }

@@ -3,6 +3,7 @@
 //! An event names no holder. But the function that asked belongs to a class, and a holder of that
 //! class must have been made before the call, and be alive still.
 
+use super::advice;
 use super::case::Case;
 use crate::ledger::{Ledger, Moment, Shape, Survivor};
 use crate::pairing::{Item, Pairing};
@@ -220,24 +221,18 @@ impl<'a> Holdings<'a> {
         let item = self.item(reference);
         let mut finding = Finding::new(level, "leak.unreleased", case.class_name(shape), count);
         finding.message = format!("{} is never released{}", finding.subject(), with_more(hanging));
-        let is_new = item.line.call == Call::New;
         let line = case.answering(pairing, reference.line);
         finding.blame(case.place(line), "nothing gives back the reference that this takes");
         let fix = match item.site.purse {
-            Purse::Own if is_new => {
-                "release or autorelease the object when this code is done with it, on every path"
-            }
-            Purse::Own => {
-                "release the object when this code is done with it, on every path, or remove the retain"
-            }
+            Purse::Own => advice::FOR_AN_OPEN_REFERENCE,
             Purse::Container if item.site.role() == Role::Capture => {
-                "if the object keeps this lambda, they keep each other: capture a plain pointer, or clear the callback"
+                "if the object keeps this lambda, they keep each other: clear the callback after the object's last use"
             }
             Purse::Container => {
-                "remove the object from this container, or see that the container is destroyed"
+                "after the object's last use, remove it from this container or see that the container is destroyed"
             }
             Purse::Engine => {
-                "stop what this line starts when the node is removed, as a removal with cleanup does"
+                "if the node is not used again, stop what this line starts when it is removed, as a removal with cleanup does"
             }
         };
         finding.advise("keep the memory until the game exits, and say nothing", fix);
@@ -254,7 +249,7 @@ impl<'a> Holdings<'a> {
             {
                 finding
                     .candidates
-                    .extend(case.remark(rival.site.line(), "or this is the reference to spare"));
+                    .extend(case.remark(rival.site.line(), "or this is the one never given back"));
             }
         }
         finding.account = case.account(shape, pairing);

@@ -125,6 +125,7 @@ impl Roots<'_> {
                 finding.message += &format!(": {reason}");
             } else {
                 finding.message += ", which is fine if it is meant to last as long as the game";
+                finding.fix.clear();
             }
             docket.add(if level == Level::Note { Rank::Remark } else { Rank::Leak }, finding);
         }
@@ -160,7 +161,7 @@ impl Roots<'_> {
             finding.blame(case.place(line), "no drain will release this");
             finding.advise(
                 "leak the object, and say nothing",
-                "in a destructor, use `release` and not `autorelease` or `create`",
+                "a destructor must not call `autorelease` or `create`: keep the reference, and release it after the object's last use",
             );
             finding.account = case.account(shape, pairing);
             docket.add(Rank::Leak, finding);
@@ -217,7 +218,7 @@ fn robbed(holdings: &Holdings, exit: &Exit, docket: &mut Docket) {
             );
             finding.advise(
                 "crash if the singleton uses the object again",
-                "remove this call, unless the singleton hands its reference over",
+                "skip this call for the singleton's object, unless the singleton hands its reference over",
             );
             finding
                 .related

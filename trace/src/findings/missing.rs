@@ -1,5 +1,6 @@
 //! Missing retains. The call is not in the recording, so the line is inferred from its neighbours.
 
+use super::advice;
 use super::victim::Victim;
 use crate::format::{FrameId, StackId};
 use crate::ledger::End;
@@ -23,10 +24,14 @@ impl Victim<'_> {
             format!("{} was released by {by} that never retained it", finding.subject());
         let line = case.maker(self.shape).or(debit.site.line());
         finding.blame(case.place(line), "this object is later released as if it had been retained");
-        finding.advise(
-            "free the object too soon, and crash wherever it is next touched",
-            "retain the object where it is stored; or, if it is only borrowed, remove the release",
-        );
+        // Any other call on a dead object may come from a callback that outlived it.
+        let is_keepers = !debit.is_posthumous || debit.site.role() == Role::Destructor;
+        let fix = if is_keepers {
+            "retain the object where it is stored; or, if it is only borrowed, skip the release for it"
+        } else {
+            &advice::to_skip(debit.line.call)
+        };
+        finding.advise("free the object too soon, and crash wherever it is next touched", fix);
         finding
             .candidates
             .extend(case.remark(debit.site.line(), "or this release is one too many"));
@@ -40,7 +45,7 @@ impl Victim<'_> {
         finding.message = format!("{} was used after its death", finding.subject());
         finding.advise(
             "crash, or read memory that belongs to something else by then",
-            "retain the object for as long as the pointer is kept, or drop the pointer when the object goes",
+            advice::FOR_A_STALE_POINTER,
         );
         let mut suspects = self.suspects().into_iter();
         if let Some(first) = suspects.next() {

@@ -224,3 +224,75 @@ fn a_routine_release_of_an_object_on_the_stack_is_blamed_and_not_its_declaration
     play.release(local, "Worker::finish:30");
     assert_blames(&play.report(), Level::Warning, "owner.overdrawn", 30);
 }
+
+#[test]
+fn a_callback_that_outlived_its_target_gets_no_advice_to_retain() {
+    let lambda = "Lamp::Lamp()::{lambda()#1}::operator():30 < std::function<void ()>::operator():1";
+    let callbacks = [
+        &format!("{lambda} < Bus::fire:31"),
+        "Level::notifyObservers:30",
+        "cocos2d::Timer::trigger:1 < cocos2d::Scheduler::update:2",
+        "Lamp::onLoaded:30 < cocos2d::TextureCache::addImageAsyncCallBack:1",
+    ];
+    for callback in callbacks {
+        // A virtual call, a retain, a release and an autorelease.
+        for how in 0..4 {
+            for end in ["drain", "removal", "release", "delete"] {
+                let mut play = Play::default();
+                let lamp = play.create("Lamp", "Level::init:10");
+                match end {
+                    "removal" => play.add_child(lamp, "Level::init:11"),
+                    "release" | "delete" => play.retain(lamp, "Level::init:11"),
+                    _ => {}
+                }
+                play.frame();
+                match end {
+                    "removal" => play.remove_child(lamp, "Level::clear:20"),
+                    "release" => play.release(lamp, "Level::clear:20"),
+                    "delete" => play.delete(lamp, "Level::clear:20"),
+                    _ => {}
+                }
+                play.use_dead(lamp, how, callback);
+                let fix = &play.report().findings[0].fix;
+                assert!(
+                    !fix.is_empty() && !fix.contains("retain"),
+                    "{callback} {how} {end}: {fix}"
+                );
+                assert!(how > 1 || fix.contains("cancel"), "{callback} {how} {end}: {fix}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_retain_is_advised_where_a_destructor_releases_what_was_never_retained() {
+    let mut play = Play::default();
+    let banner = play.create("Banner", "Hud::init:10");
+    play.frame();
+    play.release(banner, "Hud::~Hud:30");
+    let finding = assert_blames(&play.report(), Level::Fault, "object.dead", 10);
+    assert!(finding.fix.starts_with("retain the object where it is stored"), "{}", finding.fix);
+}
+
+#[test]
+fn a_release_is_to_be_removed_only_if_no_call_of_it_was_needed() {
+    let fix = |is_needed| {
+        let mut play = Play::default();
+        let shot = play.new_object("Shot", "Gun::fire:10");
+        play.release(shot, if is_needed { "Gun::stop:20" } else { "Gun::fire:11" });
+        play.release(shot, "Gun::stop:20");
+        assert_blames(&play.report(), Level::Fault, "object.dead", 20).fix
+    };
+    assert_eq!(fix(false), "remove this release");
+    assert!(fix(true).starts_with("skip the release where"), "{}", fix(true));
+}
+
+#[test]
+fn an_object_on_the_stack_is_not_to_be_moved_to_the_heap_with_no_owner() {
+    let mut play = Play::default();
+    let path = play.make("Path", true, "Level::plan:10");
+    play.add_child(path, "Level::plan:11");
+    play.delete(path, "Level::plan:13");
+    let finding = assert_blames(&play.report(), Level::Fault, "destroy.held", 11);
+    assert!(finding.fix.ends_with("have its holder let go before it ends"), "{}", finding.fix);
+}

@@ -74,6 +74,8 @@ fn a_cycle_is_blamed_on_the_link_that_points_back() {
     play.shut_down();
     let finding = assert_blames(&play.report(), Level::Warning, "leak.cycle", 20);
     assert!(finding.message.contains("Ship holds Drone holds Ship"), "{}", finding.message);
+    // The link is a guess, and may be the one that owns its object.
+    assert!(finding.fix.contains("after the object's last use"), "{}", finding.fix);
 }
 
 #[test]
@@ -231,4 +233,39 @@ fn what_a_leaked_object_shares_with_its_dead_siblings_hangs_from_it() {
     play.release(route, "Game::end:3");
     play.shut_down();
     assert_blames(&play.report(), Level::Warning, "leak.unreleased", 11);
+}
+
+/// Without the loader's reference, a mob would die between the list and its parent.
+#[test]
+fn a_leaked_reference_is_not_to_be_removed_or_given_back_before_the_last_use() {
+    for (is_retained, line) in [(true, 11), (false, 10)] {
+        let list = "cocos2d::Vector<Mob*>";
+        let mut play = Play::default();
+        let loader = play.new_object("Loader", "Game::start:1");
+        let mob = play.new_object("Mob", "Loader::preload:10");
+        if is_retained {
+            play.autorelease(mob, "Loader::preload:10");
+            play.retain(mob, "Loader::preload:11");
+        }
+        play.retain(mob, &format!("{list}::pushBack:1 < Loader::preload:12"));
+        play.release(loader, "Game::start:2");
+        play.frame();
+        play.release(mob, &format!("{list}::popBack:2 < Game::spawn:20"));
+        play.add_child(mob, "Game::spawn:21");
+        play.remove_child(mob, "Game::end:30");
+        play.shut_down();
+        let fix = assert_blames(&play.report(), Level::Warning, "leak.unreleased", line).fix;
+        assert!(fix.contains("after the object's last use") && !fix.contains("remove"), "{fix}");
+    }
+}
+
+#[test]
+fn what_may_be_meant_to_last_gets_no_advice() {
+    let mut play = hud(true, true);
+    play.new_object("Atlas", "loadAtlas:10");
+    play.shut_down();
+    let report = play.report();
+    let kept = report.findings.iter().find(|finding| finding.class == "Atlas");
+    let kept = kept.unwrap_or_else(|| panic!("{report:#?}"));
+    assert_eq!((kept.level, kept.fix.as_str()), (Level::Note, ""));
 }
