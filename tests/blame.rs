@@ -8,12 +8,16 @@ use std::fs;
 use support::command::{Run, poolproof};
 use tempfile::TempDir;
 
+const SOURCE: &str = "auto coin = Coin::create();\r\n\tcoin->release();  // done\r\n";
+
 /// A game whose line 1 makes and autoreleases an object, which line 2 may release as well.
 struct Game {
     folder: TempDir,
     class: String,
     function: String,
     file: String,
+    /// The file's contents at the time of the build.
+    built: Vec<u8>,
     releases: bool,
     ending: Ending,
 }
@@ -22,9 +26,10 @@ impl Game {
     fn new() -> Game {
         let folder = tempfile::tempdir().unwrap();
         let file = folder.path().join("level.cpp").to_str().unwrap().to_owned();
-        fs::write(&file, "auto coin = Coin::create();\r\n\tcoin->release();  // done\r\n").unwrap();
+        fs::write(&file, SOURCE).unwrap();
         let (class, function) = ("Coin".to_owned(), "Level::init()".to_owned());
-        Game { folder, class, function, file, releases: true, ending: Ending::DeadUse }
+        let built = SOURCE.into();
+        Game { folder, class, function, file, built, releases: true, ending: Ending::DeadUse }
     }
 
     fn clean(ending: Ending) -> Game {
@@ -38,6 +43,7 @@ impl Game {
     fn trace(&self) -> Vec<u8> {
         let mut writer = Writer::new();
         writer.header.ending = self.ending;
+        writer.source(&self.file, &self.built);
         let frame = |function: &str, file: &str, line| Frame {
             function: function.into(),
             file: file.into(),
@@ -150,12 +156,62 @@ fn a_source_that_cannot_be_shown_leaves_a_plain_place() {
             }
             _ => {}
         }
+        if name != "pipe.cpp" {
+            game.built = fs::read(&game.file).unwrap_or_default();
+        }
         for format in ["human", "markdown"] {
             let run = game.blame(&["--format", format]);
             run.shows(1, &[&format!("{name}:2, in Level::init()")]);
             assert!(!run.out.contains("secret"), "{}", run.out);
         }
     }
+}
+
+#[test]
+fn a_source_that_was_edited_is_said_to_have_changed_and_is_not_quoted() {
+    let game = Game::new();
+    for edited in [&format!("coin->spin();\n{SOURCE}"), &SOURCE.replace("release", "spin"), ""] {
+        fs::write(&game.file, edited).unwrap();
+        for format in ["human", "markdown"] {
+            let run = game.blame(&["--format", format]);
+            run.shows(1, &["level.cpp:2, in Level::init()"]);
+            assert_eq!(run.out.matches("level.cpp has changed since").count(), 1, "{}", run.out);
+            assert!(!run.out.contains("coin") && !run.out.contains("^^"), "{}", run.out);
+        }
+    }
+}
+
+#[test]
+fn a_source_is_shown_whatever_its_line_endings_and_unicode_encoding() {
+    let mut game = Game::new();
+    let text = SOURCE.replace("done", "金币");
+    let marked = format!("\u{feff}{text}");
+    let utf_16 = |bytes: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(bytes).collect();
+    let forms: [Vec<u8>; 6] = [
+        text.replace("\r\n", "\n").into(),
+        text.replace("\r\n", "\r").into(),
+        text.trim_end().into(),
+        marked.clone().into(),
+        utf_16(u16::to_le_bytes),
+        utf_16(u16::to_be_bytes),
+    ];
+    game.built = text.into();
+    for form in forms {
+        fs::write(&game.file, form).unwrap();
+        for format in ["human", "markdown"] {
+            let run = game.blame(&["--format", format]);
+            run.shows(1, &[" coin->release();  // 金币\n"]);
+            assert!(!run.out.contains("changed"), "{}", run.out);
+        }
+    }
+}
+
+#[test]
+fn a_trace_of_release_0_2_opens_and_quotes_no_line_that_it_cannot_vouch_for() {
+    let run = poolproof(&["blame", "tests/traces/0.2.trace"]);
+    run.shows(1, &["cause: tests/game/hud.h:58, in Hud::init()", "hud.h may have changed"]);
+    run.shows(1, &["904 events, 164 objects, 20 frames, 1 fault"]);
+    assert!(!run.out.contains("heart") && !run.out.contains("^^"), "{}", run.out);
 }
 
 /// Markdown without its fenced blocks, code spans and escaped characters.

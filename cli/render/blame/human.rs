@@ -25,7 +25,7 @@ pub fn finding(finding: &Finding, sources: &mut Sources, warnings_are_errors: bo
     let mut notes = Vec::new();
     let mut is_cause_plain = false;
     for mark in &marks {
-        match sources.line(&mark.place.file, mark.place.line) {
+        match sources.line(mark.place) {
             // The line to change has to come first, with its source or without.
             Some(line) if !is_cause_plain => group = group.element(snippet(mark, &line)),
             Some(_) | None => {
@@ -38,6 +38,7 @@ pub fn finding(finding: &Finding, sources: &mut Sources, warnings_are_errors: bo
     if unshown > 0 {
         notes.push(("and", parts::more(unshown, "line")));
     }
+    notes.push(("source", sources.withheld(&marks).join("\n")));
     notes.push(("suspects", parts::doubt(finding).unwrap_or_default()));
     notes.push(("class", parts::objects(finding).unwrap_or_default()));
     notes.push(("account", account(finding)));

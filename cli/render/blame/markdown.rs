@@ -17,7 +17,7 @@ pub fn finding(finding: &Finding, sources: &mut Sources, spec_url: &str) -> Stri
     let mut rows = Vec::new();
     for mark in &marks {
         rows.push(parts::describe(mark.place));
-        if let Some(line) = sources.line(&mark.place.file, mark.place.line) {
+        if let Some(line) = sources.line(mark.place) {
             rows.push(format!("    {}", plain(line.trim_start())));
         }
         if !mark.label.is_empty() {
@@ -29,6 +29,9 @@ pub fn finding(finding: &Finding, sources: &mut Sources, spec_url: &str) -> Stri
     }
     if !rows.is_empty() {
         blocks.push(fenced("text", &rows.join("\n")));
+    }
+    for withheld in sources.withheld(&marks) {
+        blocks.push(format!("**Source:** {}.", text(&withheld)));
     }
     if !finding.account.is_empty() {
         blocks.push(account(finding));

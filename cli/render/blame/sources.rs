@@ -1,45 +1,60 @@
-//! Lines of the game's source, for the files that are at hand.
+//! Lines of the game's source, for the files that are at hand and are as they were built.
 
+use super::parts::{self, Mark};
+use poolproof_trace::{NoSource, Place, Trace, source_line};
 use std::collections::HashMap;
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
 
-/// A larger file is not read, and its lines are shown as plain places.
-const LARGEST_FILE: u64 = 8 << 20;
 /// Only this many characters of a line are kept.
 const WIDEST: usize = 400;
-/// A trace can come from anyone and name any file, and a report is pasted elsewhere.
-const EXTENSIONS: [&str; 14] =
-    ["c", "c++", "cc", "cpp", "cxx", "h", "h++", "hh", "hpp", "hxx", "inc", "inl", "ipp", "mm"];
 
 /// Reads each line at most once.
-#[derive(Default)]
-pub struct Sources {
-    lines: HashMap<(String, u32), Option<String>>,
+pub struct Sources<'a> {
+    trace: &'a Trace,
+    lines: HashMap<Place, Result<String, NoSource>>,
 }
 
-impl Sources {
+impl<'a> Sources<'a> {
+    pub fn new(trace: &'a Trace) -> Self {
+        Sources { trace, lines: HashMap::new() }
+    }
+
     /// The line, unless it is blank or cannot be had.
-    pub fn line(&mut self, file: &str, number: u32) -> Option<String> {
-        let known = self.lines.entry((file.to_owned(), number));
-        known.or_insert_with(|| read_line(Path::new(file), number)).clone()
+    pub fn line(&mut self, place: &Place) -> Option<String> {
+        self.read(place).clone().ok().filter(|line| !line.is_empty())
+    }
+
+    /// A sentence for each file of `marks` that is at hand, and yet is not shown.
+    pub fn withheld(&mut self, marks: &[Mark]) -> Vec<String> {
+        let mut sentences = Vec::new();
+        for mark in marks {
+            let why = match self.read(mark.place) {
+                Ok(_) | Err(NoSource::Unavailable) => continue,
+                Err(NoSource::Changed) => "has changed since the recorded build",
+                Err(NoSource::WrittenAfterBuild) => {
+                    "is newer than the recorded build, and may have changed"
+                }
+                Err(NoSource::NoFingerprint) => {
+                    "may have changed, and the trace has no fingerprint to tell by"
+                }
+            };
+            let file = parts::file(mark.place);
+            let sentence = format!("{file} {why}; the line numbers are those of the build");
+            if !sentences.contains(&sentence) {
+                sentences.push(sentence);
+            }
+        }
+        sentences
+    }
+
+    fn read(&mut self, place: &Place) -> &Result<String, NoSource> {
+        let known = self.lines.entry(place.clone());
+        known.or_insert_with(|| source_line(self.trace, place).map(|line| shortened(&line)))
     }
 }
 
-fn read_line(path: &Path, number: u32) -> Option<String> {
-    let extension = path.extension()?.to_str()?.to_ascii_lowercase();
-    // Opening a pipe would wait for ever.
-    let about = path.metadata().ok()?;
-    if !EXTENSIONS.contains(&extension.as_str()) || !about.is_file() || about.len() > LARGEST_FILE {
-        return None;
-    }
-    let mut bytes = Vec::new();
-    File::open(path).ok()?.take(LARGEST_FILE).read_to_end(&mut bytes).ok()?;
-    let line = bytes.split(|byte| *byte == b'\n').nth(number.checked_sub(1)? as usize)?;
-    let line = String::from_utf8_lossy(line);
-    let line = line.trim_start_matches('\u{feff}').trim_end();
+fn shortened(line: &str) -> String {
+    let line = line.trim_end();
     let kept: String = line.chars().take(WIDEST).collect();
     let rest = if kept.len() < line.len() { "..." } else { "" };
-    Some(kept + rest).filter(|line| !line.is_empty())
+    kept + rest
 }

@@ -1,6 +1,7 @@
 //! Which source lines each instruction came from.
 
 use super::fields::{Fields, kind, put_record, put_text};
+use super::fingerprint::Fingerprint;
 use std::collections::{BTreeMap, HashMap};
 
 /// Of a longer chain of inlined calls, the two ends are kept.
@@ -28,6 +29,8 @@ pub struct SymbolTable {
     by_instruction: BTreeMap<u64, Vec<FrameId>>,
     /// Sentences on the programs whose symbols could not be had.
     pub notes: Vec<String>,
+    /// By the file's name in the frames.
+    pub sources: BTreeMap<String, Fingerprint>,
 }
 
 impl Default for SymbolTable {
@@ -37,6 +40,7 @@ impl Default for SymbolTable {
             ids: HashMap::from([(Frame::default(), FrameId(0))]),
             by_instruction: BTreeMap::new(),
             notes: Vec::new(),
+            sources: BTreeMap::new(),
         }
     }
 }
@@ -90,6 +94,17 @@ impl SymbolTable {
         for note in &self.notes {
             put_record(out, kind::SYMBOL_NOTE, |out| put_text(out, note));
         }
+        for (file, fingerprint) in &self.sources {
+            put_record(out, kind::SOURCE, |out| {
+                let (has_hash, hash) = match *fingerprint {
+                    Fingerprint::Hash(hash) => (1_u32, hash),
+                    Fingerprint::Missed => (0, 0),
+                };
+                out.extend(has_hash.to_le_bytes());
+                out.extend(hash.to_le_bytes());
+                put_text(out, file);
+            });
+        }
     }
 }
 
@@ -112,6 +127,12 @@ impl SymbolReader {
         match code {
             kind::NAME => self.names.push(fields.text()?),
             kind::SYMBOL_NOTE => self.table.notes.push(fields.text()?),
+            kind::SOURCE => {
+                let (has_hash, hash) = (fields.u32()? == 1, fields.u64()?);
+                let fingerprint =
+                    if has_hash { Fingerprint::Hash(hash) } else { Fingerprint::Missed };
+                self.table.sources.insert(fields.text()?, fingerprint);
+            }
             kind::SYMBOL => {
                 let depth = fields.u32()?;
                 let instruction = fields.u64()?;
