@@ -70,17 +70,18 @@ fn account(finding: &Finding) -> String {
     rows.join("\n")
 }
 
-/// A sentence with code between backticks. A name in it may have backticks of its own, which then
-/// only moves where the code starts and ends: both sides are inert.
+/// A sentence with code between backticks. If a name in it has backticks of its own, as MSVC's
+/// `` `anonymous namespace' `` does, all of it is written as text.
 fn sentence(raw: &str) -> String {
-    let mut written = String::new();
-    for (position, part) in plain(raw).split('`').enumerate() {
-        // Backticks side by side would be read as a longer delimiter.
-        if position % 2 == 1 && !part.is_empty() && !written.ends_with('`') {
-            written += &format!("`{part}`");
-        } else {
-            written += &text(part);
-        }
+    let raw = plain(raw);
+    let is_closed = raw.matches('`').count().is_multiple_of(2);
+    let has_quoted_name = raw.split('`').skip(1).step_by(2).any(|code| code.contains('\''));
+    // Backticks side by side would be read as a longer delimiter.
+    if !is_closed || has_quoted_name || raw.contains("``") {
+        return text(&raw);
     }
-    written
+    let write = |(position, part): (usize, &str)| {
+        if position % 2 == 1 { format!("`{part}`") } else { text(part) }
+    };
+    raw.split('`').enumerate().map(write).collect()
 }
