@@ -5,7 +5,7 @@
 mod support;
 
 use poolproof_trace::{ClassId, Event, Frame, StackId, Trace, Writer};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 use std::process::Command;
@@ -238,6 +238,7 @@ fn portable(trace: &Trace) -> Vec<u8> {
     let mut writer = Writer::new();
     writer.header.ending = trace.header.ending;
     let mut addresses = BTreeMap::from([(0, 0)]);
+    let mut sources = BTreeSet::new();
     for event in trace.events() {
         let frame = |&id| {
             let Frame { function, file, line } = trace.frame(id).clone();
@@ -249,6 +250,11 @@ fn portable(trace: &Trace) -> Vec<u8> {
             }
         };
         let frames: Vec<Frame> = trace.frames(event.stack).iter().map(frame).collect();
+        for Frame { file, .. } in &frames {
+            if !file.is_empty() && sources.insert(file.clone()) {
+                writer.source(file, &fs::read(file).unwrap());
+            }
+        }
         let stack = if frames.is_empty() { StackId(0) } else { writer.stack(&frames) };
         let class = trace.class(event.class).map_or(ClassId(0), |name| writer.class(name));
         let unused = 0x1000 * addresses.len() as u64;
@@ -275,6 +281,7 @@ fn the_shipped_trace_matches_the_source() {
     };
     let remedy = "make it again with POOLPROOF_REMAKE_EXAMPLE=1 cargo test --test game shipped";
     assert_eq!(lines(&shipped), lines(fresh), "{remedy}");
+    assert!(!poolproof(&["blame", EXAMPLE]).out.contains("= source:"), "{remedy}");
     assert!(shipped.blames_first(&bugs("guilty")[EXAMPLE_BUG]));
 
     let trace = Trace::open(EXAMPLE).unwrap();

@@ -8,7 +8,7 @@ use crate::traces;
 use poolproof_harness::RuntimeSubject;
 use poolproof_harness::check::check;
 use poolproof_harness::scenario::{Source, parse};
-use poolproof_trace::{Level, Report};
+use poolproof_trace::{Level, Report, Trace};
 use std::path::{Path, PathBuf};
 
 /// The human form shows this many findings. The other formats have them all.
@@ -22,12 +22,13 @@ pub fn run(args: &Blame, console: &mut Console) -> Result<Status, Unusable> {
     let open = |path: &PathBuf| traces::open(path, &reading.symbols);
     let trace = open(&args.trace)?;
     let baseline = reading.baseline.as_ref().map(open).transpose()?;
-    show(&poolproof_trace::blame(&trace, baseline.as_ref()), &args.trace, reading, console)
+    show(&poolproof_trace::blame(&trace, baseline.as_ref()), &trace, &args.trace, reading, console)
 }
 
 /// Prints the report on the trace at `path`.
 pub fn show(
     report: &Report,
+    trace: &Trace,
     path: &Path,
     reading: &Reading,
     console: &mut Console,
@@ -36,7 +37,7 @@ pub fn show(
         let message = format!("{} was not checked: {}", printable(path), plain(refusal));
         return Err(Unusable::new(message));
     }
-    print(report, reading, console);
+    print(report, trace, reading, console);
 
     let denied = if reading.deny_warnings { count(report, Level::Warning) } else { 0 };
     let failures = count(report, Level::Fault) + count(report, Level::Divergence) + denied;
@@ -48,8 +49,8 @@ pub fn show(
     saving.map(|()| status)
 }
 
-fn print(report: &Report, reading: &Reading, console: &mut Console) {
-    let mut sources = Sources::default();
+fn print(report: &Report, trace: &Trace, reading: &Reading, console: &mut Console) {
+    let mut sources = Sources::new(trace);
     let most = if reading.format == Format::Human { MOST_SHOWN } else { usize::MAX };
     for finding in report.findings.iter().take(most) {
         console.say(match reading.format {

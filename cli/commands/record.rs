@@ -42,7 +42,8 @@ pub fn run(args: &Record, console: &mut Console) -> Result<Status, Unusable> {
     interrupts.allow();
     console.aside("");
 
-    let status = super::blame::show(&gravest.report, &gravest.path, reading, console)?;
+    let status =
+        super::blame::show(&gravest.report, &gravest.trace, &gravest.path, reading, console)?;
     if status == Status::Fine && is_any_lost {
         let message =
             "the recorder could write nothing for a process of the game; is the disk full?";

@@ -10,6 +10,7 @@ mod pairing;
 mod report;
 mod scenario;
 mod sites;
+mod sources;
 mod symbols;
 
 pub use blame::blame;
@@ -19,4 +20,5 @@ pub use format::{
 };
 pub use report::{Call, Entry, Finding, Level, Place, Remark, Report, Step};
 pub use scenario::scenario;
+pub use sources::{NoSource, source_line};
 pub use symbols::find_symbols;

@@ -1,5 +1,6 @@
 //! From paired accounts to findings.
 
+mod advice;
 mod burial;
 mod case;
 mod crash;

@@ -86,7 +86,7 @@ fn pool_finding(case: &Case, class: ClassId, line: Option<FrameId>) -> Finding {
     finding.blame(case.place(line), "all threads share one stack of pools, which has no lock");
     finding.advise(
         "destroy the object at the end of a frame that the worker knows nothing of, or corrupt the pool",
-        "on a worker, make objects with `new` and hand them over; `create` and `autorelease` belong on the main thread",
+        "on a worker, make objects with `new`, and hand each reference to the main thread to release; `create` and `autorelease` belong on the main thread",
     );
     finding
 }

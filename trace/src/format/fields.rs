@@ -40,6 +40,7 @@ pub mod kind {
     pub const SYMBOL: u8 = 4;
     pub const NAME: u8 = 5;
     pub const SYMBOL_NOTE: u8 = 6;
+    pub const SOURCE: u8 = 12;
 }
 
 /// Longer text is cut when it is written.

@@ -3,6 +3,7 @@
 mod demangle;
 mod event;
 mod fields;
+mod fingerprint;
 mod header;
 mod problem;
 mod records;
@@ -19,4 +20,5 @@ pub use trace::Trace;
 pub use writer::Writer;
 
 pub(crate) use demangle::function as demangle_function;
+pub(crate) use fingerprint::{Fingerprint, SourceText};
 pub(crate) use tables::Module;

@@ -2,6 +2,7 @@
 
 use super::event::{ClassId, Event, StackId};
 use super::fields::{kind, put_record, put_text};
+use super::fingerprint::SourceText;
 use super::header::{Ending, Family, HEADER_LENGTH, Header, Stacks, WayIn, mark_symbols};
 use super::symbol_table::{Frame, SymbolTable};
 use super::trace::Trace;
@@ -94,6 +95,11 @@ impl Writer {
         });
         self.classes.insert(name.to_owned(), ClassId(id));
         ClassId(id)
+    }
+
+    /// Says that the game was built from a source file with these contents.
+    pub fn source(&mut self, file: &str, contents: &[u8]) {
+        self.symbols.sources.insert(file.to_owned(), SourceText::decode(contents).fingerprint());
     }
 
     /// Appends an event.

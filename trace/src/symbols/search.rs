@@ -2,6 +2,7 @@
 
 use super::program::{Program, Quality};
 use crate::format::{Module, Trace};
+use crate::sources::take_fingerprints;
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -36,7 +37,12 @@ pub fn find_symbols(trace: &mut Trace, places: &[PathBuf]) {
         let search = Search { module, path: path_of(module), recorded: trace.began() };
         let problem = match search.best(places) {
             Ok(found) => {
-                for (instruction, frames) in found.program.frames(module, &own) {
+                let symbols = found.program.frames(module, &own);
+                if !found.is_doubtful {
+                    let frames = symbols.iter().flat_map(|(_, frames)| frames);
+                    take_fingerprints(&mut table.sources, frames, &found.path);
+                }
+                for (instruction, frames) in symbols {
                     table.insert(instruction, frames);
                 }
                 found.problem()
