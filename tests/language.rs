@@ -323,6 +323,12 @@ fn where_pasted_cpp_does_not_say_enough_the_help_says_what_is_open() {
             "fixed listeners",
         ),
         ("_eventDispatcher->removeEventListener(_listener);", "unlisten NODE", "for NODE, fill in"),
+        (
+            "_listener = _eventDispatcher->addCustomEventListener(\"won\", [=](EventCustom*) {",
+            "listen NODE fixed",
+            "neither cleanup nor the node's death removes",
+        ),
+        ("dispatcher->removeCustomEventListeners(\"won\");", "unlisten NODE", "for each node"),
         ("setTouchEnabled(on);", "listen this", "`unlisten this` if `on` is false"),
         ("removeChild(hero, stop);", "remove-child this hero", "`no-cleanup` if `stop` is false"),
         ("getParent()->removeChild(this);", "remove-child PARENT this", "`getParent()` gives"),
@@ -344,11 +350,7 @@ fn where_pasted_cpp_does_not_say_enough_the_help_says_what_is_open() {
         ("_hero = Hero::create();", "create _hero", "add `set this _hero _hero`"),
         ("RefPtr<Node> guard = hero;", "retain hero", "`release hero` where `guard`"),
         ("auto other = hero;", "", "leave it out"),
-        (
-            "level->setBoss(hero);",
-            "use level",
-            "if the setter retains, write `set level Boss hero`",
-        ),
+        ("level->setBoss(hero);", "", "if the setter retains, write `set level Boss hero`"),
         ("hero->stopActionByTag(1);", "", "no statement stands for `stopActionByTag`"),
         ("on-touch x removeFromParent();", "on-touch x remove-from-parent x", "`this` to be `x`"),
         ("on-exit x _hero = nullptr;", "on-exit x set x _hero null", "a raw pointer"),
@@ -368,6 +370,34 @@ fn where_pasted_cpp_does_not_say_enough_the_help_says_what_is_open() {
         for (end, _) in cpp.char_indices() {
             fuzz::parser(&cpp.as_bytes()[..end]);
         }
+    }
+}
+
+#[test]
+fn a_call_that_may_hold_or_register_is_never_shown_as_a_use() {
+    for (cpp, method) in [
+        (
+            "NotificationCenter::getInstance()->addObserver(this, sel, \"won\", NULL);",
+            "addObserver",
+        ),
+        ("hero->cleanup();", "cleanup"),
+        ("cleanup();", "cleanup"),
+        ("on-exit x hero->cleanup();", "cleanup"),
+        ("schedule([this](float) { step(); }, \"key\");", "schedule"),
+        ("hero->scheduleOnce(schedule_selector(Hero::die), 1);", "scheduleOnce"),
+        ("cache->addImageAsync(\"a.png\", CC_CALLBACK_1(Hud::loaded, this));", "addImageAsync"),
+        ("_list.popBack();", "popBack"),
+        ("_list.clear();", "clear"),
+        ("_list.replace(0, hero);", "replace"),
+        ("button->addClickEventListener([=](Ref*) {", "addClickEventListener"),
+        ("box->setDelegate(this);", "setDelegate"),
+        ("auto enemy = pool->getFreeEnemy();", "getFreeEnemy"),
+        ("hero->explode();", "explode"),
+    ] {
+        let (statements, help) = advice(cpp);
+        assert_eq!(statements, "", "{cpp}");
+        let names_it = help.contains(&format!("for `{method}`"));
+        assert!(help.starts_with("no statement") && names_it, "{cpp}: {help}");
     }
 }
 

@@ -2,38 +2,27 @@
 
 use super::advice::{Advice, without_prefix};
 use super::expression::{Call, Value};
+use super::methods::{is_plain_use, nearest_statement};
 use crate::program::excerpt;
 
 pub(super) const ONLY_IF_RETAINING: &str =
     "`set` is only for a `RefPtr` or a retaining setter, since a raw pointer holds nothing";
 
-/// Calls that take or give up references in a way that no statement mirrors. `use` would hide that.
-const WITHOUT_STATEMENT: [(&[&str], &str); 7] = [
-    (&["stopAction", "stopActionByTag"], "`stop-actions NODE` stops all of a node's actions"),
-    (&["schedule", "scheduleOnce", "unschedule"], "`schedule` and `unschedule` are for `update`"),
-    (&["popToRootScene", "popToSceneStackLevel"], "`pop-scene` pops one scene"),
-    (&["clear", "removeAllObjects"], "`erase` and `erase-key` remove one item each"),
-    (&["popBack", "removeLastObject", "removeObjectAtIndex"], "`erase` takes the item by name"),
-    (&["removeAllEventListeners", "removeAllDelegates"], "`unlisten NODE` is for one node"),
-    (&["push_back", "emplace_back", "emplace"], "a `std` container of raw pointers holds nothing"),
-];
-
 impl Advice<'_> {
     /// `None` if it does not look like a call on one of the engine's objects.
     pub(super) fn call(&mut self, call: &Call) -> Option<()> {
-        if let Some((_, nearest)) =
-            WITHOUT_STATEMENT.iter().find(|(methods, _)| methods.contains(&call.method))
-        {
+        if let Some(nearest) = nearest_statement(call.method) {
             self.note(format!("no statement stands for `{}`: {nearest}", call.method));
             return Some(());
         }
         if call.method == "runAction" {
             return self.run_action(call);
         }
-        let families =
-            [Self::count, Self::tree, Self::container, Self::director, Self::node, Self::any];
-        let statement = families.iter().find_map(|family| family(self, call))?;
-        self.write(statement);
+        let families = [Self::count, Self::tree, Self::container, Self::director, Self::node];
+        match families.iter().find_map(|family| family(self, call)) {
+            Some(statement) => self.write(statement),
+            None => self.other(call)?,
+        }
         Some(())
     }
 
@@ -208,6 +197,18 @@ impl Advice<'_> {
             "addEventListenerWithFixedPriority" => {
                 format!("listen {} fixed", self.blank("NODE", POINTED_AT))
             }
+            "addCustomEventListener" => {
+                let node = self.blank("NODE", POINTED_AT);
+                self.note(
+                    "it is a fixed listener, which neither cleanup nor the node's death removes",
+                );
+                self.note("no statement sends the event");
+                format!("listen {node} fixed")
+            }
+            "removeCustomEventListeners" => {
+                self.note("write it for each node that listens to this event and to nothing else");
+                format!("unlisten {}", self.blank("NODE", POINTED_AT))
+            }
             "setTouchEnabled" => {
                 let node = self.receiver(call, "NODE");
                 let listens = self.flag(call.argument(0), &format!("write `unlisten {node}`"));
@@ -235,8 +236,17 @@ impl Advice<'_> {
         })
     }
 
-    fn any(&mut self, call: &Call) -> Option<String> {
+    /// `use` would hide whatever a method holds or registers, so it is only for those known to do neither.
+    fn other(&mut self, call: &Call) -> Option<()> {
         let object = self.object(call.receiver?, "NAME");
+        if is_plain_use(call.method) {
+            self.write(format!("use {object}"));
+            return Some(());
+        }
+        self.note(format!(
+            "no statement is known to stand for `{}`: mirror the lifetime calls of its body, since `use {object}` would hide anything that it holds, frees or registers",
+            call.method
+        ));
         if let Some(field) = call.method.strip_prefix("set").filter(|field| !field.is_empty())
             && let [argument] = call.arguments[..]
         {
@@ -244,10 +254,10 @@ impl Advice<'_> {
                 Value::Name(name) => name,
                 Value::Null => "null",
                 Value::New(_) | Value::Created(..) => "NAME",
-                Value::Other => return Some(format!("use {object}")),
+                Value::Other => return Some(()),
             };
             self.note(format!("if the setter retains, write `set {object} {field} {value}`"));
         }
-        Some(format!("use {object}"))
+        Some(())
     }
 }

@@ -100,7 +100,8 @@ fn assignment(advice: &mut Advice, target: &str, code: &str) -> Option<()> {
             return Some(());
         }
         (Value::Other, _) => {
-            return advice.call(&Call::read(code).filter(|call| call.method == "runAction")?);
+            // Keeping a call's result makes it no less of a call.
+            return advice.call(&Call::read(code)?);
         }
     }
     if let Some(owner) = owner {

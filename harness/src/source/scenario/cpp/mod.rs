@@ -4,6 +4,7 @@ mod advice;
 mod call;
 mod expression;
 mod line;
+mod methods;
 
 pub(super) use line::advice_for;
 pub use line::keyword_for_call;
