@@ -60,6 +60,33 @@ fn compare_writes_markdown_in_which_a_title_stays_text() {
 }
 
 #[test]
+fn a_key_or_a_field_stays_text_in_its_cell_of_a_markdown_table() {
+    for (word, shown) in [
+        ("<u>a|b</u>", r"&lt;u&gt;a\|b&lt;/u&gt;"),
+        (r"a\|<b>", r"a\\\|&lt;b&gt;"),
+        ("a｜[b](c)", r"a\|\[b\](c)"),
+    ] {
+        for (command, bars) in [("check", 4), ("compare", 8)] {
+            for verb in ["put", "set"] {
+                let scenario = format!("create m;create x;{verb} m {word} x;release x;frame");
+                let out = run(&format!("{command} --format markdown"), &scenario).out;
+                let rows: Vec<_> = out.lines().filter(|line| line.starts_with('|')).collect();
+                assert!(rows.iter().any(|row| row.contains(shown)), "{out}");
+                for row in rows {
+                    assert_eq!(row.replace(shown, "").matches('|').count(), bars, "{row}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_files_name_stays_text_in_the_last_line_of_markdown() {
+    let ran = run("check --format markdown", "create n;on-touch n use n;frame");
+    ran.shows(0, &["never ran, the first at &lt;stdin&gt;:2"]);
+}
+
+#[test]
 fn a_finding_is_printed_once_for_the_versions_that_share_it() {
     let scenario = "engine 2.2 3.2 axmol 3.17;create a;frame;use a";
     for format in ["human", "markdown"] {

@@ -1,7 +1,7 @@
 //! A scenario under every version, as a table and a verdict.
 
 use super::Origin;
-use super::markdown::{rule_link, text};
+use super::markdown::{code_in_cell, rule_link, text};
 use super::shared::in_words;
 use super::table::table;
 use crate::console::counted;
@@ -104,16 +104,16 @@ pub fn markdown(comparison: &Comparison, origin: &Origin, spec_url: &str) -> Str
         format!("| | Line | Statement | {} |", versions.join(" | ")),
         format!("|---|--:|---|{}", "---|".repeat(versions.len())),
     ];
-    // Statements and results are made of names and keywords only, so they are safe as code.
     let cell = |result: &Vec<String>| {
-        result.iter().map(|part| format!("`{part}`")).collect::<Vec<_>>().join("<br>")
+        result.iter().map(|part| code_in_cell(part)).collect::<Vec<_>>().join("<br>")
     };
     for row in rows(comparison) {
         lines.push(match row {
             Row::Gap(words) => format!("| | | {words} |{}", " |".repeat(versions.len())),
             Row::Step(mark, step) => {
                 let cells: Vec<_> = step.results.iter().map(cell).collect();
-                format!("| {mark} | {} | `{}` | {} |", step.line, step.statement, cells.join(" | "))
+                let statement = code_in_cell(&step.statement);
+                format!("| {mark} | {} | {statement} | {} |", step.line, cells.join(" | "))
             }
         });
     }

@@ -61,23 +61,28 @@ fn history(whose: &str, changes: &[HistoryLine]) -> String {
         if entry.skipped > 0 {
             rows.push(format!("| | | ({}) |", counted(entry.skipped, "more change")));
         }
-        rows.push(format!("| {} | {} | {} |", entry.line, entry.count, prose(&entry.text)));
+        rows.push(format!("| {} | {} | {} |", entry.line, entry.count, prose_in_cell(&entry.text)));
     }
     rows.join("\n")
 }
 
 /// A link to the rule, after a space.
 pub(super) fn rule_link(id: &str, spec_url: &str) -> String {
-    let url = spec_url.replace(' ', "%20").replace('(', "%28").replace(')', "%29");
+    let escape = |c: char| match c {
+        '\0'..=' ' | '(' | ')' | '<' | '>' | '\\' | '`' | '|' => format!("%{:02X}", u32::from(c)),
+        _ => c.to_string(),
+    };
+    let url: String = spec_url.chars().map(escape).collect();
     format!(" [`{id}`]({url}#{id})")
 }
 
 /// Anyone's text, with nothing in it that Markdown or HTML would act on.
-pub(super) fn text(raw: &str) -> String {
+pub fn text(raw: &str) -> String {
     let escape = |c| match c {
         '<' => "&lt;".to_owned(),
         '>' => "&gt;".to_owned(),
         '&' => "&amp;".to_owned(),
+        '\n' => " ".to_owned(),
         '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '!' | '#' | '$' | '@' | ':' => {
             format!("\\{c}")
         }
@@ -86,13 +91,27 @@ pub(super) fn text(raw: &str) -> String {
     raw.chars().map(escape).collect()
 }
 
-/// Our own sentence: what is between backticks is code, and made of names and keywords only.
+/// A sentence in which what is between backticks is code. No name, field or key has a backtick.
 fn prose(sentence: &str) -> String {
+    with_code(sentence, |code| format!("`{code}`"))
+}
+
+fn prose_in_cell(sentence: &str) -> String {
+    with_code(sentence, code_in_cell)
+}
+
+fn with_code(sentence: &str, code: impl Fn(&str) -> String) -> String {
     let parts = sentence.split('`').zip([false, true].into_iter().cycle());
-    let part = |(part, is_code): (&str, bool)| {
-        if is_code { part.to_owned() } else { part.replace('_', "\\_") }
-    };
-    parts.map(part).collect::<Vec<_>>().join("`")
+    // A colon before a space starts neither an emoji nor a link.
+    let part =
+        |(part, is_code)| if is_code { code(part) } else { text(part).replace("\\: ", ": ") };
+    parts.map(part).collect()
+}
+
+/// A `|` ends a table's cell even in code, and readers disagree on how to escape it there, so code
+/// that has one is written as text.
+pub(super) fn code_in_cell(code: &str) -> String {
+    if code.contains('|') { text(code) } else { format!("`{code}`") }
 }
 
 pub(super) fn fenced(language: &str, content: &str) -> String {
