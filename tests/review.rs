@@ -87,6 +87,27 @@ fn a_files_name_stays_text_in_the_last_line_of_markdown() {
 }
 
 #[test]
+fn json_gives_no_edit_that_would_garble_a_comment() {
+    let check = |bytes: &[u8]| -> serde_json::Value {
+        serde_json::from_str(&with_input(&["check", "-", "--format", "json"], bytes).out).unwrap()
+    };
+    let (gbk, shift_jis, latin_1) = (b"\xd7\xa2\xca\xcd", b"\x95\x5c\x8e\xa6", b"caf\xe9");
+    for comment in [gbk, shift_jis, latin_1] {
+        let found = check(&[b"create x\nautorelease x # ", &comment[..], b"\nframe"].concat());
+        assert!(found["edits"].is_null(), "{found}");
+        let fix = found["fix"].as_str().unwrap();
+        assert!(fix.starts_with("remove `autorelease x`") && fix.ends_with("as UTF-8"), "{fix}");
+        let found = check(&[b"create x # ", &comment[..], b"\nautorelease x # a\nframe"].concat());
+        assert_eq!(found["edits"].to_string(), r##"[{"line":2,"text":"# a"}]"##);
+    }
+    let text = "\u{feff}create x # 注释\r\nframe\r\nuse x\r\nrelease x\r\n";
+    let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [text.as_bytes(), &utf16] {
+        assert_eq!(check(bytes)["edits"][0]["text"], "create x # 注释\nretain x");
+    }
+}
+
+#[test]
 fn a_finding_is_printed_once_for_the_versions_that_share_it() {
     let scenario = "engine 2.2 3.2 axmol 3.17;create a;frame;use a";
     for format in ["human", "markdown"] {

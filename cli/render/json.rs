@@ -18,7 +18,13 @@ pub fn finding(
     let remark = |remark: &Remark| json!({ "line": remark.line, "text": remark.text });
     let change = |entry: &HistoryLine| json!({ "line": entry.line, "count": entry.count, "text": entry.text, "skipped": entry.skipped });
     let edit = |edit: Edit| json!({ "line": edit.line, "text": edit.text });
-    let edits = finding.repair.as_ref().map(|repair| repair.edits(&origin.document.source));
+    let source = &origin.document.source;
+    let mut edits = finding.repair.as_ref().map(|repair| repair.edits(source));
+    let mut fix = finding.fix.clone();
+    if edits.take_if(|edits| !edits.iter().all(|edit| source.can_write_back(&edit.text))).is_some()
+    {
+        fix += "; `edits` would garble a comment that is not in UTF-8, so make the change by hand, or save the file as UTF-8";
+    }
     let mut object = json!({
         "file": origin.document.name,
         "scenario": origin.scenario.title(),
@@ -34,7 +40,7 @@ pub fn finding(
         "related": finding.related.iter().map(remark).collect::<Vec<_>>(),
         "history": finding.history.iter().map(change).collect::<Vec<_>>(),
         "engine_would": text(&finding.engine_would),
-        "fix": text(&finding.fix),
+        "fix": text(&fix),
         "edits": edits.map(|edits| edits.into_iter().map(edit).collect::<Vec<_>>()),
         "last_words": text(&finding.last_words),
     });

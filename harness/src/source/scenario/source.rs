@@ -9,19 +9,27 @@ pub struct Source {
     /// Every line ends in `\n` alone.
     text: String,
     starts: Vec<usize>,
+    /// Whether some bytes could not be decoded, as in a comment in a legacy encoding.
+    is_lossy: bool,
 }
 
 impl Source {
     /// Decodes UTF-8, or UTF-16 with its byte-order mark. Other bytes become U+FFFD, which the
     /// parser accepts in comments only.
     pub fn decode(bytes: &[u8]) -> Source {
-        let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
+        let (text, _, is_lossy) = encoding_rs::UTF_8.decode(bytes);
         let mut text = text.replace("\r\n", "\n").replace('\r', "\n");
         if !text.ends_with('\n') {
             text.push('\n');
         }
         let ends = text.match_indices('\n').map(|(at, _)| at + 1);
-        Source { starts: std::iter::once(0).chain(ends).collect(), text }
+        Source { starts: std::iter::once(0).chain(ends).collect(), text, is_lossy }
+    }
+
+    /// Whether `text`, made from this file's lines, can go back into the file with no byte lost. If
+    /// the file's encoding is not known, that holds only for ASCII.
+    pub fn can_write_back(&self, text: &str) -> bool {
+        !self.is_lossy || text.is_ascii()
     }
 
     /// Line `number`, counted from 1, without its line break. Empty if there is no such line.
