@@ -9,7 +9,7 @@ use crate::program::{
 use crate::source::scenario::{Cursor, Scenario};
 use std::collections::{BTreeMap, BTreeSet};
 
-/// The work that one run's search may do: statements copied or run, and events of the model.
+/// The work that one run's search may do: statements copied or run, and steps of the model.
 const BUDGET: u64 = 1_000_000;
 
 pub(super) struct Budget(u64);
@@ -107,6 +107,13 @@ impl Outcome {
     }
 }
 
+/// A frame visits every update and action, and most of those steps leave no event.
+fn apply(op: Op, model: &mut Model, budget: &mut Budget) -> Result<(), CutShort> {
+    let mut steps = 0;
+    model.apply_watched(op, |_, _| steps += 1);
+    budget.spend(model.journal().len().max(steps) as u64)
+}
+
 /// Going on after a fault shows the mistakes that it hides, which a repair is not to blame for.
 pub(super) fn replay(
     scenario: &Scenario,
@@ -132,8 +139,7 @@ pub(super) fn replay(
             outcome.births.push(Birth { line, name: cursor.names.origin(object) });
         }
         watcher.anticipate(op, line, &model, |incident| outcome.add(&incident, false, &model));
-        model.apply(op);
-        budget.spend(model.journal().len() as u64)?;
+        apply(op, &mut model, budget)?;
         if op == Op::Shutdown {
             // The search for leaks may follow every link that has been made.
             budget.spend(operations)?;
@@ -165,8 +171,8 @@ pub(super) fn replay(
     outcome.failures.extend(unearned.map(|(line, _)| (line, 1)));
     let quit = (has_scene(&model) && !model.services().has_quit()).then_some(Op::Quit);
     for op in quit.into_iter().chain([Op::Shutdown]) {
-        outcome.postponed += faults(model.apply(op)).count();
-        budget.spend(model.journal().len() as u64)?;
+        apply(op, &mut model, budget)?;
+        outcome.postponed += faults(model.events()).count();
         if let Some(line) = last_set {
             budget.spend(scenario.steps())?;
             watcher.observe(op, line, &model, |incident| {
