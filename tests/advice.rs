@@ -58,7 +58,10 @@ fn the_obvious_advice_is_not_given_where_it_would_do_harm() {
     let text = include_str!("advice.pool");
     let source = Source::decode(text.as_bytes());
     let wanted = [
-        (Rule::LeakUnreleased, "add `release owner` after line 7"),
+        (
+            Rule::LeakUnreleased,
+            "if `owner` is meant to last until the process ends, as a singleton is, it needs no change; otherwise whatever keeps the pointer has to take one reference and give it back in its destructor, since any earlier line may come before another use; no small edit is known to be safe",
+        ),
         (
             Rule::LeakCycle,
             "remove `retain a` on line 14, and remove `on-destroy b release a` on line 17",
@@ -83,15 +86,15 @@ fn the_obvious_advice_is_not_given_where_it_would_do_harm() {
     let mut given = Vec::new();
     for scenario in parse(&source).unwrap() {
         for finding in run(&scenario) {
-            all_edits.extend(finding.repair.unwrap().edits(&source));
+            all_edits.extend(finding.repair.iter().flat_map(|repair| repair.edits(&source)));
             given.push((finding.rule.unwrap(), finding.fix));
         }
     }
     assert_eq!(given, wanted.map(|(rule, fix)| (rule, fix.to_owned())));
 
     let after = apply(&text.replace(';', ",").replace('\n', ";"), &all_edits).replace(';', "\n");
-    for scenario in parse(&Source::decode(after.as_bytes())).unwrap() {
-        assert!(run(&scenario).is_empty(), "{scenario}");
+    for scenario in &parse(&Source::decode(after.as_bytes())).unwrap()[1..] {
+        assert!(run(scenario).is_empty(), "{scenario}");
     }
 }
 
@@ -106,9 +109,9 @@ fn a_missing_reference_is_mended_by_undoing_the_mistake() {
         "new p;new a;add-child p a;-delete a;+release a",
         "create a;+retain a;frame;-retain a;use a;release a",
         "create a;+retain a;frame;use a;release a",
-        "create a;+retain a;frame;use a;frame;use a;+release a",
+        "create a;+retain a;frame;use a;frame;use a",
         "new p;create c;add-child p c;frame;-release p;use c;+release p",
-        "create a;+retain a;new o;on-destroy o use a;+on-destroy o release a;frame;release o",
+        "new o;create a;+retain a;on-destroy o use a;+on-destroy o release a;frame;release o;shutdown",
         "new o;on-destroy o new b;on-destroy o release b;-on-destroy o release b;release o",
         "create p;+retain p;create c;add-child p c;frame;use c;release p",
         "create x;repeat 3;create u;+retain x;on-destroy u release x;end;frame",
@@ -119,11 +122,8 @@ fn a_missing_reference_is_mended_by_undoing_the_mistake() {
 #[test]
 fn leaks_pools_and_parents_are_mended() {
     assert_diffs(&[
-        "new a;use a;+release a;frame;shutdown",
-        "create a;-retain a;use a;shutdown",
-        "create o;-new p;+create p;new c;add-child p c;release c;on-destroy o use c;shutdown",
-        "create a;retain a;frame;use a;+release a;shutdown",
-        "create a;on-destroy a new b;+on-destroy a release b;shutdown",
+        "new p;-new a;+create a;add-child p a;frame;use a;release p;shutdown",
+        "new o;create a;retain a;on-destroy o use a;+on-destroy o release a;release o;shutdown",
         "engine 3.2;new t;create u;-on-destroy u autorelease t;+on-destroy u release t;frame",
         "create a;create b;insert a b;insert b a;+erase b a;shutdown",
         "create a;create b;insert b a;add-child a b;+remove-child a b;shutdown",
@@ -139,19 +139,19 @@ fn leaks_pools_and_parents_are_mended() {
 fn a_repair_is_judged_on_the_scenario_as_written() {
     assert_diffs(&[
         // Loops, and names that pass to other objects.
-        "create a;+retain a;repeat 3;frame;use a;end;+release a;shutdown",
-        "repeat 3;new a;use a;+release a;end;shutdown",
-        "create a;+retain a;frame;use a;+release a;create a;use a;shutdown",
-        "create a;+retain a;frame;use a;+release a;repeat 0;new b;use a;end",
+        "create a;+retain a;repeat 3;frame;use a;end;release a;shutdown",
+        "new p;repeat 3;-new a;+create a;add-child p a;end;release p;shutdown",
+        "new a;-release a;use a;+release a;create a;use a;shutdown",
+        "new a;-release a;use a;+release a;repeat 0;new b;use a;end",
         // Expectations that hold stay true.
-        "create a;expect count a 1;+retain a;frame;use a;+release a",
-        "new a;use a;expect count a 1;+release a;shutdown",
-        "pop;expect fault pool.underflow;new a;+release a;shutdown",
-        "push;frame;expect warning pool.open;new a;+release a;shutdown",
+        "create a;expect count a 1;+retain a;frame;use a",
+        "new a;-release a;use a;+release a;expect count a 0",
+        "pop;expect fault pool.underflow;create p;-new a;+create a;add-child p a;shutdown",
+        "push;frame;expect warning pool.open;create p;-new a;+create a;add-child p a;shutdown",
         // A mistake that the first one hides is left for the next check.
         "create a;-autorelease a;frame;create b;frame;use b",
         "create a;-autorelease a;frame;new b;shutdown",
-        "new p;create a;+retain a;frame;add-child p a;add-child p a;+release a",
+        "new p;create a;+retain a;frame;add-child p a;add-child p a",
     ]);
     let fix = foremost("create a;autorelease a;frame;pop").unwrap().fix;
     assert!(fix.ends_with("line 2; the scenario then still fails for another reason"), "{fix}");
@@ -160,16 +160,15 @@ fn a_repair_is_judged_on_the_scenario_as_written() {
 #[test]
 fn a_repair_suits_every_engine_that_is_named_or_says_that_it_does_not() {
     // 2.2 releases children last to first, so there `a` needs `b` for longer than it lives.
-    let scene =
-        "new p;create a;create b;add-child p a;add-child p b;frame;on-destroy a use b;shutdown";
-    assert_eq!(mended(&format!("engine 3.2;{scene}")).matches("release p").count(), 1);
+    let scene = "new p;create a;create b;add-child p a;add-child p b;frame;on-destroy a use b;delete p;use p";
+    assert!(mended(&format!("engine 3.2;{scene}")).ends_with("use p;delete p"));
     let fix = foremost(&format!("engine 3.2 2.2;{scene}")).unwrap().fix;
     assert!(fix.ends_with("but breaks the scenario under cocos2d-x 2.2"), "{fix}");
 
     // Under 2.2 the child list is pooled, so `c` outlives `p`.
-    let scene = "new p;new c;add-child p c;release c;use c;shutdown";
-    assert!(mended(&format!("engine 2.2;{scene}")).ends_with("release p;release c;use c;shutdown"));
-    assert!(mended(&format!("engine 2.2 3.2;{scene}")).ends_with("use c;release p;shutdown"));
+    let scene = "new p;new c;add-child p c;delete c;delete p;use c";
+    assert!(mended(&format!("engine 2.2;{scene}")).ends_with("p c;release c;delete p;use c"));
+    assert!(mended(&format!("engine 2.2 3.2;{scene}")).ends_with("p c;delete p;use c"));
 }
 
 #[test]
@@ -184,7 +183,7 @@ fn comments_indentation_and_spelling_are_kept() {
     assert_eq!(mended("create a;  Auto_Release a  # why;frame"), "create a;  # why;frame");
     assert_eq!(
         mended("\tCreate  a // made;frame;  USE a"),
-        "\tCreate  a // made;\tretain a;frame;  USE a;  release a"
+        "\tCreate  a // made;\tretain a;frame;  USE a"
     );
     assert_eq!(
         mended("engine 3.2;new t;create u; onDestroy u,  AutoRelease t # ~U;frame"),
@@ -195,12 +194,12 @@ fn comments_indentation_and_spelling_are_kept() {
 #[test]
 fn without_a_repair_the_fix_explains_and_says_why() {
     for (text, ending) in [
-        ("new a;add-child a a", "its own tree; none of the small edits that were tried mends it"),
+        ("new a;add-child a a", "its own tree; no small edit is known to be safe"),
         (
             "create a;frame;expect destroyed a;use a",
-            "stops using it; none of the small edits that were tried mends it",
+            "in its destructor; no small edit is known to be safe",
         ),
-        ("create a;frame;use a;expect fault object.dead", "or the program stops using it"),
+        ("create a;frame;use a;expect fault object.dead", "give it back in its destructor"),
         ("create a;frame;use a;repeat 200000;frame;end", "cut short, so try a smaller scenario"),
     ] {
         let finding = support::findings(text).remove(0);
@@ -214,16 +213,12 @@ fn without_a_repair_the_fix_explains_and_says_why() {
 
 #[test]
 fn a_call_is_added_at_the_first_place_that_works_however_far_that_is() {
-    let (frames, uses) = ("frame;".repeat(20), "use c;".repeat(20));
-    let family = "new p;create c;add-child p c;frame";
+    let drains = "drain;".repeat(20);
     assert_diffs(&[
-        "create a;+retain a;repeat 3;frame;use a;end;+release a;frame;shutdown",
-        "create a;+retain a;repeat 2;repeat 2;frame;use a;end;end;+release a;frame;shutdown",
-        &format!("create a;+retain a;repeat 2;frame;use a;{frames}end;+release a;frame"),
-        &format!("{family};repeat 2;use c;end;+release p;frame;shutdown"),
-        &format!("{family};repeat 2;repeat 2;use c;end;end;+release p;frame;shutdown"),
-        &format!("{family};{uses}+release p;shutdown;frame"),
-        &format!("new a;new o;on-destroy o use a;-release a;{frames}release o;+release a;frame"),
+        "new a;-release a;repeat 3;use a;end;+release a;frame;shutdown",
+        "new a;-release a;repeat 2;repeat 2;use a;end;end;+release a;frame;shutdown",
+        &format!("new a;-release a;repeat 2;use a;{drains}end;+release a;frame"),
+        &format!("new a;new o;on-destroy o use a;-release a;{drains}release o;+release a;frame"),
         "new a;-delete a;use a;+delete a",
     ]);
 }
@@ -240,7 +235,6 @@ fn each_kind_of_repair_is_put_into_words() {
         ("create a;use a;pop", "add `push` before line 1"),
         ("push;pop;create a;pop;frame", "add `push` before line 3"),
         ("frame;pop", "add `push` before line 2"),
-        ("max-count 1;new a;retain a", "remove `retain a` on line 3"),
         (
             "create a;frame;retain a;use a;release a",
             "move `retain a` from line 3 to before line 2; or, if `a` is meant to be gone by then, stop using it",
@@ -259,9 +253,9 @@ fn a_repair_may_leave_or_lessen_another_problem() {
         "new b;expect count b 7;release b;create a;-autorelease a;frame",
         "push;+pop;frame;-pop;push;frame;pop",
         "+push;pop;frame;pop",
-        &format!("{family};repeat 2;use c;remove-from-parent c;end;use p;+release p"),
-        "create a;+retain a;new v;frame;use a;repeat 2;expect count a 1;insert v a;end;+release a",
-        "new p;create a;+retain a;frame;add-child p a;add-child p a;expect fault tree.reparent;+release a",
+        &format!("{family};repeat 2;use c;remove-from-parent c;end;use p"),
+        "create a;+retain a;new v;frame;use a;repeat 2;expect count a 1;insert v a;end",
+        "new p;create a;+retain a;frame;add-child p a;add-child p a;expect fault tree.reparent",
     ]);
 }
 
@@ -269,7 +263,7 @@ fn a_repair_may_leave_or_lessen_another_problem() {
 fn a_repair_neither_brings_a_problem_nor_makes_one_more_frequent() {
     // Once `p` lives on, `c` still has a parent when `q` takes it.
     assert_diffs(&[
-        "create p;+retain p;new c;add-child p c;frame;new q;+remove-from-parent c;add-child q c;use p;+release p;release q;release c;shutdown",
+        "create p;+retain p;new c;add-child p c;frame;new q;+remove-from-parent c;add-child q c;use p;release p;release q;release c;shutdown",
     ]);
     // Releasing `p` alone would make the first `use c` a fault too.
     let text = "new p;create c;add-child p c;shutdown;repeat 2;use c;remove-from-parent c;end";
@@ -390,7 +384,7 @@ fn a_planted_mistake_is_mended_and_no_advice_does_harm() {
     const MISTAKES: u32 = 600;
     let mut random = fastrand::Rng::with_seed(support::seed());
     let engines = [("2.2", RuleSet::V2_2), ("3.2", RuleSet::V3_0), ("3.17", RuleSet::V3_5)];
-    let [mut planted, mut clean, mut with_a_line, mut named] = [0; 4];
+    let [mut planted, mut clean, mut owner_unknown, mut with_a_line, mut named] = [0; 5];
     while planted < MISTAKES {
         let (engine, rule_set) = random.choice(engines).unwrap();
         let original = draft(&mut random, engine, rule_set);
@@ -406,8 +400,15 @@ fn a_planted_mistake_is_mended_and_no_advice_does_harm() {
             let text = lines.join(";");
             let Some(finding) = foremost(&text) else { continue };
             planted += 1;
-            let Some(edits) = edits(&text, &finding) else { continue };
+            let is_leak = finding.rule == Some(Rule::LeakUnreleased);
+            let Some(edits) = edits(&text, &finding) else {
+                owner_unknown += u32::from(is_leak || finding.rule == Some(Rule::ObjectDead));
+                continue;
+            };
             let after = apply(&text, &edits);
+            for call in [";retain", ";release"].into_iter().filter(|_| is_leak) {
+                assert_eq!(after.matches(call).count(), text.matches(call).count(), "{text}");
+            }
             let mut kept = work(&after).into_iter();
             assert!(work(&text).iter().all(|line| kept.any(|it| it == *line)), "{text}\n{after}");
             let left = findings(&after);
@@ -426,6 +427,8 @@ fn a_planted_mistake_is_mended_and_no_advice_does_harm() {
     }
     println!("{clean} of {planted} mistakes were mended");
     println!("the planted line was blamed or edited in {named} of the {with_a_line} that have one");
-    assert!(clean * 100 >= planted * 95, "only {clean} of {planted} were mended");
+    println!("{owner_unknown} leaks and uses of a dead object got no edit");
+    assert!((clean + owner_unknown) * 100 >= planted * 95, "too many others got no edit");
+    assert!(clean * 100 >= planted * 65, "only {clean} of {planted} were mended");
     assert!(named * 100 >= with_a_line * 65, "only {named} of {with_a_line} were named");
 }

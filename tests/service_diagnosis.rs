@@ -1,5 +1,7 @@
 //! Findings about scenes, actions, callbacks and members: the rule, the lines, the words, the advice.
 
+#[path = "service_diagnosis/harm.rs"]
+mod harm;
 #[path = "service_diagnosis/random.rs"]
 mod random;
 #[path = "service_diagnosis/repairs.rs"]
@@ -198,7 +200,7 @@ fn a_misuse_of_a_service_is_blamed_on_the_earlier_call() {
         (
             "destroy.registered",
             "fixed listener",
-            "STAGE;?listen n fixed;+on-exit n unlisten n;!remove-from-parent n",
+            "STAGE;?listen n fixed;+on-destroy n unlisten n;!remove-from-parent n",
         ),
         (
             "destroy.registered",
@@ -250,12 +252,12 @@ fn a_leak_is_reported_at_its_root_and_blamed_on_what_skipped_cleanup() {
         (
             "leak.service",
             "`n` leaks",
-            "STAGE;create a;run-action n a forever;create t;?push-scene t;frame;+stop-actions n;!quit;shutdown",
+            "STAGE;create a;run-action n a forever;create t;?push-scene t;frame;!quit;shutdown",
         ),
         (
             "leak.service",
             "the touch dispatcher keeps",
-            "engine 2.2;STAGE;?listen n fixed;+on-exit n unlisten n;remove-from-parent n;!frame",
+            "engine 2.2;STAGE;?listen n fixed;+unlisten n;remove-from-parent n;!frame",
         ),
         (
             "leak.service",
@@ -266,7 +268,7 @@ fn a_leak_is_reported_at_its_root_and_blamed_on_what_skipped_cleanup() {
         (
             "leak.unreleased",
             "2 more objects",
-            "?new a;create b;create c;put b k c;set a f b;+release a;!shutdown",
+            "?new a;create b;create c;put b k c;set a f b;!shutdown",
         ),
     ]);
 }
@@ -282,7 +284,7 @@ fn quitting_hides_no_leak_and_the_repair_is_at_the_cause() {
         (
             "leak.service",
             "`n` leaks",
-            "engine 2.2 3.17;STAGE;?listen n fixed;+on-exit n unlisten n;on-destroy n unlisten n;remove-from-parent n;frame;!quit;shutdown",
+            "engine 2.2 3.17;STAGE;?listen n fixed;on-destroy n unlisten n;+unlisten n;remove-from-parent n;frame;!quit;shutdown",
         ),
         (
             "leak.service",
@@ -302,7 +304,7 @@ fn quitting_hides_no_leak_and_the_repair_is_at_the_cause() {
         (
             "leak.service",
             "`t` leaks",
-            "engine 2.2 3.17;STAGE;create t;create a;run-action t a 5;replace-scene t;create u;+stop-actions t;?replace-scene u;frame;frame;!quit",
+            "engine 2.2 3.17;STAGE;create t;create a;run-action t a 5;replace-scene t;create u;?replace-scene u;frame;frame;!quit",
         ),
         (
             "destroy.registered",

@@ -42,17 +42,8 @@ fn paused(again: &str) -> String {
 
 #[test]
 fn a_repair_suits_a_callback_that_runs_again() {
-    let (retain, release) = ("on-enter s retain n", "+on-exit s release n");
     let (schedule, unschedule) = ("on-enter s schedule s", "+on-exit s unschedule s");
     assert_cases(&[
-        (
-            "leak.unreleased",
-            "`n` leaks",
-            &format!(
-                "create s;create n;add-child s n;?{retain};{release};-on-destroy s release n;{};frame;quit;!shutdown",
-                paused(&format!("{retain};{release}"))
-            ),
-        ),
         (
             "register.twice",
             "the scheduler",
@@ -72,9 +63,9 @@ fn a_repair_suits_a_callback_that_runs_again() {
             "engine 2.2;create s;create n;+on-exit n unlisten n;add-child s n;-?listen n fixed;+on-enter n listen n fixed;run-scene s;frame;remove-from-parent n;!frame",
         ),
         (
-            "leak.unreleased",
-            "`n` leaks",
-            "STAGE;schedule n;-?on-update n retain n;frame;-on-update n retain n;frame;quit;!shutdown",
+            "destroy.held",
+            "`s` would be",
+            "STAGE;schedule n;-?on-update n release s;frame;-on-update n release s;!frame",
         ),
     ]);
 }
@@ -123,16 +114,18 @@ fn an_object_is_kept_in_a_way_that_leaks_on_no_path() {
         (
             "object.dead",
             "`a` is",
-            "STAGE;listen n;create a;+set n a a;?frame;on-touch n run-action n a;!touch n",
+            "STAGE;create m;add-child s m;listen m;create a;+set m a a;?frame;on-touch m run-action m a;!touch m",
         ),
         (
             "object.dead",
             "`x` is",
-            "STAGE;new c;create x;+set n x x;insert c x;frame;?purge-unused c;!set n skin x",
+            "STAGE;create m;add-child s m;create x;+set m x x;run-action m x;?frame;!run-action m x",
         ),
     ]);
-    // `x` holds `n`, so a member of `n` would close a cycle.
-    let text = format!("{STAGE};schedule n;create x;set x target n;frame;on-update n use x;frame");
+    // `x` holds `m`, so a member of `m` would close a cycle.
+    let text = format!(
+        "{STAGE};create m;add-child s m;schedule m;create x;set x target m;frame;on-update m use x;frame"
+    );
     let found = findings(&text).remove(0);
     assert!(found.fix.starts_with("add `retain x`"), "{}", found.fix);
 }
@@ -141,7 +134,7 @@ fn an_object_is_kept_in_a_way_that_leaks_on_no_path() {
 fn a_repair_says_what_it_relies_on() {
     for (case, caution) in [
         (
-            "new x;on-destroy n use x;remove-from-parent n;shutdown",
+            "create m;create x;retain x;on-destroy m use x;frame;quit;shutdown",
             "must take a reference of its own",
         ),
         ("engine 2.2;create x;schedule x;frame;frame;quit", "add the node to one instead"),
@@ -150,12 +143,7 @@ fn a_repair_says_what_it_relies_on() {
             "new x;listen n;on-touch n use x;on-touch n release x;quit;shutdown",
             "line 9 would give it up, but that callback never ran",
         ),
-        ("create x;frame;use x", "see that every path reaches it just once"),
-        ("listen n fixed;remove-from-parent n", "do in `onEnter` what this undoes"),
-        (
-            "listen n;create x;frame;on-touch n use x;on-touch n release x;touch n",
-            "if `on-touch n release x` runs just once",
-        ),
+        ("create x;frame;use x", "has to give that reference back"),
     ] {
         let fix = findings(&format!("{STAGE};{case}")).remove(0).fix;
         assert!(fix.contains(caution), "{case}: {fix}");
@@ -163,14 +151,14 @@ fn a_repair_says_what_it_relies_on() {
 }
 
 #[test]
-fn a_release_that_never_ran_goes_with_its_retain_or_both_stay() {
+fn a_release_that_never_ran_stays_and_so_does_its_retain() {
     let end = "stop-actions s;quit;!shutdown";
     let wait = "create w;run-action s w 2";
     assert_cases(&[
         (
             "leak.unreleased",
             "`n` leaks",
-            &format!("STAGE;-?retain n;{wait};-on-done w release n;{end}"),
+            &format!("STAGE;?retain n;{wait};on-done w release n;{end}"),
         ),
         (
             "leak.unreleased",
@@ -204,9 +192,9 @@ fn no_repair_keeps_a_destructor_from_running() {
 #[test]
 fn a_proposal_changes_up_to_64_copies() {
     let edits_every_copy = |copies| {
-        let frames = "on-update n retain n;frame;".repeat(copies);
+        let frames = "on-update n release s;frame;".repeat(copies);
         let text = format!("{STAGE};schedule n;{frames}quit;shutdown");
-        repaired(&text, &findings(&text)[0]).is_some_and(|after| !after.contains("retain"))
+        repaired(&text, &findings(&text)[0]).is_some_and(|after| !after.contains("release"))
     };
     assert_eq!([64, 65].map(edits_every_copy), [true, false]);
 }

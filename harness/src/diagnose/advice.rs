@@ -105,14 +105,10 @@ fn fault(kind: FaultKind, object: Option<Id>, standing: Standing, now: &Circumst
                     "`delete` destroys `{name}` whatever its count, so no reference can keep it; nothing may use it afterwards"
                 )
             } else if let Some(keeper) = standing.last_keeper {
-                format!(
-                    "{} had the last reference, and a pointer keeps nothing alive: either something else holds `{name}` until here, or the program stops using it",
-                    keeper_name(keeper, names)
-                )
+                let keeper = keeper_name(keeper, names);
+                format!("{keeper} had the last reference, and {}", dangling(name))
             } else {
-                format!(
-                    "a pointer keeps nothing alive: either something holds `{name}` until here, or the program stops using it"
-                )
+                dangling(name)
             },
             other: None,
         },
@@ -184,6 +180,13 @@ fn fault(kind: FaultKind, object: Option<Id>, standing: Standing, now: &Circumst
         FaultKind::Twice => twice(object(), now),
         _ => unreachable!("the harness does not know {kind:?}"),
     }
+}
+
+/// Only the user knows which of the two it is, and the remedy for either does harm to the other.
+fn dangling(name: &str) -> String {
+    format!(
+        "a pointer keeps nothing alive: if `{name}` is meant to be gone by now, withdraw the callback or clear the pointer that still reaches it; if it is stored for later use, whatever stores it has to take a reference and give it back in its destructor"
+    )
 }
 
 fn unmade(name: &str, standing: Standing) -> Advice {
@@ -299,7 +302,7 @@ fn warning(kind: Warning, incident: &Incident, now: &Circumstances) -> Advice {
         more => format!(", and {more} more objects hang from it"),
     };
     let (message, label, engine_would, fix) = match kind {
-        Warning::Service => return stranded(incident.objects[0], &hanging, incident.precedes, now),
+        Warning::Service => return stranded(incident, &hanging, now),
         Warning::Overdrawn => (
             format!("the caller gave away more references to `{name}` than it took"),
             "",
@@ -331,7 +334,9 @@ fn warning(kind: Warning, incident: &Incident, now: &Circumstances) -> Advice {
             format!("`{name}` leaks: the caller still holds a reference{hanging}"),
             "still alive after this",
             "leak it silently",
-            format!("each `new` or `retain` of `{name}` needs one `release` or `autorelease`"),
+            format!(
+                "if `{name}` is meant to last until the process ends, as a singleton is, it needs no change; otherwise whatever keeps the pointer has to take one reference and give it back in its destructor, since any earlier line may come before another use"
+            ),
         ),
         Warning::Cycle => (
             format!(

@@ -1,6 +1,7 @@
 //! The words for the faults and the warning that only the services have.
 
 use super::circumstances::{Advice, Circumstances};
+use super::incident::{Blame, Incident};
 use super::moment::keeper_name;
 use super::stranded::is_registration;
 use crate::program::{Edition, Id, Keeper, Keyword, Op, Service};
@@ -148,13 +149,23 @@ pub(super) fn scene_state(now: &Circumstances) -> Advice {
 }
 
 /// `leak.service`. `hanging` ends the message.
-pub(super) fn stranded(node: Id, hanging: &str, before_quit: bool, now: &Circumstances) -> Advice {
+pub(super) fn stranded(incident: &Incident, hanging: &str, now: &Circumstances) -> Advice {
+    let (node, before_quit) = (incident.objects[0], incident.precedes);
     let Circumstances { model, names, .. } = *now;
     let name = names.of(node);
     let keepers = model.ledger().keepers(node).filter(|&it| is_registration(it, node, model));
     let services: Vec<String> = keepers.map(|keeper| keeper_name(keeper, names)).collect();
     let verb = if services.len() == 1 { "keeps" } else { "keep" };
     let services = services.join(" and ");
+    let remedy = match incident.cause {
+        Some((Blame::SuspendedScene, _)) if model.services().has_quit() => {
+            "; its scene was only covered when the Director ended, so if the process ends too, it needs no change"
+        }
+        Some((Blame::DroppedScene | Blame::SuspendedScene, _)) => {
+            "; a scene that leaves the stack while it is not running gets no cleanup, so make one scene call in a frame, or pop several scenes with `popToSceneStackLevel`"
+        }
+        _ => "",
+    };
     Advice {
         message: format!(
             "`{name}` leaks outside every scene: only {services} {verb} it alive{hanging}"
@@ -173,7 +184,7 @@ pub(super) fn stranded(node: Id, hanging: &str, before_quit: bool, now: &Circums
         } else {
             "leak it silently"
         },
-        fix: format!("{services} will hold `{name}` for as long as it is registered"),
+        fix: format!("{services} will hold `{name}` for as long as it is registered{remedy}"),
         other: None,
     }
 }

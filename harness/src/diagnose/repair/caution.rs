@@ -1,6 +1,5 @@
 //! What a game could do to a repair that the scenario does not.
 
-use super::keep::is_event;
 use super::recurring::{gain, recurring};
 use crate::program::{Callback, Id, Keyword, Op, Rule, Verb, call_in, deed};
 use crate::source::scenario::{Change, Scenario};
@@ -12,23 +11,22 @@ pub(super) struct Edited<'a> {
     pub(super) written: &'a Scenario,
     pub(super) changes: &'a [Change],
     pub(super) edited: &'a Scenario,
+    /// Whether the changes take a reference that no line gives back.
+    pub(super) leaves_open: bool,
 }
 
 impl Edited<'_> {
+    /// Whether it suits only a game that runs a callback just once, or that never pushes a scene.
+    pub(super) fn suits_one_path(&self) -> bool {
+        self.made_up_for_once().is_some() || self.is_lost_after_a_pause()
+    }
+
     /// What the repair relies on, in words.
     pub(super) fn caution(&self) -> Option<String> {
-        if let Some(op) = self.made_up_for_once() {
-            let line = self.written.spell(op);
-            return Some(format!(
-                "this holds only if `{line}` runs just once, so see that it does"
-            ));
-        }
-        let words = if self.is_lost_after_a_pause() {
-            "`onExit` also runs when a scene is pushed, so do in `onEnter` what this undoes"
-        } else if self.releases_in_a_later_event() {
-            "the release comes in a later frame or callback, so see that every path reaches it just once"
-        } else if self.releases_in_a_destructor() {
+        let words = if self.releases_in_a_destructor() {
             "that destructor runs for every object of its class, so each must take a reference of its own"
+        } else if self.leaves_open {
+            "the destructor of whatever keeps the pointer then has to give that reference back"
         } else if self.rule == Rule::LeakService && self.drops_a_registration() {
             "that call does nothing outside a running scene, so if it is needed, add the node to one instead"
         } else if self.rule == Rule::ActionRunning {
@@ -40,7 +38,7 @@ impl Edited<'_> {
     }
 
     /// A line that gains or loses a reference at each event, for which the changes make up only once.
-    pub(super) fn made_up_for_once(&self) -> Option<Op> {
+    fn made_up_for_once(&self) -> Option<Op> {
         let changed =
             self.changes.iter().filter_map(|it| it.added().or(self.written.op_at(it.line())));
         let is_counting = |op| call_in(op).is_some() || Keyword::of(op) == Keyword::Set;
@@ -71,22 +69,6 @@ impl Edited<'_> {
         self.added().filter(|&op| call_in(op).is_none()).any(
             |op| matches!(recurring(op), Some((Callback::Exit, owner)) if !is_redone(op, owner)),
         )
-    }
-
-    /// Whether a frame or a touch comes between an added `retain` and an added `release`.
-    fn releases_in_a_later_event(&self) -> bool {
-        let next_line_after = |verb| {
-            let is_wanted =
-                |it: &&Change| matches!(it.added(), Some(Op::Call(added, _)) if added == verb);
-            let change = self.changes.iter().find(is_wanted)?;
-            Some(change.line() + u32::from(matches!(change, Change::After(..))))
-        };
-        let Some((from, to)) = next_line_after(Verb::Retain).zip(next_line_after(Verb::Release))
-        else {
-            return false;
-        };
-        let mut between = self.written.written().filter(|(line, _)| (from..to).contains(line));
-        between.any(|(_, written)| written.op().is_some_and(is_event))
     }
 
     /// Whether a destructor now releases an object that it did not take itself.

@@ -54,6 +54,11 @@ pub(super) fn does_harm(before: &Outcome, after: &Outcome) -> bool {
         || after.problems.keys().any(|problem| is_new(problem, before, after))
 }
 
+/// Whether `after` leaves a reference open that `before` does not.
+pub(super) fn opens_reference(before: &Outcome, after: &Outcome) -> bool {
+    after.open.iter().any(|(birth, open)| before.open.get(birth).is_none_or(|old| old < open))
+}
+
 /// Whether `after` only keeps a destructor from running: the one in which `target` arose, or any, by
 /// leaving open a reference that the user did not mean to keep.
 pub(super) fn silences_destructor(
@@ -63,8 +68,7 @@ pub(super) fn silences_destructor(
     meant: bool,
 ) -> bool {
     let arose_in = before.problems.get(target).and_then(|it| it.callback_line);
-    let is_new = |(birth, open)| before.open.get(birth).is_none_or(|old| old < open);
-    let leaks = !meant && after.open.iter().any(is_new);
+    let leaks = !meant && opens_reference(before, after);
     let mut silenced =
         after.idle_destructors.iter().filter(|it| before.ran_during.contains_key(it));
     silenced.any(|&line| leaks || Some(line) == arose_in)
@@ -88,8 +92,6 @@ pub(super) struct Remainder {
     /// Faults and failed expectations.
     pub(super) errors: usize,
     pub(super) warnings: usize,
-    /// Whether it makes up just once for a callback that may run again.
-    pub(super) holds_once: bool,
     /// See [`left_open`].
     pub(super) open: i64,
 }

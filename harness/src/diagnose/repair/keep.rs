@@ -1,14 +1,9 @@
 //! Ways to keep an object alive that leak on no path. A `retain` at its birth and a `release` at its
 //! last use are in different functions of a game, and the second may never run.
 
-use super::site::{FEW, Line, Proposals, Site, each};
-use crate::program::{Extension, Keyword, Op, Service, Verb, deed};
+use super::site::{FEW, Line, Proposals, Site, each, is_event};
+use crate::program::{Extension, Keyword, Op, Service, Verb};
 use crate::source::scenario::Change::{After, Before};
-
-/// Whether the engine, and so other functions of the game, run during `op`.
-pub(super) fn is_event(op: Op) -> bool {
-    matches!(op, Op::Frame | Op::Touch(_))
-}
 
 /// For a removal that is followed at once by a use, as when a node changes its parent.
 pub(super) fn hold_across_removal(site: &Site) -> Option<Proposals> {
@@ -29,22 +24,11 @@ pub(super) fn hold_across_removal(site: &Site) -> Option<Proposals> {
     )
 }
 
-/// Whoever uses the object later holds it in a new field. A scenario of the core stays in the core.
+/// The object's owner holds it in a new field. A scenario of the core stays in the core.
 pub(super) fn keep_in_member(site: &Site) -> Option<Proposals> {
     let birth = site.problem.birth?;
     site.operations().find(|it| Extension::of(it.1) >= Some(Extension::Members))?;
-    let (_, op) = site.acting()?;
+    let owner = site.owner(birth, birth.line)?;
     let field = site.scenario.field_named_after(birth.name)?;
-    let users = op.callback().map(|(_, owner, _)| owner).into_iter().chain(deed(op).operands());
-    let mut places = Vec::new();
-    for user in users.filter(|&user| user != birth.name) {
-        let made = site
-            .outcome
-            .births
-            .iter()
-            .rfind(|it| it.name == user && it.line <= site.problem.line)?;
-        let keep = Op::Service(Service::Set(user, field, Some(birth.name)));
-        places.push(After(made.line.max(birth.line), keep));
-    }
-    Some(each(places))
+    Some(each([After(birth.line, Op::Service(Service::Set(owner, field, Some(birth.name))))]))
 }

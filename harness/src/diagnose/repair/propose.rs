@@ -1,15 +1,16 @@
 //! The edits that are worth a try. A proposer may be wrong, since each proposal is replayed, but it
 //! may remove or reword only a call about lifetime. The user's work it may move, but never drop,
-//! unless that work has no effect but the leak or is a scene call that undoes another.
+//! unless that work has no effect but the leak.
 
 use super::keep::{hold_across_removal, keep_in_member};
+use super::leak::{create_for_new, release_in_owner};
 use super::recurring::{do_once, give_up_in_destructor, undo_on_exit};
 use super::services::{
-    drop_scene_call, guard_in_callback, leave_callback, never_register, other_scene_call,
-    register_once, remove_with_cleanup, stop_first, unlisten_on_exit, unregister_at_death,
-    unregister_when_done, use_sooner, weaken_field,
+    guard_in_callback, leave_callback, never_register, other_scene_call, register_once,
+    remove_with_cleanup, stop_first, unlisten_on_exit, unregister_at_death, unregister_when_done,
+    use_sooner, weaken_field,
 };
-use super::site::{FEW, Line, Proposals, Site, each, with_call};
+use super::site::{FEW, Line, Proposals, Site, each, gives_up, same_callback, with_call};
 use super::trial::Birth;
 use crate::diagnose::incident::TOO_FEW_REFERENCES;
 use crate::program::{
@@ -23,13 +24,13 @@ pub(super) struct Proposer {
     pub(super) propose: fn(&Site) -> Option<Proposals>,
     /// Whether a reference that its edits leave open is one that the user meant to keep.
     pub(super) may_leave_open: bool,
+    /// Whether it is tried for [a use that outlived its object](Site::use_outlived_object).
+    pub(super) suits_late_use: bool,
 }
 
 const fn proposer(mends: &'static [Rule], propose: fn(&Site) -> Option<Proposals>) -> Proposer {
-    Proposer { mends, propose, may_leave_open: false }
+    Proposer { mends, propose, may_leave_open: false, suits_late_use: false }
 }
-
-const TOO_MANY_REFERENCES: [Rule; 2] = [Rule::LeakUnreleased, Rule::CountOverflow];
 
 /// Of equally good repairs the earliest wins, so undoing a mistake comes before making up for it.
 pub(super) const PROPOSERS: &[Proposer] = &[
@@ -39,7 +40,7 @@ pub(super) const PROPOSERS: &[Proposer] = &[
     proposer(&[Rule::DestroyBusy], hold_during_line),
     proposer(&TOO_FEW_REFERENCES, retain_for_destructor),
     proposer(&TOO_FEW_REFERENCES, retain_sooner),
-    proposer(&TOO_FEW_REFERENCES, give_up_in_destructor),
+    Proposer { suits_late_use: true, ..proposer(&TOO_FEW_REFERENCES, give_up_in_destructor) },
     proposer(&TOO_FEW_REFERENCES, undo_giving_up),
     proposer(&TOO_FEW_REFERENCES, give_up_later),
     proposer(&[Rule::ObjectDead], guard_in_callback),
@@ -47,13 +48,10 @@ pub(super) const PROPOSERS: &[Proposer] = &[
     proposer(&[Rule::ObjectDead], hold_across_removal),
     proposer(&TOO_FEW_REFERENCES, retain),
     proposer(&[Rule::ObjectDead], keep_in_member),
-    proposer(&TOO_FEW_REFERENCES, retain_and_release),
-    proposer(&[Rule::LeakUnreleased, Rule::RegisterTwice], undo_on_exit),
+    proposer(&[Rule::RegisterTwice], undo_on_exit),
     proposer(&[Rule::LeakUnreleased, Rule::RegisterTwice, Rule::TreeReparent], do_once),
-    proposer(&TOO_MANY_REFERENCES, remove_retain_and_idle_release),
-    proposer(&TOO_MANY_REFERENCES, remove_retain),
-    proposer(&TOO_MANY_REFERENCES, release),
-    proposer(&TOO_MANY_REFERENCES, create_for_new),
+    proposer(&[Rule::LeakUnreleased], release_in_owner),
+    proposer(&[Rule::LeakUnreleased], create_for_new),
     proposer(&[Rule::PoolLost], bypass_pool),
     proposer(&[Rule::LeakCycle], weaken_field),
     proposer(&[Rule::LeakCycle], break_cycle),
@@ -66,7 +64,6 @@ pub(super) const PROPOSERS: &[Proposer] = &[
     proposer(&[Rule::DestroyRegistered], unregister_at_death),
     proposer(&[Rule::LeakService], unregister_when_done),
     proposer(&[Rule::LeakService], never_register),
-    proposer(&[Rule::LeakService], drop_scene_call),
     proposer(&[Rule::ActionRunning], stop_first),
     proposer(&[Rule::RegisterTwice], register_once),
     proposer(&[Rule::SceneState], other_scene_call),
@@ -76,10 +73,6 @@ const GIVING: [Verb; 2] = [Verb::Release, Verb::Autorelease];
 
 fn each_with(first: Change, seconds: Vec<Change>) -> impl Iterator<Item = Vec<Change>> {
     seconds.into_iter().map(move |second| vec![first, second])
-}
-
-fn gives_up(op: Op) -> bool {
-    matches!(deed(op), Op::Delete(_)) || call_in(op).is_some_and(|(verb, _)| GIVING.contains(&verb))
 }
 
 /// The lines that give up the object, and the blamed line if it gives up what held the object.
@@ -164,7 +157,7 @@ fn give_up_later(site: &Site) -> Option<Proposals> {
     let birth = site.problem.birth?;
     let mut proposals = Vec::new();
     for (line, op) in givers(site, birth).into_iter().take(FEW / 2) {
-        proposals.extend(each_with(Remove(line), site.after_last_use(birth, op)));
+        proposals.extend(each_with(Remove(line), site.after_last_use(birth, (line, op))));
         if let Some((Verb::Release, name)) = call_in(op) {
             proposals.push(vec![Replace(line, with_call(op, Verb::Autorelease, name))]);
         }
@@ -179,52 +172,7 @@ fn retain(site: &Site) -> Option<Proposals> {
     Some(each(site.retains(birth).into_iter().chain(new)))
 }
 
-fn retain_and_release(site: &Site) -> Option<Proposals> {
-    let birth = site.problem.birth?;
-    let pairs = |retain| each_with(retain, site.releases(birth));
-    Some(site.retains(birth).into_iter().flat_map(pairs).collect())
-}
-
-/// The leaked object, unless a callback that never ran would give it up. With one reference fewer,
-/// that line would be an overdraft in any run that reaches it.
-fn leaked_for_good(site: &Site) -> Option<Birth> {
-    site.problem.birth.filter(|_| idle_giver(site).is_none())
-}
-
-/// A line that would give the object up, in a callback that never ran.
-pub(super) fn idle_giver(site: &Site) -> Option<u32> {
-    site.idle(site.problem.birth?).into_iter().find(|&(_, op)| gives_up(op)).map(|(line, _)| line)
-}
-
-/// Not if such a callback has another use for the object, which the reference is there to protect.
-fn remove_retain_and_idle_release(site: &Site) -> Option<Proposals> {
-    let birth = site.problem.birth?;
-    let [(release, op)] = site.idle(birth)[..] else { return None };
-    call_in(op).filter(|(verb, _)| GIVING.contains(verb))?;
-    let retains = site.likeliest(site.calls(birth, &[Verb::Retain]));
-    Some(retains.into_iter().map(|(retain, _)| vec![Remove(retain), Remove(release)]).collect())
-}
-
-fn remove_retain(site: &Site) -> Option<Proposals> {
-    let retains = site.likeliest(site.calls(leaked_for_good(site)?, &[Verb::Retain]));
-    Some(each(retains.into_iter().map(|(line, _)| Remove(line))))
-}
-
-/// After the last use or else, as in a loop, after the reference is taken or used.
-fn release(site: &Site) -> Option<Proposals> {
-    let birth = leaked_for_good(site)?;
-    let release = |(line, op)| After(line, with_call(op, Verb::Release, birth.name));
-    let sooner = site.likeliest(site.mentions(birth)).into_iter().map(release);
-    Some(each(site.releases(birth).into_iter().chain(sooner)))
-}
-
-fn create_for_new(site: &Site) -> Option<Proposals> {
-    let birth = leaked_for_good(site)?;
-    let made = site.calls(birth, &[Verb::New]).into_iter();
-    Some(each(made.map(|(line, op)| Replace(line, with_call(op, Verb::Create, birth.name)))))
-}
-
-/// A destructor gives its reference back itself, or leaves that to the caller.
+/// A destructor gives its reference back itself.
 fn bypass_pool(site: &Site) -> Option<Proposals> {
     let birth = site.problem.birth?;
     let mut lines = site.calls(birth, &[Verb::Create, Verb::Autorelease]);
@@ -233,16 +181,19 @@ fn bypass_pool(site: &Site) -> Option<Proposals> {
     for (line, op) in site.likeliest(lines) {
         let reworded = |verb| Replace(line, with_call(op, verb, birth.name));
         if line == birth.line {
-            proposals.extend(each_with(reworded(Verb::New), site.releases(birth)));
+            let &(last, user) = site.mentions(birth).last()?;
+            if same_callback(user, op) {
+                let release = After(last, with_call(op, Verb::Release, birth.name));
+                proposals.push(vec![reworded(Verb::New), release]);
+            }
         } else {
             proposals.extend(each([reworded(Verb::Release), Remove(line)]));
-            proposals.extend(each_with(Remove(line), site.releases(birth)));
         }
     }
     Some(proposals)
 }
 
-/// Takes one link apart when it is done with, or makes a member a plain pointer.
+/// Takes one link apart at the end, or makes a member a plain pointer.
 fn break_cycle(site: &Site) -> Option<Proposals> {
     let members = &site.occurrence.members;
     let member = |name| members.iter().copied().find(|member| member.name == name);
@@ -256,22 +207,17 @@ fn break_cycle(site: &Site) -> Option<Proposals> {
     };
     let mut proposals = Vec::new();
     for (line, op) in site.likeliest(site.operations().filter(is_link).collect()) {
-        let undone = |holder, undo| {
-            let mut places = vec![Before(site.problem.line, undo)];
-            places.extend(site.after_last_use(member(holder)?, undo));
-            Some(each(places))
-        };
+        let undone = |undo| vec![Before(site.problem.line, undo)];
         if let Op::Insert(container, item) = deed(op) {
-            proposals.extend(undone(container, Op::Erase(container, item))?);
+            proposals.push(undone(Op::Erase(container, item)));
         } else if let Op::AddChild(parent, child) = deed(op) {
-            proposals.extend(undone(parent, Op::RemoveChild(parent, child))?);
+            proposals.push(undone(Op::RemoveChild(parent, child)));
         } else if let Op::Service(Service::Put(map, key, _)) = deed(op) {
-            proposals.extend(undone(map, Op::Service(Service::EraseKey(map, key)))?);
+            proposals.push(undone(Op::Service(Service::EraseKey(map, key))));
         } else if let Op::OnDestroy(_, Verb::Release | Verb::Autorelease, name) = op {
             let retains = site.likeliest(site.calls(member(name)?, &[Verb::Retain]));
             proposals
                 .extend(retains.into_iter().map(|(retain, _)| vec![Remove(retain), Remove(line)]));
-            proposals.extend(each_with(Remove(line), site.releases(member(name)?)));
         }
     }
     Some(proposals)

@@ -2,7 +2,7 @@
 //! accept an edit that suits only the first `onEnter` or the first touch.
 
 use super::site::{Line, Proposals, Site, unregistering};
-use crate::program::{Callback, Id, Op, Verb, call_in, deed};
+use crate::program::{Callback, Id, Op, Rule, Verb, call_in, deed};
 use crate::source::scenario::Change::{self, After, Remove};
 
 /// More would be no small edit, and each costs a pass over the scenario.
@@ -46,8 +46,13 @@ pub(super) fn for_every_copy(site: &Site, proposal: Vec<Change>) -> Option<Vec<C
 
 /// What an `onEnter` must not do again, `init` does.
 pub(super) fn do_once(site: &Site) -> Option<Proposals> {
-    let (line, op) = site.acting().filter(|it| recurring(it.1).is_some()).or(site.blamed())?;
-    let (Callback::Enter, _) = recurring(op)? else { return None };
+    let suspects = if site.problem.rule == Rule::LeakUnreleased {
+        site.calls(site.problem.birth?, &[Verb::Retain])
+    } else {
+        site.acting().into_iter().chain(site.blamed()).collect()
+    };
+    let is_on_enter = |it: &Line| matches!(recurring(it.1), Some((Callback::Enter, _)));
+    let (line, op) = suspects.into_iter().find(is_on_enter)?;
     let mut lines = copies(site, (line, op));
     let first = line.min(*lines.first()?);
     lines.push(line);
@@ -55,15 +60,12 @@ pub(super) fn do_once(site: &Site) -> Option<Proposals> {
     Some(vec![lines.into_iter().map(Remove).chain([After(first, deed(op))]).collect()])
 }
 
-/// What `onEnter` takes or registers, `onExit` gives back, and not the destructor.
+/// What `onEnter` registers, `onExit` unregisters, and not the destructor.
 pub(super) fn undo_on_exit(site: &Site) -> Option<Proposals> {
     let birth = site.problem.birth?;
     let (line, op) = site.blamed()?;
     let (Callback::Enter, owner) = recurring(op)? else { return None };
-    let undo = match call_in(op) {
-        Some((Verb::Retain, name)) => Op::Call(Verb::Release, name),
-        _ => unregistering(op, birth.name)?,
-    };
+    let undo = unregistering(op, birth.name)?;
     let on = |callback| Some(Op::on(callback, owner, undo.line()?));
     let (on_exit, in_destructor) = (on(Callback::Exit)?, on(Callback::Destroy)?);
     let late = site.mentions(birth).into_iter().filter(|it| it.1 == in_destructor);

@@ -3,9 +3,11 @@
 use super::caution::Edited;
 use super::describe::{Best, describe};
 use super::judge::{
-    Remainder, breaks_expectation, does_harm, left_open, objections, silences_destructor,
+    Remainder, breaks_expectation, does_harm, left_open, objections, opens_reference,
+    silences_destructor,
 };
-use super::propose::{PROPOSERS, idle_giver};
+use super::leak::idle_giver;
+use super::propose::{PROPOSERS, Proposer};
 use super::recurring::for_every_copy;
 use super::site::Site;
 use super::trial::{Budget, CutShort, Outcome, Problem, replay};
@@ -51,7 +53,7 @@ pub(crate) fn advise(scenario: &Scenario, edition: Edition, findings: &mut [Find
                     finding.fix +=
                         &format!("; line {line} would give it up, but that callback never ran");
                 }
-                finding.fix += "; none of the small edits that were tried mends it";
+                finding.fix += "; no small edit is known to be safe";
             }
             Err(CutShort) => {
                 finding.fix += "; the search for a repair was cut short, so try a smaller scenario";
@@ -185,7 +187,11 @@ impl Search<'_> {
     ) -> Result<(), CutShort> {
         self.budget.spend(edited.length())?;
         let site = Site::new(edited, outcome, problem);
-        for proposer in PROPOSERS.iter().filter(|it| it.mends.contains(&problem.rule)) {
+        let is_late_use = site.use_outlived_object();
+        let suits = |it: &&Proposer| {
+            it.mends.contains(&problem.rule) && (it.suits_late_use || !is_late_use)
+        };
+        for proposer in PROPOSERS.iter().filter(suits) {
             let proposals = (proposer.propose)(&site).unwrap_or_default().into_iter();
             for proposal in proposals.filter_map(|it| for_every_copy(&site, it)) {
                 if self.is_settled() {
@@ -203,9 +209,7 @@ impl Search<'_> {
     /// many and have none, so the first repair will do.
     fn is_settled(&self) -> bool {
         self.best.as_ref().is_some_and(|Best { remainder, .. }| {
-            let is_alone = Rule::WARNINGS.contains(&self.target.rule)
-                && remainder.open == 0
-                && !remainder.holds_once;
+            let is_alone = Rule::WARNINGS.contains(&self.target.rule) && remainder.open == 0;
             *remainder == Remainder::default() || is_alone && !remainder.harms_another_engine
         })
     }
@@ -220,7 +224,9 @@ impl Search<'_> {
         let outcome = replay(&edited, written.edition, self.budget)?;
         let in_the_way = || objections(&self.target, &written.outcome, &outcome);
         if let Some(&problem) = in_the_way().min_by_key(|it| outcome.problems[it].step) {
-            if !breaks_expectation(&written.outcome, &outcome) {
+            // An edit that turns a leak into a fault has guessed wrong who owns the object.
+            let is_leak = self.target.rule == Rule::LeakUnreleased;
+            if !is_leak && !breaks_expectation(&written.outcome, &outcome) {
                 let distance = in_the_way().map(|it| outcome.problems[it].count).sum();
                 self.near.push(NearMiss { changes, edited, outcome, problem, distance });
                 self.near.sort_by_key(|miss| miss.distance);
@@ -242,8 +248,11 @@ impl Search<'_> {
             written: written.scenario,
             changes: &changes,
             edited: &edited,
+            leaves_open: !may_leave_open && opens_reference(&written.outcome, &outcome),
         };
-        remainder.holds_once = repair.made_up_for_once().is_some();
+        if repair.suits_one_path() {
+            return Ok(());
+        }
         let mut broken = Vec::new();
         for (edition, before) in &written.elsewhere {
             let after = replay(&edited, *edition, self.budget)?;

@@ -2,7 +2,7 @@
 //! reference that a service holds: they ask the service to let go.
 
 use super::recurring::copies;
-use super::site::{FEW, Line, Proposals, Site, each, unregistering};
+use super::site::{FEW, Line, Proposals, Site, each, same_callback, unregistering};
 use super::trial::Birth;
 use crate::program::{
     Callback, Keyword, Op, Service, Verb, deed, introduced, with_cleanup, with_deed,
@@ -13,11 +13,6 @@ use std::cmp::Reverse;
 /// The blamed line, if it is a callback's and does more than count references in a destructor.
 fn blamed_callback(site: &Site) -> Option<Line> {
     site.blamed().filter(|(_, op)| matches!(op, Op::On(..)))
-}
-
-fn same_callback(one: Op, other: Op) -> bool {
-    let event = |op: Op| op.callback().map(|(callback, owner, _)| (callback, owner));
-    event(one) == event(other)
 }
 
 /// Keeps the object alive until the end of the frame, or of the callback that lets go of it.
@@ -73,8 +68,7 @@ pub(super) fn unregister_at_death(site: &Site) -> Option<Proposals> {
     Some(each([After(registered, in_destructor), Before(line, with_deed(killer, undo)?)]))
 }
 
-/// Where the node leaves its parent or its owner for good, or else where cleanup was skipped, or at
-/// the `quit` that strands it. Any sooner, it is still in use.
+/// Where the node leaves its parent or its owner for good. Any sooner, it is still in use.
 pub(super) fn unregister_when_done(site: &Site) -> Option<Proposals> {
     let birth = site.problem.birth?;
     let mut calls: Vec<Op> = Vec::new();
@@ -89,34 +83,24 @@ pub(super) fn unregister_when_done(site: &Site) -> Option<Proposals> {
     let mut choices: Vec<Vec<Op>> = calls.iter().map(|&undo| vec![undo]).collect();
     choices.extend([calls, guarded]);
 
-    let mut proposals = Vec::new();
-    for (line, beside) in partings(site, birth) {
-        let placed = |&op: &Op| Some(Before(line, with_deed(beside, op)?));
-        proposals.extend(choices.iter().filter_map(|ops| ops.iter().map(placed).collect()));
-    }
-    Some(proposals)
+    let (line, beside) = parting(site, birth)?;
+    let placed = |&op: &Op| Some(Before(line, with_deed(beside, op)?));
+    Some(choices.iter().filter_map(|ops| ops.iter().map(placed).collect()).collect())
 }
 
-fn partings(site: &Site, birth: Birth) -> Vec<Line> {
+fn parting(site: &Site, birth: Birth) -> Option<Line> {
     let moves_it = |&(_, op): &Line| {
         matches!(
             Keyword::of(deed(op)),
             Keyword::AddChild | Keyword::RemoveChild | Keyword::RemoveFromParent
         ) && op.operands().last() == Some(birth.name)
     };
-    let parting = match site.mentions(birth).into_iter().rfind(moves_it) {
+    match site.mentions(birth).into_iter().rfind(moves_it) {
         Some(last_move) => {
             Some(last_move).filter(|it| Keyword::of(deed(it.1)) != Keyword::AddChild)
         }
         None => site.calls(birth, &[Verb::Release]).pop(),
-    };
-    let last_chance = if site.occurrence.after_quit {
-        site.operation(site.problem.line)
-    } else {
-        // A call at the end would do nothing for a leak during play.
-        site.blamed().filter(|&(_, op)| unregistering(op, birth.name).is_none())
-    };
-    parting.into_iter().chain(last_chance).collect()
+    }
 }
 
 /// Sound in every version, whereas 2.2 never runs the destructor of a node that still listens.
@@ -144,32 +128,20 @@ pub(super) fn never_register(site: &Site) -> Option<Proposals> {
     is_paused(op).then(|| vec![lines.map(|(line, _)| Remove(line)).collect()])
 }
 
-/// The second of two scene calls in a frame throws away the scene of the first.
-pub(super) fn drop_scene_call(site: &Site) -> Option<Proposals> {
-    let (line, op) = site.blamed().filter(|_| !site.occurrence.after_quit)?;
-    let earlier =
-        site.operations().rev().filter(|it| it.0 < line).map(|it| Keyword::of(deed(it.1)));
-    let chooses = |it| [Keyword::RunScene, Keyword::ReplaceScene, Keyword::PushScene].contains(&it);
-    let is_second = earlier.take_while(|&it| it != Keyword::Frame).any(chooses);
-    (is_second && chooses(Keyword::of(deed(op)))).then(|| each([Remove(line)]))
-}
-
-/// Makes a field of a cycle a raw pointer, or else clears it as its owner leaves the scene.
+/// Makes a field of a cycle a raw pointer.
 pub(super) fn weaken_field(site: &Site) -> Option<Proposals> {
     let member = |name| site.occurrence.members.iter().find(|member| member.name == name);
     let mut links = Vec::new();
     for (line, op) in site.operations() {
-        if let Op::Service(Service::Set(owner, field, Some(value))) = deed(op)
+        if let Op::Service(Service::Set(owner, _, Some(value))) = deed(op)
             && let (Some(holder), Some(held)) = (member(owner), member(value))
         {
-            let clear = Op::Service(Service::Set(owner, field, None)).line()?;
-            links.push((held.line > holder.line, line, Op::on(Callback::Exit, owner, clear)));
+            links.push((held.line > holder.line, line));
         }
     }
     // A pointer to an older object is the likelier to be the one that points back.
-    links.sort_by_key(|&(points_on, line, _)| (points_on, Reverse(line)));
-    let edits = |(_, line, clear)| [Remove(line), After(line, clear)];
-    Some(each(links.into_iter().take(FEW).flat_map(edits)))
+    links.sort_by_key(|&(points_on, line)| (points_on, Reverse(line)));
+    Some(each(links.into_iter().take(FEW).map(|(_, line)| Remove(line))))
 }
 
 /// Starts the action afresh. On another node, stopping it would undo the user's work.

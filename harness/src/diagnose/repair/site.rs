@@ -2,9 +2,11 @@
 
 use super::trial::{Birth, Occurrence, Outcome, Problem};
 use crate::program::{
-    Callback, Id, Keyword, Op, Service, Verb, call_in, deed, introduced, mentioned, with_deed,
+    Callback, Id, Keyword, Op, Rule, Service, Verb, call_in, deed, introduced, mentioned, with_deed,
 };
 use crate::source::scenario::{Change, Scenario, Written};
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 
 /// How many lines of one kind a proposer looks at.
 pub(super) const FEW: usize = 8;
@@ -82,6 +84,29 @@ impl<'a> Site<'a> {
         lines
     }
 
+    /// The one object whose pointer this evidently is: it was made first, `taken` is a line of the
+    /// same function, and afterwards only its callbacks and its actions use the object.
+    pub(super) fn owner(&self, birth: Birth, taken: u32) -> Option<Id> {
+        let set_up = self.operations().find(|it| it.0 > taken && is_event(it.1));
+        let is_later = |line| set_up.is_some_and(|(event, _)| line > event);
+        let mut users = BTreeSet::new();
+        for (line, op) in self.mentions(birth).into_iter().filter(|it| it.0 > taken) {
+            match (op.callback(), op) {
+                (Some((Callback::Done, ..)), _) => return None,
+                (Some((_, user, _)), _) if user == birth.name => {}
+                (Some((_, user, _)), _) => _ = users.insert(user),
+                (None, Op::Service(Service::RunAction(node, ..))) if node != birth.name => {
+                    users.insert(node);
+                }
+                (None, _) if is_later(line) => return None,
+                (None, _) => {}
+            }
+        }
+        let owner = users.pop_first().filter(|_| users.is_empty())?;
+        let (made, _) = self.operations().rfind(|it| introduced(it.1) == Some(owner))?;
+        (made < taken && !self.has_event(made..=taken)).then_some(owner)
+    }
+
     /// A few of `lines`: the blamed one, then the latest up to the problem, then those after it.
     pub(super) fn likeliest(&self, mut lines: Vec<Line>) -> Vec<Line> {
         let here = self.problem.line;
@@ -92,47 +117,83 @@ impl<'a> Site<'a> {
         lines
     }
 
-    /// Ways to add `op` once the object is done with, the earliest first.
-    pub(super) fn after_last_use(&self, birth: Birth, op: Op) -> Vec<Change> {
-        let last = self.mentions(birth).last().map_or(birth.line, |&(line, _)| line);
+    /// Whether the engine, and so other functions of the game, run on any of these lines.
+    pub(super) fn has_event(&self, lines: RangeInclusive<u32>) -> bool {
+        self.operations().any(|(line, op)| lines.contains(&line) && is_event(op))
+    }
+
+    /// The lines that hand the object to a parent, a container, a field, a map or the Director.
+    pub(super) fn handovers(&self, birth: Birth) -> Vec<Line> {
+        use Keyword::{AddChild, Insert, PushScene, Put, ReplaceScene, RunScene, Set};
+        let mut lines = self.mentions(birth);
+        lines.retain(|&(_, op)| {
+            let keyword = Keyword::of(deed(op));
+            let is_operand = |position| deed(op).operands().nth(position) == Some(birth.name);
+            matches!(keyword, AddChild | Insert | Set | Put) && is_operand(1)
+                || matches!(keyword, RunScene | ReplaceScene | PushScene) && is_operand(0)
+        });
+        lines
+    }
+
+    /// Whether the problem is a use of an object that was let go by the rules, in an earlier function.
+    /// That may be a callback which outlived its target, and then no reference is missing: one more
+    /// would only carry the call on to whatever else has died.
+    pub(super) fn use_outlived_object(&self) -> bool {
+        let Problem { rule: Rule::ObjectDead, birth: Some(birth), line: used, .. } = self.problem
+        else {
+            return false;
+        };
+        let mut givers = self.mentions(birth);
+        givers.retain(|&(_, op)| gives_up(op) && op.operands().last() == Some(birth.name));
+        let is_overdrawn = givers.len() > self.calls(birth, &[Verb::New, Verb::Retain]).len()
+            || self.outcome.overdrafts.range((birth, 0)..=(birth, u32::MAX)).next().is_some();
+        let was_released = givers
+            .iter()
+            .any(|&(line, op)| line < used && !matches!(call_in(op), Some((Verb::Autorelease, _))));
+        let acting = self.acting().map_or(used, |(line, _)| line);
+        let was_held = self.handovers(birth).iter().any(|it| it.0 < used && it.0 != acting);
+        (was_released || was_held) && !is_overdrawn && !self.dies_in_function_of_use()
+    }
+
+    fn dies_in_function_of_use(&self) -> bool {
+        let Some((death, usage)) = self.blamed().zip(self.acting()) else { return false };
+        let (died, used) = (self.top_level_line(death.0), self.problem.line);
+        match death.1.callback() {
+            Some(_) if died == used && same_callback(death.1, usage.1) => true,
+            _ => died <= used && !self.has_event(died..=used),
+        }
+    }
+
+    /// The operation in which `line` runs, which is itself unless it is a callback's.
+    fn top_level_line(&self, line: u32) -> u32 {
+        self.outcome.ran_during.get(&line).copied().unwrap_or(line)
+    }
+
+    /// Places for the line `moved` once the object is done with, the earliest first. None is past a
+    /// frame or a touch, since what runs then may run again, or never.
+    pub(super) fn after_last_use(&self, birth: Birth, (moved, op): Line) -> Vec<Change> {
+        let Some(&(last, user)) = self.mentions(birth).last() else { return Vec::new() };
+        if op.callback().is_some() {
+            // Anywhere else it would be the same line of C++, and only wait for another event.
+            let is_same_call = self.top_level_line(last) == self.top_level_line(moved);
+            let can_move = is_same_call && same_callback(user, op);
+            return Vec::from_iter(can_move.then_some(Change::After(last, op)));
+        }
+        let later = self.lines.iter().filter(|it| it.0 >= moved);
+        let same_function = later.take_while(|it| !it.1.op().is_some_and(is_event));
         let mut places = Vec::new();
         let mut depth = 0;
-        for &(line, written) in self.lines.iter().filter(|&&(line, _)| line >= last) {
+        for &(line, written) in same_function.filter(|it| it.0 >= last) {
             let leaves_loop = written == Written::End && depth == 0;
             match written {
                 Written::Repeat => depth += 1,
                 Written::End if depth > 0 => depth -= 1,
                 Written::End | Written::Op(_) | Written::Expect => {}
             }
-            if written == Written::Op(Op::Shutdown) && places.len() < 2 * FEW {
-                places.push(Change::Before(line, op));
-            }
             if depth == 0 && (places.len() < FEW || leaves_loop || line == self.problem.line) {
                 places.push(Change::After(line, op));
             }
         }
-        places.extend(self.lines.last().map(|&(line, _)| Change::After(line, op)));
-        places
-    }
-
-    /// Ways to give back a reference to the object once it is done with.
-    pub(super) fn releases(&self, birth: Birth) -> Vec<Change> {
-        let mut places = Vec::new();
-        let mentions = self.mentions(birth);
-        // In real code another callback may run many times, so it gives back only what it made.
-        let may_release = |(callback, owner, _)| {
-            let maker = mentions.first().and_then(|&(_, op)| op.callback());
-            callback == Callback::Destroy && owner != birth.name
-                || maker.is_some_and(|made| {
-                    made.0 != Callback::Destroy && (made.0, made.1) == (callback, owner)
-                })
-        };
-        if let Some(&(line, op)) = mentions.last()
-            && op.callback().is_some_and(may_release)
-        {
-            places.push(Change::After(line, with_call(op, Verb::Release, birth.name)));
-        }
-        places.extend(self.after_last_use(birth, Op::Call(Verb::Release, birth.name)));
         places
     }
 
@@ -145,6 +206,20 @@ impl<'a> Site<'a> {
         let in_time = self.occurrence.cause.into_iter().chain([self.problem.line]);
         at_birth.into_iter().chain(in_time.map(|line| Change::Before(line, retain))).collect()
     }
+}
+
+/// Whether the engine, and so other functions of the game, run during `op`.
+pub(super) fn is_event(op: Op) -> bool {
+    matches!(op, Op::Frame | Op::Touch(_))
+}
+
+pub(super) fn gives_up(op: Op) -> bool {
+    matches!(deed(op), Op::Delete(_) | Op::Call(Verb::Release | Verb::Autorelease, _))
+}
+
+pub(super) fn same_callback(one: Op, other: Op) -> bool {
+    let event = |op: Op| op.callback().map(|(callback, owner, _)| (callback, owner));
+    event(one) == event(other)
 }
 
 /// A call on `name`, in the same callback as `op` if that is a callback line.

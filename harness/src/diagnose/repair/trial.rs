@@ -4,7 +4,8 @@ use crate::diagnose::expect::{Census, Observed};
 use crate::diagnose::incident::Incident;
 use crate::diagnose::watcher::Watcher;
 use crate::program::{
-    Callback, Edition, Id, Keyword, LONG_LIST, Model, Op, Rule, deed, faults, has_scene, introduced,
+    Callback, Edition, Event, Id, Keyword, LONG_LIST, Model, Op, Rule, deed, faults, has_scene,
+    introduced,
 };
 use crate::source::scenario::{Cursor, Scenario};
 use std::collections::{BTreeMap, BTreeSet};
@@ -82,6 +83,8 @@ pub(super) struct Outcome {
     pub(super) postponed: usize,
     /// The cycles that would then be left, if the scenario sets a field.
     pub(super) final_cycles: usize,
+    /// The operation in which the first object of each birth died.
+    pub(super) deaths: BTreeMap<Birth, u32>,
     /// For each object.
     pub(super) births: Vec<Birth>,
 }
@@ -146,6 +149,11 @@ pub(super) fn replay(
         }
         if Keyword::of(deed(op)) == Keyword::Set {
             last_set = Some(line);
+        }
+        for &event in model.events() {
+            if let Event::Destroyed(Id(object)) = event {
+                outcome.deaths.entry(outcome.births[object as usize]).or_insert(line);
+            }
         }
         census.observe(model.events());
         let expected = census.is_expected(&cursor);
