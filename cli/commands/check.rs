@@ -262,9 +262,9 @@ impl Checker<'_> {
         self.totals.scenarios += 1;
         self.totals.unrun_lines += unrun.len() as u64;
         if let Some(line) = unrun.first() {
-            self.totals
-                .first_unrun
-                .get_or_insert_with(|| format!("{}:{line}", origin.document.name));
+            let name = &origin.document.name;
+            let name = if *format == Format::Markdown { &markdown::text(name) } else { name };
+            self.totals.first_unrun.get_or_insert_with(|| format!("{name}:{line}"));
         }
         self.totals.leaks_unchecked += u64::from(leaks_unchecked);
         let findings = gathered.by_line();
