@@ -29,7 +29,7 @@ struct Witness {
 
 impl Witness {
     fn new(lie: Lie, when: std::ops::RangeInclusive<usize>) -> Witness {
-        let (inner, abilities) = (RuntimeSubject::extended(), Abilities::full());
+        let (inner, abilities) = (RuntimeSubject::default(), Abilities::full());
         Witness { inner, lie, when, sent: 0, abilities, foreseen: Vec::new() }
     }
 
@@ -177,7 +177,7 @@ fn an_aspect_is_covered_only_when_there_was_something_to_tell() {
     ] {
         let covers = |text| {
             let program = support::program(RuleSet::V3_5, text);
-            compare_counted(&program, &mut RuntimeSubject::extended()).unwrap().covers(aspect)
+            compare_counted(&program, &mut RuntimeSubject::default()).unwrap().covers(aspect)
         };
         assert_eq!((covers(without), covers(with)), (false, true), "{aspect}");
     }

@@ -65,7 +65,7 @@ fn replays(found: &Counterexample, mut subject: Naive) {
     .remove(0);
     let engine = Engine::for_rules(found.program.setup.rule_set);
     assert_eq!(scenario.program(engine.rule_set()), found.program);
-    let on_runtime = check(&scenario, &engine, &mut RuntimeSubject::extended()).findings;
+    let on_runtime = check(&scenario, &engine, &mut RuntimeSubject::default()).findings;
     assert!(
         on_runtime.iter().all(|finding| finding.expected || finding.level == Level::Warning),
         "{found}"

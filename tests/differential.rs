@@ -30,7 +30,7 @@ fn search<S: Subject>(
 
 #[track_caller]
 fn assert_agrees(programs: impl Strategy<Value = Program>) {
-    search(programs, RuntimeSubject::extended).unwrap_or_else(|scenario| panic!("\n{scenario}"));
+    search(programs, RuntimeSubject::default).unwrap_or_else(|scenario| panic!("\n{scenario}"));
 }
 
 fn steered(rule_set: RuleSet) -> impl Strategy<Value = Program> {
@@ -172,13 +172,13 @@ fn member_call(random: &mut fastrand::Rng, words: u32, owner: Id, value: Id) -> 
 /// Compares programs until `operations` have been sent, and sees to it that they were no idle ones.
 fn compare_reentrant_programs(operations: usize, words: &[u32]) {
     let mut random = fastrand::Rng::with_seed(support::seed());
-    let mut subject = RuntimeSubject::extended();
+    let mut subject = RuntimeSubject::default();
     let (mut sent, mut lines, mut busy) = (0, 0, 0);
     while sent < operations {
         let words = words[random.usize(..words.len())];
         let program = blind_reentrant_program(&mut random, words);
         let compared = compare_counted(&program, &mut subject).unwrap_or_else(|divergence| {
-            match Counterexample::search(&program, RuntimeSubject::extended) {
+            match Counterexample::search(&program, RuntimeSubject::default) {
                 Some(scenario) => panic!("\n{scenario}"),
                 None => panic!("{divergence}\n{program:?}"),
             }
@@ -234,7 +234,7 @@ fn the_runtime_agrees_on_purges_of_long_caches() {
         }
         ops.extend([Op::Service(Service::PurgeUnused(cache)), Op::Call(Verb::Release, cache)]);
         let program = Program::new(Setup::new(rule_set), ops);
-        let compared = compare_counted(&program, &mut RuntimeSubject::extended());
+        let compared = compare_counted(&program, &mut RuntimeSubject::default());
         assert_eq!(compared.unwrap_or_else(|it| panic!("{it}\n{program}")).withheld, 0);
     }
 }
@@ -261,7 +261,7 @@ fn quickcheck_drives_the_same_generator() {
         let random = quickcheck::Gen::from_size_and_seed(100, support::seed());
         quickcheck::QuickCheck::new().rng(random).tests(500).quicktest(property)
     };
-    assert_eq!(run(|any| compare(&any.0, &mut RuntimeSubject::extended()).is_ok()).unwrap(), 500);
+    assert_eq!(run(|any| compare(&any.0, &mut RuntimeSubject::default()).is_ok()).unwrap(), 500);
     let failure = run(|any| compare(&any.0, &mut Naive::with(Defect::StaleUseAccepted)).is_ok());
     assert!(format!("{:?}", failure.unwrap_err()).contains("expect fault object.dead"));
 }
@@ -291,7 +291,7 @@ struct Liar {
 
 impl Liar {
     fn about_counts(count: fn(usize, Id, u32) -> u32) -> Liar {
-        Liar { inner: RuntimeSubject::extended(), sent: 0, count, holders: 0 }
+        Liar { inner: RuntimeSubject::default(), sent: 0, count, holders: 0 }
     }
 }
 
@@ -383,7 +383,7 @@ fn a_comparison_says_how_much_it_covered() {
 
     let family = "push; new a; new b; new c; add-child a b; add-child a c";
     let program = support::program(RuleSet::V3_5, family);
-    let compared = compare_counted(&program, &mut RuntimeSubject::extended()).unwrap();
+    let compared = compare_counted(&program, &mut RuntimeSubject::default()).unwrap();
     assert!(Aspect::ALL.iter().all(|&aspect| compared.covers(aspect)));
 }
 

@@ -23,7 +23,7 @@ fn the_theorems_hold_and_the_runtime_agrees() {
         for alphabet in
             [Alphabet::Pools, Alphabet::Tree, Alphabet::Containers, Alphabet::Destructors]
         {
-            let found = explore(rule_set, small(alphabet), Theorem::ALL, RuntimeSubject::extended);
+            let found = explore(rule_set, small(alphabet), Theorem::ALL, RuntimeSubject::default);
             assert_eq!(found.refutation, None);
             assert!(found.states > 50 && found.transitions > 10 * found.states, "{found:?}");
         }
@@ -60,7 +60,7 @@ impl Subject for Capped {
 fn the_runtimes_counter_equals_the_scan() {
     for &rule_set in RuleSet::ALL {
         let search = |cap| {
-            let make = move || Capped(RuntimeSubject::extended(), cap);
+            let make = move || Capped(RuntimeSubject::default(), cap);
             explore(rule_set, small(Alphabet::Pools), Theorem::ALL, make).refutation
         };
         assert_eq!(search(u32::MAX), None);
@@ -77,7 +77,7 @@ fn the_smallest_search_has_the_states_that_one_can_count() {
     let mut bounds = Alphabet::Pools.bounds();
     (bounds.objects, bounds.pools, bounds.entries, bounds.strays) = (1, 0, 0, 0);
     bounds.count = 1.try_into().unwrap();
-    let found = explore(RuleSet::V3_5, bounds, Theorem::ALL, RuntimeSubject::extended);
+    let found = explore(RuleSet::V3_5, bounds, Theorem::ALL, RuntimeSubject::default);
     // Five operations on pools, and two ways to make the object or five things to do with it.
     assert_eq!((found.states, found.transitions), (3, 7 + 10 + 10));
 }
@@ -87,7 +87,7 @@ fn refute(alphabet: Alphabet, holds: fn(&Snapshot) -> bool) -> Program {
         RuleSet::V3_5,
         small(alphabet),
         &[Theorem::new("false", holds)],
-        RuntimeSubject::extended,
+        RuntimeSubject::default,
     );
     let (program, broken) = found.refutation.unwrap();
     assert_eq!(broken, Broken::Theorem("false"));
@@ -129,7 +129,7 @@ fn the_theorems_reject_forged_snapshots() {
             forged.pending = &[];
             holds("theorem.pending", &forged)
         })],
-        RuntimeSubject::extended,
+        RuntimeSubject::default,
     );
     assert_eq!(found.refutation.unwrap().0.ops.len(), 1);
 
@@ -207,7 +207,7 @@ impl Subject for Limited {
 fn search_limited(abilities: Abilities, fuse: i64) -> Exploration {
     let fuse = Arc::new(AtomicI64::new(fuse));
     let make = move || Limited {
-        inner: RuntimeSubject::extended(),
+        inner: RuntimeSubject::default(),
         abilities: abilities.clone(),
         fuse: Arc::clone(&fuse),
     };
@@ -248,7 +248,7 @@ fn small_reentry() -> Bounds {
 #[test]
 fn the_theorems_hold_and_the_runtime_agrees_when_destructors_change_lists() {
     for &rule_set in RuleSet::ALL {
-        let found = explore(rule_set, small_reentry(), Theorem::ALL, RuntimeSubject::extended);
+        let found = explore(rule_set, small_reentry(), Theorem::ALL, RuntimeSubject::default);
         assert_eq!((found.refutation, found.withheld), (None, 0));
         assert!(found.states > 500, "{}", found.states);
     }
@@ -260,7 +260,7 @@ fn the_theorems_hold_and_the_runtime_agrees_on_members() {
         let mut no_lines = Alphabet::Members.bounds();
         no_lines.items = 2;
         for bounds in [one_object(Alphabet::Members), no_lines] {
-            let found = explore(rule_set, bounds, Theorem::ALL, RuntimeSubject::extended);
+            let found = explore(rule_set, bounds, Theorem::ALL, RuntimeSubject::default);
             assert_eq!((found.refutation, found.withheld), (None, 0));
             assert!(found.states > 20, "{}", found.states);
         }
@@ -292,7 +292,7 @@ impl Subject for Silent {
 
 #[test]
 fn a_subject_that_overlooks_a_busy_holder_is_caught() {
-    let make = || Silent(RuntimeSubject::extended(), FaultKind::HolderBusy);
+    let make = || Silent(RuntimeSubject::default(), FaultKind::HolderBusy);
     let found = explore(RuleSet::V3_5, small_reentry(), Theorem::ALL, make);
     let (program, broken) = found.refutation.unwrap();
     assert!(matches!(broken, Broken::Subject(_)));
@@ -302,7 +302,7 @@ fn a_subject_that_overlooks_a_busy_holder_is_caught() {
 #[test]
 fn a_subject_that_has_not_opted_in_is_sent_no_new_statement() {
     let make = || Limited {
-        inner: RuntimeSubject::extended(),
+        inner: RuntimeSubject::default(),
         abilities: Abilities::default(),
         fuse: Arc::default(),
     };

@@ -47,7 +47,7 @@ fn the_campaign_exercises_every_reachable_rule_and_no_other() {
         let mut campaign = Campaign::new(Space::new(rule_set, Abilities::full()), 2000);
         campaign.seed = support::seed();
         campaign.space.max_size = MODEST;
-        let outcome = campaign.run(&RuntimeSubject::extended, |_| {});
+        let outcome = campaign.run(&RuntimeSubject::default, |_| {});
         assert_eq!(outcome.counterexample, None);
         for &rule in Rule::ALL {
             let times = outcome.tally.coverage.times(rule);
@@ -136,7 +136,7 @@ fn relevant(dimension: Dimension) -> Vec<Keyword> {
 fn shortfalls(space: Space, size: u32) -> Vec<(Dimension, Keyword)> {
     let mut campaign = Campaign::new(space, 1000);
     campaign.seed = support::seed();
-    let outcome = campaign.run(&RuntimeSubject::extended, |_| {});
+    let outcome = campaign.run(&RuntimeSubject::default, |_| {});
     assert_eq!(outcome.counterexample, None);
     assert!(outcome.tally.operations < 1_200_000, "{}", outcome.tally.operations);
     let mut short = Vec::new();
@@ -301,7 +301,7 @@ fn the_result_does_not_depend_on_the_number_of_jobs() {
 
 #[test]
 fn shards_add_up_to_the_whole_and_seeds_differ() {
-    let run = |campaign: Campaign| campaign.run(&RuntimeSubject::extended, |_| {}).tally;
+    let run = |campaign: Campaign| campaign.run(&RuntimeSubject::default, |_| {}).tally;
     let (whole, parts) =
         (run(campaign(2, "1/1")), ["1/3", "2/3", "3/3"].map(|shard| run(campaign(2, shard))));
     assert_eq!(parts.iter().map(|part| part.programs).sum::<u64>(), 1001);

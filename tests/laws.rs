@@ -40,7 +40,7 @@ type Step = (Observation, Vec<u32>);
 fn trace<const SUBJECT: usize>(setup: Setup, ops: &[Op]) -> Vec<Step> {
     let mut subject: Box<dyn Subject> = match DEFECTS.get(SUBJECT) {
         Some(&(defect, ..)) => Box::new(Naive::with(defect)),
-        None => Box::new(RuntimeSubject::extended()),
+        None => Box::new(RuntimeSubject::default()),
     };
     subject.start(setup).unwrap();
     let step = |&op: &Op| {

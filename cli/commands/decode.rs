@@ -9,7 +9,7 @@ use std::path::Path;
 
 pub fn run(path: &Path, console: &mut Console) -> Result<Status, Unusable> {
     let AnyProgram(program) = AnyProgram::from_tape(&input::bytes(path)?);
-    let (scenario, status) = match Counterexample::search(&program, RuntimeSubject::extended) {
+    let (scenario, status) = match Counterexample::search(&program, RuntimeSubject::default) {
         Some(counterexample) => (counterexample.to_string(), Status::Failed),
         None => (format!("# The runtime agrees with the model.\n{program}"), Status::Fine),
     };

@@ -77,7 +77,7 @@ fn search(engine: &Engine, bounds: Bounds) -> Exploration {
     if Alphabet::SERVICES.contains(&bounds.alphabet) {
         explore_model(engine.edition(), bounds, Theorem::ALL)
     } else {
-        explore(engine.rule_set(), bounds, Theorem::ALL, RuntimeSubject::extended)
+        explore(engine.rule_set(), bounds, Theorem::ALL, RuntimeSubject::default)
     }
 }
 

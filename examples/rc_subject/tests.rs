@@ -193,7 +193,7 @@ fn every_operation_is_sent_to_a_subject_with_extensions() {
     for edition in [RuleSet::V2_2.edition(), Edition::Axmol] {
         let rng_seed = RngSeed::Fixed(1);
         let config = Config { cases: 30, rng_seed, failure_persistence: None, ..Config::default() };
-        conform::assert_proptest(edition, config, RuntimeSubject::extended);
+        conform::assert_proptest(edition, config, RuntimeSubject::default);
     }
 }
 

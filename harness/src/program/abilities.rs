@@ -29,7 +29,12 @@ impl Abilities {
         Abilities { reports_faults: true, ..Abilities::default() }
     }
 
-    /// The same operations, in programs that neither fault nor overdraw.
+    /// Those of the runtime, which has everything but the services.
+    pub(crate) fn of_runtime() -> Abilities {
+        Abilities::full().with([Extension::Destructors, Extension::Members])
+    }
+
+    /// The operations outside the extensions, in programs that neither fault nor overdraw.
     pub fn disciplined() -> Abilities {
         Abilities { needs_discipline: true, ..Abilities::default() }
     }

@@ -2,8 +2,7 @@
 
 use super::contract::{Failure, Observation, Subject};
 use crate::program::{
-    Abilities, Callback, Extension, Fault, FaultKind, Id, Line, Op, Rule, RuleSet, Service, Setup,
-    Verb, Word,
+    Abilities, Callback, Fault, FaultKind, Id, Line, Op, Rule, RuleSet, Service, Setup, Verb, Word,
 };
 use poolproof_runtime as runtime;
 use runtime::{Context, Runtime};
@@ -11,11 +10,10 @@ use std::cell::RefCell;
 use std::collections::{HashMap, VecDeque};
 use std::rc::Rc;
 
-/// The optimized runtime, as a [`Subject`].
+/// The optimized runtime, as a [`Subject`]. It can be sent everything but the services.
 #[derive(Debug, Default)]
 pub struct RuntimeSubject {
     runtime: Runtime<Tag>,
-    extensions: Vec<Extension>,
     book: Rc<RefCell<Book>>,
     /// The model's ids by the runtime's. Only faults need it, so it is filled on demand.
     numbers: HashMap<runtime::Id, Id>,
@@ -159,11 +157,9 @@ fn ask_call(
 }
 
 impl RuntimeSubject {
-    /// One that opts in to every [`Extension`] that the runtime has. The default opts in to none, so
-    /// that a subject which wraps it and forwards its abilities meets no operation that it does not know.
+    /// The same as [`default`](Self::default).
     pub fn extended() -> RuntimeSubject {
-        let extensions = vec![Extension::Destructors, Extension::Members];
-        RuntimeSubject { extensions, ..RuntimeSubject::default() }
+        RuntimeSubject::default()
     }
 
     fn call(&mut self, verb: Verb, id: Id) -> Result<(), runtime::Error> {
@@ -303,7 +299,7 @@ impl Subject for RuntimeSubject {
     }
 
     fn abilities(&self) -> Abilities {
-        Abilities::full().with(self.extensions.iter().copied())
+        Abilities::of_runtime()
     }
 
     fn holder_count(&self, id: Id) -> Option<u32> {

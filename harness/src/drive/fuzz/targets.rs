@@ -53,7 +53,7 @@ fn run_until_one_frees<S: Subject>(trial: &mut Trial, make: &impl Fn() -> S) -> 
 /// # Panics
 /// On a divergence, with a minimal scenario.
 pub fn differential(AnyProgram(program): &AnyProgram) {
-    let found = quietly(|| Counterexample::search(program, RuntimeSubject::extended));
+    let found = quietly(|| Counterexample::search(program, RuntimeSubject::default));
     if let Some(counterexample) = found {
         panic!("the runtime diverges from the model:\n\n{counterexample}");
     }
@@ -82,7 +82,7 @@ pub fn parser(bytes: &[u8]) {
     for scenario in scenarios.iter().filter(|scenario| scenario.steps() <= MOST_STEPS_RUN) {
         let run =
             if scenario.steps() <= MOST_STEPS_REPAIRED { check } else { check_without_repairs };
-        let report = run(scenario, &scenario.engines()[0], &mut RuntimeSubject::extended());
+        let report = run(scenario, &scenario.engines()[0], &mut RuntimeSubject::default());
         assert!(report.findings.iter().all(|found| found.level != Level::Divergence), "{scenario}");
     }
 }
