@@ -109,15 +109,29 @@ fn an_engine_is_sent_whole_programs_that_print_and_whose_lines_run() {
 }
 
 #[test]
-fn opting_in_replaces_about_half_of_the_programs_and_leaves_the_rest_alone() {
+fn about_half_of_the_programs_use_an_extension_but_only_if_the_subject_opts_in() {
     let [plain, extended] = [Abilities::default(), like_an_engine()].map(|abilities| {
         let mut space = Space::new(RuleSet::V3_5, abilities);
         space.max_size = 20;
-        (0..200).map(|index| space.seeded(support::seed(), index)).collect::<Vec<_>>()
+        let seed = support::seed();
+        (0..200).filter_map(|index| Extension::of_all(&space.seeded(seed, index).ops)).count()
     });
-    assert!(plain.iter().all(|program| Extension::of_all(&program.ops).is_none()));
-    let kept = plain.iter().zip(&extended).filter(|(one, other)| one == other).count();
-    assert!((60..140).contains(&kept), "{kept}");
+    assert_eq!(plain, 0);
+    assert!((60..140).contains(&extended), "{extended}");
+}
+
+#[test]
+fn a_low_maximum_count_meets_every_extension() {
+    for &extension in Extension::ALL {
+        let abilities = Abilities::full().with([extension]);
+        let mut campaign = campaign(Edition::V3_17, abilities, extension, 200);
+        campaign.space.temperament = Some(Temperament::Hostile);
+        let overflows = |program: Program| {
+            Extension::of_all(&program.ops) == Some(extension)
+                && Coverage::of(&program).times(Rule::CountOverflow) > 0
+        };
+        assert!((0..200).map(|position| campaign.program(position)).any(overflows), "{extension}");
+    }
 }
 
 #[test]

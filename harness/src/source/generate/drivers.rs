@@ -50,18 +50,18 @@ impl Space {
         let salt = if self.abilities.takes_rules { (self.rule_set as u64) << 32 } else { 0 };
         let stream = fastrand::Rng::with_seed(seed ^ salt).u64(..);
         let mut random = fastrand::Rng::with_seed(stream ^ index).fork();
-        // These choices have a stream of their own, so the core's programs do not depend on them.
-        let mut aside = random.clone().fork();
         let is_reserved = schedule::exact_plan(self, index).is_some();
-        if self.has_mixtures()
-            && !is_reserved
-            && let Some(mixed) = self.mixed_by(aside.clone().fork().u64(..))
+        let may_mix = self.has_mixtures() && !is_reserved;
+        let mixed = may_mix.then(|| self.mixed_by(random.u64(..))).flatten();
+        mixed.as_ref().unwrap_or(self).seeded_as_it_is(index, is_reserved, random)
+    }
+
+    fn seeded_as_it_is(&self, index: u64, is_reserved: bool, mut random: fastrand::Rng) -> Program {
+        if self.has_extensions()
+            && let Some(extension) = self.extension_for(random.u8(..), is_reserved)
         {
-            return mixed.seeded(seed, index);
-        }
-        if let Some(extension) = self.extension_for(aside.u8(..), is_reserved) {
             let mut tape = [0; EXTENDED_TAPE];
-            aside.fill(&mut tape);
+            random.fill(&mut tape);
             return extended::compose(self, extension, &tape);
         }
         if let Some(plan) = schedule::plan(self, index, &mut random) {
@@ -79,9 +79,13 @@ impl Space {
         random.bool().then(|| self.under_mixture(&mut random))
     }
 
+    fn has_extensions(&self) -> bool {
+        self.extensions().next().is_some()
+    }
+
     /// The lengths of random tapes that suit this space.
     pub(crate) fn tape_lengths(&self) -> RangeInclusive<usize> {
-        0..=if self.extensions().next().is_some() { EXTENDED_TAPE } else { LONGEST_TAPE }
+        0..=if self.has_extensions() { EXTENDED_TAPE } else { LONGEST_TAPE }
     }
 
     /// The extension that a program with this `lot` is over. Half of the lots draw one, unless the

@@ -37,7 +37,7 @@ impl<'a> Draft<'a> {
         let mut tape = Unstructured::new(tape);
         let temperament = space.draw_temperament(&mut tape, false);
         let mut setup = space.setup();
-        if is_harsh(space, extension, temperament) {
+        if temperament == Temperament::Hostile {
             let low = NonZeroU32::new(tape.int_in_range(0..=15).unwrap_or(0));
             setup.max_count =
                 low.filter(|low| (2..=4).contains(&low.get())).unwrap_or(setup.max_count);
@@ -154,10 +154,6 @@ impl<'a> Draft<'a> {
         self.temperament == Temperament::Hostile
     }
 
-    pub(super) fn is_harsh(&self) -> bool {
-        is_harsh(self.space, self.extension, self.temperament)
-    }
-
     pub(super) fn is_disciplined(&self) -> bool {
         self.temperament == Temperament::Disciplined
     }
@@ -249,14 +245,6 @@ impl<'a> Draft<'a> {
     pub(super) fn node(&mut self, suits: impl Fn(&Self, Id) -> bool) -> Option<Id> {
         self.pick(&[Kind::Node, Kind::Scene], suits)
     }
-}
-
-/// Whether a program aims its destructor lines at faults, and may have a low maximum count. Other
-/// subjects are spared this only so that their seeds keep standing for the same programs.
-fn is_harsh(space: &Space, extension: Extension, temperament: Temperament) -> bool {
-    space.abilities.takes_rules
-        && extension == Extension::Destructors
-        && temperament == Temperament::Hostile
 }
 
 /// For a pick that any object suits.

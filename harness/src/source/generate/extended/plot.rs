@@ -77,7 +77,7 @@ impl Menu {
         if d.extension == Extension::Services && d.is_hostile() {
             menu.top_level.extend(services::HOSTILE);
         }
-        if d.is_harsh() {
+        if d.is_hostile() {
             menu.top_level.extend([busy::disturbed_family as Phrase; 3]);
         }
         menu
