@@ -228,6 +228,21 @@ fn a_tape_can_stand_for_a_large_program_but_seldom_does() {
 }
 
 #[test]
+fn tapes_give_core_programs_of_both_temperaments_to_a_subject_with_extensions() {
+    let space = Space::new(RuleSet::V3_5, Abilities::default().with([Extension::Members]));
+    let mut random = fastrand::Rng::with_seed(support::seed());
+    let mut overdraws = Vec::new();
+    for _ in 0..100 {
+        let mut tape = [0; 200];
+        random.fill(&mut tape);
+        // An even first byte stands for a small program of the core.
+        tape[0] &= !1;
+        overdraws.push(events(&space.generate(&tape)).iter().any(is_overdraft));
+    }
+    assert!(overdraws.contains(&true) && overdraws.contains(&false));
+}
+
+#[test]
 fn hostile_programs_name_a_stale_id_after_its_slot_is_reused() {
     // An id prints as its slot, `v` and its generation.
     let slot = |id: &poolproof_runtime::Id| id.to_string().split('v').next().unwrap().to_owned();

@@ -30,12 +30,13 @@ impl Space {
     }
 
     fn generate_as_it_is(&self, tape: &[u8]) -> Program {
-        if let Some((&first, rest)) = tape.split_first()
-            && let Some(extension) = self.extension_for(first, first == LARGE)
-        {
+        let (&lot, rest) = tape.split_first().unwrap_or((&0, &[]));
+        if let Some(extension) = self.extension_for(lot, lot == LARGE) {
             return extended::compose(self, extension, rest);
         }
-        let Some((&LARGE, rest)) = tape.split_first() else { return compose(self, tape) };
+        if lot != LARGE {
+            return compose(self, rest);
+        }
         // Only the next bytes count, so a fuzzer gains nothing by dwelling on the rest.
         let seed = rest.iter().take(2).fold(0, |seed, &byte| seed << 8 | u64::from(byte));
         let mut random = fastrand::Rng::with_seed(seed).fork();
