@@ -8,48 +8,62 @@ use poolproof_harness::generate::{AnyProgram, Space};
 use poolproof_harness::*;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestError, TestRunner};
+use std::cell::RefCell;
+use std::sync::{Arc, Mutex};
 use support::defect::Defect;
+use support::exercise::assert_whole_runtime;
 use support::naive::Naive;
 
-/// proptest finds a divergence, and the harness shrinks it to a scenario.
+/// proptest finds a divergence, and the harness shrinks it to a scenario. Without one, the result is
+/// the programs that ran.
 fn search<S: Subject>(
     programs: impl Strategy<Value = Program>,
     make: impl Fn() -> S,
-) -> Result<(), String> {
-    let rng_seed = RngSeed::Fixed(support::seed());
-    let config = Config { cases: 1500, rng_seed, failure_persistence: None, ..Config::default() };
-    let outcome =
-        TestRunner::new(config).run(&programs, |program| Ok(compare(&program, &mut make())?));
+) -> Result<Vec<Program>, String> {
+    let passed = RefCell::new(Vec::new());
+    let outcome = TestRunner::new(config(1000)).run(&programs.no_shrink(), |program| {
+        assert_eq!(compare_counted(&program, &mut make())?.withheld, 0);
+        passed.borrow_mut().push(program);
+        Ok(())
+    });
     match outcome {
+        Ok(()) => Ok(passed.take()),
         Err(TestError::Fail(_, program)) => {
             Err(Counterexample::search(&program, make).unwrap().to_string())
         }
-        other => other.map_err(|error| error.to_string()),
+        Err(error) => Err(error.to_string()),
     }
 }
 
-#[track_caller]
-fn assert_agrees(programs: impl Strategy<Value = Program>) {
-    search(programs, RuntimeSubject::default).unwrap_or_else(|scenario| panic!("\n{scenario}"));
+fn config(cases: u32) -> Config {
+    let rng_seed = RngSeed::Fixed(support::seed());
+    Config { cases, rng_seed, failure_persistence: None, ..Config::default() }
 }
 
-fn steered(rule_set: RuleSet) -> impl Strategy<Value = Program> {
-    Space::new(rule_set, Abilities::full()).strategy()
+#[track_caller]
+fn assert_agrees(programs: impl Strategy<Value = Program>) -> Vec<Program> {
+    search(programs, RuntimeSubject::default).unwrap_or_else(|scenario| panic!("\n{scenario}"))
+}
+
+#[track_caller]
+fn assert_agrees_on_every_rule(rule_set: RuleSet) {
+    let space = Space::new(rule_set, RuntimeSubject::default().abilities());
+    assert_whole_runtime(&[rule_set], assert_agrees(space.strategy()));
 }
 
 #[test]
 fn the_runtime_agrees_under_2_2() {
-    assert_agrees(steered(RuleSet::V2_2));
+    assert_agrees_on_every_rule(RuleSet::V2_2);
 }
 
 #[test]
 fn the_runtime_agrees_under_3_0() {
-    assert_agrees(steered(RuleSet::V3_0));
+    assert_agrees_on_every_rule(RuleSet::V3_0);
 }
 
 #[test]
 fn the_runtime_agrees_under_3_5() {
-    assert_agrees(steered(RuleSet::V3_5));
+    assert_agrees_on_every_rule(RuleSet::V3_5);
 }
 
 /// Not steered by the model, so a blind spot of the generator is not a blind spot here. Ids come in
@@ -247,8 +261,8 @@ fn the_runtime_agrees_at_length_when_destructors_change_lists() {
 
 #[test]
 fn proptest_catches_a_wrong_subject() {
-    let scenario =
-        search(steered(RuleSet::V3_5), || Naive::with(Defect::DrainReversed)).unwrap_err();
+    let space = Space::new(RuleSet::V3_5, Naive::default().abilities());
+    let scenario = search(space.strategy(), || Naive::with(Defect::DrainReversed)).unwrap_err();
     assert!(
         scenario.contains("the model destroys a b, but the subject destroyed b a"),
         "{scenario}"
@@ -257,11 +271,18 @@ fn proptest_catches_a_wrong_subject() {
 
 #[test]
 fn quickcheck_drives_the_same_generator() {
+    static SEEN: Mutex<Vec<Program>> = Mutex::new(Vec::new());
     let run = |property: fn(AnyProgram) -> bool| {
         let random = quickcheck::Gen::from_size_and_seed(100, support::seed());
         quickcheck::QuickCheck::new().rng(random).tests(500).quicktest(property)
     };
-    assert_eq!(run(|any| compare(&any.0, &mut RuntimeSubject::default()).is_ok()).unwrap(), 500);
+    let passed = run(|AnyProgram(program)| {
+        SEEN.lock().unwrap().push(program.clone());
+        compare_counted(&program, &mut RuntimeSubject::default()).is_ok_and(|it| it.withheld == 0)
+    });
+    assert_eq!(passed.unwrap(), 500);
+    assert_whole_runtime(RuleSet::ALL, SEEN.lock().unwrap().drain(..));
+
     let failure = run(|any| compare(&any.0, &mut Naive::with(Defect::StaleUseAccepted)).is_ok());
     assert!(format!("{:?}", failure.unwrap_err()).contains("expect fault object.dead"));
 }
@@ -269,15 +290,108 @@ fn quickcheck_drives_the_same_generator() {
 #[test]
 fn the_fuzz_targets_pass_on_seeded_bytes() {
     let mut random = fastrand::Rng::with_seed(support::seed());
+    let mut programs = Vec::new();
     for _ in 0..1000 {
-        // High bytes make `arbitrary` go on with its lists.
-        let bytes: Vec<u8> = (0..random.usize(..600))
-            .map(|_| random.u8(..) | u8::from(random.u8(..8) > 0))
-            .collect();
+        let mut bytes = vec![0; random.usize(..1000)];
+        random.fill(&mut bytes);
         let program = AnyProgram::arbitrary_take_rest(Unstructured::new(&bytes)).unwrap();
         fuzz::differential(&program);
         fuzz::parser(program.0.to_string().as_bytes());
+        programs.push(program.0);
+
+        // Odd bytes make `arbitrary` go on with its lists.
+        bytes.truncate(random.usize(..600));
+        bytes.iter_mut().for_each(|byte| *byte |= u8::from(random.u8(..8) > 0));
         fuzz::runtime_api(fuzz::Script::arbitrary_take_rest(Unstructured::new(&bytes)).unwrap());
+    }
+    assert_whole_runtime(RuleSet::ALL, programs);
+}
+
+/// The inputs from which a fuzz target starts.
+fn seeds_of(target: &str) -> impl Iterator<Item = Vec<u8>> {
+    let files = std::fs::read_dir(format!("fuzz/corpus/{target}")).unwrap().map(Result::unwrap);
+    let seeds = files.filter(|file| file.file_name().to_string_lossy().starts_with("seed-"));
+    seeds.map(|file| std::fs::read(file.path()).unwrap())
+}
+
+#[test]
+fn the_seeds_of_the_differential_target_decode_to_scenarios_with_every_rule() {
+    let decode = |input: Vec<u8>| {
+        let run = support::command::with_input(&["decode", "-"], &input);
+        let scenario = support::scenario(&run.shows(0, &["The runtime agrees"]).out);
+        let program = scenario.program_under(scenario.engines()[0].edition());
+        assert_eq!(program, AnyProgram::arbitrary_take_rest(Unstructured::new(&input)).unwrap().0);
+        program
+    };
+    assert_whole_runtime(RuleSet::ALL, seeds_of("differential").map(decode).collect::<Vec<_>>());
+}
+
+/// The runtime, which notes each program that it is sent.
+struct Witness {
+    inner: RuntimeSubject,
+    programs: Arc<Mutex<Vec<Program>>>,
+    latest: Option<Program>,
+}
+
+impl Subject for Witness {
+    fn start(&mut self, setup: Setup) -> Result<(), Failure> {
+        self.latest = Some(Program::new(setup, []));
+        self.inner.start(setup)
+    }
+
+    fn apply(&mut self, op: Op, seen: &mut Observation) -> Result<(), Failure> {
+        self.latest.as_mut().unwrap().ops.push(op);
+        self.inner.apply(op, seen)
+    }
+
+    fn count(&self, id: Id) -> u32 {
+        self.inner.count(id)
+    }
+
+    fn abilities(&self) -> Abilities {
+        self.inner.abilities()
+    }
+
+    fn finish(&mut self) -> Result<(), Failure> {
+        self.programs.lock().unwrap().extend(self.latest.take());
+        Ok(())
+    }
+}
+
+type MakeWitness = Box<dyn Fn() -> Witness + Send + Sync>;
+
+/// What reaches the runtime when `drive` is called for each rule set.
+fn sent_by(drive: impl Fn(RuleSet, MakeWitness)) -> Vec<Program> {
+    let all = Arc::new(Mutex::new(Vec::new()));
+    for &rule_set in RuleSet::ALL {
+        let all = Arc::clone(&all);
+        let make = move || Witness {
+            inner: RuntimeSubject::default(),
+            programs: Arc::clone(&all),
+            latest: None,
+        };
+        drive(rule_set, Box::new(make));
+    }
+    std::mem::take(&mut all.lock().unwrap())
+}
+
+#[test]
+fn the_seeds_of_the_subject_target_send_every_rule() {
+    let sent = sent_by(|rule_set, make| {
+        seeds_of("subject").for_each(|tape| fuzz::conforms(rule_set.edition(), &tape, &make));
+    });
+    assert_whole_runtime(RuleSet::ALL, sent);
+}
+
+#[test]
+fn each_call_for_a_test_sends_every_rule() {
+    let drivers: [fn(RuleSet, MakeWitness); 3] = [
+        |rules, make| conform::assert_conforms(rules, 100, make),
+        |rules, make| conform::assert_proptest(rules.edition(), config(100), make),
+        |rules, make| conform::assert_quickcheck(rules.edition(), Some(support::seed()), make),
+    ];
+    for drive in drivers {
+        assert_whole_runtime(RuleSet::ALL, sent_by(drive));
     }
 }
 

@@ -44,7 +44,8 @@ fn is_overdraft(event: &Event) -> bool {
 #[test]
 fn the_campaign_exercises_every_reachable_rule_and_no_other() {
     for &rule_set in RuleSet::ALL {
-        let mut campaign = Campaign::new(Space::new(rule_set, Abilities::full()), 2000);
+        let abilities = RuntimeSubject::default().abilities();
+        let mut campaign = Campaign::new(Space::new(rule_set, abilities), 2000);
         campaign.seed = support::seed();
         campaign.space.max_size = MODEST;
         let outcome = campaign.run(&RuntimeSubject::default, |_| {});

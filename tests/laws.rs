@@ -7,30 +7,61 @@ use poolproof_harness::generate::{AnyProgram, Space, Temperament};
 use poolproof_harness::*;
 use quickcheck::{Arbitrary, Gen, QuickCheck, TestResult, Testable};
 use support::defect::{DEFECTS, Defect};
+use support::exercise::assert_whole_runtime;
 use support::naive::Naive;
 
 /// A law's subject is a constant, because quickcheck takes plain functions.
 const RUNTIME: usize = usize::MAX;
+/// The engine of the planted defects, with none of them.
+const NAIVE: usize = usize::MAX - 1;
 /// More objects than a small program has. A law traces every count, so it skips larger ones.
 const OBJECTS: u32 = 400;
 
-/// A generated program with fewer than [`OBJECTS`] objects.
+fn subject<const SUBJECT: usize>() -> Box<dyn Subject> {
+    match SUBJECT {
+        RUNTIME => Box::new(RuntimeSubject::default()),
+        NAIVE => Box::new(Naive::default()),
+        _ => Box::new(Naive::with(DEFECTS[SUBJECT].0)),
+    }
+}
+
+/// A program within the subject's abilities, with fewer than [`OBJECTS`] objects.
 #[derive(Clone, Debug)]
-struct Small(Program);
+struct Small<const SUBJECT: usize>(Program);
 
 fn is_small(program: &Program) -> bool {
     let mut ids = program.ops.iter().flat_map(|op| op.operands());
     program.ops.len() < 1000 && ids.all(|id| id.0 < OBJECTS - 1)
 }
 
-impl Arbitrary for Small {
-    fn arbitrary(random: &mut Gen) -> Small {
-        let mut programs = std::iter::repeat_with(|| AnyProgram::arbitrary(random).0);
-        Small(programs.find(is_small).unwrap())
+fn small_program(space: &Space, random: &mut Gen) -> Program {
+    std::iter::repeat_with(|| space.arbitrary(random)).find(is_small).unwrap()
+}
+
+impl<const SUBJECT: usize> Arbitrary for Small<SUBJECT> {
+    fn arbitrary(random: &mut Gen) -> Self {
+        let rule_set = *random.choose(RuleSet::ALL).unwrap();
+        Small(small_program(&Space::new(rule_set, subject::<SUBJECT>().abilities()), random))
     }
 
-    fn shrink(&self) -> Box<dyn Iterator<Item = Small>> {
+    fn shrink(&self) -> Box<dyn Iterator<Item = Self>> {
         Box::new(AnyProgram(self.0.clone()).shrink().map(|any| Small(any.0)))
+    }
+}
+
+/// The same, but disciplined, and without the statements whose effect depends on when an object
+/// dies or on its count, which differ between versions.
+#[derive(Clone, Debug)]
+struct Portable<const SUBJECT: usize>(Program);
+
+impl<const SUBJECT: usize> Arbitrary for Portable<SUBJECT> {
+    fn arbitrary(random: &mut Gen) -> Self {
+        let abilities = subject::<SUBJECT>().abilities();
+        let abilities = abilities.without([Keyword::OnDestroy, Keyword::PurgeUnused]);
+        let mut space = Space::new(*random.choose(RuleSet::ALL).unwrap(), abilities);
+        space.temperament = Some(Temperament::Disciplined);
+        space.max_size = 40;
+        Portable(small_program(&space, random))
     }
 }
 
@@ -38,10 +69,7 @@ impl Arbitrary for Small {
 type Step = (Observation, Vec<u32>);
 
 fn trace<const SUBJECT: usize>(setup: Setup, ops: &[Op]) -> Vec<Step> {
-    let mut subject: Box<dyn Subject> = match DEFECTS.get(SUBJECT) {
-        Some(&(defect, ..)) => Box::new(Naive::with(defect)),
-        None => Box::new(RuntimeSubject::default()),
-    };
+    let mut subject = subject::<SUBJECT>();
     subject.start(setup).unwrap();
     let step = |&op: &Op| {
         let mut seen = Observation::default();
@@ -62,7 +90,7 @@ fn changes_nothing<const SUBJECT: usize>(program: &Program, at: usize, extra: &[
 }
 
 fn retain_then_release_changes_nothing<const SUBJECT: usize>(
-    any: Small,
+    any: Small<SUBJECT>,
     at: u8,
     pick: u8,
 ) -> TestResult {
@@ -85,7 +113,7 @@ fn retain_then_release_changes_nothing<const SUBJECT: usize>(
 }
 
 fn an_empty_pool_changes_nothing<const SUBJECT: usize>(
-    Small(program): Small,
+    Small(program): Small<SUBJECT>,
     at: u8,
 ) -> TestResult {
     let Some(at) = usize::from(at).checked_rem(program.ops.len()) else {
@@ -94,7 +122,7 @@ fn an_empty_pool_changes_nothing<const SUBJECT: usize>(
     changes_nothing::<SUBJECT>(&program, at, &[Op::Push, Op::Pop])
 }
 
-fn create_is_new_then_autorelease<const SUBJECT: usize>(Small(program): Small) -> bool {
+fn create_is_new_then_autorelease<const SUBJECT: usize>(Small(program): Small<SUBJECT>) -> bool {
     let split = |&op: &Op| match op {
         Op::Call(Verb::Create, id) => {
             vec![Op::Call(Verb::New, id), Op::Call(Verb::Autorelease, id)]
@@ -108,7 +136,9 @@ fn create_is_new_then_autorelease<const SUBJECT: usize>(Small(program): Small) -
 }
 
 /// A witness waits in the outer pool while any program runs in a nested one, which it may not close.
-fn a_nested_pool_leaves_the_outer_alone<const SUBJECT: usize>(Small(program): Small) -> bool {
+fn a_nested_pool_leaves_the_outer_alone<const SUBJECT: usize>(
+    Small(program): Small<SUBJECT>,
+) -> bool {
     let (witness, mut depth) = (Id(OBJECTS - 1), 1);
     let mut ops = vec![Op::Call(Verb::Create, witness), Op::Push];
     for op in program.ops {
@@ -129,7 +159,10 @@ fn a_nested_pool_leaves_the_outer_alone<const SUBJECT: usize>(Small(program): Sm
         && outer_drain.destroyed == [witness]
 }
 
-fn renaming_changes_nothing<const SUBJECT: usize>(Small(program): Small, seed: u64) -> bool {
+fn renaming_changes_nothing<const SUBJECT: usize>(
+    Small(program): Small<SUBJECT>,
+    seed: u64,
+) -> bool {
     let mut names: Vec<Id> = (0..OBJECTS).map(Id).collect();
     fastrand::Rng::with_seed(seed).shuffle(&mut names);
     let new = |Id(old): Id| names[old as usize];
@@ -150,16 +183,8 @@ fn renaming_changes_nothing<const SUBJECT: usize>(Small(program): Small, seed: u
 }
 
 fn all_versions_leave_the_same_survivors<const SUBJECT: usize>(
-    tape: Vec<u8>,
-    steering: u8,
+    Portable(Program { ops, .. }): Portable<SUBJECT>,
 ) -> TestResult {
-    let mut space = Space::new(
-        RuleSet::ALL[usize::from(steering) % 3],
-        Abilities::default().without([Keyword::OnDestroy]),
-    );
-    space.temperament = Some(Temperament::Disciplined);
-    space.max_size = 40;
-    let ops = space.generate(&tape).ops;
     let traces: Vec<_> =
         RuleSet::ALL.iter().map(|&rule_set| trace::<SUBJECT>(Setup::new(rule_set), &ops)).collect();
     if traces.iter().flatten().any(|(seen, _)| !seen.faults.is_empty()) {
@@ -172,9 +197,16 @@ fn all_versions_leave_the_same_survivors<const SUBJECT: usize>(
 
 const CASES: u64 = 300;
 
-fn run(law: impl Testable) -> Result<u64, TestResult> {
+fn run(cases: u64, law: impl Testable) -> Result<u64, TestResult> {
     let random = Gen::from_size_and_seed(200, support::seed());
-    QuickCheck::new().rng(random).tests(CASES).max_tests(10 * CASES).quicktest(law)
+    QuickCheck::new().rng(random).tests(cases).max_tests(10 * cases).quicktest(law)
+}
+
+#[test]
+fn the_laws_programs_exercise_the_whole_runtime() {
+    let mut random = Gen::from_size_and_seed(200, support::seed());
+    let programs = (0..CASES).map(|_| Small::<RUNTIME>::arbitrary(&mut random).0);
+    assert_whole_runtime(RuleSet::ALL, programs);
 }
 
 macro_rules! laws {
@@ -184,12 +216,17 @@ macro_rules! laws {
 
             #[test]
             fn holds_for_the_runtime() {
-                assert_eq!(run($law::<RUNTIME> as $signature).unwrap(), CASES, "too many were discarded");
+                assert_eq!(run(CASES, $law::<RUNTIME> as $signature).unwrap(), CASES, "too many were discarded");
+            }
+
+            #[test]
+            fn holds_without_the_defect() {
+                run(CASES / 10, $law::<NAIVE> as $signature).unwrap();
             }
 
             #[test]
             fn fails_on_a_planted_defect() {
-                assert!(run($law::<{ Defect::$defect as usize }> as $signature).is_err());
+                assert!(run(CASES, $law::<{ Defect::$defect as usize }> as $signature).is_err());
             }
         }
     )*};
@@ -201,5 +238,5 @@ laws! {
     an_empty_pool_changes_nothing: fn(_, _) -> _, broken by PushDrains;
     a_nested_pool_leaves_the_outer_alone: fn(_) -> _, broken by PopDrainsOuter;
     renaming_changes_nothing: fn(_, _) -> _, broken by DrainSortedByName;
-    all_versions_leave_the_same_survivors: fn(_, _) -> _, broken by ShutdownSkipsOuter;
+    all_versions_leave_the_same_survivors: fn(_) -> _, broken by ShutdownSkipsOuter;
 }

@@ -1,7 +1,9 @@
-//! A `Subject` against the model. Copy this for a type of your own.
+//! A `Subject` against the model. Copy this, with a type of your own and the rules that it follows.
 #![no_main]
 use poolproof_harness::{RuleSet, RuntimeSubject, fuzz};
 
 libfuzzer_sys::fuzz_target!(|tape: &[u8]| {
-    fuzz::conforms(RuleSet::V3_5.edition(), tape, RuntimeSubject::default); // Put your type here.
+    for rule_set in RuleSet::ALL {
+        fuzz::conforms(rule_set.edition(), tape, RuntimeSubject::default);
+    }
 });

@@ -10,9 +10,9 @@ use arbitrary::{Arbitrary, Unstructured};
 use std::fmt;
 use std::ops::RangeInclusive;
 
-/// The longest tape that a seed, proptest or quickcheck supplies: about 60 moves.
+/// The longest random tape for a space without extensions: about 60 moves.
 const LONGEST_TAPE: usize = 256;
-/// The tape that a seed supplies for a program over an extension, which tries far more than it keeps.
+/// The same for a program over an extension, which tries far more than it keeps.
 const EXTENDED_TAPE: usize = 4096;
 /// A tape that starts with this byte stands for a large program.
 const LARGE: u8 = 0xA5;
@@ -99,7 +99,7 @@ impl Space {
     }
 }
 
-/// A program of any temperament under any rule set, for `arbitrary` and quickcheck.
+/// Any program that the runtime can be sent, under any rule set, for `arbitrary` and quickcheck.
 #[derive(Clone)]
 pub struct AnyProgram(pub Program);
 
@@ -107,8 +107,11 @@ impl AnyProgram {
     /// The program that a fuzzer's input stands for.
     pub fn from_tape(tape: &[u8]) -> AnyProgram {
         let (&first, tape) = tape.split_first().unwrap_or((&0, &[]));
-        let rule_set = RuleSet::ALL[usize::from(first) % RuleSet::ALL.len()];
-        AnyProgram(Space::new(rule_set, Abilities::full()).generate(tape))
+        AnyProgram(AnyProgram::space(first).generate(tape))
+    }
+
+    fn space(lot: u8) -> Space {
+        Space::new(RuleSet::ALL[usize::from(lot) % RuleSet::ALL.len()], Abilities::of_runtime())
     }
 }
 
@@ -132,14 +135,23 @@ impl<'a> Arbitrary<'a> for AnyProgram {
 #[cfg(feature = "quickcheck")]
 impl quickcheck::Arbitrary for AnyProgram {
     fn arbitrary(random: &mut quickcheck::Gen) -> AnyProgram {
-        let length = 16 + <u16 as quickcheck::Arbitrary>::arbitrary(random) as usize % LONGEST_TAPE;
-        let tape: Vec<u8> = (0..length).map(|_| quickcheck::Arbitrary::arbitrary(random)).collect();
-        AnyProgram::from_tape(&tape)
+        AnyProgram(AnyProgram::space(quickcheck::Arbitrary::arbitrary(random)).arbitrary(random))
     }
 
     fn shrink(&self) -> Box<dyn Iterator<Item = AnyProgram>> {
         use crate::source::simpler::simpler;
         Box::new(simpler(self.0.clone()).map(AnyProgram))
+    }
+}
+
+#[cfg(feature = "quickcheck")]
+impl Space {
+    /// One of this space's programs, for a quickcheck `Arbitrary`. The size of `random` is ignored.
+    pub fn arbitrary(&self, random: &mut quickcheck::Gen) -> Program {
+        let mut random = fastrand::Rng::with_seed(quickcheck::Arbitrary::arbitrary(random));
+        let mut tape = vec![0; random.usize(self.tape_lengths())];
+        random.fill(&mut tape);
+        self.generate(&tape)
     }
 }
 
@@ -149,7 +161,7 @@ impl Space {
     pub fn strategy(&self) -> impl proptest::strategy::Strategy<Value = Program> + use<> {
         use proptest::prelude::{Strategy, any, prop};
         let space = self.clone();
-        prop::collection::vec(any::<u8>(), 0..=LONGEST_TAPE)
+        prop::collection::vec(any::<u8>(), self.tape_lengths())
             .prop_map(move |tape| space.generate(&tape))
     }
 }

@@ -8,10 +8,11 @@
 //!
 //! ```
 //! use poolproof_harness::generate::Space;
-//! use poolproof_harness::{Abilities, RuleSet, RuntimeSubject, compare};
+//! use poolproof_harness::{RuleSet, RuntimeSubject, Subject, compare};
 //!
-//! let program = Space::new(RuleSet::V2_2, Abilities::full()).seeded(7, 0);
-//! assert_eq!(compare(&program, &mut RuntimeSubject::default()), Ok(()));
+//! let mut subject = RuntimeSubject::default();
+//! let program = Space::new(RuleSet::V2_2, subject.abilities()).seeded(7, 0);
+//! assert_eq!(compare(&program, &mut subject), Ok(()));
 //! ```
 
 mod builder;
