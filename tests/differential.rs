@@ -96,11 +96,9 @@ fn the_runtime_agrees_on_blind_programs() {
         },
     );
     let programs = (prop::sample::select(RuleSet::ALL), prop::collection::vec(op, 0..80));
-    assert_agrees(programs.prop_map(|(rule_set, ops)| {
-        let mut program = Program::new(Setup::new(rule_set), []);
-        program.ops = ops;
-        program
-    }));
+    assert_agrees(
+        programs.prop_map(|(rules, ops)| Program::equivalent_to(Setup::new(rules), &ops)),
+    );
 }
 
 /// Blind too. It builds lists, gives their members lines of every kind, and tears them down, with
@@ -167,9 +165,7 @@ fn blind_reentrant_program(random: &mut fastrand::Rng, words: u32) -> Program {
         });
     }
     ops.extend([Op::Call(Release, Id(0)), Op::Shutdown]);
-    let mut program = Program::new(setup, []);
-    program.ops = ops;
-    program
+    Program::equivalent_to(setup, &ops)
 }
 
 fn member_call(random: &mut fastrand::Rng, words: u32, owner: Id, value: Id) -> Service {
@@ -194,7 +190,7 @@ fn compare_reentrant_programs(operations: usize, words: &[u32]) {
         let compared = compare_counted(&program, &mut subject).unwrap_or_else(|divergence| {
             match Counterexample::search(&program, RuntimeSubject::default) {
                 Some(scenario) => panic!("\n{scenario}"),
-                None => panic!("{divergence}\n{program:?}"),
+                None => panic!("a fresh subject does not diverge {divergence}\n{program:?}"),
             }
         });
         // From 3.0 a comparison stops where the order of a dying map's keys would show.

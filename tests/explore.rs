@@ -374,7 +374,7 @@ const STATEMENTS: &str = "new a; new b; retain a; release a; autorelease a; dele
     put a x b; put a y b; erase-key a x; purge-unused a; new c; run-action a c; run-action a c 2; \
     run-action a c forever; quit";
 
-/// Not steered, and with no regard for which objects are nodes, scenes or actions.
+/// Not steered. The first use of an object decides whether it is an action.
 fn blind_program(random: &mut fastrand::Rng, statements: &[Op]) -> Program {
     use Callback::{Destroy, Done, Enter, Exit, Touch, Update};
     let mut setup = Setup::of(Edition::ALL[random.usize(..Edition::ALL.len())]);

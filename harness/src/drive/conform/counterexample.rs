@@ -31,9 +31,11 @@ pub struct Counterexample {
 impl Counterexample {
     /// Compares a subject from `make` with the model on `program`, and shrinks any divergence.
     ///
+    /// What runs is the [equivalent](Program::equivalent_to) that a scenario can express.
     /// A program that the subject may not be sent is first [fitted](Space::fit) to its abilities,
     /// so `None` may mean that little was compared.
     pub fn search<S: Subject>(program: &Program, make: impl Fn() -> S) -> Option<Counterexample> {
+        let program = &Program::equivalent_to(program.setup, &program.ops);
         let mut subject = make();
         let mut space = Space::of(program.setup.edition, subject.abilities());
         space.rule_set = program.setup.rule_set;

@@ -15,7 +15,10 @@ const MOST_NAMES: usize = 100;
 impl Scenario {
     /// `program` as a scenario, with the model's answers as `expect` lines. A large program uses its
     /// names again, so that it can be written with `repeat`, and expects only its faults.
+    ///
+    /// What is written is the [equivalent](Program::equivalent_to) that a scenario can express.
     pub fn recording(program: &Program) -> Scenario {
+        let program = &Program::equivalent_to(program.setup, &program.ops);
         let objects = names_in(&program.ops);
         if objects > LONG_LIST {
             let ops = with_few_names(&program.ops);
@@ -29,6 +32,7 @@ impl Scenario {
 
     /// `program` as a scenario that expects the destructions and every count, wherever they change.
     pub fn transcript(title: &str, program: &Program) -> Scenario {
+        let program = &Program::equivalent_to(program.setup, &program.ops);
         let mut model = program.setup.model();
         let mut statements = Vec::new();
         for &op in &program.ops {
