@@ -315,13 +315,15 @@ fn a_subject_that_has_not_opted_in_is_sent_no_new_statement() {
     assert_eq!((found.refutation, found.withheld), (None, found.transitions));
 }
 
+/// One object with a line. An action needs a node besides.
 fn one_object(alphabet: Alphabet) -> Bounds {
     let mut bounds = alphabet.bounds();
-    (bounds.objects, bounds.items, bounds.actions) = (1, 2, 1);
+    let objects = if alphabet == Alphabet::Actions { 2 } else { 1 };
+    (bounds.objects, bounds.items, bounds.actions) = (objects, 2, 1);
     bounds
 }
 
-/// One object with a line, and two objects without.
+/// One object with a line, and the usual objects without.
 #[test]
 #[ignore = "takes long; .ci/run runs it"]
 fn the_theorems_hold_for_the_services() {
@@ -352,6 +354,18 @@ fn each_alphabet_of_the_services_refutes_a_theorem_that_ignores_them() {
         let found = explore_model(Edition::V2_2, alphabet.bounds(), &[forgetful]);
         assert_eq!(found.refutation.unwrap().1, Broken::Theorem("false"));
     }
+}
+
+/// One object that is its own action would be the shortest way to refute this.
+#[test]
+fn a_refutation_among_actions_is_a_scenario_that_refutes_again() {
+    let theorem = [Theorem::new("false", |now| {
+        now.model.ledger().all_kept().next().is_none() || Keyword::of(now.op) != Keyword::RunAction
+    })];
+    let found = explore_model(Edition::V3_17, Alphabet::Actions.bounds(), &theorem);
+    let printed = found.refutation.unwrap().0.to_string();
+    let (_, broken) = walk(&support::program(RuleSet::V3_5, &printed), &theorem).unwrap_err();
+    assert_eq!(broken, Broken::Theorem("false"));
 }
 
 #[test]

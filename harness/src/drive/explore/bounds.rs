@@ -56,7 +56,9 @@ impl Alphabet {
                 // A scene is held by the caller, by the stack, and for running.
                 let count = count.saturating_add(1);
                 let items = if self == Alphabet::Scenes { 3 } else { 4 };
-                Bounds { objects: 2, pools: 0, count, items, ..usual }
+                // Two actions on one node, or one action and two nodes, take three objects.
+                let objects = if self == Alphabet::Actions { 3 } else { 2 };
+                Bounds { objects, pools: 0, count, items, ..usual }
             }
             Alphabet::Members => Bounds { objects: 2, pools: 0, items: 3, ..usual },
         }
@@ -75,7 +77,14 @@ impl Bounds {
                 self.instances(template, state, &mut ops);
             }
         }
+        if self.has_actions() {
+            ops.retain(|&op| !state.clashes_with(op));
+        }
         ops
+    }
+
+    pub(super) fn has_actions(&self) -> bool {
+        self.alphabet == Alphabet::Actions
     }
 
     /// `template` on every choice of operands.

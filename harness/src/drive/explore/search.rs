@@ -52,7 +52,7 @@ fn search(
 ) -> Exploration {
     let search = Search { setup, bounds, templates: bounds.alphabet.templates(), advance };
     let start = State::new(setup.model());
-    let mut seen = HashSet::from([start.key()]);
+    let mut seen = HashSet::from([start.key(bounds.has_actions())]);
     let mut queue = VecDeque::from([start]);
     let mut found = Exploration { states: 0, transitions: 0, withheld: 0, refutation: None };
     let mut has_freed = false;
@@ -126,7 +126,7 @@ impl<F: Fn(&State, Op) -> Outcome + Sync> Search<F> {
                     expansion.has_freed |=
                         !is_delete && destroyed(to.model.events()).next().is_some();
                     if self.bounds.contain(&to.model) {
-                        let key = to.key();
+                        let key = to.key(self.bounds.has_actions());
                         if !seen.contains(&key) {
                             expansion.successors.push((key, to));
                         }

@@ -1,6 +1,7 @@
 //! A state of the search, and when two are the same.
 
-use crate::program::{Model, Op, introduced};
+use crate::program::{Id, Kind, Kinds, Model, Op, introduced, roles};
+use std::collections::BTreeSet;
 use std::hash::{Hash, Hasher};
 
 #[derive(Clone, Debug)]
@@ -28,11 +29,24 @@ impl State {
         State { model, introduced, pending, path: [&self.path[..], &[op]].concat() }
     }
 
-    /// The future does not depend on the path, and `theorem.pending` ties the counters to the model.
-    pub(super) fn key(&self) -> Key {
-        let State { model, introduced, pending: _, path: _ } = self;
+    /// Whether `op` would use an object both as an action and as a node, which no scenario can.
+    pub(super) fn clashes_with(&self, op: Op) -> bool {
+        let mut kinds = Kinds::of(self.path.iter().copied());
+        kinds.note(op).is_err()
+    }
+
+    /// The future depends on the path only through the objects' kinds, and only if there are
+    /// actions. `theorem.pending` ties the counters to the model.
+    pub(super) fn key(&self, has_actions: bool) -> Key {
+        let State { model, introduced, pending: _, path } = self;
         let mut key = Key(Vec::with_capacity(256));
         (introduced, model.identity()).hash(&mut key);
+        if has_actions {
+            let uses = path.iter().flat_map(|&op| roles(op));
+            let is_action: BTreeSet<(Id, bool)> =
+                uses.map(|(id, kind)| (id, kind == Kind::Action)).collect();
+            is_action.hash(&mut key);
+        }
         key
     }
 }
