@@ -39,6 +39,15 @@ pub fn run(args: &Explore, console: &mut Console) -> Result<Status, Unusable> {
                             "within these bounds no count reaches zero, so nothing was tested";
                         return Err(Unusable::new(reason));
                     }
+                    Broken::OutOfMemory { checked_states, depth } => {
+                        return Err(Unusable::new(format!(
+                            "the search of `{name}` under {engine} is not finished: it stopped before memory ran out\n\
+                             It checked {checked_states} of the {} states that it had found, and nothing failed there.\n\
+                             They include every state that fewer than {depth} operations lead to.\n\
+                             Lower a bound, such as --objects or --entries.",
+                            found.states
+                        )));
+                    }
                     _ => unreachable!("the command does not know {broken:?}"),
                 };
                 console.say(format!(

@@ -7,7 +7,7 @@ use crate::program::Program;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Exploration {
-    /// The distinct states within the bounds. Fewer, if a refutation ended the search.
+    /// The distinct states within the bounds. Fewer, if the search ended early.
     pub states: u64,
     /// The transitions that were checked, those that leave the bounds included.
     pub transitions: u64,
@@ -15,7 +15,8 @@ pub struct Exploration {
     /// were checked on them, but the subject was not sent them and the search did not follow them.
     /// A search of the model alone withholds every transition, and follows it all the same.
     pub withheld: u64,
-    /// A program that refutes a theorem or the subject, and what it breaks.
+    /// A program that refutes a theorem or the subject, and what it breaks. It is `None` only if
+    /// the search was finished and tested something.
     pub refutation: Option<(Program, Broken)>,
 }
 
@@ -30,4 +31,12 @@ pub enum Broken {
     /// The search itself: the bounds or the subject's abilities let no count reach zero, so a
     /// subject that never frees would have agreed. The program is empty.
     NothingDestroyed,
+    /// The search itself: it stopped before memory ran out, with nothing refuted so far. The
+    /// program is empty.
+    OutOfMemory {
+        /// How many of the states that it found had their transitions checked.
+        checked_states: u64,
+        /// They include every state that fewer operations than this lead to.
+        depth: usize,
+    },
 }

@@ -7,10 +7,12 @@
 mod alphabet;
 mod bounds;
 mod exploration;
+mod memory;
 mod search;
 mod state;
 mod theorem;
 mod transition;
+mod visited;
 mod walk;
 
 pub use alphabet::Alphabet;

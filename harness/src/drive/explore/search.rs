@@ -3,20 +3,24 @@
 use super::alphabet::Alphabet;
 use super::bounds::Bounds;
 use super::exploration::{Broken, Exploration};
+use super::memory;
 use super::state::{Key, State};
-use super::theorem::Theorem;
+use super::theorem::{Theorem, update_pending};
 use super::transition::Transition;
-use crate::program::{Edition, Op, Program, RuleSet, Setup, destroyed};
+use super::visited::Visited;
+use crate::program::{Edition, Op, Program, RuleSet, Setup, destroyed, introduced};
 use crate::subject::Subject;
-use std::collections::{HashSet, VecDeque};
 use std::panic::resume_unwind;
 use std::thread;
 
-/// The states that the cores share out at a time. It bounds the memory for successors.
-const BATCH: usize = 2048;
+/// About how many transitions the cores share out at a time.
+const BATCH: usize = 16_384;
+/// The bytes that are left for the work on one batch.
+const MEMORY_FOR_BATCH: usize = 32 << 20;
 
 /// Visits every state within `bounds`, on all cores, until one breaks a theorem or the subject. It
-/// follows only the transitions that the subject can be sent.
+/// follows only the transitions that the subject can be sent. It ends with
+/// [`Broken::OutOfMemory`] once it holds about half of the memory that it could have.
 ///
 /// No subject is sent one of [`Alphabet::SERVICES`]: for those this is [`explore_model`].
 pub fn explore<S: Subject>(
@@ -34,7 +38,8 @@ pub fn explore<S: Subject>(
     })
 }
 
-/// Visits every state of the model within `bounds`, on all cores, until one breaks a theorem.
+/// Visits every state of the model within `bounds`, on all cores, until one breaks a theorem or
+/// memory runs short.
 pub fn explore_model(edition: Edition, bounds: Bounds, theorems: &[Theorem]) -> Exploration {
     let setup = Setup { max_count: bounds.count, ..Setup::of(edition) };
     let found =
@@ -51,35 +56,40 @@ fn search(
     advance: impl Fn(&State, Op) -> Outcome + Sync,
 ) -> Exploration {
     let search = Search { setup, bounds, templates: bounds.alphabet.templates(), advance };
-    let start = State::new(setup.model());
-    let mut seen = HashSet::from([start.key(bounds.has_actions())]);
-    let mut queue = VecDeque::from([start]);
+    let mut visited = Visited::starting_at(State::new(setup.model()).key(bounds.has_actions()));
     let mut found = Exploration { states: 0, transitions: 0, withheld: 0, refutation: None };
-    let mut has_freed = false;
-    while !queue.is_empty() {
-        let batch: Vec<State> = queue.drain(..queue.len().min(BATCH)).collect();
-        for expansion in search.expand_all(&batch, &seen) {
+    let (mut expanded, mut has_freed) = (0, false);
+    while expanded < visited.len() {
+        if is_short_of_memory(&visited) {
+            let depth = visited.path_to(expanded).len();
+            let broken = Broken::OutOfMemory { checked_states: expanded as u64, depth };
+            let refutation = Some((Program::new(setup, []), broken));
+            return Exploration { states: visited.len() as u64, refutation, ..found };
+        }
+        for expansion in search.expand_all(&search.batch(&visited, expanded), &visited) {
             found.transitions += expansion.checked;
             found.withheld += expansion.withheld;
             has_freed |= expansion.has_freed;
             if expansion.refutation.is_some() {
-                return Exploration {
-                    states: seen.len() as u64,
-                    refutation: expansion.refutation,
-                    ..found
-                };
+                let refutation = expansion.refutation;
+                return Exploration { states: visited.len() as u64, refutation, ..found };
             }
-            for (key, state) in expansion.successors {
-                if seen.insert(key) {
-                    queue.push_back(state);
-                }
+            for (key, op) in expansion.successors {
+                visited.add(key, expanded, op);
             }
+            expanded += 1;
         }
     }
     if !has_freed {
         found.refutation = Some((Program::new(setup, []), Broken::NothingDestroyed));
     }
-    Exploration { states: seen.len() as u64, ..found }
+    Exploration { states: visited.len() as u64, ..found }
+}
+
+/// As much is left free as the search holds, because its tables grow by doubling, and because other
+/// programs need memory too.
+fn is_short_of_memory(visited: &Visited) -> bool {
+    memory::room().is_some_and(|room| room < (visited.bytes() + MEMORY_FOR_BATCH) as u64)
 }
 
 struct Search<F> {
@@ -97,28 +107,59 @@ struct Expansion {
     /// Whether a count reached zero in one that the subject was sent.
     has_freed: bool,
     /// Those within the bounds that had not been seen.
-    successors: Vec<(Key, State)>,
+    successors: Vec<(Key, Op)>,
     refutation: Option<(Program, Broken)>,
 }
 
 impl<F: Fn(&State, Op) -> Outcome + Sync> Search<F> {
-    /// In the order of `states`, so that the result does not depend on the number of cores.
-    fn expand_all(&self, states: &[State], seen: &HashSet<Key>) -> Vec<Expansion> {
+    /// The next states from number `first` on, each with the operations to try in it.
+    fn batch(&self, visited: &Visited, first: usize) -> Vec<(State, Vec<Op>)> {
+        let (mut batch, mut transitions) = (Vec::new(), 0);
+        for number in first..visited.len() {
+            let state = self.replay(&visited.path_to(number));
+            let ops = self.bounds.operations(&self.templates, &state);
+            transitions += ops.len();
+            batch.push((state, ops));
+            if transitions >= BATCH {
+                break;
+            }
+        }
+        batch
+    }
+
+    fn replay(&self, path: &[Op]) -> State {
+        let mut state = State::new(self.setup.model());
+        for &op in path {
+            state.model.apply_watched(op, |_, events| update_pending(&mut state.pending, events));
+            state.introduced += u32::from(introduced(op).is_some());
+            state.path.push(op);
+        }
+        state
+    }
+
+    /// In the order of `batch`, so that the result does not depend on the number of cores.
+    fn expand_all(&self, batch: &[(State, Vec<Op>)], visited: &Visited) -> Vec<Expansion> {
         let cores = thread::available_parallelism().map_or(1, usize::from);
-        let expand_share = |share: &[State]| -> Vec<Expansion> {
-            share.iter().map(|state| self.expand(state, seen)).collect()
+        let expand_share = |share: &[(State, Vec<Op>)]| -> Vec<Expansion> {
+            share.iter().map(|(state, ops)| self.expand(state, ops, visited)).collect()
         };
         thread::scope(|scope| {
-            let shares = states.chunks(states.len().div_ceil(cores));
-            let workers: Vec<_> = shares.map(|share| scope.spawn(|| expand_share(share))).collect();
-            let joined = workers.into_iter().map(|worker| worker.join());
-            joined.flat_map(|done| done.unwrap_or_else(|panic| resume_unwind(panic))).collect()
+            let spawn = |share| {
+                (share, thread::Builder::new().spawn_scoped(scope, move || expand_share(share)))
+            };
+            let workers: Vec<_> = batch.chunks(batch.len().div_ceil(cores)).map(spawn).collect();
+            let results = workers.into_iter().map(|(share, worker)| match worker {
+                Ok(worker) => worker.join().unwrap_or_else(|panic| resume_unwind(panic)),
+                // There was no memory for its stack.
+                Err(_) => expand_share(share),
+            });
+            results.flatten().collect()
         })
     }
 
-    fn expand(&self, from: &State, seen: &HashSet<Key>) -> Expansion {
+    fn expand(&self, from: &State, ops: &[Op], visited: &Visited) -> Expansion {
         let mut expansion = Expansion::default();
-        for op in self.bounds.operations(&self.templates, from) {
+        for &op in ops {
             expansion.checked += 1;
             match (self.advance)(from, op) {
                 Ok(Some(to)) => {
@@ -127,8 +168,8 @@ impl<F: Fn(&State, Op) -> Outcome + Sync> Search<F> {
                         !is_delete && destroyed(to.model.events()).next().is_some();
                     if self.bounds.contain(&to.model) {
                         let key = to.key(self.bounds.has_actions());
-                        if !seen.contains(&key) {
-                            expansion.successors.push((key, to));
+                        if !visited.contains(&key) {
+                            expansion.successors.push((key, op));
                         }
                     }
                 }

@@ -19,6 +19,12 @@ pub(super) struct State {
 #[derive(Default, PartialEq, Eq, Hash)]
 pub(super) struct Key(Vec<u8>);
 
+impl Key {
+    pub(super) fn bytes(&self) -> usize {
+        self.0.capacity()
+    }
+}
+
 impl State {
     pub(super) fn new(model: Model) -> State {
         State { model, introduced: 0, pending: Vec::new(), path: Vec::new() }
@@ -47,6 +53,7 @@ impl State {
                 uses.map(|(id, kind)| (id, kind == Kind::Action)).collect();
             is_action.hash(&mut key);
         }
+        key.0.shrink_to_fit();
         key
     }
 }
