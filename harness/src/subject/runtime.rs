@@ -157,11 +157,6 @@ fn ask_call(
 }
 
 impl RuntimeSubject {
-    /// The same as [`default`](Self::default).
-    pub fn extended() -> RuntimeSubject {
-        RuntimeSubject::default()
-    }
-
     fn call(&mut self, verb: Verb, id: Id) -> Result<(), runtime::Error> {
         let (runtime, book) = (&mut self.runtime, &self.book);
         let real = |id| book.borrow_mut().resolve(id);
