@@ -21,7 +21,8 @@ impl Twin {
 }
 
 impl Subject for Twin {
-    fn start(&mut self, _: Setup) -> Result<(), Failure> {
+    fn start(&mut self, setup: Setup) -> Result<(), Failure> {
+        self.rules.max_count = setup.max_count.get();
         self.model = Model::new(self.rules);
         Ok(())
     }
