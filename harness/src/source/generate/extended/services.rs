@@ -2,7 +2,7 @@
 
 use super::core::frame;
 use super::draft::{Draft, MOST_STEPS, Phrase, any};
-use crate::program::{Callback, Id, Keeper, Kind, Line, Op, Service};
+use crate::program::{Callback, Id, Keeper, Kind, Line, Op, Service, Verb};
 use std::num::NonZeroU32;
 
 /// Each phrase with its weight.
@@ -160,12 +160,14 @@ fn touch(d: &mut Draft) -> Option<Vec<Op>> {
 fn enter_with_dying_child(d: &mut Draft) -> Option<Vec<Op>> {
     let stage = actor(d)?;
     Some(d.with_new(Kind::Node, |d, parent| {
-        let mut ops = d.with_new(Kind::Node, |_, child| {
-            let line = Op::on(Callback::Destroy, child, Line::AddChild(stage, parent));
-            vec![Op::AddChild(parent, child), line]
-        });
-        ops.push(Op::RemoveChildren(parent));
-        ops
+        let child = d.fresh(Kind::Node);
+        vec![
+            Op::Call(Verb::New, child),
+            Op::AddChild(parent, child),
+            Op::Call(Verb::Release, child),
+            Op::on(Callback::Destroy, child, Line::AddChild(stage, parent)),
+            Op::RemoveChildren(parent),
+        ]
     }))
 }
 
