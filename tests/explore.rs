@@ -456,13 +456,12 @@ fn a_search_that_outgrows_its_memory_says_how_far_it_got() {
     let explore_within = |limit: &str, bounds: &str| {
         let script = format!("ulimit {limit}; exec \"$0\" explore --alphabet pools {bounds}");
         let mut shell = std::process::Command::new("sh");
-        // Each further arena would reserve address space, and there is one for each core.
-        shell.env("MALLOC_ARENA_MAX", "1").args(["-c", &script, support::command::POOLPROOF]);
+        shell.args(["-c", &script, support::command::POOLPROOF]);
         let output = shell.output().unwrap();
         let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
         (output.status.code(), printed)
     };
-    for limit in ["-v 80000", "-d 60000"] {
+    for limit in ["-v 130000", "-d 60000"] {
         let (status, printed) = explore_within(limit, "--objects 8 --entries 8");
         assert_eq!(status, Some(2), "{printed}");
         assert!(printed.contains("is not finished") && !printed.contains("ok:"), "{printed}");

@@ -16,7 +16,10 @@ use std::thread;
 /// About how many transitions the cores share out at a time.
 const BATCH: usize = 16_384;
 /// The bytes that are left for the work on one batch.
-const MEMORY_FOR_BATCH: usize = 32 << 20;
+const MEMORY_FOR_BATCH: u64 = 32 << 20;
+/// The bytes that must be left for each thread. glibc reserves up to 128 MB of address space at a
+/// time for a thread's heap, and that counts against `ulimit -v`.
+const MEMORY_FOR_THREAD: u64 = 160 << 20;
 
 /// Visits every state within `bounds`, on all cores, until one breaks a theorem or the subject. It
 /// follows only the transitions that the subject can be sent. It ends with
@@ -60,13 +63,17 @@ fn search(
     let mut found = Exploration { states: 0, transitions: 0, withheld: 0, refutation: None };
     let (mut expanded, mut has_freed) = (0, false);
     while expanded < visited.len() {
-        if is_short_of_memory(&visited) {
+        // As much is left free as the search holds, because its tables grow by doubling, and
+        // because other programs need memory too.
+        let room = memory::room().unwrap_or(u64::MAX);
+        if room < visited.bytes() as u64 + MEMORY_FOR_BATCH {
             let depth = visited.path_to(expanded).len();
             let broken = Broken::OutOfMemory { checked_states: expanded as u64, depth };
             let refutation = Some((Program::new(setup, []), broken));
             return Exploration { states: visited.len() as u64, refutation, ..found };
         }
-        for expansion in search.expand_all(&search.batch(&visited, expanded), &visited) {
+        let batch = search.batch(&visited, expanded);
+        for expansion in search.expand_all(&batch, &visited, threads_within(room)) {
             found.transitions += expansion.checked;
             found.withheld += expansion.withheld;
             has_freed |= expansion.has_freed;
@@ -86,10 +93,9 @@ fn search(
     Exploration { states: visited.len() as u64, ..found }
 }
 
-/// As much is left free as the search holds, because its tables grow by doubling, and because other
-/// programs need memory too.
-fn is_short_of_memory(visited: &Visited) -> bool {
-    memory::room().is_some_and(|room| room < (visited.bytes() + MEMORY_FOR_BATCH) as u64)
+fn threads_within(room: u64) -> usize {
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    (room / MEMORY_FOR_THREAD).clamp(1, cores as u64) as usize
 }
 
 struct Search<F> {
@@ -138,22 +144,23 @@ impl<F: Fn(&State, Op) -> Outcome + Sync> Search<F> {
     }
 
     /// In the order of `batch`, so that the result does not depend on the number of cores.
-    fn expand_all(&self, batch: &[(State, Vec<Op>)], visited: &Visited) -> Vec<Expansion> {
-        let cores = thread::available_parallelism().map_or(1, usize::from);
+    fn expand_all(
+        &self,
+        batch: &[(State, Vec<Op>)],
+        visited: &Visited,
+        threads: usize,
+    ) -> Vec<Expansion> {
         let expand_share = |share: &[(State, Vec<Op>)]| -> Vec<Expansion> {
             share.iter().map(|(state, ops)| self.expand(state, ops, visited)).collect()
         };
+        if threads == 1 {
+            return expand_share(batch);
+        }
         thread::scope(|scope| {
-            let spawn = |share| {
-                (share, thread::Builder::new().spawn_scoped(scope, move || expand_share(share)))
-            };
-            let workers: Vec<_> = batch.chunks(batch.len().div_ceil(cores)).map(spawn).collect();
-            let results = workers.into_iter().map(|(share, worker)| match worker {
-                Ok(worker) => worker.join().unwrap_or_else(|panic| resume_unwind(panic)),
-                // There was no memory for its stack.
-                Err(_) => expand_share(share),
-            });
-            results.flatten().collect()
+            let shares = batch.chunks(batch.len().div_ceil(threads));
+            let workers: Vec<_> = shares.map(|share| scope.spawn(|| expand_share(share))).collect();
+            let joined = workers.into_iter().map(|worker| worker.join());
+            joined.flat_map(|done| done.unwrap_or_else(|panic| resume_unwind(panic))).collect()
         })
     }
 
