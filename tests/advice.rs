@@ -80,7 +80,7 @@ fn the_obvious_advice_is_not_given_where_it_would_do_harm() {
         (Rule::ObjectDead, "remove `autorelease scene` on line 65"),
     ];
     let run = |scenario: &poolproof_harness::scenario::Scenario| {
-        check(scenario, &scenario.engines()[0], &mut RuntimeSubject::extended()).findings
+        check(scenario, &scenario.engines()[0], &mut RuntimeSubject::default()).findings
     };
     let mut all_edits = Vec::new();
     let mut given = Vec::new();

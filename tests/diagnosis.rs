@@ -52,7 +52,7 @@ fn every_reported_bug_gets_the_cause_or_warning_that_its_comment_names() {
     for (scenario, (title, rule, cause)) in scenarios.iter().zip(wanted) {
         assert_eq!(scenario.title(), Some(title));
         for engine in scenario.engines() {
-            let report = check(scenario, &engine, &mut RuntimeSubject::extended());
+            let report = check(scenario, &engine, &mut RuntimeSubject::default());
             let finding =
                 report.findings.iter().find(|finding| finding.rule == Some(rule)).expect(title);
             assert_eq!(
@@ -63,7 +63,7 @@ fn every_reported_bug_gets_the_cause_or_warning_that_its_comment_names() {
         }
     }
     assert!(
-        check(&harmless, &harmless.engines()[0], &mut RuntimeSubject::extended())
+        check(&harmless, &harmless.engines()[0], &mut RuntimeSubject::default())
             .findings
             .is_empty()
     );
@@ -208,7 +208,7 @@ fn a_report_says_when_leaks_were_not_checked() {
         ("new a;pop", false),
     ] {
         let scenario = support::scenario(text);
-        let report = check(&scenario, &scenario.engines()[0], &mut RuntimeSubject::extended());
+        let report = check(&scenario, &scenario.engines()[0], &mut RuntimeSubject::default());
         assert_eq!(report.leaks_unchecked, unchecked, "{text}");
     }
 }

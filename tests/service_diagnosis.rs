@@ -40,7 +40,7 @@ fn each_reported_mistake_gets_its_rule_its_cause_and_advice_that_mends_it() {
         let (rule, engines) = mark.split_once(" under ").unwrap_or((mark, ""));
         for engine in scenario(&text).engines() {
             let run =
-                |text| check(&scenario(text), &engine, &mut RuntimeSubject::extended()).findings;
+                |text| check(&scenario(text), &engine, &mut RuntimeSubject::default()).findings;
             let found = run(&text);
             if !engines.is_empty() && !engines.split(' ').any(|it| it == engine.to_string()) {
                 assert!(found.is_empty(), "{engine}: {text}");

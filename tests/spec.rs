@@ -17,7 +17,7 @@ fn run(example: &str) -> Vec<Coverage> {
     for scenario in parse(&Source::decode(example.as_bytes())).unwrap() {
         let everywhere = Edition::ALL.iter().map(|&edition| Engine::for_edition(edition)).collect();
         for engine in if example.contains("engine ") { scenario.engines() } else { everywhere } {
-            let report = check(&scenario, &engine, &mut RuntimeSubject::extended());
+            let report = check(&scenario, &engine, &mut RuntimeSubject::default());
             let surprise = report.findings.iter().find(|finding| !finding.expected);
             assert!(surprise.is_none(), "under {engine}: {surprise:?}\n{example}");
             assert!(report.expectations > 0, "it expects nothing:\n{example}");

@@ -121,7 +121,7 @@ fn save(report: &Report, file: &Path, console: &Console) -> Result<(), Unusable>
 fn breaks(text: &str, rule: &str) -> bool {
     let Ok(scenarios) = parse(&Source::decode(text.as_bytes())) else { return false };
     scenarios.iter().any(|scenario| {
-        let report = check(scenario, &scenario.engines()[0], &mut RuntimeSubject::extended());
+        let report = check(scenario, &scenario.engines()[0], &mut RuntimeSubject::default());
         report.findings.iter().any(|finding| finding.rule.is_some_and(|found| found.id() == rule))
     })
 }

@@ -28,7 +28,7 @@ pub fn run(args: &Check, console: &mut Console) -> Result<Status, Unusable> {
             checker.paths(&mut command.subject());
             super::note_bad_exit(&command, checker.console);
         }
-        None => checker.paths(&mut RuntimeSubject::extended()),
+        None => checker.paths(&mut RuntimeSubject::default()),
     }
     let Checker { totals, .. } = checker;
     if totals.reached_nothing() {

@@ -56,14 +56,14 @@ struct Run<'a> {
 impl Run<'_> {
     fn runtime(&mut self) -> Result<Status, Unusable> {
         let args = self.args;
-        self.settle_abilities(RuntimeSubject::extended().abilities())?;
+        self.settle_abilities(RuntimeSubject::default().abilities())?;
         let (mut passed, mut untested) = (Vec::new(), Vec::new());
         let rule_sets =
             args.engine.as_ref().map_or(RuleSet::ALL.to_vec(), |engine| vec![engine.rule_set()]);
         for rule_set in rule_sets {
             let campaign = plan(args, Space::new(rule_set, self.abilities.clone()));
             let bar = progress_bar(&campaign)?;
-            let outcome = campaign.run(&RuntimeSubject::extended, |done| bar.inc(done));
+            let outcome = campaign.run(&RuntimeSubject::default, |done| bar.inc(done));
             bar.finish_and_clear();
             if let Some(found) = outcome.counterexample {
                 let verdict = format!("the runtime breaks the rules of {}", versions_of(rule_set));

@@ -176,7 +176,7 @@ fn a_mixed_program_prints_as_a_scenario_that_passes_on_the_model() {
         let text = Scenario::transcript("mixed", &program).to_string();
         let scenario = parse(&Source::decode(text.as_bytes())).unwrap().remove(0);
         assert_eq!(scenario.program(RuleSet::V3_5), program);
-        let report = check(&scenario, &scenario.engines()[0], &mut RuntimeSubject::extended());
+        let report = check(&scenario, &scenario.engines()[0], &mut RuntimeSubject::default());
         assert_eq!(report.withheld, report.operations);
         assert!(
             report.findings.iter().all(|it| it.expected || it.level == Level::Warning),

@@ -4,6 +4,7 @@
 pub mod command;
 pub mod cpp;
 pub mod defect;
+pub mod exercise;
 pub mod game;
 pub mod naive;
 
@@ -30,5 +31,5 @@ pub fn program(rule_set: RuleSet, text: &str) -> Program {
 /// The findings of a scenario under its first engine.
 pub fn findings(text: &str) -> Vec<Finding> {
     let scenario = scenario(text);
-    check(&scenario, &scenario.engines()[0], &mut RuntimeSubject::extended()).findings
+    check(&scenario, &scenario.engines()[0], &mut RuntimeSubject::default()).findings
 }

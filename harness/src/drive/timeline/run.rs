@@ -9,7 +9,7 @@ use crate::subject::RuntimeSubject;
 /// Runs `scenario` under `engine`, up to its first fault.
 pub fn timeline(scenario: &Scenario, engine: &Engine) -> Timeline {
     let mut findings =
-        check_without_repairs(scenario, engine, &mut RuntimeSubject::extended()).findings;
+        check_without_repairs(scenario, engine, &mut RuntimeSubject::default()).findings;
     findings.retain(|finding| matches!(finding.level, Level::Fault | Level::Warning));
     let finding =
         findings.into_iter().min_by_key(|finding| (finding.level != Level::Fault, finding.step));
