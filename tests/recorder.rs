@@ -260,6 +260,16 @@ fn stacks_that_are_too_deep_or_broken_are_cut() {
     }
 }
 
+#[test]
+fn objects_that_went_with_their_arena_are_not_read() {
+    for game in both_ways() {
+        let played = play(game, "arenas", &[]);
+        played.ended_well();
+        let named: Vec<u64> = played.all(Kind::Named).iter().map(|event| event.address).collect();
+        assert_eq!(named, [played.all(Kind::Made)[2].address]);
+    }
+}
+
 /// Each case, how it uses its dead object as the format numbers that, and the object's class.
 const USES: [(&str, u32, &str); 12] = [
     ("retainDead", 1, "Ship"),

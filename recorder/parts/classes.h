@@ -63,7 +63,7 @@ bool isKind(Word type, const char* kind) {
 
 // Notes the table pointer of the base `type`, which lies at `base`, and those of its own bases.
 void findTables(Word object, Word base, Word type, Class& found) {
-    if (base % kWord != 0) return;
+    if (base % kWord != 0 || !os::isReadable(base)) return;
     const Word table = load(base), own = load(object);
     const bool hasTable = hasPrefix(table) && typeOf(table) == typeOf(own) &&
                           base + offsetToStart(table) == object + offsetToStart(own);

@@ -39,7 +39,8 @@ bool lacksClass(Word address) {
 void nameNewcomers(size_t leave) {
     while (newcomers.size > leave) {
         const Word address = newcomers.takeOldest();
-        if (!lacksClass(address)) continue;
+        // An arena is freed whole, without the destructors that would have told us.
+        if (!lacksClass(address) || !os::isReadable(address)) continue;
         const Word table = load(address);
         const Class* found = classOf(address, table);
         if (!found || !lacksClass(address)) continue;

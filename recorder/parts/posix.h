@@ -15,11 +15,13 @@
 #if defined(__APPLE__)
 #include <dlfcn.h>
 #include <mach-o/loader.h>
+#include <mach/mach.h>
 #include <malloc/malloc.h>
 #include <sys/ucontext.h>
 #else
 #include <link.h>
 #include <malloc.h>
+#include <sys/syscall.h>
 #include <ucontext.h>
 #endif
 
@@ -57,6 +59,22 @@ public:
 private:
     int error_;
 };
+
+// Whether the word at `address` can be read. It costs a system call.
+bool isReadable(Word address) {
+#if defined(__APPLE__)
+    Word value;
+    vm_size_t size;
+    return vm_read_overwrite(mach_task_self(), address, kWord, word(&value), &size) == KERN_SUCCESS;
+#else
+    // The kernel reads the mask before it refuses the request, and no sandbox forbids this call.
+    const int kNoSuchRequest = -1;
+    const Word kMaskSize = 8;
+    KeepError keepError;
+    const Word mask = address - address % kMaskSize;
+    return mask && syscall(SYS_rt_sigprocmask, kNoSuchRequest, mask, nullptr, kMaskSize) != 0 && errno == EINVAL;
+#endif
+}
 
 }  // namespace os
 }  // namespace

@@ -12,6 +12,7 @@
 
 #ifndef _WIN32
 #include <dlfcn.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -231,6 +232,19 @@ void plugin() {
     reinterpret_cast<void (*)(void (*)())>(function)(touchNew);
 }
 
+// Each arena goes without any destructor: one is given back to the system, and one is locked.
+void arenas() {
+    const size_t size = 1 << 16;
+    void* blocks[3];
+    for (void*& block : blocks) {
+        block = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
+        new (block) Ship;
+    }
+    munmap(blocks[0], size);
+    mprotect(blocks[1], size, PROT_NONE);
+    PoolManager::getInstance()->getCurrentPool()->clear();
+}
+
 // The recorder's `sigaction` shows the game only its own handlers.
 extern "C" int __sigaction(int, const struct sigaction*, struct sigaction*);
 
@@ -260,7 +274,7 @@ int main(int, char** argv) {
     CASE(callFirstBase) CASE(callLastBase) CASE(releaseVirtualBase) CASE(readDead) CASE(callAfterReuse)
     CASE(releaseDeadLocal) CASE(releaseDeadMember) CASE(segfault) CASE(aborts) CASE(callNull) CASE(overflow)
 #ifndef _WIN32
-    CASE(killed) CASE(smallDisk) CASE(children) CASE(plugin) CASE(surroundings)
+    CASE(killed) CASE(smallDisk) CASE(children) CASE(plugin) CASE(surroundings) CASE(arenas)
 #endif
     return 2;
 }
