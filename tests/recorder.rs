@@ -254,9 +254,22 @@ fn stacks_that_are_too_deep_or_broken_are_cut() {
     assert!(deep.trace.is_cut_short(deep.events[0].stack));
     let wild = play(&WRAP, "wildFrames", &[]).with_symbols();
     wild.ended_well();
-    assert_eq!(wild.all(Kind::Retain).len(), 8);
+    assert_eq!(wild.all(Kind::Retain).len(), 9);
     for retain in wild.all(Kind::Retain) {
         assert_eq!(wild.functions(retain)[..3], ["touch", "touchNew", "wildFrames"]);
+    }
+}
+
+#[test]
+fn a_fiber_has_its_frames() {
+    for game in both_ways() {
+        for settings in [&[][..], &[("POOLPROOF_STACKS", "unwind")]] {
+            let played = play(game, "fiber", settings).with_symbols();
+            played.ended_well();
+            let functions = played.functions(played.all(Kind::Retain)[0]);
+            assert_eq!(functions[..5], ["touch", "touchNew", "recurse", "recurse", "script"]);
+            assert!(!functions.contains(&"main"), "{functions:?}");
+        }
     }
 }
 

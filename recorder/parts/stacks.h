@@ -14,15 +14,42 @@ void prepareThread() {
     os::prepareThread();
 }
 
+// Where a fiber's stack ends is not known, so its pages are tried as the walk comes to them.
+class FiberStack {
+public:
+    bool holdsFrame(Word frame) {
+        const Word kLargestFrame = 1 << 20;
+        // A fiber's first frame may point at the stack that made it.
+        if (threadStack.holds(frame) || (previous_ && frame - previous_ > kLargestFrame)) return false;
+        previous_ = frame;
+        return isReadable(frame) && isReadable(frame + kWord);
+    }
+
+private:
+    bool isReadable(Word address) {
+        const Word kSmallestPage = 4096;
+        if (page_.holds(address)) return true;
+        if (!os::isReadable(address)) return false;
+        page_.start = address - address % kSmallestPage;
+        page_.end = page_.start + kSmallestPage;
+        return true;
+    }
+
+    Word previous_ = 0;
+    Range page_ = {0, 0};
+};
+
 // Code without frame pointers leaves anything in their place. So the walk reads only between
-// `frame` and the top of the thread's stack, and only upwards.
+// `frame` and the top of its stack, and only upwards.
 POOLPROOF_UNCHECKED void walkFrames(Word frame, Stack& stack) {
-    if (!os::kHasFrameChain || !threadStack.holds(frame)) return;
+    if (!os::kHasFrameChain) return;
+    const bool isOnFiber = !threadStack.holds(frame);
+    FiberStack fiber;
     const Word last = threadStack.end - 2 * kWord;
     // This is most of an event's cost, so it does the work of `Stack::add` in registers.
     uint32_t size = stack.size;
     uint64_t hash = stack.hash;
-    while (frame <= last && frame % kWord == 0) {
+    while (frame % kWord == 0 && (isOnFiber ? fiber.holdsFrame(frame) : frame <= last)) {
         const Word* saved = reinterpret_cast<const Word*>(frame);
         const Word next = saved[0], address = os::plainAddress(saved[1]);
         if (size == Stack::kDepth) {

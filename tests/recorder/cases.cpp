@@ -15,6 +15,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <ucontext.h>
 #include <unistd.h>
 #endif
 
@@ -135,7 +136,7 @@ void deep() { recurse(200); }
 void wildFrames() {
     volatile uintptr_t* saved = static_cast<uintptr_t*>(__builtin_frame_address(0));
     const uintptr_t right = *saved, here = reinterpret_cast<uintptr_t>(saved);
-    const uintptr_t wild[] = {0, 1, here, here + 3, here - 64, here + 8, here + (1 << 28), ~uintptr_t(7)};
+    const uintptr_t wild[] = {0, 1, here, here + 3, here - 64, here + 8, here + 4096, here + (1 << 28), ~uintptr_t(7)};
     for (uintptr_t value : wild) {
         *saved = value;
         touchNew();
@@ -245,6 +246,25 @@ void arenas() {
     PoolManager::getInstance()->getCurrentPool()->clear();
 }
 
+void script() {
+    recurse(1);
+    if (!getenv("POOLPROOF_STACKS")) wildFrames();  // the unwinder would trust them
+}
+
+// The page above the fiber's stack cannot be read.
+void fiber() {
+    const size_t size = 1 << 16;
+    char* stack = static_cast<char*>(mmap(nullptr, 2 * size, PROT_NONE, MAP_PRIVATE | MAP_ANON, -1, 0));
+    mprotect(stack, size, PROT_READ | PROT_WRITE);
+    ucontext_t outside, inside;
+    getcontext(&inside);
+    inside.uc_stack.ss_sp = stack;
+    inside.uc_stack.ss_size = size;
+    inside.uc_link = &outside;
+    makecontext(&inside, script, 0);
+    swapcontext(&outside, &inside);
+}
+
 // The recorder's `sigaction` shows the game only its own handlers.
 extern "C" int __sigaction(int, const struct sigaction*, struct sigaction*);
 
@@ -274,7 +294,7 @@ int main(int, char** argv) {
     CASE(callFirstBase) CASE(callLastBase) CASE(releaseVirtualBase) CASE(readDead) CASE(callAfterReuse)
     CASE(releaseDeadLocal) CASE(releaseDeadMember) CASE(segfault) CASE(aborts) CASE(callNull) CASE(overflow)
 #ifndef _WIN32
-    CASE(killed) CASE(smallDisk) CASE(children) CASE(plugin) CASE(surroundings) CASE(arenas)
+    CASE(killed) CASE(smallDisk) CASE(children) CASE(plugin) CASE(surroundings) CASE(arenas) CASE(fiber)
 #endif
     return 2;
 }
