@@ -348,6 +348,24 @@ fn dead_objects_are_kept_only_within_the_budget() {
 }
 
 #[test]
+#[ignore = "three more builds"]
+fn large_objects_count_at_their_size_whatever_allocates_them() {
+    let builds: [&[&str]; 3] = [
+        &["-static-libstdc++"],
+        &["-static-libstdc++", "-fsized-deallocation"],
+        &["tests/recorder/allocator.cpp"],
+    ];
+    for flags in builds {
+        let game = build("allocator", &[&[link_flags().as_str()], flags].concat());
+        let played = play(&game, "largeObjects", &[("POOLPROOF_KEEP_MB", "1")]);
+        played.ended_well();
+        // A megabyte holds 15 of the 100.
+        assert_eq!(played.trace.header.dead_let_go, 85, "{flags:?}");
+        assert_stopped_at_use(play(&game, "callAfterReuse", &[]), "callAfterReuse", 0, "Ship");
+    }
+}
+
+#[test]
 fn the_link_flags_follow_the_engine() {
     let folder = tempfile::tempdir().unwrap();
     let dir = folder.path().to_str().unwrap();

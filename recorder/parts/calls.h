@@ -26,7 +26,7 @@ void made(Word address, const Stack& stack) {
     const uint32_t stackId = idOf(stack);
     Object* object = objectAt(address);
     if (!object) return;
-    *object = Object{0, 0, kAlive, kManagerOwnsPools && (managing || autoreleasing)};
+    *object = Object{0, 0, kAlive, kManagerOwnsPools && (managing || autoreleasing), sizeOfNewBlock(address)};
     if (object->hidden) return;
     writeEvent(kMade, stackId, address, onStack, 0);
     if (!onStack) newcomers.push(address);
@@ -63,7 +63,7 @@ Object* livingObject(Word address, Word table) {
     if (!type && hasDied(address)) return nullptr;
     object = objectAt(address);
     if (!object) return nullptr;
-    if (object->life != kAlive) *object = Object{0, 0, kAlive, false};
+    if (object->life != kAlive) *object = Object{0, 0, kAlive, false, 0};
     if (type) {
         object->table = table;
         object->classId = type->id;

@@ -158,6 +158,34 @@ void setTraps() {
 #endif
 }
 
+// -- Sizes, which an `operator delete` of C++11 is not told
+
+// The thread's latest blocks from `operator new`. There are several, because a constructor's
+// arguments, and the bases before the counted one, may allocate too.
+const unsigned kNewBlocks = 32;
+POOLPROOF_THREAD_LOCAL Range newBlocks[kNewBlocks];
+POOLPROOF_THREAD_LOCAL unsigned newBlockCount;
+
+inline void* noteNewBlock(void* start, size_t size) {
+    if (recording() && start) newBlocks[newBlockCount++ % kNewBlocks] = Range{word(start), word(start) + size};
+    return start;
+}
+
+// The size of the block in which an object is being made, or 0.
+uint32_t sizeOfNewBlock(Word object) {
+    for (unsigned age = 1; age <= kNewBlocks; ++age) {
+        const Range block = newBlocks[(newBlockCount - age) % kNewBlocks];
+        if (block.holds(object)) return block.end - block.start > UINT32_MAX ? 0 : static_cast<uint32_t>(block.end - block.start);
+    }
+    return 0;
+}
+
+// 0 if it cannot be learned.
+size_t sizeOf(const Block& block, const Object& object) {
+    if (block.size) return block.size;
+    return blocksAreMallocs ? os::sizeOfBlock(block.start) : object.blockSize;
+}
+
 // -- Keeping
 
 // The thread's latest deaths. There are several, because a base that is destroyed after the
@@ -193,17 +221,24 @@ Word takeDeathIn(const Block& block) {
     return 0;
 }
 
-bool admit(const Block& block, Word address) {
-    const size_t kUsualSize = 1024;
-    const size_t size = block.size ? block.size : blocksAreMallocs ? os::sizeOfBlock(block.start) : 0;
-    if (size > keepBudget) return false;  // it would only push out all the others
-    const Range room = {word(block.start), size ? word(block.start) + size : ~Word(0)};
-    if (!room.holds(address) || !isTrap(load(address))) return false;
+// It needs the lock.
+void countLetGo() {
+    if (trace.header->deadLetGo < 0xFFFFFFFF) ++trace.header->deadLetGo;
+}
 
+bool admit(const Block& block, Word address) {
     Locked locked;
     Object* object = objects.find(address);
     if (!object || object->life != kDead) return false;
-    const Kept entry = {block, address, (size ? size : kUsualSize) + sizeof(Kept)};
+    const size_t size = sizeOf(block, *object);
+    // The one could overspend the budget, and the other would only push out all the rest.
+    if (size == 0 || size > keepBudget) {
+        countLetGo();
+        return false;
+    }
+    const Range room = {word(block.start), word(block.start) + size};
+    if (!room.holds(address) || !isTrap(load(address))) return false;
+    const Kept entry = {block, address, size + sizeof(Kept)};
     if (!kept.push(entry)) return false;
     keptBytes += entry.cost;
     object->life = kKept;
@@ -222,7 +257,7 @@ bool takeExcess(Block& block) {
     const Kept oldest = kept.takeOldest();
     keptBytes -= oldest.cost;
     objects.find(oldest.object)->life = kDead;
-    if (trace.header->deadLetGo < 0xFFFFFFFF) ++trace.header->deadLetGo;
+    countLetGo();
     block = oldest.block;
     return true;
 }

@@ -10,7 +10,8 @@ struct Object {
     Word table;  // its virtual table when it was last seen whole, or 0
     uint16_t classId;
     uint8_t life;
-    bool hidden;  // a pool of 2.2, or its array
+    bool hidden;         // a pool of 2.2, or its array
+    uint32_t blockSize;  // what `operator new` was asked for, or 0 if that was not seen
 };
 
 Table<Object> objects;

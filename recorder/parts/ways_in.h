@@ -149,26 +149,40 @@ __attribute__((used)) const auto kGetInstance = &engine::PoolManager::getInstanc
 #endif
 
 #if __SIZEOF_SIZE_T__ == 8
-#define POOLPROOF_SIZED_DELETE "_ZdlPvm"
+#define POOLPROOF_SIZE "m"
 #else
-#define POOLPROOF_SIZED_DELETE "_ZdlPvj"
+#define POOLPROOF_SIZE "j"
 #endif
+#define POOLPROOF_NEW "_Znw" POOLPROOF_SIZE
+#define POOLPROOF_NOTHROW_NEW POOLPROOF_NEW "RKSt9nothrow_t"
+#define POOLPROOF_SIZED_DELETE "_ZdlPv" POOLPROOF_SIZE
+
+void* realNew(size_t) __asm__("__real_" POOLPROOF_NEW);
+void* realNothrowNew(size_t, const std::nothrow_t&) __asm__("__real_" POOLPROOF_NOTHROW_NEW);
+POOLPROOF_WRAPPER void* wrapNew(size_t) __asm__("__wrap_" POOLPROOF_NEW);
+POOLPROOF_WRAPPER void* wrapNothrowNew(size_t, const std::nothrow_t&) __asm__("__wrap_" POOLPROOF_NOTHROW_NEW);
+
+void* wrapNew(size_t size) { return noteNewBlock(realNew(size), size); }
+void* wrapNothrowNew(size_t size, const std::nothrow_t& tag) { return noteNewBlock(realNothrowNew(size, tag), size); }
 
 __attribute__((weak)) void realSizedDelete(void*, size_t) __asm__("__real_" POOLPROOF_SIZED_DELETE);
 POOLPROOF_WRAPPER void wrapSizedDelete(void*, size_t) __asm__("__wrap_" POOLPROOF_SIZED_DELETE);
 POOLPROOF_WRAPPER void wrapDelete(void*) __asm__("__wrap__ZdlPv");
 
+static void deleteWithoutSize(void* start, size_t) { poolproofRealDelete(start); }
+
 void wrapSizedDelete(void* start, size_t size) {
-    if (!realSizedDelete) return wrapDelete(start);  // it was left in a static C++ library
-    if (!recording()) return realSizedDelete(start, size);
+    // The sized one may have been left in a static C++ library.
+    const Block block = {start, size, realSizedDelete ? realSizedDelete : deleteWithoutSize};
+    if (!recording()) return block.free(start, size);
     const Site site = POOLPROOF_SITE(0);
-    onDelete(site, Block{start, size, realSizedDelete});
+    onDelete(site, block);
 }
 
 void wrapDelete(void* start) {
     if (!recording()) return poolproofRealDelete(start);
     const Site site = POOLPROOF_SITE(0);
-    onDelete(site, Block{start, 0, [](void* block, size_t) { poolproofRealDelete(block); }});
+    onDelete(site, Block{start, 0, deleteWithoutSize});
 }
 
 }  // namespace poolproof

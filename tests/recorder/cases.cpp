@@ -92,6 +92,17 @@ void churn() {
     for (int i = 0; i < 2000; ++i) dead<Radar>();
 }
 
+struct Level : Ref {
+    char tiles[64 * 1024];
+};
+
+void largeObjects() {
+    for (int i = 0; i < 50; ++i) {
+        dead<Level>();
+        (new (std::nothrow) Level)->release();
+    }
+}
+
 void threads() {
     std::thread workers[4];
     for (std::thread& worker : workers) worker = std::thread(churn);
@@ -290,6 +301,7 @@ int main(int, char** argv) {
 #define CASE(name) \
     if (strcmp(argv[1], #name) == 0) return name(), 0;
     CASE(pools) CASE(bare) CASE(many) CASE(churn) CASE(threads) CASE(copies) CASE(afterMain) CASE(deep) CASE(wildFrames)
+    CASE(largeObjects)
     CASE(retainDead) CASE(releaseDead) CASE(autoreleaseDead) CASE(deleteDead) CASE(callDead) CASE(callDeadForValue)
     CASE(callFirstBase) CASE(callLastBase) CASE(releaseVirtualBase) CASE(readDead) CASE(callAfterReuse)
     CASE(releaseDeadLocal) CASE(releaseDeadMember) CASE(segfault) CASE(aborts) CASE(callNull) CASE(overflow)
