@@ -16,6 +16,13 @@ const LIBRARY_FOLDERS: [&str; 4] =
 const CONTAINERS: [&str; 7] =
     ["Vector", "Map", "StringMap", "RefPtr", "Array", "Dictionary", "Set"];
 
+/// The classes whose methods change a count, or promise to.
+const COUNTING_CLASSES: [&str; 5] =
+    ["Ref", "Object", "CCObject", "AutoreleasePool", "CCPoolManager"];
+
+/// The name of a frame that stands for functions which a tail call has removed from a stack.
+pub const TAIL_CALL: &str = "{tail call}";
+
 /// A name, interned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Word(u32);
@@ -46,6 +53,8 @@ pub struct Function {
     pub name: Word,
     /// Whether it is the engine's `release`.
     pub is_release: bool,
+    /// Whether it has no line, and no name that shows it to be the engine's or a library's.
+    pub is_unknown: bool,
 }
 
 /// Every frame of a trace, classified.
@@ -79,6 +88,7 @@ impl Codes {
                 line: frame.line,
                 name: codes.intern(&frame.function),
                 is_release: code == Code::Engine && name.last() == "release",
+                is_unknown: frame.line == 0 && !is_engines(name) && !is_librarys(frame, name),
             };
             codes.functions.push(function);
         }
@@ -138,8 +148,7 @@ impl<'a> Sources<'a> {
             return if container_kind(name).is_some() { Code::Container } else { Code::Engine };
         }
         let is_library = frame.line == 0
-            || LIBRARY_NAMESPACES.contains(&name.outermost())
-            || LIBRARY_FUNCTIONS.iter().any(|prefix| frame.function.starts_with(prefix))
+            || is_librarys(frame, name)
             || LIBRARY_FOLDERS.iter().any(|folder| file.contains(folder))
             || [".c", ".S"].iter().any(|ending| file.ends_with(ending))
             || file.rsplit(['/', '\\']).next().is_some_and(|name| name.starts_with("poolproof_"));
@@ -173,6 +182,19 @@ fn namespaces<'a>(frames: &'a [(&Frame, Name)]) -> FxHashSet<&'a str> {
 
 fn is_engines(name: &Name) -> bool {
     ENGINE_NAMESPACES.contains(&name.outermost())
+}
+
+fn is_librarys(frame: &Frame, name: &Name) -> bool {
+    LIBRARY_NAMESPACES.contains(&name.outermost())
+        || LIBRARY_FUNCTIONS.iter().any(|prefix| frame.function.starts_with(prefix))
+}
+
+/// Whether a call of `function` is recorded as a retain, a release or an autorelease.
+pub fn changes_a_count(function: &str) -> bool {
+    let name = Name::parse(function);
+    is_engines(&name)
+        && COUNTING_CLASSES.contains(&name.scope())
+        && matches!(name.last(), "retain" | "release" | "autorelease" | "addObject")
 }
 
 fn container_kind(name: &Name) -> Option<&'static str> {

@@ -5,6 +5,6 @@ mod lineage;
 mod name;
 mod site;
 
-pub(crate) use code::{Code, Codes, Function, Word};
+pub(crate) use code::{Code, Codes, Function, TAIL_CALL, Word, changes_a_count};
 pub(crate) use name::Role;
 pub(crate) use site::{Caller, Purse, Site, Sites};

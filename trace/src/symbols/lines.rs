@@ -1,18 +1,36 @@
 //! Source lines and inlined calls, from DWARF.
 
 use super::scopes::{Reader, Scopes};
+use super::split::SplitFiles;
 use crate::format::{Frame, demangle_function};
-use addr2line::Context;
-use addr2line::gimli::{self, Dwarf, RunTimeEndian, SectionId, UnitOffset};
+use addr2line::gimli::{
+    self, DebugInfoOffset, Dwarf, DwarfFileType, DwoId, RunTimeEndian, SectionId, UnitRef,
+};
+use addr2line::{Context, LookupContinuation, LookupResult};
+use std::collections::HashMap;
 use std::sync::Arc;
+
+/// The file that has a unit's entries: a split part, or else the program.
+type Part = Option<DwoId>;
 
 pub struct Lines<'a> {
     context: Context<Reader<'a>>,
-    scopes: Scopes<'a>,
+    parts: Parts<'a>,
+    /// Whether an address lay in a unit whose split part was not found.
+    pub lacks_a_part: bool,
+}
+
+struct Parts<'a> {
+    files: SplitFiles<'a>,
+    scopes: HashMap<Part, Scopes<'a>>,
 }
 
 impl<'a> Lines<'a> {
-    pub fn new(section: impl Fn(&str) -> Option<&'a [u8]>, is_little_endian: bool) -> Option<Self> {
+    pub fn new(
+        section: impl Fn(&str) -> Option<&'a [u8]>,
+        is_little_endian: bool,
+        files: SplitFiles<'a>,
+    ) -> Option<Self> {
         let endian = if is_little_endian { RunTimeEndian::Little } else { RunTimeEndian::Big };
         let load = |id: SectionId| {
             // The places of variables are large, and of no use here.
@@ -22,28 +40,35 @@ impl<'a> Lines<'a> {
         };
         let dwarf = Arc::new(Dwarf::load(load).ok()?);
         let context = Context::from_arc_dwarf(dwarf.clone()).ok()?;
-        Some(Self { context, scopes: Scopes::new(dwarf) })
+        let parts = Parts { files, scopes: HashMap::from([(None, Scopes::new(dwarf))]) };
+        Some(Self { context, parts, lacks_a_part: false })
     }
 
-    /// Innermost first. `symbol` is the symbol table's name for the outermost.
-    pub fn frames(&mut self, address: u64, symbol: Option<&str>) -> Vec<Frame> {
-        let Ok(mut calls) = self.context.find_frames(address).skip_all_loads() else {
-            return Vec::new();
-        };
-        let mut found = Vec::new();
-        while let Ok(Some(call)) = calls.next() {
-            found.push(call);
+    /// Innermost first. `outermost` is the symbol table's name for the function that `address` lies in.
+    pub fn frames(&mut self, address: u64, outermost: Option<&str>) -> Option<Vec<Frame>> {
+        let mut calls = self.parts.finish(self.context.find_frames(address)).ok()?;
+        let unit = self.parts.finish(self.context.find_dwarf_and_unit(address));
+        // Without the inlined calls, a line of one function would be given to another.
+        if unit.is_some_and(is_skeleton) {
+            self.lacks_a_part = true;
+            return None;
         }
+        let found: Vec<_> = std::iter::from_fn(|| calls.next().ok()?).collect();
         let mut frames = Vec::new();
         for (position, call) in found.iter().enumerate() {
             let name = call.function.as_ref().and_then(|function| function.raw_name().ok());
             let name = name.as_deref();
-            let symbol = symbol.filter(|_| position + 1 == found.len());
+            let symbol = outermost.filter(|_| position + 1 == found.len());
+            let mut scoped_name = || {
+                let entry = call.dw_die_offset?.to_debug_info_offset(&unit?.header)?;
+                self.parts.name(unit?.dwo_id, entry)
+            };
             // GCC gives no linkage name to a lambda, or to a function that is local to its file.
             let function = match name.into_iter().chain(symbol).find(|name| is_mangled(name)) {
                 Some(mangled) => demangle_function(mangled),
-                None => scoped_name(&self.context, &mut self.scopes, address, call.dw_die_offset)
-                    .unwrap_or_else(|| name.or(symbol).unwrap_or_default().to_owned()),
+                None => {
+                    scoped_name().unwrap_or_else(|| name.or(symbol).unwrap_or_default().to_owned())
+                }
             };
             let place = call.location.as_ref();
             frames.push(Frame {
@@ -52,18 +77,35 @@ impl<'a> Lines<'a> {
                 line: place.and_then(|place| place.line).unwrap_or(0),
             });
         }
-        frames
+        (!frames.is_empty()).then_some(frames)
     }
 }
 
-fn scoped_name<'a>(
-    context: &Context<Reader<'a>>,
-    scopes: &mut Scopes<'a>,
-    address: u64,
-    entry: Option<UnitOffset>,
-) -> Option<String> {
-    let unit = context.find_dwarf_and_unit(address).skip_all_loads()?;
-    scopes.name(entry?.to_debug_info_offset(&unit.header)?)
+impl<'a> Parts<'a> {
+    /// Gives a lookup the split parts that it asks for.
+    fn finish<L>(&mut self, mut lookup: LookupResult<L>) -> L::Output
+    where
+        L: LookupContinuation<Buf = Reader<'a>>,
+    {
+        loop {
+            let (load, continuation) = match lookup {
+                LookupResult::Output(output) => return output,
+                LookupResult::Load { load, continuation } => (load, continuation),
+            };
+            let part = self.files.find(&load).map(Arc::new);
+            self.scopes.extend(part.clone().map(|part| (Some(load.dwo_id), Scopes::new(part))));
+            lookup = continuation.resume(part);
+        }
+    }
+
+    fn name(&mut self, part: Part, function: DebugInfoOffset) -> Option<String> {
+        self.scopes.get_mut(&part)?.name(function)
+    }
+}
+
+/// Whether the unit only points at its split part.
+fn is_skeleton(unit: UnitRef<Reader>) -> bool {
+    unit.dwo_id.is_some() && unit.dwarf.file_type == DwarfFileType::Main
 }
 
 fn is_mangled(name: &str) -> bool {

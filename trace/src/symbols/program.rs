@@ -1,16 +1,15 @@
 //! One ELF or PE file. Only the sections that are needed are read.
 
+use super::calls::Calls;
+use super::functions::{File, Functions};
 use super::lines::Lines;
+use super::split::SplitFiles;
 use crate::format::{Frame, Module, demangle_function};
-use object::{
-    Architecture, BinaryFormat, CompressionFormat, Object, ObjectSection, ObjectSymbol, ReadCache,
-    SymbolKind,
-};
+use object::{BinaryFormat, CompressionFormat, Object, ObjectSection, ReadCache};
 use std::error::Error;
 use std::fs;
-use std::path::Path;
-
-type File<'a> = object::File<'a, &'a ReadCache<fs::File>>;
+use std::path::{Path, PathBuf};
+use typed_arena::Arena;
 
 /// What a file can tell about an address, from least to most.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,7 +20,26 @@ pub enum Quality {
     Lines,
 }
 
+/// What is known of one instruction.
+pub struct Symbol {
+    /// Innermost first.
+    pub frames: Vec<Frame>,
+    /// The function that it calls, unless it calls through a pointer.
+    pub callee: Option<String>,
+}
+
+/// What a program says of the instructions that were asked for.
+#[derive(Default)]
+pub struct Symbols {
+    pub by_instruction: Vec<(u64, Symbol)>,
+    /// The functions that its code reaches by a tail call.
+    pub tail_callees: Vec<String>,
+    /// Whether some lines are unknown because a `.dwo` file was not found.
+    pub lacks_a_part: bool,
+}
+
 pub struct Program {
+    pub path: PathBuf,
     /// Empty if it has none.
     pub build_id: Vec<u8>,
     pub quality: Quality,
@@ -39,12 +57,12 @@ impl Program {
             None if file.symbols().next().is_some() => Quality::NamesOnly,
             None => Quality::Stripped,
         };
-        Ok(Self { build_id, quality, contents })
+        Ok(Self { path: path.to_owned(), build_id, quality, contents })
     }
 
-    /// The frames of each instruction, innermost first. `module` says where the file was loaded.
-    pub fn frames(&self, module: &Module, instructions: &[u64]) -> Vec<(u64, Vec<Frame>)> {
-        let Ok(file) = File::parse(&self.contents) else { return Vec::new() };
+    /// `module` says where the file was loaded.
+    pub fn symbols(&self, module: &Module, instructions: &[u64]) -> Symbols {
+        let Ok(file) = File::parse(&self.contents) else { return Symbols::default() };
         // On Windows the bias is the base in memory, but the file's addresses have a base too.
         let bias = match file.format() == BinaryFormat::Pe {
             true => module.bias.wrapping_sub(file.relative_address_base()),
@@ -52,47 +70,27 @@ impl Program {
         };
         let functions = Functions::of(&file);
         let section = |name: &str| file.section_by_name(name).filter(is_plain)?.data().ok();
-        let mut lines = Lines::new(section, file.is_little_endian());
-        let mut found = Vec::new();
-        for &instruction in instructions {
+        let split_contents = Arena::new();
+        let split = SplitFiles::of(&self.path, &split_contents);
+        let mut lines = Lines::new(section, file.is_little_endian(), split);
+        let calls = Calls::of(&file, &functions);
+        let symbol = |&instruction: &u64| {
             let address = instruction.wrapping_sub(bias);
-            let symbol = functions.at(address);
-            let mut frames =
-                lines.as_mut().map(|lines| lines.frames(address, symbol)).unwrap_or_default();
-            if let (true, Some(symbol)) = (frames.is_empty(), symbol) {
-                frames.push(Frame { function: demangle_function(symbol), ..Frame::default() });
-            }
-            found.push((instruction, frames));
+            let name = functions.at(address);
+            let name_only =
+                || Some(vec![Frame { function: demangle_function(name?), ..Frame::default() }]);
+            let frames = lines.as_mut().and_then(|lines| lines.frames(address, name));
+            let callee = calls.callee(address.wrapping_add(1));
+            Some((instruction, Symbol { frames: frames.or_else(name_only)?, callee }))
+        };
+        Symbols {
+            by_instruction: instructions.iter().filter_map(symbol).collect(),
+            tail_callees: calls.tail_callees(),
+            lacks_a_part: lines.is_some_and(|lines| lines.lacks_a_part),
         }
-        found
     }
 }
 
 fn is_plain<'a>(section: &impl ObjectSection<'a>) -> bool {
     section.compressed_file_range().is_ok_and(|range| range.format == CompressionFormat::None)
-}
-
-/// The symbol table's functions, in the order of their addresses.
-struct Functions<'a> {
-    symbols: Vec<object::Symbol<'a, 'a, &'a ReadCache<fs::File>>>,
-    /// 1 on 32-bit ARM, where the symbol of a Thumb function has its lowest bit set.
-    thumb_bit: u64,
-}
-
-impl<'a> Functions<'a> {
-    fn of(file: &'a File<'a>) -> Self {
-        let mut symbols: Vec<_> = file.symbols().chain(file.dynamic_symbols()).collect();
-        symbols.retain(|symbol| symbol.kind() == SymbolKind::Text && symbol.is_definition());
-        symbols.sort_by_key(|symbol| (symbol.address(), symbol.size()));
-        Self { symbols, thumb_bit: (file.architecture() == Architecture::Arm).into() }
-    }
-
-    fn at(&self, address: u64) -> Option<&'a str> {
-        let address = address | self.thumb_bit;
-        let symbol = self.symbols[..self.symbols.partition_point(|next| next.address() <= address)]
-            .last()?;
-        // A stripped file has gaps between its symbols. PE gives no sizes.
-        let is_inside = symbol.size() == 0 || address - symbol.address() < symbol.size();
-        symbol.name().ok().filter(|_| is_inside)
-    }
 }

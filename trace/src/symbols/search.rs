@@ -1,9 +1,10 @@
 //! Finds the file of each program that a trace's stacks pass through.
 
 use super::program::{Program, Quality};
+use super::tail_calls::mark_tail_calls;
 use crate::format::{Module, Trace};
 use crate::sources::take_fingerprints;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -20,32 +21,37 @@ const SYSTEM_FOLDERS: [&str; 8] = [
     "linux-vdso",
 ];
 
+const LACKS_A_PART: &str = "was built with `-gsplit-dwarf`, and some of its `.dwo` files are missing \
+     or from another build, so their lines are unknown; give `--symbols` a folder that has the \
+     program with those files or with its `.dwp`";
+
 /// Gives a trace its symbols, in memory, from the programs at the paths that it recorded and from
 /// `places`, which are folders or files. Lines that it has already are kept.
 /// [`Trace::symbol_notes`] then says what could not be had.
 pub fn find_symbols(trace: &mut Trace, places: &[PathBuf]) {
     let mut table = std::mem::take(&mut trace.symbols);
-    table.notes.clear();
+    let lacked_a_part = table.notes.drain(..).any(|note| note.ends_with(LACKS_A_PART));
+    let (mut symbols, mut tail_callees) = (BTreeMap::new(), Vec::new());
     let stacks = trace.tables.stacks.iter();
     let mut left: BTreeSet<u64> = stacks.flat_map(|stack| &stack.instructions).copied().collect();
     for module in trace.tables.modules.iter().filter(|module| !module.addresses.is_empty()) {
         let own: Vec<u64> = left.extract_if(module.addresses.clone(), |_| true).collect();
-        let is_done = trace.header.has_symbols && own.iter().any(|&at| table.has_line(at));
+        let has_lines = trace.header.has_symbols && own.iter().any(|&at| table.has_line(at));
+        let is_done = has_lines && !lacked_a_part;
         if own.is_empty() || is_done {
             continue;
         }
         let search = Search { module, path: path_of(module), recorded: trace.began() };
         let problem = match search.best(places) {
             Ok(found) => {
-                let symbols = found.program.frames(module, &own);
+                let read = found.program.symbols(module, &own);
                 if !found.is_doubtful {
-                    let frames = symbols.iter().flat_map(|(_, frames)| frames);
-                    take_fingerprints(&mut table.sources, frames, &found.path);
+                    let frames = read.by_instruction.iter().flat_map(|(_, frames)| frames);
+                    take_fingerprints(&mut table.sources, frames, &found.program.path);
                 }
-                for (instruction, frames) in symbols {
-                    table.insert(instruction, frames);
-                }
-                found.problem()
+                symbols.extend(read.by_instruction);
+                tail_callees.extend(read.tail_callees);
+                found.problem(read.lacks_a_part)
             }
             Err(problem) => Some(problem),
         };
@@ -53,6 +59,11 @@ pub fn find_symbols(trace: &mut Trace, places: &[PathBuf]) {
         if !SYSTEM_FOLDERS.iter().any(|folder| path.starts_with(folder)) {
             table.notes.extend(problem);
         }
+    }
+    symbols.retain(|&instruction, _| !table.has_line(instruction));
+    mark_tail_calls(trace, &mut symbols, &tail_callees);
+    for (instruction, symbol) in symbols {
+        table.insert(instruction, symbol.frames);
     }
     trace.set_symbols(table);
 }
@@ -64,7 +75,6 @@ struct Search<'a> {
 }
 
 struct Found {
-    path: PathBuf,
     program: Program,
     /// It was named by the user, and nothing shows whether it is the build that ran.
     is_doubtful: bool,
@@ -123,7 +133,7 @@ impl Search<'_> {
         if is_doubtful && self.recorded_files().contains(&path) {
             return Err(format!("{} has changed since the recording", path.display()));
         }
-        Ok(Found { path, program, is_doubtful })
+        Ok(Found { program, is_doubtful })
     }
 }
 
@@ -132,12 +142,13 @@ impl Found {
         (self.program.quality, !self.is_doubtful) > (other.program.quality, !other.is_doubtful)
     }
 
-    fn problem(&self) -> Option<String> {
+    fn problem(&self, lacks_a_part: bool) -> Option<String> {
         let problem = match self.program.quality {
             Quality::Lines if self.is_doubtful => {
                 "is newer than the trace and has no build id, so its lines are wrong if it was \
                  rebuilt; link with `-Wl,--build-id`"
             }
+            Quality::Lines if lacks_a_part => LACKS_A_PART,
             Quality::Lines => return None,
             Quality::Compressed => {
                 "has compressed debug information, so its lines are unknown; build without `-gz`, \
@@ -148,7 +159,7 @@ impl Found {
                  `--symbols` the folder of an unstripped copy"
             }
         };
-        Some(format!("{} {problem}", self.path.display()))
+        Some(format!("{} {problem}", self.program.path.display()))
     }
 }
 

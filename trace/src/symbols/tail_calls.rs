@@ -1,0 +1,50 @@
+//! Marks the stacks from which a tail call has removed the function that asked.
+//!
+//! A function that ends in `release()` may jump there, and then its caller seems to have released.
+//! That shows, because what the caller called is not `release`.
+
+use super::program::Symbol;
+use crate::format::{Frame, Kind, StackId, Trace};
+use crate::sites::{TAIL_CALL, changes_a_count};
+use rustc_hash::FxHashSet;
+use std::collections::BTreeMap;
+
+/// Gives each such caller one more frame, [`TAIL_CALL`], which is stored with the other symbols.
+pub fn mark_tail_calls(
+    trace: &Trace,
+    symbols: &mut BTreeMap<u64, Symbol>,
+    tail_callees: &[String],
+) {
+    // Without any such jump, a call through a pointer is taken to be one through `&Ref::release`.
+    let has_jumps = tail_callees.iter().any(|callee| changes_a_count(callee));
+    let calls: FxHashSet<u64> = counting_stacks(trace)
+        .into_iter()
+        .filter_map(|stack| call_into_engine(trace, stack, symbols))
+        .collect();
+    for instruction in calls {
+        let Some(symbol) = symbols.get_mut(&instruction) else { continue };
+        if symbol.callee.as_deref().map_or(has_jumps, |callee| !changes_a_count(callee)) {
+            symbol.frames.insert(0, Frame { function: TAIL_CALL.to_owned(), ..Frame::default() });
+        }
+    }
+}
+
+/// The stacks of the retains, releases and autoreleases.
+fn counting_stacks(trace: &Trace) -> FxHashSet<StackId> {
+    let counting = trace.events().filter(|event| {
+        let is_of_the_dead = event.kind == Kind::DeadUsed && (1..=3).contains(&event.count);
+        is_of_the_dead || matches!(event.kind, Kind::Retain | Kind::Release | Kind::Autorelease)
+    });
+    counting.map(|event| event.stack).collect()
+}
+
+/// The instruction that seems to have called the engine. There is none if a hook was inlined.
+fn call_into_engine(trace: &Trace, stack: StackId, symbols: &BTreeMap<u64, Symbol>) -> Option<u64> {
+    let stack = trace.tables.stacks.get((stack.0 as usize).checked_sub(1)?)?;
+    let first = *stack.instructions.first()?;
+    if !stack.starts_in_engine {
+        return Some(first);
+    }
+    let is_inlined = symbols.get(&first).is_some_and(|symbol| symbol.frames.len() > 1);
+    stack.instructions.get(1).copied().filter(|_| !is_inlined)
+}
