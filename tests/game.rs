@@ -80,6 +80,39 @@ fn the_guilty_line_is_first_by_hooks_when_optimized() {
 
 #[test]
 #[ignore = "builds the game again; .ci/run runs it"]
+fn split_debug_information_is_read_from_its_files_or_their_package() {
+    // GNU dwp cannot pack version 5.
+    let more_flags = &["-gsplit-dwarf", "-gdwarf-4"];
+    let game = Build { opt_level: 2, more_flags, ..Build::PLAIN }.make("split");
+    assert_score("split", &play_all(&game));
+
+    let folder = game.program.parent().unwrap();
+    let files = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let parts: Vec<_> = files.filter(|file| file.extension() == Some("dwo".as_ref())).collect();
+    let package = folder.join("game.dwp");
+    assert!(Command::new("dwp").arg("-o").arg(&package).args(&parts).status().unwrap().success());
+    parts.iter().for_each(|part| fs::remove_file(part).unwrap());
+    assert_works(&game);
+
+    fs::remove_file(package).unwrap();
+    game.play("").run.shows(2, &["`.dwo` files are missing"]);
+}
+
+#[test]
+#[ignore = "builds the game twice; .ci/run runs it"]
+fn tail_calls_give_neither_a_false_alarm_nor_a_false_green() {
+    let remedy = "-fno-optimize-sibling-calls";
+    for (name, hooks) in [("wrap-tail-calls", false), ("hooks-tail-calls", true)] {
+        let more_flags = &["-foptimize-sibling-calls"];
+        let build = Build { hooks, opt_level: 2, more_flags, ..Build::PLAIN };
+        let clean = assert_no_false_green(name, build, remedy).play("");
+        clean.run.shows(2, &[remedy]);
+        assert_eq!(clean.causes(), [""; 0]);
+    }
+}
+
+#[test]
+#[ignore = "builds the game again; .ci/run runs it"]
 fn the_guilty_line_is_first_beside_address_sanitizer() {
     assert_build_scores("sanitizer", Build { more_flags: &["-fsanitize=address"], ..Build::PLAIN });
 }

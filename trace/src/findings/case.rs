@@ -1,10 +1,10 @@
 //! A recording, followed and learned from: what every kind of finding starts with.
 
 use crate::format::{Ending, FrameId, StackId, Trace};
-use crate::ledger::{End, Ledger, Shape};
+use crate::ledger::{End, Ledger, Origin, Shape};
 use crate::pairing::{Alignment, Lessons, Pairing, Teacher, Tier, pair};
 use crate::report::{Call, Place, Remark};
-use crate::sites::{Site, Sites, Word};
+use crate::sites::{Purse, Site, Sites, StackFlaw, Word};
 use poolproof_model::Rules;
 use rustc_hash::FxHashSet;
 
@@ -21,16 +21,21 @@ pub struct Case<'a> {
 
 impl<'a> Case<'a> {
     pub fn new(trace: &'a Trace, rules: Rules) -> Self {
-        let ledger = Ledger::of(trace, rules);
+        let mut ledger = Ledger::of(trace, rules);
         let frame_ends = ledger.pools.frame_stacks.iter();
         let main_loop = frame_ends.flat_map(|&stack| trace.frames(stack)).copied().collect();
-        let mut sites = Sites::new(trace, ledger.census.makings().collect(), main_loop);
+        let clones = ledger.shapes.keys().filter(|shape| shape.origin == Origin::Clone);
+        let clones: FxHashSet<_> = clones.filter_map(Shape::making).collect();
+        let (cloned, made) = ledger.census.makings().partition(|(stack, _)| clones.contains(stack));
+        let mut sites = Sites::new(trace, made, main_loop);
+        sites.note_clones(cloned);
         let main = ledger.pools.main_thread();
         let uses = ledger.pools.uses.keys();
         let foreign =
             uses.filter(|&&(thread, _)| thread != main).map(|&(_, stack)| stack).collect();
 
         sites.note_destruction(ledger.first_destruction);
+        ledger.mark_flawed_stacks(|shape| flaw_of(shape, &sites).is_some());
         let lessons = Lessons::default();
         Case { trace, ledger, sites, lessons, is_cleared: Vec::new(), foreign }
     }
@@ -88,6 +93,17 @@ impl<'a> Case<'a> {
         pair(shape, &self.sites, &self.lessons)
     }
 
+    /// The first of its lines whose stack does not show who asked, and why.
+    pub(super) fn flaw(&self, shape: &Shape) -> Option<(StackFlaw, StackId)> {
+        flaw_of(shape, &self.sites)
+    }
+
+    /// The makings of the objects that cannot be judged for their stacks.
+    pub fn flawed_makings(&self) -> impl Iterator<Item = StackId> {
+        let flawed = self.shapes().filter(|(shape, _)| shape.has_flawed_stack);
+        flawed.filter_map(|(shape, _)| shape.making())
+    }
+
     /// Whether a second thread autoreleased it.
     pub(super) fn is_foreign(&self, shape: &Shape) -> bool {
         let mut autoreleases = shape.lines.iter().filter(|line| line.call == Call::Autorelease);
@@ -133,4 +149,21 @@ impl<'a> Case<'a> {
     pub(super) fn remark(&self, frame: Option<FrameId>, text: impl Into<String>) -> Option<Remark> {
         Some(Remark { place: self.place(frame)?, text: text.into() })
     }
+}
+
+fn flaw_of(shape: &Shape, sites: &Sites) -> Option<(StackFlaw, StackId)> {
+    // A drain's release is paired with nothing, so its stack does not matter.
+    let mut paired = shape.lines.iter().filter(|line| line.call != Call::Drain);
+    let hidden = paired.find_map(|line| Some((sites.flaw(line.call, line.stack)?, line.stack)));
+    hidden.or_else(|| Some((StackFlaw::Merged, merged_call(shape, sites)?)))
+}
+
+/// A merged autorelease, if it could put the blame for another of the game's calls on a wrong line.
+fn merged_call(shape: &Shape, sites: &Sites) -> Option<StackId> {
+    let [making, autorelease, later @ ..] = &shape.lines[..] else { return None };
+    let is_at_stake = (shape.end == End::Alive || shape.is_harmed())
+        && later.iter().any(|line| sites.at(line.stack).purse == Purse::Own);
+    let is_merged = (making.call, autorelease.call) == (Call::New, Call::Autorelease)
+        && sites.are_merged(making.stack, autorelease.stack);
+    (is_at_stake && is_merged).then_some(autorelease.stack)
 }

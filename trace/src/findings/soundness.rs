@@ -2,9 +2,11 @@
 
 use super::case::Case;
 use super::ending::ending;
-use crate::format::Stacks;
+use crate::format::{ClassId, Stacks};
 use crate::ledger::{End, Origin, Shape};
-use crate::sites::Code;
+use crate::sites::{Code, StackFlaw};
+use rustc_hash::FxHashSet;
+use std::collections::BTreeMap;
 
 const INLINED: &str =
     "build without link-time optimization (-fno-lto), or use the recorder's hooks";
@@ -19,13 +21,51 @@ pub struct Soundness {
 
 impl Soundness {
     pub fn of(case: &Case) -> Soundness {
-        let flaw = missing_events(case).or_else(|| missing_lines(case));
+        let flaw =
+            missing_events(case).or_else(|| missing_lines(case)).or_else(|| living_copies(case));
         let mut caveats: Vec<String> = ending(case).into_iter().collect();
         if flaw.is_none() {
             caveats.extend(limits(case));
         }
         Soundness { flaw, caveats }
     }
+
+    /// Why some objects were not judged. Findings on the others stand, but their absence says nothing.
+    pub fn doubt(case: &Case) -> Option<String> {
+        let mut flaws = BTreeMap::new();
+        for (shape, objects) in case.shapes().filter(|(shape, _)| shape.has_flawed_stack) {
+            let Some((flaw, stack)) = case.flaw(shape) else { continue };
+            flaws.entry(flaw).or_insert((0, stack)).0 += objects;
+        }
+        let sentence = |(flaw, (objects, stack))| {
+            let place = case.place(case.sites.at(stack).line()).filter(|place| place.line > 0);
+            let place = place.map(|place| format!(", as beneath {}:{}", place.file, place.line));
+            let (total, place) = (case.ledger.objects, place.unwrap_or_default());
+            format!(
+                "{objects} of {total} objects were not judged{place}, because {}",
+                explain(flaw, case)
+            )
+        };
+        let sentences: Vec<String> = flaws.into_iter().map(sentence).collect();
+        (!sentences.is_empty()).then(|| sentences.join("; "))
+    }
+}
+
+/// The flaw and its cure.
+pub(super) fn explain(flaw: StackFlaw, case: &Case) -> String {
+    match flaw {
+        StackFlaw::TailCall => "tail calls hide who asked: build the game and the engine with -fno-optimize-sibling-calls -fno-omit-frame-pointer, or without optimization".to_owned(),
+        StackFlaw::Broken => format!("stacks end before the function that asked: {FRAME_POINTERS}"),
+        StackFlaw::Merged => "the optimizer has merged equal calls on different lines: build with -fno-crossjumping -fno-tree-tail-merge, or what the recorder's instructions give for your compiler".to_owned(),
+        StackFlaw::NoLine => format!(
+            "the function that asked has no line: build its file with -g and the other flags of the recorder's instructions{}",
+            symbol_notes(case)
+        ),
+    }
+}
+
+fn symbol_notes(case: &Case) -> String {
+    case.trace.symbol_notes().iter().map(|note| format!("; {note}")).collect()
 }
 
 fn limits(case: &Case) -> Vec<String> {
@@ -36,9 +76,6 @@ fn limits(case: &Case) -> Vec<String> {
     }
     if let unseen @ 1.. = objects(case, |shape| shape.origin == Origin::Unseen) {
         caveats.push(format!("{unseen} objects were copied, or made before the recording began, so only their use after death would show"));
-    }
-    if case.sites.has_tail_calls {
-        caveats.push("tail calls hide who asked, so a release too many shows only if it does harm: build the game and the engine with -fno-optimize-sibling-calls".to_owned());
     }
     if ledger.pools.frames == 0 && ledger.pools.peak.entries == 0 {
         caveats.push("no frame ended, so neither the drains nor growth were checked".to_owned());
@@ -59,6 +96,26 @@ fn objects(case: &Case, wanted: impl Fn(&Shape) -> bool) -> u64 {
     case.shapes().filter(|(shape, _)| wanted(shape)).map(|(_, objects)| objects).sum()
 }
 
+/// How many objects have no recorded making, and cannot be copies since none of their class has one.
+fn without_original(case: &Case) -> u64 {
+    let is_made = |shape: &Shape| matches!(shape.origin, Origin::Heap | Origin::Stack);
+    let originals = case.shapes().filter(|(shape, _)| is_made(shape));
+    let classes: FxHashSet<_> = originals.map(|(shape, _)| case.class(shape)).collect();
+    let has_original = |shape: &Shape| match shape.class {
+        ClassId(0) => !classes.is_empty(),
+        class => case.sites.class_of(class).is_some_and(|class| classes.contains(&Some(class))),
+    };
+    objects(case, |shape| !is_made(shape) && !has_original(shape))
+}
+
+/// Whether a copy has leaked cannot be told without the line that made it.
+fn living_copies(case: &Case) -> Option<String> {
+    let alive = objects(case, |shape| shape.origin == Origin::Unseen && shape.end == End::Alive);
+    (alive * 2 > case.ledger.objects).then(|| {
+        "most objects are copies that were never destroyed, and the making of a copy is not recorded: give their class a copy constructor that calls the counted base's default constructor".to_owned()
+    })
+}
+
 fn has_count_departure(case: &Case) -> bool {
     let mut rules = case.ledger.departures.iter().map(|departure| departure.rule);
     rules.any(|rule| rule.starts_with("count.") || rule == "pool.autorelease")
@@ -68,7 +125,7 @@ fn missing_events(case: &Case) -> Option<String> {
     let ledger = &case.ledger;
     let what = if ledger.objects == 0 {
         "the recording has no event on any object".to_owned()
-    } else if objects(case, |shape| shape.origin == Origin::Unseen) * 2 > ledger.objects {
+    } else if without_original(case) * 2 > ledger.objects {
         "the making of most objects was not recorded".to_owned()
     } else if objects(case, |shape| shape.lines.len() > 1) == 0 {
         "the recording has no retain, release or autorelease".to_owned()
@@ -91,7 +148,7 @@ fn missing_events(case: &Case) -> Option<String> {
 fn missing_lines(case: &Case) -> Option<String> {
     let trace = case.trace;
     let codes = || case.sites.codes.functions().iter().map(|function| function.code);
-    let notes: String = trace.symbol_notes().iter().map(|note| format!("; {note}")).collect();
+    let notes = symbol_notes(case);
     if trace.header.stacks == Stacks::None || trace.stack_count() == 0 {
         Some(
             "the recording has no stacks, so no release can be paired: record with --stacks frames"

@@ -1,6 +1,7 @@
 //! What is known of an object that may have come to harm.
 
 use super::case::Case;
+use super::soundness::explain;
 use crate::ledger::{End, Shape};
 use crate::pairing::Pairing;
 use crate::report::{Call, Finding, Level};
@@ -57,7 +58,22 @@ impl Victim<'_> {
                 finding.story.push(case.step(call, line));
             }
         }
+        if let Some((flaw, _)) = case.flaw(shape) {
+            finding
+                .withdraw_blame(format!("no line can be named, because {}", explain(flaw, case)));
+        }
         finding.related.retain(|remark| Some(&remark.place) != finding.cause.as_ref());
         finding
+    }
+}
+
+impl Finding {
+    /// Leaves what was recorded, and takes back what pairing made of it.
+    fn withdraw_blame(&mut self, why: String) {
+        self.blame(None, "");
+        self.candidates.clear();
+        self.story.clear();
+        self.account.iter_mut().for_each(|entry| entry.unmatched = 0);
+        self.fix = why;
     }
 }

@@ -30,6 +30,8 @@ pub enum Origin {
     /// Made by `new`, or as a member.
     Heap,
     Stack,
+    /// A copy that was autoreleased at once, as by a `clone`. That call stands for its making.
+    Clone,
     /// Its making was not recorded, as that of a copy is not.
     Unseen,
 }
@@ -72,6 +74,8 @@ pub struct Shape {
     pub dead_use: Option<DeadUse>,
     /// Whether its counts show calls that are not among the lines.
     pub has_gap: bool,
+    /// Whether a stack among the lines does not show who asked.
+    pub has_flawed_stack: bool,
 }
 
 impl Shape {
@@ -80,9 +84,9 @@ impl Shape {
         self.lines.first().filter(|line| line.call == Call::New).map(|line| line.stack)
     }
 
-    /// Whether the lines are all that was done to it.
+    /// Whether the lines are all that was done to it, and show who did it.
     pub fn is_whole(&self) -> bool {
-        self.origin != Origin::Unseen && !self.has_gap
+        self.origin != Origin::Unseen && !self.has_gap && !self.has_flawed_stack
     }
 
     /// Whether the line at `index` came after its death.
@@ -155,6 +159,7 @@ impl Account {
             lost: 0,
             dead_use: None,
             has_gap: false,
+            has_flawed_stack: false,
         };
         Account {
             shape,

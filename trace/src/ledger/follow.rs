@@ -46,6 +46,14 @@ impl Ledger {
         Follower::new(trace, rules, false).run(moment.event)
     }
 
+    /// Marks the shapes for which `is_flawed` holds.
+    pub fn mark_flawed_stacks(&mut self, is_flawed: impl Fn(&Shape) -> bool) {
+        let mark = |(shape, tally): (Shape, Tally)| {
+            (Shape { has_flawed_stack: is_flawed(&shape), ..shape }, tally)
+        };
+        self.shapes = std::mem::take(&mut self.shapes).into_iter().map(mark).collect();
+    }
+
     pub fn shape(&self, index: usize) -> &Shape {
         self.shapes.get_index(index).expect("the ledger numbered this shape").0
     }
@@ -188,6 +196,18 @@ impl<'a> Follower<'a> {
         self.open(event.address, account);
     }
 
+    /// Opens the account of an object whose first event is `call`.
+    fn open_copy(&mut self, call: Call, event: &Event) -> u32 {
+        let is_clone = call == Call::Autorelease && event.count == 1;
+        let origin = if is_clone { Origin::Clone } else { Origin::Unseen };
+        let mut account = Account::new(origin, event.count, self.ledger.now, event.thread);
+        if is_clone {
+            account.post(Call::New, event.stack, self.ledger.now);
+            self.ledger.census.made(event.stack);
+        }
+        self.open(event.address, account)
+    }
+
     fn open(&mut self, address: u64, account: Account) -> u32 {
         self.ledger.objects += 1;
         let index = self.vacant.pop().unwrap_or_else(|| {
@@ -216,8 +236,7 @@ impl<'a> Follower<'a> {
         let index = match self.slots.get(&event.address) {
             Some(_) if event.count == 0 => return self.use_dead(call, event),
             Some(&Slot::Open(index)) => index,
-            Some(Slot::Dead(_)) | None => self
-                .open(event.address, Account::new(Origin::Unseen, event.count, now, event.thread)),
+            Some(Slot::Dead(_)) | None => self.open_copy(call, event),
         };
         let is_last = event.count == 1 && matches!(call, Call::Release | Call::Drain);
         let with = if is_last { self.unkept_holder(event.thread) } else { None };

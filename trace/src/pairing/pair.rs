@@ -33,10 +33,6 @@ pub fn pair<'a>(shape: &Shape, sites: &'a Sites, lessons: &Lessons) -> Pairing<'
     }
     if !shape.is_harmed() {
         pair_adoptions(&mut pairing);
-        // A tail call makes the engine's release look like the game's.
-        if sites.has_tail_calls {
-            pairing.pair_by(|_| Some(()), |_| Some(()));
-        }
     }
     pairing
 }

@@ -1,10 +1,12 @@
 //! What a stack says: whose code asked, for whom, and on which line of the game.
 
 mod code;
+mod flaw;
 mod lineage;
 mod name;
 mod site;
 
 pub(crate) use code::{Code, Codes, Function, TAIL_CALL, Word, changes_a_count};
+pub(crate) use flaw::StackFlaw;
 pub(crate) use name::Role;
 pub(crate) use site::{Caller, Purse, Site, Sites};

@@ -1,6 +1,6 @@
 //! Reduces a stack to the function that asked, and the lines of the game beneath it.
 
-use super::code::{Code, Codes, Function, Word};
+use super::code::{Code, Codes, Function, TAIL_CALL, Word};
 use super::lineage::Lineage;
 use super::name::Role;
 use crate::format::{ClassId, FrameId, StackId, Trace};
@@ -70,6 +70,8 @@ pub struct Sites<'a> {
     pub main_loop: FxHashSet<FrameId>,
     /// Whether the compiler has left functions out of the stacks.
     pub has_tail_calls: bool,
+    /// Whether it has, and nothing shows of which stacks.
+    pub(super) hides_tail_calls: bool,
     calls: Vec<OnceCell<Site>>,
     /// By the stack of a making: the class that is made there, and the site of the `new`.
     makings: FxHashMap<StackId, (Option<Word>, Site)>,
@@ -88,6 +90,7 @@ impl<'a> Sites<'a> {
             lineage: Lineage::default(),
             main_loop,
             has_tail_calls: false,
+            hides_tail_calls: false,
             calls: (0..=trace.stack_count()).map(|_| OnceCell::new()).collect(),
             makings: FxHashMap::default(),
         };
@@ -102,11 +105,23 @@ impl<'a> Sites<'a> {
         sites
     }
 
+    /// Takes the makings of clones, on whose stacks no constructor is the object's own.
+    pub fn note_clones(&mut self, makings: Vec<(StackId, ClassId)>) {
+        for (stack, class) in makings {
+            let class = self.trace.class(class).map(|name| self.codes.class(name));
+            self.makings.insert(stack, (class, self.read(self.trace.frames(stack))));
+        }
+    }
+
     /// Takes the stack of a destruction that a release caused. `release` ends in `delete this`, so
     /// a compiler that makes tail calls leaves it out.
     pub fn note_destruction(&mut self, stack: Option<StackId>) {
-        self.has_tail_calls =
+        let lacks_release =
             stack.is_some_and(|stack| !self.functions(stack).any(|function| function.is_release));
+        let are_marked =
+            self.codes.functions().iter().any(|f| self.codes.text(f.name) == TAIL_CALL);
+        self.has_tail_calls = lacks_release || are_marked;
+        self.hides_tail_calls = lacks_release && !are_marked;
     }
 
     pub fn of(&self, call: Call, stack: StackId) -> &Site {

@@ -1,5 +1,5 @@
 use crate::play::{Play, assert_blames, assert_clean, mistakes};
-use poolproof_trace::{ClassId, Ending, Event, Kind, Level, StackId, Stacks, blame};
+use poolproof_trace::{ClassId, Ending, Event, Frame, Kind, Level, StackId, Stacks, blame};
 
 fn healthy(play: &mut Play) {
     for _ in 0..3 {
@@ -48,11 +48,7 @@ fn a_recording_that_could_show_nothing_is_refused_with_its_cure() {
     assert_refuses(inlined, "calls that were not recorded");
 
     let mut engine_only = Play::default();
-    let frame = |line| poolproof_trace::Frame {
-        function: "cocos2d::run()".into(),
-        file: "e.cpp".into(),
-        line,
-    };
+    let frame = |line| Frame { function: "cocos2d::run()".into(), file: "e.cpp".into(), line };
     let stack = engine_only.writer.stack(&[frame(1), frame(2)]);
     for (kind, count) in [(Kind::Made, 0), (Kind::Retain, 1)] {
         engine_only.writer.event(Event {
@@ -188,14 +184,130 @@ fn no_sequence_of_events_makes_it_panic() {
 }
 
 #[test]
-fn tail_calls_are_marked_and_raise_no_false_alarm() {
+fn tail_calls_that_could_be_anywhere_allow_no_verdict() {
     let mut play = Play::default();
     let coin = play.create("Coin", "Level::drop:10");
     play.add_child(coin, "Level::drop:11");
     play.frame();
     play.event(Kind::Release, coin, 1, "Level::sweep:20");
     play.event(Kind::Destroyed, coin, 0, "Level::sweep:20");
-    let report = play.report();
-    assert_clean(&report);
-    assert!(report.caveats[0].contains("-fno-optimize-sibling-calls"), "{report:?}");
+    assert_refuses(play, "-fno-optimize-sibling-calls");
+}
+
+/// A healthy run, and a child whose parent lets go of it from a stack that starts with `frames`.
+fn with_a_removal_from(frames: &[(&str, u32)]) -> (Play, u64) {
+    let mut play = Play::default();
+    healthy(&mut play);
+    let coin = play.create("Coin", "Level::drop:20");
+    play.add_child(coin, "Level::drop:21");
+    play.frame();
+    let frame = |&(function, line): &(&str, u32)| Frame {
+        function: function.into(),
+        file: "game.cpp".into(),
+        line,
+    };
+    let stack = play.writer.stack(&frames.iter().map(frame).collect::<Vec<_>>());
+    let class = play.writer.class("Coin");
+    play.writer.event(Event {
+        kind: Kind::Release,
+        stack,
+        address: coin,
+        count: 1,
+        class,
+        thread: 1,
+    });
+    play.event(Kind::Destroyed, coin, 0, "Coin::~Coin:5 < cocos2d::Ref::release:1");
+    play.counts.insert(coin, 0);
+    (play, coin)
+}
+
+const FLAWED_STACKS: [(&[(&str, u32)], &str); 3] = [
+    (&[("{tail call}", 0), ("Level::sweep()", 30)], "-fno-optimize-sibling-calls"),
+    (&[("cocos2d::Vector<Coin*>::erase(long)", 3)], "-fno-omit-frame-pointer"),
+    (&[("", 0), ("Level::sweep()", 30)], "with -g"),
+];
+
+#[test]
+fn a_stack_that_hides_who_asked_gives_no_finding_and_no_ok() {
+    for (frames, cure) in FLAWED_STACKS {
+        assert_refuses(with_a_removal_from(frames).0, "1 of 4 objects were not judged");
+        assert_refuses(with_a_removal_from(frames).0, cure);
+    }
+}
+
+#[test]
+fn a_dead_object_with_such_a_stack_is_a_fault_without_a_line() {
+    for (frames, cure) in FLAWED_STACKS {
+        let (mut play, coin) = with_a_removal_from(frames);
+        play.use_dead(coin, 0, "Level::draw:40");
+        let finding = assert_blames(&play.report(), Level::Fault, "object.dead", 0);
+        assert!(finding.fix.contains(cure) && finding.candidates.is_empty(), "{finding:?}");
+    }
+}
+
+#[test]
+fn objects_with_sound_stacks_are_judged_beside_those() {
+    for (frames, cure) in FLAWED_STACKS {
+        let (mut play, _) = with_a_removal_from(frames);
+        let gem = play.create("Gem", "Level::mine:50");
+        play.release(gem, "Level::mine:51");
+        play.frame();
+        let report = play.report();
+        assert_blames(&report, Level::Fault, "destroy.held", 51);
+        assert!(report.caveats[0].contains(cure), "{report:?}");
+    }
+}
+
+#[test]
+fn a_create_that_ends_in_another_is_not_blamed() {
+    let mut play = Play::default();
+    let ant = play.new_object("Ant", "Ant::create:2 < Level::spawn:10");
+    play.autorelease(ant, "Bee::create:3 < Level::spawn:20");
+    play.retain(ant, "Level::spawn:21");
+    play.frame();
+    play.shut_down();
+    assert_refuses(play, "-fno-crossjumping");
+}
+
+/// A copy, whose making gives no event.
+fn copy(play: &mut Play, class: &str) -> u64 {
+    let mut unrecorded = Play::default();
+    std::mem::swap(&mut play.writer, &mut unrecorded.writer);
+    let copy = play.new_object(class, "Level::copy:1");
+    play.writer = unrecorded.writer;
+    copy
+}
+
+fn with_copies(class: &str, mut handle: impl FnMut(&mut Play, u64)) -> Play {
+    let mut play = Play::default();
+    let original = play.new_object("Card", "Level::deal:10");
+    for _ in 0..5 {
+        let card = copy(&mut play, class);
+        handle(&mut play, card);
+        play.frame();
+    }
+    play.release(original, "Level::deal:19");
+    play.shut_down();
+    play
+}
+
+#[test]
+fn copies_are_not_taken_for_inlined_constructors() {
+    let cloned = |play: &mut Play, card| play.autorelease(card, "Card::clone:5 < Level::deal:11");
+    assert_clean(&with_copies("Card", cloned).report());
+    assert_refuses(with_copies("Dice", cloned), "-fno-lto");
+}
+
+#[test]
+fn copies_that_leak_are_not_ok() {
+    let clones = with_copies("Card", |play, card| {
+        play.autorelease(card, "Card::clone:5 < Level::deal:11");
+        play.retain(card, "Level::deal:12");
+    });
+    let report = clones.report();
+    let leak = report.findings.iter().find(|finding| finding.rule == Some("leak.unreleased"));
+    assert_eq!(leak.and_then(|leak| leak.cause.as_ref()).map(|cause| cause.line), Some(12));
+
+    let kept = with_copies("Card", |play, card| play.retain(card, "Level::deal:12"));
+    assert_refuses(kept, "copy constructor");
 }
