@@ -3,7 +3,7 @@
 
 mod support;
 
-use poolproof_trace::{Ending, Event, Kind, Stacks, Trace, find_symbols};
+use poolproof_trace::{Ending, Event, Kind, Level, Stacks, Trace, blame, find_symbols};
 use std::collections::BTreeSet;
 use std::fs;
 use std::os::unix::process::ExitStatusExt;
@@ -426,26 +426,55 @@ fn the_other_families_give_the_same_events_both_ways() {
     }
 }
 
-#[test]
-#[ignore = "needs CMake, and builds four times"]
-fn two_lines_of_cmake_serve_static_and_shared_engines_despite_lto() {
+/// Builds the game `name` of tests/recorder at -O2 in `folder`.
+fn build_with_cmake(folder: &Path, name: &str, definitions: &[&str]) -> PathBuf {
     let run = |command: &mut Command| {
         let output = command.output().expect("CMake is needed");
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     };
-    for (shared, options) in [("OFF", ""), ("ON", ""), ("OFF", "HOOKS"), ("ON", "HOOKS")] {
+    let recorder = folder.join("the recorder");
+    poolproof(&[Path::new("recorder"), &recorder]).shows(0, &[]);
+    let build = folder.join("build");
+    run(Command::new("cmake")
+        .args(["-S", "tests/recorder", "-DCMAKE_CXX_FLAGS=-O2", "-B"])
+        .arg(&build)
+        .args([format!("-DRECORDER={}", recorder.display()), format!("-DGAME={name}")])
+        .args(definitions));
+    run(Command::new("cmake").arg("--build").arg(&build));
+    build.join("game")
+}
+
+#[test]
+#[ignore = "needs CMake, and builds four times"]
+fn two_lines_of_cmake_serve_static_and_shared_engines_despite_lto() {
+    for shared in ["-DBUILD_SHARED_LIBS=OFF", "-DBUILD_SHARED_LIBS=ON"] {
+        for options in ["-DOPTIONS=", "-DOPTIONS=HOOKS"] {
+            let folder = tempfile::tempdir().unwrap();
+            let game = build_with_cmake(folder.path(), "cases", &[shared, options]);
+            assert_pools_are_recorded(play(&game, "pools", &[]));
+            assert_stopped_at_use(play(&game, "releaseDead", &[]), "releaseDead", 2, "Radar");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs CMake, and builds twice"]
+fn two_lines_of_cmake_keep_equal_code_apart() {
+    let source = fs::read_to_string("tests/recorder/optimized.cpp").unwrap();
+    let folding = "-DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=gold -Wl,--icf=all";
+    let sections = "-DCMAKE_CXX_FLAGS=-O2 -ffunction-sections";
+    for definitions in [&[][..], &[sections, folding]] {
         let folder = tempfile::tempdir().unwrap();
-        let recorder = folder.path().join("the recorder");
-        poolproof(&[Path::new("recorder"), &recorder]).shows(0, &[]);
-        let build = folder.path().join("build");
-        run(Command::new("cmake")
-            .args(["-S", "tests/recorder", "-DCMAKE_CXX_FLAGS=-O2", "-B"])
-            .arg(&build)
-            .arg(format!("-DRECORDER={}", recorder.display()))
-            .args([format!("-DBUILD_SHARED_LIBS={shared}"), format!("-DOPTIONS={options}")]));
-        run(Command::new("cmake").arg("--build").arg(&build));
-        let game = build.join("cases");
-        assert_pools_are_recorded(play(&game, "pools", &[]));
-        assert_stopped_at_use(play(&game, "releaseDead", &[]), "releaseDead", 2, "Radar");
+        let game = build_with_cmake(folder.path(), "optimized", definitions);
+        for case in ["a", "b", "c", "first", "second"] {
+            let is_guilty = |line: &str| line.ends_with(&format!("// guilty: {case}"));
+            let guilty = source.lines().position(is_guilty).unwrap() as u32 + 1;
+            let report = blame(&play(&game, case, &[]).with_symbols().trace, None);
+            let cause = report.findings[0].cause.as_ref();
+            assert_eq!(cause.map(|cause| cause.line), Some(guilty), "{report:#?}");
+        }
+        let report = blame(&play(&game, "clones", &[]).with_symbols().trace, None);
+        let is_clean = report.findings.iter().all(|finding| finding.level == Level::Note);
+        assert!(is_clean && report.refusal.is_none(), "{report:#?}");
     }
 }

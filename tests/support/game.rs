@@ -10,8 +10,15 @@ use std::path::{Path, PathBuf};
 pub const ENGINE_SOURCES: [&str; 3] =
     ["tests/standin/ref.cpp", "tests/standin/pools.cpp", "tests/standin/services.cpp"];
 
-/// What the recorder's README asks for.
-pub const ADVISED: &[&str] = &["-g", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls"];
+/// What the recorder's README asks for, with GCC.
+pub const ADVISED: &[&str] = &[
+    "-g",
+    "-fno-omit-frame-pointer",
+    "-fno-optimize-sibling-calls",
+    "-fno-crossjumping",
+    "-fno-tree-tail-merge",
+    "-fno-ipa-icf",
+];
 
 /// Each bug whose lines end in `// MARK: NAME`, with those lines as `file:line`.
 pub fn bugs(mark: &str) -> BTreeMap<String, Vec<String>> {
