@@ -155,7 +155,20 @@ fn flaw_of(shape: &Shape, sites: &Sites) -> Option<(StackFlaw, StackId)> {
     // A drain's release is paired with nothing, so its stack does not matter.
     let mut paired = shape.lines.iter().filter(|line| line.call != Call::Drain);
     let hidden = paired.find_map(|line| Some((sites.flaw(line.call, line.stack)?, line.stack)));
-    hidden.or_else(|| Some((StackFlaw::Merged, merged_call(shape, sites)?)))
+    hidden
+        .or_else(|| Some((StackFlaw::TailCall, shared_call(shape, sites)?)))
+        .or_else(|| Some((StackFlaw::Merged, merged_call(shape, sites)?)))
+}
+
+/// Where any stack may lack its asker: the first call that gives the object an owner other than
+/// the game's `new`. With that owner alone, every release is its own.
+fn shared_call(shape: &Shape, sites: &Sites) -> Option<StackId> {
+    let mut lines = shape.lines.iter().filter(|_| sites.hides_tail_calls);
+    let shared = lines.find(|line| {
+        line.call == Call::Retain
+            || (line.call == Call::New && sites.of(Call::New, line.stack).purse != Purse::Own)
+    });
+    shared.map(|line| line.stack)
 }
 
 /// A merged autorelease, if it could put the blame for another of the game's calls on a wrong line.

@@ -36,7 +36,7 @@ impl Sites<'_> {
         }
         // Whatever lies beneath a container, the reference is a holder's.
         let innermost = self.functions(stack).next()?;
-        if self.hides_tail_calls || self.codes.text(innermost.name) == TAIL_CALL {
+        if self.codes.text(innermost.name) == TAIL_CALL {
             Some(StackFlaw::TailCall)
         } else {
             innermost.is_unknown.then_some(StackFlaw::NoLine)

@@ -71,7 +71,7 @@ pub struct Sites<'a> {
     /// Whether the compiler has left functions out of the stacks.
     pub has_tail_calls: bool,
     /// Whether it has, and nothing shows of which stacks.
-    pub(super) hides_tail_calls: bool,
+    pub hides_tail_calls: bool,
     calls: Vec<OnceCell<Site>>,
     /// By the stack of a making: the class that is made there, and the site of the `new`.
     makings: FxHashMap<StackId, (Option<Word>, Site)>,
