@@ -31,6 +31,13 @@ private:
     DWORD error_;
 };
 
+// Whether the word at `address` can be read. It costs a system call.
+bool isReadable(Word address) {
+    KeepError keepError;
+    Word value;
+    return ReadProcessMemory(GetCurrentProcess(), reinterpret_cast<void*>(address), &value, kWord, nullptr) != 0;
+}
+
 // -- The trace file
 
 HANDLE file;

@@ -17,6 +17,7 @@ pub fn blame(trace: &Trace, baseline: Option<&Trace>) -> Report {
     }
     caveats.extend(findings::other_endings(&trace.header));
     case.learn();
+    let doubt = Soundness::doubt(&case);
 
     let mut docket = Docket::default();
     findings::threads(&case, &mut docket);
@@ -25,8 +26,12 @@ pub fn blame(trace: &Trace, baseline: Option<&Trace>) -> Report {
     findings::crash(&case, &mut docket);
     if flaw.is_none() {
         findings::divergences(&case, &mut docket);
-        let leaked = findings::leaks(&case, &mut docket);
-        findings::growth(&case, &leaked, &mut docket);
+        let mut left_out = findings::leaks(&case, &mut docket);
+        left_out.extend(case.flawed_makings());
+        // A pile is blamed on a call of the engine's, and a tail call may have removed its line.
+        if doubt.is_none() || !case.sites.has_tail_calls {
+            findings::growth(&case, &left_out, &mut docket);
+        }
         findings::loans(&case, &mut docket);
         findings::peak(&case, &mut docket);
     }
@@ -41,12 +46,15 @@ pub fn blame(trace: &Trace, baseline: Option<&Trace>) -> Report {
         frames: case.ledger.pools.frames.into(),
         engine: engine(&trace.header),
     };
+    let has = |level| report.findings.iter().any(|finding| finding.level == level);
+    let stands = has(Level::Fault) || (flaw.is_none() && has(Level::Warning));
+    let doubt = flaw.or(doubt);
     if trace.changed_while_read() {
         report.refusal = Some("the recording changed while it was read".to_owned());
-    } else if report.findings.iter().any(|finding| finding.level == Level::Fault) {
-        report.caveats.splice(..0, flaw);
+    } else if stands {
+        report.caveats.splice(..0, doubt);
     } else {
-        report.refusal = flaw;
+        report.refusal = doubt;
     }
     if report.refusal.is_some() {
         report.findings.clear();
