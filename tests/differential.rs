@@ -249,6 +249,49 @@ fn the_runtime_agrees_on_purges_of_long_caches() {
     }
 }
 
+/// Each side looks only at the items that have lost a reference, so every kind of release is tried.
+#[test]
+fn the_runtime_agrees_on_repeated_purges_of_a_long_cache() {
+    let mut random = fastrand::Rng::with_seed(support::seed());
+    let cache = Id(0);
+    for &rule_set in RuleSet::ALL {
+        let mut ops = vec![Op::Call(Verb::New, cache)];
+        let mut last_releases: Vec<Vec<Op>> = Vec::new();
+        for round in 0..2500 {
+            let [item, user] = [Id(2 * round + 1), Id(2 * round + 2)];
+            ops.extend([
+                Op::Call(Verb::New, item),
+                Op::Call(Verb::New, user),
+                Op::Insert(cache, item),
+            ]);
+            let (release, end_user) =
+                (Op::Call(Verb::Release, item), Op::Call(Verb::Release, user));
+            let (before, last) = match random.u8(..6) {
+                0 => (vec![], vec![release]),
+                1 => (vec![], vec![Op::Call(Verb::Autorelease, item), Op::Frame]),
+                2 => (vec![Op::AddChild(user, item), release], vec![Op::RemoveFromParent(item)]),
+                3 => (vec![Op::AddChild(user, item), release], vec![end_user]),
+                4 => (vec![Op::OnDestroy(user, Verb::Release, item)], vec![end_user]),
+                _ => (
+                    vec![Op::Service(Service::Set(user, Word(0), Some(item))), release],
+                    vec![end_user],
+                ),
+            };
+            ops.extend(before);
+            last_releases.push(last);
+            if round > 700 {
+                ops.extend(last_releases.swap_remove(random.usize(..last_releases.len())));
+            }
+            if random.bool() {
+                ops.push(Op::Service(Service::PurgeUnused(cache)));
+            }
+        }
+        let program = Program::new(Setup::new(rule_set), ops);
+        let compared = compare_counted(&program, &mut RuntimeSubject::default());
+        assert!(compared.unwrap_or_else(|it| panic!("{it}")).destructions > 2500);
+    }
+}
+
 #[test]
 #[ignore = "takes a minute"]
 fn the_runtime_agrees_at_length_when_destructors_change_lists() {
