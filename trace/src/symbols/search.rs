@@ -46,7 +46,7 @@ pub fn find_symbols(trace: &mut Trace, places: &[PathBuf]) {
             Ok(found) => {
                 let read = found.program.symbols(module, &own);
                 if !found.is_doubtful {
-                    let frames = read.by_instruction.iter().flat_map(|(_, frames)| frames);
+                    let frames = read.by_instruction.iter().flat_map(|(_, symbol)| &symbol.frames);
                     take_fingerprints(&mut table.sources, frames, &found.program.path);
                 }
                 symbols.extend(read.by_instruction);
