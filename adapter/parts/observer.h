@@ -25,7 +25,9 @@ public:
     void born(Record& record) {
         record.position = live_.size();
         live_.push_back(&record);
-        byAddress_[record.probe->object] = &record;
+        Record*& atAddress = byAddress_[record.probe->object];
+        if (atAddress) reused_.insert(record.probe->object);
+        atAddress = &record;
         suspects_.push_back(&record);
     }
 
@@ -112,6 +114,7 @@ public:
             readAll(suspects_);
         }
         suspects_.clear();
+        if (!reused_.empty()) reused_ = Addresses();
         readsEverything_ = false;
 
         addField(text, " destroyed=", destroyed_);
@@ -125,6 +128,8 @@ public:
     }
 
 private:
+    using Addresses = std::unordered_set<const engine::Object*>;
+
     struct Pool {
         const void* address;
         Records given;
@@ -170,9 +175,14 @@ private:
     }
 
 #ifndef POOLPROOF_NO_NODES
+    // One request can destroy an object and make another at its address.
+    bool isSame(const engine::Object* now, const engine::Object* before) const {
+        return now == before && (reused_.empty() || reused_.count(now) == 0);
+    }
+
     void readParent(Record& record) {
         const engine::Object* const parent = record.probe->node->getParent();
-        if (parent == record.parent) return;
+        if (isSame(parent, record.parent)) return;
         record.parent = parent;
         appendItem(parents_, record.name) += ':';
         if (parent) parents_ += nameAt(parent);
@@ -197,7 +207,7 @@ private:
         const engine::Object** const told = record.children.data();
         for (std::size_t i = 0; i < length; ++i) {
             const engine::Object* const child = engine::childAt(node, i < cameraIndex ? i : i + 1);
-            hasChanged |= child != told[i];
+            hasChanged |= !isSame(child, told[i]);
             told[i] = child;
         }
         if (!hasChanged) return;
@@ -226,6 +236,7 @@ private:
 
     Records live_;
     std::unordered_map<const engine::Object*, Record*> byAddress_;
+    Addresses reused_;  // since the last answer
     std::vector<Pool> pools_;
     std::size_t depth_ = 0;
     Records suspects_;
