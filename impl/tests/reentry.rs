@@ -72,7 +72,7 @@ fn a_dying_node_keeps_its_children_until_its_destructors_have_run() {
             let made = context.create(());
             context.add_child(other, a);
             context.add_child(parent, made);
-            context.remove_child(parent, a);
+            context.retain(parent);
             context.release(member);
             context.remove_from_parent(a);
             context.touch(b);
@@ -83,7 +83,7 @@ fn a_dying_node_keeps_its_children_until_its_destructors_have_run() {
         let busy = (FaultKind::HolderBusy, parent);
         assert_eq!(
             faults(game.release(parent)),
-            [(FaultKind::Reparent, a), dead, dead, dead, busy, (FaultKind::Dead, b)]
+            [(FaultKind::Reparent, a), dead, dead, busy, (FaultKind::Dead, b)]
         );
     }
 }

@@ -174,18 +174,20 @@ fn no_repair_keeps_a_destructor_from_running() {
         "use e",
         "stop-actions e",
         "set e f null",
+        "add-child e c",
         "remove-child e c",
         "erase e c",
         "erase-key e k",
     ] {
+        assert!(
+            findings(&format!("new c;new e;on-destroy e {call};release e")).is_empty(),
+            "{call}"
+        );
+    }
+    for call in ["retain e", "add-child c e", "run-action e c", "schedule e"] {
         let found = findings(&format!("new c;new e;on-destroy e {call};release e")).remove(0);
         assert_eq!((found.rule, found.line, cause(&found)), (Some(Rule::ObjectDead), 4, Some(4)));
-        assert!(found.repair.is_none() && found.engine_would.starts_with("carry on"), "{found:?}");
-        assert!(found.fix.contains("`unlisten`") && found.fix.ends_with("anyway"), "{found:?}");
-    }
-    for call in ["retain e", "add-child e c", "run-action e c", "schedule e"] {
-        let found = findings(&format!("new c;new e;on-destroy e {call};release e")).remove(0);
-        assert!(found.repair.is_none() && !found.engine_would.contains("carry on"), "{found:?}");
+        assert!(found.repair.is_none() && found.fix.contains("nothing can keep `e`"), "{found:?}");
     }
 }
 

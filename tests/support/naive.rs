@@ -225,7 +225,7 @@ impl Naive {
             if this.has(ActionsReversed) {
                 actions.reverse();
             }
-            for (verb, operand) in actions {
+            for (verb, operand) in actions.into_iter().filter(|&line| line != (Verb::Use, id)) {
                 let refusal = this.call(verb, operand).err();
                 this.seen.faults.extend(refusal);
             }

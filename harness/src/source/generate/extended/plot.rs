@@ -186,7 +186,7 @@ fn own_destructor(d: &mut Draft, owner: Id) -> Vec<Op> {
             calls.push(Op::Service(Service::StopActions(owner)));
         }
     }
-    if let Some(other) = d.node(|_, node| node != owner) {
+    if let Some(other) = d.pick(&[Kind::Node], |_, node| node != owner) {
         calls.extend([Op::Insert(owner, other), Op::Erase(other, owner)]);
         if d.kind(owner) != Kind::Action {
             calls.extend([Op::AddChild(owner, other), Op::RemoveChild(other, owner)]);
