@@ -1,9 +1,9 @@
 //! Destruction and its order.
 
 use crate::event::{Activity, Event, Fault, FaultKind, Verdict};
+use crate::ledger::Order;
 use crate::ledger::{AnyHolder, Holder, Time};
 use crate::op::{Callback, Id, Line};
-use crate::rules::Order;
 use crate::services::state::Task;
 use crate::state::{Model, Step};
 

@@ -102,6 +102,15 @@ impl AnyHeld {
     }
 }
 
+/// The end from which a sequence is worked through.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Order {
+    /// From the first that was added.
+    OldestFirst,
+    /// From the last that was added.
+    NewestFirst,
+}
+
 /// When a reference was taken. No two references have the same time.
 pub(crate) type Time = u64;
 

@@ -33,9 +33,9 @@ mod tree;
 mod unused;
 
 pub use event::{Activity, Event, Fault, FaultKind};
-pub use ledger::{Held, Holder, Keeper, Ledger};
+pub use ledger::{Held, Holder, Keeper, Ledger, Order};
 pub use op::{Callback, Id, Line, Op, Service, Verb, Word};
-pub use rules::{Order, Reentry, RuleSet, Rules};
+pub use rules::{Reentry, RuleSet, Rules};
 pub use services::edition::{Edition, ServiceRules};
 pub use services::state::Services;
 pub use state::{Model, Object};

@@ -1,9 +1,10 @@
 //! Autorelease, the pool stack, the frame and shutdown.
 
 use crate::event::{Activity, Event, Fault, FaultKind, Verdict};
+use crate::ledger::Order;
 use crate::ledger::{AnyHeld, AnyHolder, Holder, Time};
 use crate::op::Id;
-use crate::rules::{Order, Reentry};
+use crate::rules::Reentry;
 use crate::state::{Drain, Model, Step};
 
 impl Model {

@@ -1,5 +1,6 @@
 //! SPEC.md's table of how the versions' cores differ.
 
+use crate::ledger::Order;
 use crate::services::edition::{Edition, ServiceRules};
 
 /// A family of engine versions that behave alike.
@@ -12,15 +13,6 @@ pub enum RuleSet {
     V3_0,
     /// cocos2d-x 3.5 to 3.17, 4.0 and Axmol.
     V3_5,
-}
-
-/// The end from which a sequence is worked through.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Order {
-    /// From the first that was added.
-    OldestFirst,
-    /// From the last that was added.
-    NewestFirst,
 }
 
 /// The fate of a reference that a destructor autoreleases during a drain.
@@ -119,3 +111,16 @@ const V3_0: Rules = Rules {
 
 const V3_5: Rules =
     Rules { drain_reentry: Reentry::Kept, services: Edition::V3_17.services(), ..V3_0 };
+
+impl Edition {
+    /// The rule set that its core follows.
+    pub fn rule_set(self) -> RuleSet {
+        if self >= Edition::V3_5 {
+            RuleSet::V3_5
+        } else if self >= Edition::V3_0 {
+            RuleSet::V3_0
+        } else {
+            RuleSet::V2_2
+        }
+    }
+}

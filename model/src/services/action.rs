@@ -2,9 +2,9 @@
 
 use super::state::{Lock, Task, Turn};
 use crate::event::{Activity, Event, Fault, FaultKind, Verdict};
+use crate::ledger::Order;
 use crate::ledger::{Keeper, Time};
 use crate::op::{Callback, Id};
-use crate::rules::Order;
 use crate::state::{Model, Step};
 use std::num::NonZeroU32;
 

@@ -2,9 +2,9 @@
 
 use super::state::{Cleanup, Lock, Pass, Phase, Task};
 use crate::event::{Activity, Fault, FaultKind, Verdict};
+use crate::ledger::Order;
 use crate::ledger::{Keeper, Time};
 use crate::op::Id;
-use crate::rules::Order;
 use crate::state::{Model, Step};
 
 /// `scene.state`

@@ -1,9 +1,9 @@
 //! What the services know, beside the references that the ledger has for them.
 
 use super::queue::Queue;
+use crate::ledger::Order;
 use crate::ledger::{Holder, Keeper, Time};
 use crate::op::{Callback, Id, Line, Word};
-use crate::rules::Order;
 use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroU32;
 

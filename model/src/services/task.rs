@@ -2,9 +2,9 @@
 
 use super::state::{Cleanup, Lock, Task};
 use crate::event::{Fault, FaultKind, Verdict};
+use crate::ledger::Order;
 use crate::ledger::{Keeper, Time};
 use crate::op::{Callback, Id, Service};
-use crate::rules::Order;
 use crate::state::{Model, Step};
 
 impl Model {
