@@ -5,8 +5,7 @@ use crate::ledger::{AnyHolder, Holder, Ledger, Time};
 use crate::op::{Callback, Id, Line, Op, Verb};
 use crate::rules::{Reentry, Rules};
 use crate::services::state::{Services, Task};
-use crate::unused::Unused;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// What the model knows of one object, before, during and after its life.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -77,6 +76,15 @@ pub(crate) struct Drain {
     pub(crate) pool: u32,
     pub(crate) began: Time,
     pub(crate) reentry: Reentry,
+}
+
+/// What saves a purge from scanning its cache.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Unused {
+    /// The containers that have ever been purged.
+    pub(crate) caches: BTreeSet<Id>,
+    /// By cache and time, all of their items that have count 1, and perhaps others.
+    pub(crate) candidates: BTreeSet<(Id, Time)>,
 }
 
 /// The state of a program.

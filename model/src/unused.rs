@@ -3,15 +3,6 @@
 use crate::ledger::{Held, Holder, Time};
 use crate::op::Id;
 use crate::state::Model;
-use std::collections::BTreeSet;
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Unused {
-    /// The containers that have ever been purged.
-    caches: BTreeSet<Id>,
-    /// By cache and time, all of their items that have count 1, and perhaps others.
-    candidates: BTreeSet<(Id, Time)>,
-}
 
 impl Model {
     /// An item's count is above 1 when it is inserted, so only a release can make it unused.
