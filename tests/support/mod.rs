@@ -1,5 +1,5 @@
-//! What several test crates share.
-#![allow(dead_code, reason = "each test crate uses a part")]
+//! What the test programs share.
+#![allow(dead_code, reason = "each test program uses a part")]
 
 pub mod command;
 pub mod cpp;

@@ -1,4 +1,4 @@
-//! Reading and writing traces. tests/record.rs at the root does the same with recorded ones.
+//! Reading and writing traces. tests/engines/record.rs at the root does the same with recorded ones.
 
 use poolproof_trace::{CommandEnd, Event, Frame, Kind, StackId, Trace, Writer};
 use std::fs;

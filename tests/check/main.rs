@@ -1,0 +1,16 @@
+//! Scenarios: the language, SPEC.md's examples, findings, repairs and versions.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod advice;
+mod costly;
+mod diagnosis;
+mod language;
+mod narration;
+mod review;
+mod review_services;
+mod service_diagnosis;
+mod spec;
+mod timeline;
+mod versions;

@@ -1,0 +1,131 @@
+//! SPEC.md is checked like code: every example runs, and every rule has evidence.
+
+#[allow(dead_code)]
+#[path = "../../cli/spec.rs"]
+mod spec;
+
+use poolproof_harness::check::check;
+use poolproof_harness::explore::Theorem;
+use poolproof_harness::scenario::{Source, parse};
+use poolproof_harness::{Coverage, Edition, Engine, Rule, RuntimeSubject};
+use std::collections::BTreeSet;
+use std::fs::{read_dir, read_to_string};
+
+/// Runs an example with warnings denied, and returns what it exercises.
+fn run(example: &str) -> Vec<Coverage> {
+    let mut coverage = Vec::new();
+    for scenario in parse(&Source::decode(example.as_bytes())).unwrap() {
+        let everywhere = Edition::ALL.iter().map(|&edition| Engine::for_edition(edition)).collect();
+        for engine in if example.contains("engine ") { scenario.engines() } else { everywhere } {
+            let report = check(&scenario, &engine, &mut RuntimeSubject::default());
+            let surprise = report.findings.iter().find(|finding| !finding.expected);
+            assert!(surprise.is_none(), "under {engine}: {surprise:?}\n{example}");
+            assert!(report.expectations > 0, "it expects nothing:\n{example}");
+            coverage.push(Coverage::of(&scenario.program_under(engine.edition())));
+        }
+    }
+    coverage
+}
+
+#[test]
+fn every_example_passes() {
+    let text = read_to_string("SPEC.md").unwrap();
+    let examples = text.split("```pool\n").skip(1).map(|block| block.split("```").next().unwrap());
+    assert!(examples.map(run).count() > Rule::ALL.len());
+}
+
+#[test]
+fn every_rule_of_the_harness_has_an_example_that_exercises_it() {
+    let sections = spec::sections();
+    for &rule in Rule::ALL {
+        let section = sections.iter().find(|section| section.id == rule.id());
+        let mut coverage =
+            section.unwrap_or_else(|| panic!("{rule} is missing")).examples().flat_map(run);
+        assert!(coverage.any(|coverage| coverage.times(rule) > 0), "{rule}");
+    }
+}
+
+#[test]
+fn every_other_rule_has_an_example_or_cites_a_test_that_exists() {
+    for section in spec::sections() {
+        let citations: Vec<_> = section.body.split("Checked by `").skip(1).collect();
+        let evidence = section.examples().count() + citations.len() + proofs(section.body).len();
+        assert!(evidence > 0, "{} has no evidence", section.id);
+        for citation in citations {
+            let (test, rest) = citation.split_once('`').unwrap();
+            let file = rest.split(['(', ')']).nth(1).unwrap();
+            assert!(
+                read_to_string(file).unwrap().contains(&format!("fn {test}(")),
+                "{test} in {file}"
+            );
+        }
+    }
+}
+
+#[test]
+fn every_rule_is_well_formed_and_every_theorem_is_checked() {
+    let (text, sections) = (read_to_string("SPEC.md").unwrap(), spec::sections());
+    let ids: BTreeSet<&str> = sections.iter().map(|section| section.id).collect();
+    let rule_headings =
+        text.lines().filter(|line| line.starts_with("### ") && !line.ends_with('?'));
+    assert_eq!(
+        [ids.len(), text.matches("<a id=").count(), rule_headings.count()],
+        [sections.len(); 3]
+    );
+
+    let theorems = sections.iter().filter(|section| section.chapter == "Theorems");
+    let searched = Theorem::ALL.iter().map(|theorem| theorem.id);
+    let only_proved = ["theorem.ends", "theorem.kernel"];
+    assert!(theorems.map(|section| section.id).eq(searched.chain(only_proved)));
+}
+
+/// The names in a section's "Proved as ... in".
+fn proofs(body: &str) -> Vec<&str> {
+    let names = body.split_once("Proved as ").and_then(|(_, rest)| rest.split_once(" in "));
+    names.map_or(Vec::new(), |(names, _)| names.split('`').skip(1).step_by(2).collect())
+}
+
+/// proof/check sees to it that each statement is proved.
+#[test]
+fn every_theorem_cites_the_lean_statements_that_carry_its_id() {
+    let lean = read_to_string("proof/Statements.lean").unwrap();
+    let statements = lean.split("/-- `").skip(1).filter(|text| text.starts_with("theorem."));
+    let stated: BTreeSet<(&str, &str)> = statements
+        .map(|text| {
+            let name = text.split_once("\ndef ").unwrap().1.split(' ').next().unwrap();
+            (text.split('`').next().unwrap(), name)
+        })
+        .collect();
+    let mut cited = BTreeSet::new();
+    for section in spec::sections().iter().filter(|section| section.chapter == "Theorems") {
+        assert!(!proofs(section.body).is_empty(), "{} is not proved", section.id);
+        cited.extend(proofs(section.body).into_iter().map(|name| (section.id, name)));
+    }
+    assert_eq!(cited, stated);
+}
+
+#[test]
+fn the_lean_rules_name_every_rule_of_the_core() {
+    let files = read_dir("proof/Rules").unwrap().map(|file| file.unwrap().path());
+    let source: String = files.map(|path| read_to_string(path).unwrap()).collect();
+    for section in spec::sections().iter().take_while(|section| section.chapter != "Warnings") {
+        assert!(source.contains(&format!("`{}`", section.id)), "{}", section.id);
+    }
+}
+
+#[test]
+fn the_model_names_every_rule_that_it_implements_and_no_unknown_one() {
+    let folders = ["model/src", "model/src/services"].map(|folder| read_dir(folder).unwrap());
+    let files = folders.into_iter().flatten().map(|file| file.unwrap().path());
+    let source: String =
+        files.filter(|path| path.is_file()).map(|path| read_to_string(path).unwrap()).collect();
+    let is_id = |word: &&str| {
+        word.contains('.') && word.chars().all(|c| c == '.' || c.is_ascii_lowercase())
+    };
+    let named: BTreeSet<&str> = source.split('`').filter(is_id).collect();
+    let elsewhere =
+        ["Warnings", "Theorems", "Leaks through services", "The Rust runtime", "Threads"];
+    let implemented =
+        spec::sections().into_iter().filter(|section| !elsewhere.contains(&section.chapter));
+    assert_eq!(named, implemented.map(|section| section.id).collect());
+}

@@ -1,0 +1,10 @@
+//! The command: its arguments, its files, the docs' programs and what earlier releases stored.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod cli;
+mod docs;
+mod files;
+mod stored;
+mod structure;

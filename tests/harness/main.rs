@@ -1,0 +1,11 @@
+//! The harness itself: what it generates, what it compares, and the defects that it catches.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod comparison;
+mod counterexamples;
+mod defects;
+mod extensions;
+mod external;
+mod generator;
