@@ -18,7 +18,7 @@ fn compile(name: &str, flags: &[&str]) -> String {
 }
 
 static OLD: LazyLock<String> = LazyLock::new(|| build("standin-2.2", &["-DSTANDIN_2_2"]));
-static NEW: LazyLock<String> = LazyLock::new(|| build("standin-3.17", &["-DSTANDIN_3_17"]));
+pub static NEW: LazyLock<String> = LazyLock::new(|| build("standin-3.17", &["-DSTANDIN_3_17"]));
 
 #[test]
 #[ignore = "builds four more stand-ins; .ci/run runs it"]

@@ -1,25 +1,24 @@
-//! A process that speaks only the protocol of 0.1.
+//! A subject that offers nothing is sent only the basic requests.
+#![cfg(unix)]
 
 use crate::support::command::poolproof;
-use crate::support::cpp::compile;
 
 const REQUESTS: &str = "new create retain release autorelease use delete add-child remove-child \
     remove-children remove-from-parent insert erase push pop drain frame shutdown on-destroy reset";
 
 #[test]
-fn the_old_adapter_passes_and_is_sent_nothing_new() {
-    let source = "tests/released/adapter/poolproof_adapter.cpp";
-    let adapter = compile(source, "released-adapter", 0, &["-DSTANDIN_3_17"]);
+fn a_subject_without_offers_is_sent_only_the_basic_requests() {
+    let adapter = &*super::adapter::NEW;
     let folder = tempfile::tempdir().unwrap();
     let log = folder.path().join("requests");
-    // The adapter refuses what it does not know. The log also shows a refusal that was forgiven.
+    // The adapter would take more, so the log has to show what it was sent.
     let logged = [
         "--",
         "sh",
         "-c",
-        r#"tee -a "$0" | "$1""#,
+        r#"tee -a "$0" | "$1" | sed -u 's/ offers=.*//'"#,
         log.to_str().unwrap(),
-        adapter.to_str().unwrap(),
+        adapter,
     ];
     for arguments in [
         "conform --programs 20",
