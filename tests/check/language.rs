@@ -189,223 +189,68 @@ fn the_service_statements_print_as_they_read() {
     }
 }
 
-#[test]
-fn a_pasted_line_of_cpp_is_shown_its_statement() {
-    for (cpp, statement) in [
-        ("sprite->retain();", "retain sprite"),
-        ("  _bombs->autorelease(); // why?", "autorelease _bombs"),
-        ("auto hero = Sprite::create(\"a=b.png\");", "create hero"),
-        ("Node* node = new (std::nothrow) Node();", "new node"),
-        ("this->layer->addChild(hero, 10);", "add-child layer hero"),
-        ("addChild(hero);", "add-child this hero"),
-        ("hero->removeFromParentAndCleanup(true);", "remove-from-parent hero"),
-        ("_list.pushBack(hero);", "insert _list hero"),
-        ("CC_SAFE_RELEASE_NULL(_bombs);", "release _bombs"),
-        ("delete image;", "delete image"),
-        ("hero->setPosition(1, 2);", "use hero"),
-    ] {
-        assert_eq!(
-            errors(cpp),
-            [format!("line 1: this looks like C++, not a statement (write `{statement}`)")]
-        );
+/// The help for `cpp`, which must be the only error although the next line uses a name in it.
+fn hints(cpp: &str) -> String {
+    let found = read(format!("{cpp}\nuse x")).unwrap_err();
+    assert_eq!(
+        (found.len(), &*found[0].message),
+        (1, "this looks like C++, not a statement"),
+        "{cpp}"
+    );
+    for (end, _) in cpp.char_indices() {
+        fuzz::parser(&cpp.as_bytes()[..end]);
     }
-}
-
-/// The statements that are suggested for `cpp`, and the whole help. They must parse as they stand.
-fn advice(cpp: &str) -> (String, String) {
-    let found = read(cpp).unwrap_err();
-    assert_eq!(found[0].message, "this looks like C++, not a statement", "{cpp}");
-    let help = found[0].help.clone().unwrap();
-    let written = help.strip_prefix("write ").map_or("", |rest| rest.split("; ").next().unwrap());
-    let statements: Vec<_> = written.split('`').skip(1).step_by(2).collect();
-    let is_name = |word: &&str| *word != "null" && !word.contains(['-', '.', '/']);
-    let words = statements.iter().flat_map(|statement| statement.split(' '));
-    let made: String = words.filter(is_name).map(|name| format!("new {name}\n")).collect();
-    let text: String = statements.iter().map(|statement| format!("{statement}\n")).collect();
-    let text = format!("frame\n{made}{text}");
-    assert_eq!(read(&text).map(|read| read[0].to_string()), Ok(text), "{cpp}");
-    (statements.join(" | "), help)
+    found[0].help.clone().unwrap()
 }
 
 #[test]
-fn a_pasted_call_of_a_service_is_shown_its_statements() {
-    for (cpp, statements) in [
-        ("Director::getInstance()->runWithScene(scene);", "run-scene scene"),
-        ("CCDirector::sharedDirector()->replaceScene(pScene);", "replace-scene pScene"),
-        ("_director->pushScene(Shop::createScene());", "create newShop | push-scene newShop"),
-        ("ax::Director::getInstance()->popScene();", "pop-scene"),
-        ("CCDirector::sharedDirector()->end();", "quit"),
-        ("_director->end();", "quit"),
-        ("_list.end();", "use _list"),
-        (
-            "hero->runAction(RepeatForever::create(Blink::create(1, 2)));",
-            "create newRepeatForever | run-action hero newRepeatForever forever",
-        ),
-        (
-            "runAction(CCRepeatForever::create(spin));",
-            "create newRepeatForever | insert newRepeatForever spin | run-action this newRepeatForever forever",
-        ),
-        ("hero->stopAllActions();", "stop-actions hero"),
-        ("scheduleUpdate();", "schedule this"),
-        ("this->_hero->unscheduleUpdate();", "unschedule _hero"),
-        ("_eventDispatcher->addEventListenerWithSceneGraphPriority(l, hero);", "listen hero"),
-        (
-            "Director::getInstance()->getEventDispatcher()->addEventListenerWithSceneGraphPriority(l->clone(), this);",
-            "listen this",
-        ),
-        ("setTouchEnabled(true);", "listen this"),
-        ("layer->setTouchEnabled( false );", "unlisten layer"),
-        (
-            "CCDirector::sharedDirector()->getTouchDispatcher()->removeDelegate(this);",
-            "unlisten this",
-        ),
-        ("layer->removeChild(hero, false);", "remove-child layer hero no-cleanup"),
-        ("layer->removeChild(hero, true);", "remove-child layer hero"),
-        (
-            "((CCNode*)sender)->removeFromParentAndCleanup(false);",
-            "remove-from-parent sender no-cleanup",
-        ),
-        ("static_cast<Node*>(sender)->removeFromParent();", "remove-from-parent sender"),
-        ("removeAllChildrenWithCleanup(false);", "remove-children this no-cleanup"),
-        ("_map.insert(\"img/hero.png\", hero);", "put _map img/hero.png hero"),
-        ("dict->setObject(hero, \"boss\");", "put dict boss hero"),
-        ("_map.erase(\"boss\");", "erase-key _map boss"),
-        ("dict->removeObjectForKey(\"boss\");", "erase-key dict boss"),
-        ("cache->removeUnusedSpriteFrames();", "purge-unused cache"),
-        (
-            "newSprite->addChild(Sprite::create(\"a,b).png\"));",
-            "create newSprite_ | add-child newSprite newSprite_",
-        ),
-        ("a->retain(); b->release();", "retain a | release b"),
-        ("on-exit hero _label->stopAllActions();", "on-exit hero stop-actions _label"),
-        ("on-done jump hero->removeFromParent();", "on-done jump remove-from-parent hero"),
-        ("on-destroy a delete _b;", "on-destroy a delete _b"),
+fn each_call_in_a_pasted_line_is_shown_the_form_of_its_statement() {
+    assert_eq!(
+        hints("this->层->addChild(x, 1); x->retain(); y->retain();"),
+        "`addChild` is `add-child PARENT CHILD`; `retain` is `retain NAME`"
+    );
+    assert_eq!(hints("if (x) x->setPosition(Vec2(1, 2));"), "`setPosition` is `use NAME`");
+    for (cpp, hint) in [
+        ("auto x = Sprite::createWithTexture(t);", "is `create NAME`"),
+        ("Node* x = new Node;", "`new NAME`"),
+        ("delete x;", "`delete NAME`"),
+        ("CC_SAFE_RELEASE_NULL(x);", "`release NAME`"),
+        ("_hero = x;", "only for a `RefPtr` member"),
+        ("on-exit x _label->stopAllActions();", "`stop-actions NODE`"),
+        ("x->removeFromParentAndCleanup(false);", "`no-cleanup`"),
+        ("void x::onEnter()", "`on-enter NODE OPERATION`"),
+        ("x::~x()", "`on-destroy NAME OPERATION`"),
+        ("d->addCustomEventListener(x, [=](EventCustom*) {", "`listen NODE fixed`"),
+        ("arr->removeObject(x, false);", "does not release"),
+        ("items.push_back(RefPtr<Node>(x));", "`insert CONTAINER ITEM`"),
+        ("Menu::create(x, item2, nullptr)", "`add-child MENU ITEM`"),
+        ("CCMenu::createWithItem(x)", "`add-child MENU ITEM`"),
     ] {
-        let (found, help) = advice(cpp);
-        assert_eq!(found, statements, "{cpp}");
-        assert!(!help.contains("; "), "{cpp}: {help}");
-    }
-}
-
-#[test]
-fn where_pasted_cpp_does_not_say_enough_the_help_says_what_is_open() {
-    for (cpp, statements, note) in [
-        ("hero->runAction(jump);", "run-action hero jump", "number of frames"),
-        (
-            "hero->runAction(MoveBy::create(1.5f, Vec2(0, 9)));",
-            "create newMoveBy | run-action hero newMoveBy",
-            "number of frames",
-        ),
-        (
-            "hero->runAction(Sequence::create(fade, RemoveSelf::create(),",
-            "create newSequence | insert newSequence fade | run-action hero newSequence",
-            "`on-done newSequence remove-from-parent hero`",
-        ),
-        (
-            "_director->replaceScene(TransitionFade::create(1, next));",
-            "replace-scene next",
-            "leave out transitions",
-        ),
-        (
-            "dispatcher->addEventListenerWithFixedPriority(l, 1);",
-            "listen NODE fixed",
-            "for NODE, fill in",
-        ),
-        (
-            "dispatcher->addTargetedDelegate(this, 0, true);",
-            "listen this fixed",
-            "registerWithTouchDispatcher",
-        ),
-        (
-            "_eventDispatcher->removeEventListenersForTarget(hero);",
-            "unlisten hero",
-            "fixed listeners",
-        ),
-        ("_eventDispatcher->removeEventListener(_listener);", "unlisten NODE", "for NODE, fill in"),
-        (
-            "_listener = _eventDispatcher->addCustomEventListener(\"won\", [=](EventCustom*) {",
-            "listen NODE fixed",
-            "neither cleanup nor the node's death removes",
-        ),
-        ("dispatcher->removeCustomEventListeners(\"won\");", "unlisten NODE", "for each node"),
-        ("setTouchEnabled(on);", "listen this", "`unlisten this` if `on` is false"),
-        ("removeChild(hero, stop);", "remove-child this hero", "`no-cleanup` if `stop` is false"),
-        ("getParent()->removeChild(this);", "remove-child PARENT this", "`getParent()` gives"),
-        ("_all.insert(0, hero);", "put _all 0 hero", "a `Vector`, write `insert _all hero`"),
-        ("_all.erase(name);", "erase-key _all name", "each value of `name`"),
-        ("_all.insert(\"big boss\", hero);", "put _all KEY hero", "for KEY, fill in"),
-        (
-            "_director->getTextureCache()->removeUnusedTextures();",
-            "purge-unused CACHE",
-            "for CACHE",
-        ),
-        ("_hero = hero;", "set this _hero hero", "a raw pointer holds nothing"),
-        (
-            "level->boss = nullptr;",
-            "set level boss null",
-            "only for a `RefPtr` or a retaining setter",
-        ),
-        ("m_pHero = NULL;", "set this m_pHero null", "a raw pointer holds nothing"),
-        ("_hero = Hero::create();", "create _hero", "add `set this _hero _hero`"),
-        ("RefPtr<Node> guard = hero;", "retain hero", "`release hero` where `guard`"),
-        ("auto other = hero;", "", "leave it out"),
-        ("level->setBoss(hero);", "", "if the setter retains, write `set level Boss hero`"),
-        ("hero->stopActionByTag(1);", "", "no statement stands for `stopActionByTag`"),
-        ("on-touch x removeFromParent();", "on-touch x remove-from-parent x", "`this` to be `x`"),
-        ("on-exit x _hero = nullptr;", "on-exit x set x _hero null", "a raw pointer"),
-        ("on-touch x Director::getInstance()->end();", "quit", "a callback cannot `quit`"),
-        ("void Hero::onEnter()", "", "`on-enter NAME`"),
-        ("void onExit() override {", "", "`on-exit NAME`"),
-        ("void Hero::update(float dt) {", "", "`on-update NAME`"),
-        ("bool Hero::ccTouchBegan(CCTouch* t, CCEvent* e)", "", "`on-touch NAME`"),
-        ("listener->onTouchEnded = [this](Touch*, Event*) {", "", "`on-touch NAME`"),
-        ("Hero::~Hero()", "", "`on-destroy NAME`"),
-        ("Node::onEnter();", "", "leave it out"),
-        ("};", "", "leave braces out"),
-    ] {
-        let (found, help) = advice(cpp);
-        assert_eq!(found, statements, "{cpp}");
-        assert!(help.contains(note), "{cpp}: {help}");
-        for (end, _) in cpp.char_indices() {
-            fuzz::parser(&cpp.as_bytes()[..end]);
-        }
+        let help = hints(cpp);
+        assert!(help.contains(hint), "{cpp}: {help}");
     }
 }
 
 #[test]
 fn a_call_that_may_hold_or_register_is_never_shown_as_a_use() {
-    for (cpp, method) in [
-        (
-            "NotificationCenter::getInstance()->addObserver(this, sel, \"won\", NULL);",
-            "addObserver",
-        ),
-        ("hero->cleanup();", "cleanup"),
-        ("cleanup();", "cleanup"),
-        ("on-exit x hero->cleanup();", "cleanup"),
-        ("schedule([this](float) { step(); }, \"key\");", "schedule"),
-        ("hero->scheduleOnce(schedule_selector(Hero::die), 1);", "scheduleOnce"),
-        ("cache->addImageAsync(\"a.png\", CC_CALLBACK_1(Hud::loaded, this));", "addImageAsync"),
-        ("_list.popBack();", "popBack"),
-        ("_list.clear();", "clear"),
-        ("_list.replace(0, hero);", "replace"),
-        ("button->addClickEventListener([=](Ref*) {", "addClickEventListener"),
-        ("box->setDelegate(this);", "setDelegate"),
-        ("auto enemy = pool->getFreeEnemy();", "getFreeEnemy"),
-        ("hero->explode();", "explode"),
+    for (cpp, hint) in [
+        ("x->setTag(registerObserver(this));", "`registerObserver` is unknown"),
+        ("x->setTag(enrol<Hud>(this));", "`enrol` is unknown"),
+        ("x->setTag((y->retain(), 1));", "`retain NAME`"),
+        ("x->setDelegate(this);", "`setDelegate` is unknown"),
+        ("center->addObserver(x, sel, name, NULL);", "no statement stands for `addObserver`"),
+        ("x->cleanup();", "no statement stands for `cleanup`"),
+        ("Sprite3D::createAsync(x, done);", "no statement stands for `createAsync`"),
     ] {
-        let (statements, help) = advice(cpp);
-        assert_eq!(statements, "", "{cpp}");
-        let names_it = help.contains(&format!("for `{method}`"));
-        assert!(help.starts_with("no statement") && names_it, "{cpp}: {help}");
+        let help = hints(cpp);
+        assert!(help.contains(hint) && !help.contains("`use"), "{cpp}: {help}");
     }
 }
 
 #[test]
-fn what_is_no_call_of_the_engine_gets_no_statement() {
+fn what_has_no_call_or_is_too_long_gets_no_hint() {
     let deep = format!("{}x{}->retain();", "(".repeat(50_000), ")".repeat(50_000));
-    for text in
-        ["_lives = 3;", "_on = true;", "a == b;", "a += b;", "_x = a + b;", "foo(a);", &deep]
-    {
+    for text in ["a == b;", "a += b;", "new a;", "delete ghost", &deep] {
         assert!(!errors(text)[0].contains("C++"), "{text}");
     }
 }

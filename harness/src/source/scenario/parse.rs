@@ -191,12 +191,12 @@ impl Parser {
             Some(_) => {}
             None => {
                 self.has_operation = true;
-                if let Some(advice) = cpp::advice_for(code) {
-                    for statement in &advice.statements {
-                        self.bind_guesses(statement, false);
+                if let Some(help) = cpp::help_for(code) {
+                    for (_, name, _) in cpp::names(code).filter(|it| it.1 != "null") {
+                        self.bindings.bind(name);
                     }
                     let message = "this looks like C++, not a statement";
-                    return Problem::new(span, message).help(advice.help());
+                    return Problem::new(span, message).help(help);
                 }
                 self.bind_guesses(code, problem.is_unknown_name);
             }
