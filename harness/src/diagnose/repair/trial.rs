@@ -110,11 +110,21 @@ impl Outcome {
     }
 }
 
-/// A frame visits every update and action, and most of those steps leave no event.
-fn apply(op: Op, model: &mut Model, budget: &mut Budget) -> Result<(), CutShort> {
+/// A frame visits every update and action, and most of those steps leave no event. Returns the work.
+fn apply(op: Op, model: &mut Model, budget: &mut Budget) -> Result<u64, CutShort> {
     let mut steps = 0;
     model.apply_watched(op, |_, _| steps += 1);
-    budget.spend(model.journal().len().max(steps) as u64)
+    let work = model.journal().len().max(steps) as u64;
+    budget.spend(work).map(|()| work)
+}
+
+fn count_frames(scenario: &Scenario) -> u64 {
+    let mut cursor = Cursor::new(scenario);
+    let ops = std::iter::from_fn(|| {
+        while cursor.next_expectation().is_some() {}
+        cursor.next_op()
+    });
+    ops.filter(|&(_, op)| op == Op::Frame).count() as u64
 }
 
 /// Going on after a fault shows the mistakes that it hides, which a repair is not to blame for.
@@ -130,6 +140,7 @@ pub(super) fn replay(
     let mut watcher = Watcher::new(edition.rule_set());
     let mut census = Census::default();
     let mut last_set = None;
+    let (mut frames_left, mut last_frame) = (count_frames(scenario), 0);
     for operations in 0.. {
         while let Some((line, expectation)) = cursor.next_expectation() {
             let state = Observed { model: &model, names: &cursor.names, census: &mut census };
@@ -142,7 +153,13 @@ pub(super) fn replay(
             outcome.births.push(Birth { line, name: cursor.names.origin(object) });
         }
         watcher.anticipate(op, line, &model, |incident| outcome.add(&incident, false, &model));
-        apply(op, &mut model, budget)?;
+        let work = apply(op, &mut model, budget)?;
+        if op == Op::Frame {
+            // A search needs two replays. One costly frame, such as a scene's first, sets no pace.
+            frames_left -= 1;
+            budget.affords(2 * frames_left * work.min(last_frame))?;
+            last_frame = work;
+        }
         if op == Op::Shutdown {
             // The search for leaks may follow every link that has been made.
             budget.spend(operations)?;
@@ -194,4 +211,14 @@ pub(super) fn replay(
         }
     }
     Ok(outcome)
+}
+
+#[test]
+fn a_replay_that_the_budget_cannot_finish_is_given_up_at_once() {
+    use crate::source::scenario::{Source, parse};
+    let text = "create s;run-scene s;repeat 1000;create e;add-child s e;schedule e;end;repeat 3600;frame;end";
+    let scenario = &parse(&Source::decode(text.replace(';', "\n").as_bytes())).unwrap()[0];
+    let mut budget = Budget::new();
+    assert!(replay(scenario, scenario.engines()[0].edition(), &mut budget).is_err());
+    assert!(BUDGET - budget.0 < BUDGET / 20, "{} is left", budget.0);
 }
