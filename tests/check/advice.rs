@@ -106,11 +106,8 @@ fn a_missing_reference_is_mended_by_undoing_the_mistake() {
         "new a;-release a;use a;+release a",
         "new a;-delete a;use a;+delete a;shutdown",
         "new p;new a;add-child p a;-delete a;+release a",
-        "create a;+retain a;frame;-retain a;use a;release a",
         "create a;+retain a;frame;use a;release a",
-        "create a;+retain a;frame;use a;frame;use a",
         "new p;create c;add-child p c;frame;-release p;use c;+release p",
-        "new o;create a;+retain a;on-destroy o use a;+on-destroy o release a;frame;release o;shutdown",
         "new o;on-destroy o new b;on-destroy o release b;-on-destroy o release b;release o",
         "create p;+retain p;create c;add-child p c;frame;use c;release p",
         "create x;repeat 3;create u;+retain x;on-destroy u release x;end;frame",
@@ -143,7 +140,7 @@ fn a_repair_is_judged_on_the_scenario_as_written() {
         "new a;-release a;use a;+release a;create a;use a;shutdown",
         "new a;-release a;use a;+release a;repeat 0;new b;use a;end",
         // Expectations that hold stay true.
-        "create a;expect count a 1;+retain a;frame;use a",
+        "create a;expect count a 1;+retain a;frame;use a;release a",
         "new a;-release a;use a;+release a;expect count a 0",
         "pop;expect fault pool.underflow;create p;-new a;+create a;add-child p a;shutdown",
         "push;frame;expect warning pool.open;create p;-new a;+create a;add-child p a;shutdown",
@@ -181,8 +178,8 @@ fn a_fault_is_not_put_off_until_after_the_last_line() {
 fn comments_indentation_and_spelling_are_kept() {
     assert_eq!(mended("create a;  Auto_Release a  # why;frame"), "create a;  # why;frame");
     assert_eq!(
-        mended("\tCreate  a // made;frame;  USE a"),
-        "\tCreate  a // made;\tretain a;frame;  USE a"
+        mended("\tCreate  a // made;frame;  USE a;release a"),
+        "\tCreate  a // made;\tretain a;frame;  USE a;release a"
     );
     assert_eq!(
         mended("engine 3.2;new t;create u; onDestroy u,  AutoRelease t # ~U;frame"),
@@ -235,8 +232,8 @@ fn each_kind_of_repair_is_put_into_words() {
         ("push;pop;create a;pop;frame", "add `push` before line 3"),
         ("frame;pop", "add `push` before line 2"),
         (
-            "create a;frame;retain a;use a;release a",
-            "move `retain a` from line 3 to before line 2; or, if `a` is meant to be gone by then, stop using it",
+            "new v;create a;frame;insert v a;release a",
+            "add `retain a` after line 2; or, if `a` is meant to be gone by then, stop using it",
         ),
         ("create a;new o;on-destroy o release a;release o", "add `retain a` after line 1"),
         ("create a;create b;insert a b;insert b a;frame;shutdown", "add `erase b a` before line 6"),
@@ -252,8 +249,8 @@ fn a_repair_may_leave_or_lessen_another_problem() {
         "new b;expect count b 7;release b;create a;-autorelease a;frame",
         "push;+pop;frame;-pop;push;frame;pop",
         "+push;pop;frame;pop",
-        &format!("{family};repeat 2;use c;remove-from-parent c;end;use p"),
-        "create a;+retain a;new v;frame;use a;repeat 2;expect count a 1;insert v a;end",
+        &format!("{family};repeat 2;use c;remove-from-parent c;end;release p"),
+        "create a;+retain a;new v;frame;insert v a;erase v a;repeat 2;expect count a 1;insert v a;end",
         "new p;create a;+retain a;frame;add-child p a;add-child p a;expect fault tree.reparent",
     ]);
 }

@@ -49,10 +49,10 @@ fn the_search_for_a_repair_pays_for_each_update_of_each_frame() {
     let fix = |frames: u32| {
         let updates = "repeat 1000;create e;add-child s e;schedule e;end";
         let text = format!(
-            "create s;run-scene s;{updates};new x;add-child s x;repeat {frames};frame;end;quit;shutdown"
+            "create s;run-scene s;{updates};new x;add-child e x;repeat {frames};frame;end;quit;shutdown"
         );
         support::findings(&text).remove(0).fix
     };
-    assert!(fix(50).starts_with("write `create x`"));
+    assert!(fix(50).contains("write `create x`"));
     assert!(fix(600).ends_with("cut short, so try a smaller scenario"));
 }

@@ -92,6 +92,15 @@ fn fault(kind: FaultKind, object: Option<Id>, standing: Standing, now: &Circumst
     let (owner, object) = (object, || object.expect("this kind of fault has an object"));
     match kind {
         FaultKind::Dead if record.is_none_or(|record| !record.made) => unmade(name, standing),
+        FaultKind::Dead if matches!(now.trail.deed().op, Op::Touch(_)) => Advice {
+            message: format!("`{name}` is touched after it was destroyed"),
+            label: "touched here",
+            engine_would: "not call the node at all, once its listeners are gone",
+            fix: format!(
+                "no touch can reach a dead node that has no listener, so if `{name}` is meant to be gone by now, remove this line"
+            ),
+            other: None,
+        },
         FaultKind::Dead => Advice {
             message: format!("`{name}` is used after it was destroyed"),
             label: "used here",

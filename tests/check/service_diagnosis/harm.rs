@@ -42,6 +42,9 @@ fn a_leak_whose_owner_is_not_known_gets_no_edit() {
         "STAGE;new x;use x",
         "STAGE;create m;new x;on-destroy m use x;frame",
         "create x;retain x;STAGE;listen n;on-touch n use x;touch n",
+        // What a scene sets up, the next may use.
+        "create s;create x;retain x;listen s;run-scene s;frame;on-touch s use x;touch s",
+        "STAGE;new x;add-child s x;frame;use x",
         // A member whose uses the scenario does not show, or shows in two objects.
         "STAGE;create x;retain x;frame",
         "create s;create n;create x;retain x;on-destroy s use x;on-destroy n use x;frame",
@@ -82,10 +85,48 @@ fn nothing_is_retained_for_a_use_that_outlived_its_object() {
 }
 
 #[test]
-fn a_missing_retain_is_not_paired_with_a_release_after_the_last_use() {
-    let fix = findings("create x;frame;use x").remove(0).fix;
-    assert!(fix.starts_with("add `retain x` after line 1; the destructor of whatever"), "{fix}");
-    help_alone("create x;frame;use x;shutdown");
+fn nothing_is_retained_for_a_call_that_may_be_a_stale_callback() {
+    for case in [
+        "create x;frame;use x",
+        "create x;frame;use x;shutdown",
+        "create x;frame;retain x;use x;release x",
+        "STAGE;create x;frame;create c;add-child x c",
+        "STAGE;remove-from-parent n;use n",
+    ] {
+        assert!(help_alone(case).contains("withdraw the callback"), "{case}");
+    }
+    assert_cases(&[(
+        "object.dead",
+        "`n` is used",
+        "STAGE;listen s;+on-touch s use n;?on-touch s remove-from-parent n;-on-touch s use n;!touch s",
+    )]);
+}
+
+#[test]
+fn a_touch_of_a_dead_node_is_told_to_go() {
+    for case in ["STAGE;listen n;remove-from-parent n;touch n", "create x;listen x;frame;touch x"] {
+        let help = help_alone(case);
+        assert!(
+            help.starts_with("no touch can reach") && help.ends_with("remove this line"),
+            "{help}"
+        );
+    }
+}
+
+#[test]
+fn a_death_is_not_put_off_with_autorelease() {
+    let shared = "create x;retain x;on-destroy n release x;frame;remove-from-parent n;use x";
+    let fix = findings(&format!("{STAGE};{shared}")).remove(0).fix;
+    assert!(!fix.contains("autorelease"), "{fix}");
+}
+
+#[test]
+fn the_edit_for_a_leak_comes_after_its_condition() {
+    for case in ["new x;add-child n x", "create m;create x;retain x;on-destroy m use x;frame"] {
+        let found = findings(&format!("{STAGE};{case};quit;shutdown")).remove(0);
+        let condition = "if `x` is a singleton or is kept in a static, change nothing";
+        assert!(found.repair.is_some() && found.fix.starts_with(condition), "{}", found.fix);
+    }
 }
 
 #[test]

@@ -124,7 +124,7 @@ fn an_object_is_kept_in_a_way_that_leaks_on_no_path() {
     ]);
     // `x` holds `m`, so a member of `m` would close a cycle.
     let text = format!(
-        "{STAGE};create m;add-child s m;schedule m;create x;set x target m;frame;on-update m use x;frame"
+        "{STAGE};create m;add-child s m;schedule m;create x;set x target m;frame;on-update m run-action m x;frame"
     );
     let found = findings(&text).remove(0);
     assert!(found.fix.starts_with("add `retain x`"), "{}", found.fix);
@@ -143,7 +143,7 @@ fn a_repair_says_what_it_relies_on() {
             "new x;listen n;on-touch n use x;on-touch n release x;quit;shutdown",
             "line 9 would give it up, but that callback never ran",
         ),
-        ("create x;frame;use x", "has to give that reference back"),
+        ("create x;frame;run-action n x", "has to give that reference back"),
     ] {
         let fix = findings(&format!("{STAGE};{case}")).remove(0).fix;
         assert!(fix.contains(caution), "{case}: {fix}");

@@ -17,7 +17,8 @@ pub(super) struct Best {
 
 pub(super) fn describe(scenario: &Scenario, finding: &Finding, best: &Best) -> String {
     let Best { changes, remainder, broken, caution } = best;
-    let mut text = steps(scenario, changes).join(", and ");
+    let mut text = condition(finding, changes).unwrap_or_default();
+    text += &steps(scenario, changes).join(", and ");
     if changes.iter().filter_map(|change| change.added()).any(keeps_in_field) {
         text += ", which is a new `RefPtr` member, or one with a setter that retains";
     }
@@ -48,11 +49,27 @@ pub(super) fn describe(scenario: &Scenario, finding: &Finding, best: &Best) -> S
     text
 }
 
+/// A scenario cannot tell a member from a singleton, and to mend the leak of a singleton is to crash.
+fn condition(finding: &Finding, changes: &[Change]) -> Option<String> {
+    let name = finding.objects.first().filter(|_| finding.rule == Some(Rule::LeakUnreleased))?;
+    let shortens_life = |change: &Change| match *change {
+        Change::Remove(_) => false,
+        Change::Replace(_, op) | Change::Before(_, op) | Change::After(_, op) => {
+            matches!(call_in(op), Some((Verb::Release | Verb::Create, _)))
+        }
+    };
+    changes.iter().any(shortens_life).then(|| {
+        format!(
+            "if `{name}` is a singleton or is kept in a static, change nothing, or its next use will crash; only if it belongs to one object and should die with it, "
+        )
+    })
+}
+
 fn keeps_in_field(op: Op) -> bool {
     matches!(op, Op::Service(Service::Set(_, _, Some(_))))
 }
 
-fn keeps_alive(change: Change) -> bool {
+pub(super) fn keeps_alive(change: Change) -> bool {
     match change {
         Change::Remove(_) => false,
         Change::Replace(_, op) | Change::Before(_, op) | Change::After(_, op) => {

@@ -18,11 +18,18 @@ fn only_reference(site: &Site, birth: Birth) -> Option<Line> {
     (taken.1.callback().is_none() && !site.mentions(birth).iter().any(is_given_up)).then_some(taken)
 }
 
+/// A scene is no evident owner: it is also where a game sets up what the next scene goes on to use.
+fn is_scene(site: &Site, name: Id) -> bool {
+    let shows = [Keyword::RunScene, Keyword::ReplaceScene, Keyword::PushScene];
+    let mut deeds = site.operations().map(|(_, op)| deed(op));
+    deeds.any(|op| shows.contains(&Keyword::of(op)) && op.operands().next() == Some(name))
+}
+
 /// Not for a `new`, since a singleton that one object happens to use looks just the same.
 pub(super) fn release_in_owner(site: &Site) -> Option<Proposals> {
     let birth = site.problem.birth?;
     let (line, Op::Call(Verb::Retain, _)) = only_reference(site, birth)? else { return None };
-    let owner = site.owner(birth, line)?;
+    let owner = site.owner(birth, line).filter(|&it| !is_scene(site, it))?;
     let destructor = site.mentions(birth).into_iter().rfind(|it| {
         it.0 > line && it.1.callback().is_some_and(|(callback, ..)| callback == Callback::Destroy)
     });
@@ -36,7 +43,8 @@ pub(super) fn create_for_new(site: &Site) -> Option<Proposals> {
     let birth = site.problem.birth?;
     let (made, Op::Call(Verb::New, _)) = only_reference(site, birth)? else { return None };
     let [(handed, handover)] = site.handovers(birth)[..] else { return None };
-    let holder = handover.operands().next().filter(|&it| it != birth.name)?;
+    let holder =
+        handover.operands().next().filter(|&it| it != birth.name && !is_scene(site, it))?;
     let holder_birth =
         site.outcome.births.iter().rfind(|it| it.name == holder && it.line < handed)?;
     let holder_death = site.outcome.deaths.get(holder_birth);

@@ -14,7 +14,7 @@ use super::site::{FEW, Line, Proposals, Site, each, gives_up, same_callback, wit
 use super::trial::Birth;
 use crate::diagnose::incident::TOO_FEW_REFERENCES;
 use crate::program::{
-    Extension, Keyword, Op, Rule, Service, Verb, call_in, deed, with_deed, without_cleanup,
+    Extension, Keyword, Op, Rule, Service, Verb, deed, with_deed, without_cleanup,
 };
 use crate::source::scenario::Change::{self, After, Before, Remove, Replace};
 
@@ -77,8 +77,7 @@ fn each_with(first: Change, seconds: Vec<Change>) -> impl Iterator<Item = Vec<Ch
 
 /// The lines that give up the object, and the blamed line if it gives up what held the object.
 fn givers(site: &Site, birth: Birth) -> Vec<Line> {
-    let mut lines = site.mentions(birth);
-    lines.retain(|&(_, op)| gives_up(op) && op.operands().last() == Some(birth.name));
+    let lines = site.givers(birth);
     let blamed = site.blamed();
     let of_holder = blamed.filter(|line| gives_up(line.1) && !lines.contains(line));
     let mut lines = site.likeliest(lines);
@@ -158,9 +157,6 @@ fn give_up_later(site: &Site) -> Option<Proposals> {
     let mut proposals = Vec::new();
     for (line, op) in givers(site, birth).into_iter().take(FEW / 2) {
         proposals.extend(each_with(Remove(line), site.after_last_use(birth, (line, op))));
-        if let Some((Verb::Release, name)) = call_in(op) {
-            proposals.push(vec![Replace(line, with_call(op, Verb::Autorelease, name))]);
-        }
     }
     Some(proposals)
 }

@@ -1,7 +1,7 @@
 //! Trying the proposals for each finding, and keeping the best.
 
 use super::caution::Edited;
-use super::describe::{Best, describe};
+use super::describe::{Best, describe, keeps_alive};
 use super::judge::{
     Remainder, breaks_expectation, does_harm, left_open, objections, opens_reference,
     silences_destructor,
@@ -40,6 +40,8 @@ pub(crate) fn advise(scenario: &Scenario, edition: Edition, findings: &mut [Find
     let written = AsWritten::replay(scenario, edition, &mut budget);
     for finding in wanting {
         let found = match &written {
+            // The line has to go, as the finding says already.
+            Ok(written) if written.touches_the_dead(finding) => continue,
             Ok(written) => written.mend(finding, &mut budget),
             Err(CutShort) => Err(CutShort),
         };
@@ -110,6 +112,11 @@ impl<'a> AsWritten<'a> {
     fn idle_release(&self, finding: &Finding) -> Option<u32> {
         let leak = self.problem(finding).filter(|it| it.rule == Rule::LeakUnreleased)?;
         idle_giver(&Site::new(self.scenario, &self.outcome, leak))
+    }
+
+    fn touches_the_dead(&self, finding: &Finding) -> bool {
+        let problem = self.problem(finding).filter(|it| it.rule == Rule::ObjectDead);
+        problem.is_some_and(|it| Site::new(self.scenario, &self.outcome, it).touches_the_dead())
     }
 
     fn mend(&self, finding: &Finding, budget: &mut Budget) -> Result<Option<Best>, CutShort> {
@@ -188,11 +195,14 @@ impl Search<'_> {
         self.budget.spend(edited.length())?;
         let site = Site::new(edited, outcome, problem);
         let is_late_use = site.use_outlived_object();
+        let is_stale = site.may_be_stale_callback();
         let suits = |it: &&Proposer| {
             it.mends.contains(&problem.rule) && (it.suits_late_use || !is_late_use)
         };
         for proposer in PROPOSERS.iter().filter(suits) {
             let proposals = (proposer.propose)(&site).unwrap_or_default().into_iter();
+            let proposals =
+                proposals.filter(|it| !(is_stale && it.iter().copied().any(keeps_alive)));
             for proposal in proposals.filter_map(|it| for_every_copy(&site, it)) {
                 if self.is_settled() {
                     return Ok(());

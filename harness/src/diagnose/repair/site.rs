@@ -135,24 +135,50 @@ impl<'a> Site<'a> {
         lines
     }
 
+    /// The object, if the problem is a use after its death and no line gives up too much of it.
+    fn fairly_dead(&self) -> Option<Birth> {
+        let birth = self.problem.birth.filter(|_| self.problem.rule == Rule::ObjectDead)?;
+        let is_overdrawn = self.givers(birth).len()
+            > self.calls(birth, &[Verb::New, Verb::Retain]).len()
+            || self.outcome.overdrafts.range((birth, 0)..=(birth, u32::MAX)).next().is_some();
+        (!is_overdrawn).then_some(birth)
+    }
+
+    /// The lines that give up the object.
+    pub(super) fn givers(&self, birth: Birth) -> Vec<Line> {
+        let mut lines = self.mentions(birth);
+        lines.retain(|&(_, op)| gives_up(op) && op.operands().last() == Some(birth.name));
+        lines
+    }
+
+    /// Whether the problem is a `touch` of a dead node, which no game can make.
+    pub(super) fn touches_the_dead(&self) -> bool {
+        self.fairly_dead().is_some() && matches!(self.acting(), Some((_, Op::Touch(_))))
+    }
+
+    /// Whether the problem is a call on a dead object. A callback that outlived its target looks the
+    /// same as a member that was never retained, unless the object died in its own running callback.
+    pub(super) fn may_be_stale_callback(&self) -> bool {
+        let Some((birth, (_, op))) = self.fairly_dead().zip(self.acting()) else { return false };
+        let is_own = op.callback().is_some_and(|(_, owner, _)| owner == birth.name);
+        let is_argument = self.handovers(birth).iter().any(|it| it.1 == op)
+            || matches!(deed(op), Op::Service(Service::RunAction(node, ..)) if node != birth.name);
+        !(is_argument || is_own && self.dies_in_function_of_use())
+    }
+
     /// Whether the problem is a use of an object that was let go by the rules, in an earlier function.
     /// That may be a callback which outlived its target, and then no reference is missing: one more
     /// would only carry the call on to whatever else has died.
     pub(super) fn use_outlived_object(&self) -> bool {
-        let Problem { rule: Rule::ObjectDead, birth: Some(birth), line: used, .. } = self.problem
-        else {
-            return false;
-        };
-        let mut givers = self.mentions(birth);
-        givers.retain(|&(_, op)| gives_up(op) && op.operands().last() == Some(birth.name));
-        let is_overdrawn = givers.len() > self.calls(birth, &[Verb::New, Verb::Retain]).len()
-            || self.outcome.overdrafts.range((birth, 0)..=(birth, u32::MAX)).next().is_some();
-        let was_released = givers
+        let Some(birth) = self.fairly_dead() else { return false };
+        let used = self.problem.line;
+        let was_released = self
+            .givers(birth)
             .iter()
             .any(|&(line, op)| line < used && !matches!(call_in(op), Some((Verb::Autorelease, _))));
         let acting = self.acting().map_or(used, |(line, _)| line);
         let was_held = self.handovers(birth).iter().any(|it| it.0 < used && it.0 != acting);
-        (was_released || was_held) && !is_overdrawn && !self.dies_in_function_of_use()
+        (was_released || was_held) && !self.dies_in_function_of_use()
     }
 
     fn dies_in_function_of_use(&self) -> bool {
