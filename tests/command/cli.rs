@@ -43,7 +43,7 @@ fn warnings_fail_only_when_denied_and_unexpected() {
 
 #[test]
 fn a_repair_is_shown_in_every_format() {
-    let text = "scenario first\nframe\nscenario second\ncreate x\nframe\nuse x";
+    let text = "scenario first\nframe\nscenario second\ncreate x\nframe\nuse x\nrelease x";
     let run = |format| with_input(&["check", "-", "--format", format], text);
     run("json").shows(1, &[r#""edits":[{"line":4,"text":"create x\nretain x"}]"#]);
     run("human").shows(1, &["= diff:   4 | create x\n          +   | retain x\n"]);
