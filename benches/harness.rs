@@ -3,7 +3,7 @@
 #[path = "../tests/support/cpp.rs"]
 mod cpp;
 
-use poolproof_harness::check::check;
+use poolproof_check::check;
 use poolproof_harness::conform::Campaign;
 use poolproof_harness::external::{Command, Offer};
 use poolproof_harness::generate::Space;

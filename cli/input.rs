@@ -3,8 +3,9 @@
 use crate::args::Pick;
 use crate::console::{Unusable, printable};
 use crate::render::human;
+use poolproof_check::parse;
 use poolproof_harness::near;
-use poolproof_harness::scenario::{MAX_FILE_BYTES, Scenario, Source, parse};
+use poolproof_harness::scenario::{MAX_FILE_BYTES, Scenario, Source};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};

@@ -10,7 +10,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::{Rc, Weak};
 
-struct Object {
+pub(crate) struct Object {
     id: Id,
     items: RefCell<Vec<Rc<Object>>>,
     log: Rc<RefCell<Vec<Id>>>,
@@ -23,11 +23,11 @@ impl Drop for Object {
 }
 
 #[derive(Default)]
-struct RcEngine {
+pub(crate) struct RcEngine {
     names: HashMap<Id, Weak<Object>>,
     /// The references that the program itself owns.
     owned: HashMap<Id, Vec<Rc<Object>>>,
-    pools: Vec<Vec<Rc<Object>>>,
+    pub(crate) pools: Vec<Vec<Rc<Object>>>,
     log: Rc<RefCell<Vec<Id>>>,
 }
 
@@ -50,7 +50,7 @@ impl RcEngine {
         self.owned.get_mut(&id).and_then(Vec::pop).expect("the program is disciplined")
     }
 
-    fn pool(&mut self) -> &mut Vec<Rc<Object>> {
+    pub(crate) fn pool(&mut self) -> &mut Vec<Rc<Object>> {
         self.pools.last_mut().expect("there is a base pool")
     }
 }
@@ -126,7 +126,3 @@ fn it_follows_3_17_at_every_size() {
 fn it_does_not_follow_2_2() {
     assert_conforms(RuleSet::V2_2, 2000, RcEngine::default);
 }
-
-#[cfg(test)]
-#[path = "rc_subject/tests.rs"]
-mod tests;

@@ -1,7 +1,7 @@
 //! When a verdict rests on services that were never run.
 
-use crate::program::{Engine, Extension, Keyword, deed};
-use crate::source::scenario::{Cursor, Scenario};
+use poolproof_harness::program::{Engine, Extension, Keyword, deed};
+use poolproof_harness::scenario::{Cursor, Scenario};
 
 /// The version whose column of the services' table `engine` has in a check of `scenario`. `None` if
 /// `engine`'s own services were run, or if the scenario has no statement whose rules vary.

@@ -1,8 +1,8 @@
 //! Hints for a pasted line of C++, from a table of the engine's methods in the spellings of 2.2, 3.x
 //! and Axmol. Only names are looked up: operands and types are left to the user.
 
-use super::words::is_name_char;
-use crate::program::Keyword;
+use poolproof_harness::Keyword;
+use poolproof_harness::scenario::is_name_char;
 
 /// A longer line, in bytes, gets no hint. That bounds the length of a message.
 const LONGEST_LINE: usize = 500;

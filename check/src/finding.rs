@@ -1,7 +1,8 @@
 //! What `check` found.
 
-use crate::program::{Id, Keyword, Rule};
-use crate::source::scenario::Repair;
+use crate::repair::edit::Repair;
+use poolproof_harness::program::{Id, Rule};
+use poolproof_harness::scenario::Unsent;
 
 /// The result of one scenario under one engine.
 #[derive(Clone, Debug, Default)]
@@ -11,14 +12,10 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// How many operations ran.
     pub operations: u64,
-    /// How many of them the subject was not sent, from the first that is beyond its abilities.
-    pub withheld: u64,
     /// How many `expect` lines were evaluated.
     pub expectations: u64,
-    /// The line at which the replay on the subject stopped, because it lacks this operation.
-    pub unsent: Option<(u32, Keyword)>,
-    /// If operations were `withheld`, a [`Level::Note`] on the first of them.
-    pub note: Option<Finding>,
+    /// What the subject was not sent, from the first operation that is beyond its abilities.
+    pub unsent: Option<Unsent>,
     /// Whether it ran to its end and left references open that no `shutdown` has looked at.
     pub leaks_unchecked: bool,
     /// If it ran to its end, the lines of callbacks other than destructors that never ran.

@@ -1,12 +1,15 @@
 //! Running a scenario: its faults, warnings and expectations, and any divergence of the subject.
 //!
+//! This crate serves the `poolproof` command. Its API may change in any release.
+//!
 //! One pass finds what went wrong, keeping a few line numbers for each object. Only if something
 //! did, a second pass on the model alone collects the histories of the objects concerned, and
 //! small edits are replayed until one mends it.
 //!
 //! ```
-//! use poolproof_harness::scenario::{Source, parse};
-//! use poolproof_harness::{Engine, Rule, RuntimeSubject, check::check};
+//! use poolproof_check::{check, parse};
+//! use poolproof_harness::scenario::Source;
+//! use poolproof_harness::{Engine, Rule, RuntimeSubject};
 //!
 //! let scenarios = parse(&Source::decode(b"create x\nautorelease x\nframe")).unwrap();
 //! let report = check(&scenarios[0], &Engine::default(), &mut RuntimeSubject::default());
@@ -16,10 +19,22 @@
 //! ```
 
 mod assumed;
+mod cause;
+mod cpp;
+mod finding;
+mod log;
+mod parse;
+mod repair;
 mod run;
+pub mod timeline;
+pub mod versions;
+mod warnings;
+mod wording;
 
-pub use crate::diagnose::{Finding, HistoryLine, Level, Remark, Report};
 pub use assumed::assumed_services;
-pub use run::check;
-
-pub(crate) use run::check_without_repairs;
+pub use cpp::keyword_for_call;
+pub use finding::{Finding, HistoryLine, Level, Remark, Report};
+pub use parse::parse;
+pub use repair::edit::{Edit, Repair};
+pub use run::{check, check_without_repairs};
+pub use warnings::earned::warnings_earned;

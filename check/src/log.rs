@@ -1,10 +1,10 @@
 //! What a run has found, with repeats merged.
 
-use super::finding::{Finding, Level};
-use super::history::narrate;
-use super::incident::{Incident, Repeated};
-use crate::program::{Edition, Id, Rule};
-use crate::source::scenario::{Names, Scenario};
+use crate::cause::history::narrate;
+use crate::finding::{Finding, Level};
+use crate::warnings::incident::{Incident, Repeated};
+use poolproof_harness::program::{Edition, Id, Rule};
+use poolproof_harness::scenario::{Names, Scenario};
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 

@@ -6,9 +6,9 @@ use crate::input::{self, Document};
 use crate::progress::Progress;
 use crate::render::shared::{Assumed, Gathered, Shared, in_words, titles};
 use crate::render::{Origin, human, json, markdown};
-use poolproof_harness::check::{Level, Report, assumed_services, check};
+use poolproof_check::versions::differing_releases;
+use poolproof_check::{Level, Report, assumed_services, check};
 use poolproof_harness::scenario::Scenario;
-use poolproof_harness::versions::differing_releases;
 use poolproof_harness::{Abilities, Engine, Extension, Keyword, RuntimeSubject, Subject};
 use std::collections::BTreeSet;
 
@@ -76,7 +76,7 @@ struct Totals {
 impl Totals {
     fn add(&mut self, report: &Report) {
         self.operations += report.operations;
-        self.withheld += report.withheld;
+        self.withheld += report.unsent.map_or(0, |unsent| unsent.operations);
         self.expectations += report.expectations;
         for finding in report.findings.iter().filter(|finding| !finding.expected) {
             *match finding.level {
@@ -233,22 +233,22 @@ impl Checker<'_> {
                 origin.scenario.is_mixed_under(engine) && !subject.abilities().takes_rules;
             mixture_unsent |= is_unsent;
             // The runtime is no game engine, so that it lacks the services is nobody's mistake.
-            let lacks_services = is_runtime && report.unsent.take().is_some();
+            let missing = report.unsent.and_then(|it| Some((it.line, it.missing?)));
+            let lacks_services = is_runtime && missing.is_some();
             model_alone |= lacks_services;
             if lacks_services || is_runtime && is_unsent {
-                report.withheld = 0;
-                report.note = None;
+                report.unsent = None;
             }
             self.totals.add(&report);
             leaks_unchecked |= report.leaks_unchecked;
-            unsent.extend(report.unsent);
+            unsent.extend(missing.filter(|_| !is_runtime));
             unrun.extend(report.unrun_lines);
             let stand_in = assumed_services(origin.scenario, engine);
             if stand_in.is_some() {
                 self.totals.assumed.add(engine);
             }
             let shown = report.findings.into_iter().filter(|f| *show_expected || !f.expected);
-            for finding in shown.chain(report.note) {
+            for finding in shown.chain(report.unsent.map(Into::into)) {
                 if *format == Format::Json {
                     let line = json::finding(&finding, origin, engine, stand_in.as_ref());
                     progress.suspend(|| self.console.say(line));

@@ -5,7 +5,7 @@ use crate::console::{Console, Status, Unusable};
 use crate::input;
 use crate::progress::Progress;
 use crate::render::{Origin, comparison};
-use poolproof_harness::versions::side_by_side;
+use poolproof_check::versions::side_by_side;
 
 pub fn run(args: &Compare, console: &mut Console) -> Result<Status, Unusable> {
     let document = input::pick(&args.pick)?;

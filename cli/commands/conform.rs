@@ -6,10 +6,9 @@ use crate::guard::Output;
 use crate::render::coverage;
 use crate::spec;
 use indicatif::ProgressBar;
-use poolproof_harness::conform::{
-    Campaign, Counterexample, Detection, Inquiry, Probing, Shortfall, Tally,
-};
+use poolproof_harness::conform::{Campaign, Counterexample, Shortfall, Tally};
 use poolproof_harness::external::{Command, Offer};
+use poolproof_harness::external::{Detection, Inquiry, Probing};
 use poolproof_harness::generate::Space;
 use poolproof_harness::scenario::{Scenario, Source, parse};
 use poolproof_harness::{
@@ -383,6 +382,7 @@ fn examples_passed(probing: &Probing, versions: &str, ids: &[&str]) -> String {
 
 fn plan(args: &Conform, space: Space) -> Campaign {
     let mut campaign = Campaign::new(space, 10_000);
+    campaign.warnings = poolproof_check::warnings_earned;
     if !args.subject.command.is_empty() {
         campaign.programs = 1_000;
         campaign.jobs = NonZeroUsize::MIN;

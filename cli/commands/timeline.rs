@@ -6,8 +6,8 @@ use crate::guard::Output;
 use crate::input;
 use crate::progress::Progress;
 use crate::render::svg;
-use poolproof_harness::check::assumed_services;
-use poolproof_harness::timeline::timeline;
+use poolproof_check::assumed_services;
+use poolproof_check::timeline::timeline;
 
 pub fn run(args: &Timeline, console: &mut Console) -> Result<Status, Unusable> {
     let document = input::pick(&args.pick)?;

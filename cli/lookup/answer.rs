@@ -4,7 +4,7 @@ use super::plain::{Block, blocks};
 use super::search::{Hit, search};
 use super::words::{stems, words};
 use crate::spec::{Kind, Passage, slug};
-use poolproof_harness::scenario::keyword_for_call;
+use poolproof_check::keyword_for_call;
 use poolproof_harness::{Engine, Keyword, near};
 
 /// What to print, in this order.

@@ -5,8 +5,8 @@ use super::markdown::{code_in_cell, rule_link, text};
 use super::shared::in_words;
 use super::table::table;
 use crate::console::counted;
-use poolproof_harness::check::Level;
-use poolproof_harness::versions::{Column, Comparison, Parting, Span, Step, Trouble};
+use poolproof_check::Level;
+use poolproof_check::versions::{Column, Comparison, Parting, Span, Step, Trouble};
 use poolproof_harness::{Edition, Engine, Rule};
 
 enum Row<'a> {

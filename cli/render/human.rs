@@ -4,7 +4,7 @@ use super::shared::{Shared, titles};
 use super::{Origin, diff, headline, marked_lines};
 use crate::console::counted;
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
-use poolproof_harness::check::{self, HistoryLine};
+use poolproof_check::HistoryLine;
 use poolproof_harness::scenario::{MAX_ERRORS, ParseError, Source};
 use std::ops::Range;
 
@@ -58,16 +58,17 @@ pub fn parse_errors(name: &str, source: &Source, errors: &[ParseError]) -> Strin
 
 pub fn finding(shared: &Shared, origin: &Origin, warnings_are_errors: bool) -> String {
     let finding = &shared.finding;
-    let is_rule_broken = matches!(finding.level, check::Level::Fault | check::Level::Warning);
-    let level = if finding.expected || finding.level == check::Level::Note {
+    let is_rule_broken =
+        matches!(finding.level, poolproof_check::Level::Fault | poolproof_check::Level::Warning);
+    let level = if finding.expected || finding.level == poolproof_check::Level::Note {
         Level::NOTE
-    } else if finding.level == check::Level::Warning && !warnings_are_errors {
+    } else if finding.level == poolproof_check::Level::Warning && !warnings_are_errors {
         Level::WARNING
     } else {
         Level::ERROR
     };
     let id = finding.rule.filter(|_| is_rule_broken).map_or(finding.level.name(), |rule| rule.id());
-    let tag = if finding.level == check::Level::Note { "unsent" } else { id };
+    let tag = if finding.level == poolproof_check::Level::Note { "unsent" } else { id };
     let source = &origin.document.source;
     let mark = |(line, label, own)| {
         let kind = if own { AnnotationKind::Primary } else { AnnotationKind::Context };

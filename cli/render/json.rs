@@ -2,8 +2,8 @@
 
 use super::Origin;
 use crate::console::steers_terminal;
-use poolproof_harness::check::{Finding, HistoryLine, Remark};
-use poolproof_harness::scenario::Edit;
+use poolproof_check::Edit;
+use poolproof_check::{Finding, HistoryLine, Remark};
 use poolproof_harness::{Engine, Rule};
 use serde_json::json;
 

@@ -3,7 +3,7 @@
 use super::shared::{Shared, titles};
 use super::{Origin, diff, headline, marked_lines};
 use crate::console::counted;
-use poolproof_harness::check::{HistoryLine, Level};
+use poolproof_check::{HistoryLine, Level};
 
 pub fn finding(shared: &Shared, origin: &Origin, spec_url: &str) -> String {
     let finding = &shared.finding;

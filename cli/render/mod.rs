@@ -13,8 +13,9 @@ pub mod table;
 
 use crate::console::steers_terminal;
 use crate::input::Document;
-use poolproof_harness::check::Finding;
-use poolproof_harness::scenario::{Repair, Scenario};
+use poolproof_check::Finding;
+use poolproof_check::Repair;
+use poolproof_harness::scenario::Scenario;
 
 /// The scenario that a finding or a comparison is about.
 pub struct Origin<'a> {

@@ -1,8 +1,8 @@
 //! Findings that several versions have in common.
 
+use poolproof_check::Repair;
+use poolproof_check::{Finding, HistoryLine};
 use poolproof_harness::Engine;
-use poolproof_harness::check::{Finding, HistoryLine};
-use poolproof_harness::scenario::Repair;
 use std::collections::HashMap;
 
 /// One mistake, under every version that shows it. What may differ between them is kept for each.

@@ -4,9 +4,9 @@
 
 use super::legend::{self, INK, MEANING_CELLS, POOL, SAMPLE_CELLS, Term};
 use crate::console::steers_terminal;
+use poolproof_check::timeline::{Cell, Owner, Row, Timeline};
+use poolproof_check::{Finding, Level};
 use poolproof_harness::Op;
-use poolproof_harness::check::{Finding, Level};
-use poolproof_harness::timeline::{Cell, Owner, Row, Timeline};
 use std::collections::BTreeSet;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 

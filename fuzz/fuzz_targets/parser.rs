@@ -1,4 +1,4 @@
 //! The scenario reader: no panic, and printing then reading changes nothing.
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| poolproof_harness::fuzz::parser(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| poolproof_fuzz::parser(bytes));

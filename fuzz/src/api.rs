@@ -2,12 +2,12 @@
 //! constructors, foreign ids and panics. The oracle is a set of invariants.
 
 use super::script::{Call, Deed, Script};
-use crate::program::RuleSet;
-use crate::subject::runtime_rules;
-use poolproof_runtime::{Context, Error, Handle, Holder, Id, Runtime};
+use poolproof_runtime::{Context, Error, Handle, Holder, Id, RuleSet, Runtime};
 use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::rc::Rc;
+
+const RULE_SETS: [RuleSet; 3] = [RuleSet::V2_2, RuleSet::V3_0, RuleSet::V3_5];
 
 /// The invariants are checked after every call, at a cost that grows with the scene.
 const MOST_CALLS: usize = 200;
@@ -79,8 +79,8 @@ pub fn runtime_api(script: Script) {
     registry.note(elsewhere.create(registry.data(false)));
     drop(elsewhere);
 
-    let rule_set = RuleSet::ALL[usize::from(script.rule_set) % RuleSet::ALL.len()];
-    let mut runtime = Runtime::new(runtime_rules(rule_set));
+    let rule_set = RULE_SETS[usize::from(script.rule_set) % RULE_SETS.len()];
+    let mut runtime = Runtime::new(rule_set);
     let mut driver = Driver { registry: registry.clone(), handles: Vec::new(), calls: 0 };
     for call in script.calls {
         absorb_planned_panic(|| driver.call(&mut runtime, call));

@@ -1,8 +1,9 @@
 //! Advice is taken as a sceptical user takes it: apply the edits to the text, and check again.
 
 use crate::support;
-use poolproof_harness::check::{Finding, Level, check};
-use poolproof_harness::scenario::{Edit, Source, parse};
+use poolproof_check::Edit;
+use poolproof_check::{Finding, Level, check};
+use poolproof_harness::scenario::{Source, parse};
 use poolproof_harness::{Event, Rule, RuleSet, RuntimeSubject};
 
 /// What the first scenario does not expect, under its first engine.

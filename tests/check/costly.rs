@@ -1,7 +1,7 @@
 //! Small scenarios that are easy to make slow. Anything quadratic in them would take many minutes.
 
 use crate::support;
-use poolproof_harness::timeline::{Owner, timeline};
+use poolproof_check::timeline::{Owner, timeline};
 use poolproof_harness::{Engine, Rule};
 
 #[test]

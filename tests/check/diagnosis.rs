@@ -2,13 +2,13 @@
 
 use crate::support;
 use crate::support::findings;
-use poolproof_harness::check::{Level, check};
+use poolproof_check::{Level, check};
 use poolproof_harness::scenario::{Source, parse};
 use poolproof_harness::{Rule, RuntimeSubject};
 
 /// Each finding as "rule line<cause objects xcount".
 fn brief(text: &str) -> Vec<String> {
-    let one = |finding: poolproof_harness::check::Finding| {
+    let one = |finding: poolproof_check::Finding| {
         let kind = finding
             .rule
             .filter(|_| finding.level != Level::Expectation)

@@ -1,10 +1,12 @@
 //! The scenario reader: files as people save them, and errors that name their cause.
 
+use crate::fuzz;
 use crate::support;
+use poolproof_check::parse;
 use poolproof_harness::scenario::{
-    MAX_ERRORS, MAX_NESTING, MAX_STEPS, ParseError, Scenario, Source, parse,
+    MAX_ERRORS, MAX_NESTING, MAX_STEPS, ParseError, Scenario, Source,
 };
-use poolproof_harness::{Engine, RuleSet, fuzz};
+use poolproof_harness::{Engine, RuleSet};
 
 const CLEAN: &str = "scenario two words\nengine 2.2 axmol\nmax-count 9\nnew 场景 # 注释\ncreate café\nrepeat 2\n  add-child 场景 café\n  remove-from-parent café\nend\non-destroy 场景 use café\nexpect live 场景=1 café=1\n";
 

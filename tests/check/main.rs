@@ -1,5 +1,7 @@
 //! Scenarios: the language, SPEC.md's examples, findings, repairs and versions.
 
+#[path = "../../fuzz/src/parser.rs"]
+mod fuzz;
 #[path = "../support/mod.rs"]
 mod support;
 

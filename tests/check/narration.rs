@@ -1,7 +1,7 @@
 //! The words of a finding: its message, its remarks and its object's history. `;` ends a line.
 
 use crate::support::findings;
-use poolproof_harness::check::Finding;
+use poolproof_check::Finding;
 
 fn first(text: &str) -> Finding {
     findings(text).into_iter().next().expect(text)

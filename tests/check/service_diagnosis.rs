@@ -5,7 +5,7 @@ mod random;
 mod repairs;
 
 use crate::support::{findings, scenario};
-use poolproof_harness::check::{Finding, Level, check};
+use poolproof_check::{Finding, Level, check};
 use poolproof_harness::scenario::Source;
 use poolproof_harness::{Rule, RuntimeSubject};
 

@@ -4,15 +4,15 @@
 #[path = "../../cli/spec.rs"]
 mod spec;
 
-use poolproof_harness::check::check;
+use poolproof_check::check;
 use poolproof_harness::explore::Theorem;
 use poolproof_harness::scenario::{Source, parse};
-use poolproof_harness::{Coverage, Edition, Engine, Rule, RuntimeSubject};
+use poolproof_harness::{Edition, Engine, Rule, RuntimeSubject};
 use std::collections::BTreeSet;
 use std::fs::{read_dir, read_to_string};
 
 /// Runs an example with warnings denied, and returns what it exercises.
-fn run(example: &str) -> Vec<Coverage> {
+fn run(example: &str) -> Vec<BTreeSet<Rule>> {
     let mut coverage = Vec::new();
     for scenario in parse(&Source::decode(example.as_bytes())).unwrap() {
         let everywhere = Edition::ALL.iter().map(|&edition| Engine::for_edition(edition)).collect();
@@ -21,7 +21,7 @@ fn run(example: &str) -> Vec<Coverage> {
             let surprise = report.findings.iter().find(|finding| !finding.expected);
             assert!(surprise.is_none(), "under {engine}: {surprise:?}\n{example}");
             assert!(report.expectations > 0, "it expects nothing:\n{example}");
-            coverage.push(Coverage::of(&scenario.program_under(engine.edition())));
+            coverage.push(crate::support::exercised(&scenario.program_under(engine.edition())));
         }
     }
     coverage
@@ -41,7 +41,7 @@ fn every_rule_of_the_harness_has_an_example_that_exercises_it() {
         let section = sections.iter().find(|section| section.id == rule.id());
         let mut coverage =
             section.unwrap_or_else(|| panic!("{rule} is missing")).examples().flat_map(run);
-        assert!(coverage.any(|coverage| coverage.times(rule) > 0), "{rule}");
+        assert!(coverage.any(|coverage| coverage.contains(&rule)), "{rule}");
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::support;
 use crate::support::command::with_input;
-use poolproof_harness::timeline::{Owner, timeline};
+use poolproof_check::timeline::{Owner, timeline};
 use std::collections::BTreeSet;
 
 const GAME: &str = "create scene;create hero;create spin;new cache;add-child scene hero;\

@@ -2,6 +2,8 @@
 
 #[path = "../support/mod.rs"]
 mod support;
+#[path = "../../fuzz/src/lib.rs"]
+mod targets;
 
 mod allocation;
 mod explore;

@@ -334,13 +334,15 @@ fn the_fuzz_targets_pass_on_seeded_bytes() {
         random.fill(&mut bytes);
         let program = AnyProgram::arbitrary_take_rest(Unstructured::new(&bytes)).unwrap();
         fuzz::differential(&program);
-        fuzz::parser(program.0.to_string().as_bytes());
+        crate::targets::parser(program.0.to_string().as_bytes());
         programs.push(program.0);
 
         // Odd bytes make `arbitrary` go on with its lists.
         bytes.truncate(random.usize(..600));
         bytes.iter_mut().for_each(|byte| *byte |= u8::from(random.u8(..8) > 0));
-        fuzz::runtime_api(fuzz::Script::arbitrary_take_rest(Unstructured::new(&bytes)).unwrap());
+        crate::targets::runtime_api(
+            crate::targets::Script::arbitrary_take_rest(Unstructured::new(&bytes)).unwrap(),
+        );
     }
     assert_whole_runtime(RuleSet::ALL, programs);
 }
@@ -626,7 +628,8 @@ fn a_growing_child_list_costs_a_bounded_amount_for_each_operation() {
 
 #[test]
 fn a_run_that_compared_nothing_of_substance_is_no_pass() {
-    use conform::{Campaign, Inquiry, Shortfall};
+    use conform::{Campaign, Shortfall};
+    use external::Inquiry;
     let only = |kept: &[Keyword]| Keyword::all().filter(|word| !kept.contains(word)).collect();
     for (lacks, programs, shortfall) in [
         (vec![Keyword::Shutdown], 20, Shortfall::NoShutdown),
@@ -652,5 +655,5 @@ fn a_run_that_compared_nothing_of_substance_is_no_pass() {
 fn a_probe_that_could_not_be_sent_is_not_passed() {
     let space = Space::new(RuleSet::V3_5, Abilities::default().without([Keyword::Insert]));
     let probes = ["pop; new a", "new a; insert a a", "create a"].map(support::scenario);
-    assert_eq!(conform::probe(&space, &probes, 9, &mut Lapse::default()).passed(), 1);
+    assert_eq!(external::probe(&space, &probes, 9, &mut Lapse::default()).passed(), 1);
 }

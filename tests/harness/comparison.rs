@@ -192,9 +192,9 @@ fn a_subject_is_told_in_advance_exactly_what_it_will_be_sent() {
     }
 }
 
-fn report(text: &str, mut witness: Witness) -> check::Report {
+fn report(text: &str, mut witness: Witness) -> poolproof_check::Report {
     let scenario = support::scenario(text);
-    check::check(&scenario, &scenario.engines()[0], &mut witness)
+    poolproof_check::check(&scenario, &scenario.engines()[0], &mut witness)
 }
 
 #[test]
@@ -223,7 +223,8 @@ fn a_check_places_a_divergence_on_its_line_and_translates_the_subjects_names() {
 #[test]
 fn a_check_notes_the_first_line_that_was_withheld() {
     let witness = Witness { abilities: Abilities::default(), ..Witness::new(Lie::Silence, 9..=9) };
-    let note = report("new a; pop; expect fault pool.underflow; use a", witness).note.unwrap();
+    let unsent = report("new a; pop; expect fault pool.underflow; use a", witness).unsent;
+    let note = poolproof_check::Finding::from(unsent.unwrap());
     assert_eq!(note.line, 2);
     assert!(note.message.starts_with("the subject was sent 1 of 3 operations"), "{note:?}");
     assert_eq!(note.label, "this is beyond what the subject can be sent");

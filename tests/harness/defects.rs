@@ -3,7 +3,7 @@
 use crate::support;
 use crate::support::defect::{DEFECTS, Defect, FIRST_FAULT_DEFECT, FIRST_SIZE_DEFECT};
 use crate::support::naive::Naive;
-use poolproof_harness::check::{Level, check};
+use poolproof_check::{Level, check};
 use poolproof_harness::conform::{Campaign, Counterexample, assert_conforms};
 use poolproof_harness::generate::Space;
 use poolproof_harness::{Engine, Rule, RuleSet, RuntimeSubject, Subject, compare};

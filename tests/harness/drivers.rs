@@ -1,6 +1,10 @@
 //! The pool under proptest, quickcheck and a fuzzer's tapes, and with planted defects.
 
-use super::RcEngine;
+#[path = "../../examples/rc_subject.rs"]
+#[expect(dead_code, reason = "the example has a `main`")]
+mod example;
+
+use example::RcEngine;
 use poolproof_harness::conform::{self, Counterexample};
 use poolproof_harness::generate::Space;
 use poolproof_harness::{

@@ -1,7 +1,8 @@
 //! Generated programs over the extensions: what they reach, what they avoid and what they catch.
 
 use crate::support;
-use poolproof_harness::conform::{Campaign, Inquiry};
+use poolproof_harness::conform::Campaign;
+use poolproof_harness::external::Inquiry;
 use poolproof_harness::generate::{KnownFailure, Space, Temperament};
 use poolproof_harness::scenario::{Scenario, Source, parse};
 use poolproof_harness::*;
@@ -52,6 +53,7 @@ fn like_an_engine() -> Abilities {
 
 fn campaign(edition: Edition, abilities: Abilities, only: Extension, programs: u64) -> Campaign {
     let mut campaign = Campaign::new(Space::of(edition, abilities), programs);
+    campaign.warnings = poolproof_check::warnings_earned;
     campaign.seed = support::seed();
     campaign.space.only = Some(only);
     campaign

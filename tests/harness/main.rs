@@ -6,6 +6,7 @@ mod support;
 mod comparison;
 mod counterexamples;
 mod defects;
+mod drivers;
 mod extensions;
 mod external;
 mod generator;

@@ -31,8 +31,8 @@ pub fn assert_whole_runtime(rule_sets: &[RuleSet], programs: impl IntoIterator<I
         Rule::ALL.iter().copied().filter(|&rule| runtime.reaches(rule) && applies(rule)).collect();
     let mut statements = DESTRUCTOR_STATEMENTS.to_vec();
     for program in programs {
-        let coverage = Coverage::of(&program);
-        rules.retain(|&rule| coverage.times(rule) == 0);
+        let exercised = super::exercised(&program);
+        rules.retain(|rule| !exercised.contains(rule));
         let run = run_by_destructors(&program);
         statements.retain(|keyword| !run.contains(keyword));
         if rules.is_empty() && statements.is_empty() {

@@ -8,7 +8,7 @@ pub mod exercise;
 pub mod game;
 pub mod naive;
 
-use poolproof_harness::check::{Finding, check};
+use poolproof_check::{Finding, check};
 use poolproof_harness::scenario::{Scenario, Source, parse};
 use poolproof_harness::{Program, RuleSet, RuntimeSubject};
 
@@ -32,4 +32,12 @@ pub fn program(rule_set: RuleSet, text: &str) -> Program {
 pub fn findings(text: &str) -> Vec<Finding> {
     let scenario = scenario(text);
     check(&scenario, &scenario.engines()[0], &mut RuntimeSubject::default()).findings
+}
+
+/// The rules that `program` exercises, the warnings among them.
+pub fn exercised(program: &Program) -> std::collections::BTreeSet<poolproof_harness::Rule> {
+    let coverage = poolproof_harness::Coverage::of(program);
+    let rules = poolproof_harness::Rule::ALL.iter().copied();
+    let warnings = poolproof_check::warnings_earned(program, program.ops.len());
+    rules.filter(|&rule| coverage.times(rule) > 0).chain(warnings).collect()
 }

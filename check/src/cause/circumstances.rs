@@ -1,37 +1,37 @@
 //! What the words of a diagnosis are made from, and their parts.
 
-use super::trail::Trail;
-use crate::program::{Callback, Edition, Id, Keeper, Model};
-use crate::source::scenario::Names;
+use crate::cause::trail::Trail;
+use poolproof_harness::program::{Callback, Edition, Id, Keeper, Model};
+use poolproof_harness::scenario::Names;
 
 /// How things stood when an incident happened.
-pub(super) struct Circumstances<'a> {
-    pub(super) model: &'a Model,
-    pub(super) names: &'a Names<'a>,
-    pub(super) edition: Edition,
-    pub(super) trail: &'a Trail,
-    pub(super) in_drain: bool,
+pub(crate) struct Circumstances<'a> {
+    pub(crate) model: &'a Model,
+    pub(crate) names: &'a Names<'a>,
+    pub(crate) edition: Edition,
+    pub(crate) trail: &'a Trail,
+    pub(crate) in_drain: bool,
 }
 
 /// What an object's history tells that the model does not.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Standing {
+pub(crate) struct Standing {
     /// How many pool entries it has.
-    pub(super) entries: i64,
+    pub(crate) entries: i64,
     /// Whether `delete` destroyed it, which leaves the engine's count above 0.
-    pub(super) deleted: bool,
+    pub(crate) deleted: bool,
     /// The service, field or key whose release destroyed it.
-    pub(super) last_keeper: Option<Keeper>,
+    pub(crate) last_keeper: Option<Keeper>,
     /// The callback that makes it.
-    pub(super) maker: Option<Callback>,
+    pub(crate) maker: Option<Callback>,
 }
 
-pub(super) struct Advice {
-    pub(super) message: String,
-    pub(super) label: &'static str,
-    pub(super) engine_would: &'static str,
+pub(crate) struct Advice {
+    pub(crate) message: String,
+    pub(crate) label: &'static str,
+    pub(crate) engine_would: &'static str,
     /// What is amiss, which stands as the `fix` unless a repair is found.
-    pub(super) fix: String,
+    pub(crate) fix: String,
     /// Another object that the message names.
-    pub(super) other: Option<Id>,
+    pub(crate) other: Option<Id>,
 }

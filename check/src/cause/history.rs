@@ -1,15 +1,17 @@
 //! The second pass: replays a scenario to put each incident into words, with its object's history.
 
-use super::advice::word;
-use super::circumstances::{Circumstances, Standing};
-use super::finding::{Finding, HistoryLine, Remark};
-use super::incident::{Incident, Repeated, Trouble};
-use super::lines::CallbackLines;
-use super::members::promise_in;
-use super::moment::Moment;
-use super::trail::Trail;
-use crate::program::{Causes, Edition, Id, LONG_LIST, Model, Op, Rule, faults, introduced};
-use crate::source::scenario::{Cursor, Names, Scenario};
+use crate::cause::circumstances::{Circumstances, Standing};
+use crate::cause::moment::Moment;
+use crate::cause::trail::Trail;
+use crate::finding::{Finding, HistoryLine, Remark};
+use crate::warnings::incident::{Incident, Repeated, Trouble};
+use crate::warnings::lines::CallbackLines;
+use crate::warnings::members::promise_in;
+use crate::wording::advice::word;
+use poolproof_harness::program::{
+    Causes, Edition, Id, LONG_LIST, Model, Op, Rule, faults, introduced,
+};
+use poolproof_harness::scenario::{Cursor, Names, Scenario};
 use std::collections::{BTreeMap, HashMap, VecDeque};
 
 /// A long history keeps this many moments from its start, from its end, and among its overdrafts.

@@ -1,12 +1,13 @@
 //! What one small step of the model did to one object's references.
 
-use super::lines::CallbackLines;
-use super::trail::Trail;
-use crate::program::{
+use crate::cause::trail::Trail;
+use crate::warnings::lines::CallbackLines;
+use poolproof_harness::program::{
     Activity, Callback, Cause, Causes, Event, Held, Holder, Id, Keeper, Model, Verb, involved,
     is_overdraft, keeper_object,
 };
-use crate::source::scenario::Names;
+use poolproof_harness::scenario::Names;
+use poolproof_harness::scenario::{holder_name, keeper_name};
 
 /// Something that has a reference.
 #[derive(Clone, Copy, Debug)]
@@ -25,16 +26,16 @@ impl Party {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Moment {
-    pub(super) object: Id,
+pub(crate) struct Moment {
+    pub(crate) object: Id,
     /// The operation that was running or, for what a callback did, its line.
-    pub(super) line: u32,
+    pub(crate) line: u32,
     /// The count afterwards.
-    pub(super) count: u32,
+    pub(crate) count: u32,
     /// Whether it took the caller's balance from 0 to -1.
-    pub(super) overdraft: bool,
+    pub(crate) overdraft: bool,
     /// The method that the engine calls on it, if that is all that happens.
-    pub(super) method: Option<&'static str>,
+    pub(crate) method: Option<&'static str>,
     /// The callback that acts, and its object.
     actor: Option<(Callback, Id)>,
     verb: Option<Verb>,
@@ -56,7 +57,7 @@ fn lifecycle(event: Event) -> Option<(Id, &'static str)> {
 impl Moment {
     /// Reads one step's part of the journal, which `trail` has read already. `None` if no object
     /// entered, exited, or had its references changed.
-    pub(super) fn read(
+    pub(crate) fn read(
         model: &Model,
         journal: &[Event],
         causes: &mut Causes,
@@ -106,18 +107,18 @@ impl Moment {
         (moment.verb != Some(Verb::Use)).then_some(moment)
     }
 
-    pub(super) fn is_deletion(&self) -> bool {
+    pub(crate) fn is_deletion(&self) -> bool {
         self.count == 0 && self.verb.is_none() && self.let_go.is_none() && self.method.is_none()
     }
 
     /// The service, field or key whose release destroyed the object.
-    pub(super) fn last_keeper(&self) -> Option<Keeper> {
+    pub(crate) fn last_keeper(&self) -> Option<Keeper> {
         let Party::Keeper(keeper) = self.let_go.filter(|_| self.count == 0)? else { return None };
         Some(keeper)
     }
 
     /// The object that took a reference, as a child, an item, a field or a key.
-    pub(super) fn taker(&self) -> Option<Id> {
+    pub(crate) fn taker(&self) -> Option<Id> {
         match self.took? {
             Party::Holder(holder) => holder.owner(),
             Party::Keeper(keeper) => keeper_object(keeper),
@@ -125,13 +126,13 @@ impl Moment {
     }
 
     /// The pool entries that it made, less those that it released.
-    pub(super) fn entries(&self) -> i64 {
+    pub(crate) fn entries(&self) -> i64 {
         let is_pool = |holder| i64::from(matches!(holder, Some(Party::Holder(Holder::Pool(_)))));
         is_pool(self.took) - is_pool(self.let_go)
     }
 
     /// Who took or gave up a reference, as a clause.
-    pub(super) fn describe(&self, names: &Names) -> String {
+    pub(crate) fn describe(&self, names: &Names) -> String {
         if let Some(method) = self.method {
             return format!("it gets `{method}`");
         }
@@ -174,7 +175,7 @@ impl Moment {
     }
 }
 
-pub(super) fn callback_name(callback: Callback) -> &'static str {
+pub(crate) fn callback_name(callback: Callback) -> &'static str {
     match callback {
         Callback::Destroy => "destructor",
         Callback::Enter => "`onEnter`",
@@ -183,31 +184,5 @@ pub(super) fn callback_name(callback: Callback) -> &'static str {
         Callback::Touch => "touch callback",
         Callback::Done => "completion callback",
         _ => unreachable!("the harness does not know {callback:?}"),
-    }
-}
-
-pub(super) fn keeper_name(keeper: Keeper, names: &Names) -> String {
-    match keeper {
-        Keeper::Field(owner, field) => {
-            format!("field `{}` of `{}`", names.field_or_key(field), names.of(owner))
-        }
-        Keeper::Key(map, key) => {
-            format!("key `{}` of `{}`", names.field_or_key(key), names.of(map))
-        }
-        Keeper::Stack => "the Director's stack".to_owned(),
-        Keeper::RunningScene => "the Director's running-scene pointer".to_owned(),
-        Keeper::Targets | Keeper::Actions(_) | Keeper::Stepping => "the action manager".to_owned(),
-        Keeper::Scheduler => "the scheduler".to_owned(),
-        Keeper::Handler(_) => "the touch dispatcher".to_owned(),
-        _ => unreachable!("the harness does not know {keeper:?}"),
-    }
-}
-
-pub(crate) fn holder_name(holder: Holder, names: &Names) -> String {
-    match holder {
-        Holder::Pool(0) => "the base pool".to_owned(),
-        Holder::Pool(depth) => format!("nested pool {depth}"),
-        Holder::Children(parent) => format!("parent `{}`", names.of(parent)),
-        Holder::Items(container) => format!("container `{}`", names.of(container)),
     }
 }

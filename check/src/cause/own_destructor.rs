@@ -1,10 +1,10 @@
 //! A destructor line that would retain, release or register its own dying object.
 
-use super::circumstances::{Advice, Circumstances};
-use crate::program::{Callback, Id};
+use crate::cause::circumstances::{Advice, Circumstances};
+use poolproof_harness::program::{Callback, Id};
 
 /// `usual`, the words for `object.dead`, as they read if `object`'s own destructor names it.
-pub(super) fn reword(usual: Advice, object: Id, now: &Circumstances) -> Advice {
+pub(crate) fn reword(usual: Advice, object: Id, now: &Circumstances) -> Advice {
     let name = now.names.of(object);
     let fix = format!(
         "a destructor may not retain, release or register its own object, since nothing can keep `{name}` now"
@@ -13,7 +13,7 @@ pub(super) fn reword(usual: Advice, object: Id, now: &Circumstances) -> Advice {
 }
 
 /// Whether the running line is one of `object`'s destructor.
-pub(super) fn is_running(object: Id, now: &Circumstances) -> bool {
+pub(crate) fn is_running(object: Id, now: &Circumstances) -> bool {
     let deed = now.trail.deed();
     deed.callback == Some(Callback::Destroy) && deed.owner == Some(object)
 }

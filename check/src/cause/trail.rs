@@ -1,50 +1,50 @@
 //! What is under way at each point of an operation: which lines, within which activities.
 
-use super::lines::CallbackLines;
-use crate::program::{Activity, Callback, Event, Id, Line, Model, Op};
+use crate::warnings::lines::CallbackLines;
+use poolproof_harness::program::{Activity, Callback, Event, Id, Line, Model, Op};
 
 /// A statement that is being carried out.
 #[derive(Clone, Copy)]
-pub(super) struct Deed {
-    pub(super) op: Op,
-    pub(super) line: u32,
+pub(crate) struct Deed {
+    pub(crate) op: Op,
+    pub(crate) line: u32,
     /// The callback that it is a line of, unless it is the top-level operation.
-    pub(super) callback: Option<Callback>,
+    pub(crate) callback: Option<Callback>,
     /// The object whose callback that is.
-    pub(super) owner: Option<Id>,
+    pub(crate) owner: Option<Id>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Stage {
+pub(crate) struct Stage {
     /// `None` for the top-level operation.
-    pub(super) activity: Option<Activity>,
+    pub(crate) activity: Option<Activity>,
     /// The innermost statement.
-    pub(super) deed: Deed,
+    pub(crate) deed: Deed,
     /// See [`Trail::culprit`].
     culprit: Option<u32>,
 }
 
 impl Stage {
     /// The statement, if what happens at this stage is its own doing.
-    pub(super) fn own_deed(&self) -> Option<Op> {
+    pub(crate) fn own_deed(&self) -> Option<Op> {
         matches!(self.activity, None | Some(Activity::Callback(_))).then_some(self.deed.op)
     }
 }
 
 /// The stages that have begun and not ended, the outermost first.
 #[derive(Default)]
-pub(super) struct Trail(Vec<Stage>);
+pub(crate) struct Trail(Vec<Stage>);
 
 impl Trail {
     /// Call this before reading an operation's journal.
-    pub(super) fn start(&mut self, op: Op, line: u32) {
+    pub(crate) fn start(&mut self, op: Op, line: u32) {
         let deed = Deed { op, line, callback: None, owner: None };
         self.0.clear();
         self.0.push(Stage { activity: None, deed, culprit: None });
     }
 
     /// Takes in the journal's next event.
-    pub(super) fn read(&mut self, event: Event, model: &Model, lines: &CallbackLines) {
+    pub(crate) fn read(&mut self, event: Event, model: &Model, lines: &CallbackLines) {
         if let Event::Began(activity) = event {
             self.0.push(Stage { activity: Some(activity), ..*self.innermost() });
         } else if let Event::Ended(_) = event {
@@ -61,26 +61,26 @@ impl Trail {
         }
     }
 
-    pub(super) fn stages(&self) -> &[Stage] {
+    pub(crate) fn stages(&self) -> &[Stage] {
         &self.0
     }
 
-    pub(super) fn innermost(&self) -> &Stage {
+    pub(crate) fn innermost(&self) -> &Stage {
         self.0.last().expect("the operation's own stage never ends")
     }
 
-    pub(super) fn deed(&self) -> Deed {
+    pub(crate) fn deed(&self) -> Deed {
         self.innermost().deed
     }
 
     /// The innermost callback line, if one is running.
-    pub(super) fn callback_line(&self) -> Option<u32> {
+    pub(crate) fn callback_line(&self) -> Option<u32> {
         self.deed().callback.map(|_| self.deed().line)
     }
 
     /// The callback line that answers for a death. A destructor that only counts references does
     /// what it must, so the blame passes to whatever set it off.
-    pub(super) fn culprit(&self) -> Option<u32> {
+    pub(crate) fn culprit(&self) -> Option<u32> {
         self.innermost().culprit
     }
 }

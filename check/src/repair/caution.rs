@@ -1,8 +1,9 @@
 //! What a game could do to a repair that the scenario does not.
 
 use super::recurring::{gain, recurring};
-use crate::program::{Callback, Id, Keyword, Op, Rule, Verb, call_in, deed};
-use crate::source::scenario::{Change, Scenario};
+use crate::repair::edit::Change;
+use poolproof_harness::program::{Callback, Id, Keyword, Op, Rule, Verb, call_in, deed};
+use poolproof_harness::scenario::Scenario;
 use std::collections::{HashMap, HashSet};
 
 /// A scenario before and after the changes that mend a finding of `rule`.

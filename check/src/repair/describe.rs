@@ -1,9 +1,12 @@
 //! A repair in words.
 
 use super::judge::Remainder;
-use crate::diagnose::finding::Finding;
-use crate::program::{Edition, Engine, Keyword, Op, Rule, Service, Verb, call_in, deed};
-use crate::source::scenario::{Change, Scenario};
+use crate::finding::Finding;
+use crate::repair::edit::Change;
+use poolproof_harness::program::{
+    Edition, Engine, Keyword, Op, Rule, Service, Verb, call_in, deed,
+};
+use poolproof_harness::scenario::Scenario;
 
 /// The repair that is offered.
 pub(super) struct Best {

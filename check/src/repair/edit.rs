@@ -1,11 +1,11 @@
 //! Changing a scenario's lines: as statements, to replay them, and as text, to show them.
 
-use super::source::Source;
-use super::syntax::{Expectation, Scenario, Statement};
-use super::words;
-use crate::program::{
-    Engine, Id, Keyword, Op, deed, introduced, mentioned, with_cleanup, with_deed,
+use poolproof_harness::program::{
+    Id, Keyword, Op, deed, introduced, mentioned, with_cleanup, with_deed,
 };
+use poolproof_harness::scenario::Source;
+use poolproof_harness::scenario::words;
+use poolproof_harness::scenario::{Expectation, Scenario, Statement, Written};
 use std::collections::BTreeMap;
 
 /// One change at a line of the file. Its operands are names, not objects.
@@ -40,22 +40,6 @@ impl Change {
     /// The statement that it adds.
     pub(crate) fn added(self) -> Option<Op> {
         let (Change::Before(_, op) | Change::After(_, op)) = self else { return None };
-        Some(op)
-    }
-}
-
-/// What a line that runs says.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Written {
-    Op(Op),
-    Expect,
-    Repeat,
-    End,
-}
-
-impl Written {
-    pub(crate) fn op(self) -> Option<Op> {
-        let Written::Op(op) = self else { return None };
         Some(op)
     }
 }
@@ -135,64 +119,23 @@ impl Rewrite {
     }
 }
 
-impl Scenario {
-    /// Whether it runs any operation.
-    pub fn has_operation(&self) -> bool {
-        self.written().any(|(_, written)| matches!(written, Written::Op(_)))
-    }
-
-    /// Its lines in order, less those inside a `repeat 0`.
-    pub(crate) fn written(&self) -> impl Iterator<Item = (u32, Written)> {
-        let mut next = 0;
-        std::iter::from_fn(move || {
-            while let Statement::Repeat(0, end) = self.statements.get(next)? {
-                next = end + 1;
-            }
-            let written = match self.statements[next] {
-                Statement::Op(op) => Written::Op(op),
-                Statement::Expect(_) => Written::Expect,
-                Statement::Repeat(..) => Written::Repeat,
-                Statement::End => Written::End,
-            };
-            next += 1;
-            Some((self.lines[next - 1], written))
-        })
-    }
-
-    /// The versions that its `engine` lines name, with no default.
-    pub(crate) fn named_engines(&self) -> &[Engine] {
-        &self.engines
-    }
-
-    /// How many statements it has before `repeat` is expanded.
-    pub(crate) fn length(&self) -> u64 {
-        self.statements.len() as u64
-    }
-
-    /// The operation on `line`.
-    pub(crate) fn op_at(&self, line: u32) -> Option<Op> {
-        let Statement::Op(op) = self.statements[self.lines.binary_search(&line).ok()?] else {
-            return None;
-        };
-        Some(op)
-    }
-
+/// Changing a scenario.
+pub(crate) trait Editable {
     /// The scenario after `changes`, unless its text would be unusable. An added statement has the
     /// line that it was added at, so that the two scenarios' findings can be compared.
-    pub(crate) fn edited(&self, changes: &[Change]) -> Option<Scenario> {
-        let mut edited = Scenario {
-            words: self.words.clone(),
-            title: None,
-            engines: Vec::new(),
-            max_count: self.max_count,
-            mixture: self.mixture,
-            names: self.names.clone(),
-            statements: Vec::new(),
-            lines: Vec::new(),
-            steps: self.steps,
-        };
-        let mut open = Vec::new();
-        for (statement, &line) in self.statements.iter().zip(&self.lines) {
+    fn edited(&self, changes: &[Change]) -> Option<Scenario>;
+
+    /// What the parser and `check` ask for, as far as a change can break it.
+    fn is_usable(&self) -> bool;
+
+    /// `changes`, ready to become text.
+    fn repair(&self, changes: &[Change]) -> Repair;
+}
+
+impl Editable for Scenario {
+    fn edited(&self, changes: &[Change]) -> Option<Scenario> {
+        let mut edited = Vec::new();
+        for (statement, line) in self.statements() {
             let mut before = Vec::new();
             let mut own = Some(statement.clone());
             let mut after = Vec::new();
@@ -207,25 +150,13 @@ impl Scenario {
                     Change::Replace(..) => return None,
                 }
             }
-            for statement in before.into_iter().chain(own).chain(after) {
-                let position = edited.statements.len();
-                if matches!(statement, Statement::Repeat(..)) {
-                    open.push(position);
-                } else if statement == Statement::End
-                    && let Statement::Repeat(_, end) = &mut edited.statements[open.pop()?]
-                {
-                    *end = position;
-                }
-                edited.statements.push(statement);
-                edited.lines.push(line);
-            }
+            edited.extend(before.into_iter().chain(own).chain(after).map(|it| (it, line)));
         }
-        edited.is_usable().then_some(edited)
+        self.with_statements(edited).filter(Scenario::is_usable)
     }
 
-    /// What the parser and `check` ask for, as far as a change can break it.
     fn is_usable(&self) -> bool {
-        let mut bound = vec![false; self.names.len()];
+        let mut bound = vec![false; self.name_count()];
         for (_, written) in self.written() {
             let Written::Op(op) = written else { continue };
             if !mentioned(op).all(|Id(name)| bound[name as usize]) {
@@ -239,12 +170,12 @@ impl Scenario {
             matches!(statement, Statement::Expect(what)
                 if matches!(**what, Expectation::Destroyed(_) | Expectation::Fault(_)))
         };
-        let mut opening = self.statements.iter().take_while(|it| !matches!(it, Statement::Op(_)));
+        let mut opening =
+            self.statements().map(|(it, _)| it).take_while(|it| !matches!(it, Statement::Op(_)));
         self.has_operation() && !opening.any(looks_back)
     }
 
-    /// `changes`, ready to become text.
-    pub(crate) fn repair(&self, changes: &[Change]) -> Repair {
+    fn repair(&self, changes: &[Change]) -> Repair {
         let mut rewrites: BTreeMap<u32, Rewrite> = BTreeMap::new();
         for &change in changes {
             let rewrite = rewrites.entry(change.line()).or_default();

@@ -1,8 +1,8 @@
 //! Whether an edited scenario is better than the one that was written.
 
 use super::trial::{Birth, Outcome, Problem};
-use crate::diagnose::incident::TOO_FEW_REFERENCES;
-use crate::program::Rule;
+use crate::warnings::incident::TOO_FEW_REFERENCES;
+use poolproof_harness::program::Rule;
 
 /// Faults of the tree, which no change of a count can cause, but which a dead operand hides.
 const HIDDEN_BY_DEATH: [Rule; 2] = [Rule::TreeReparent, Rule::TreeCycle];

@@ -2,8 +2,8 @@
 //! last use are in different functions of a game, and the second may never run.
 
 use super::site::{FEW, Line, Proposals, Site, each, is_event};
-use crate::program::{Extension, Keyword, Op, Service, Verb};
-use crate::source::scenario::Change::{After, Before};
+use crate::repair::edit::Change::{After, Before};
+use poolproof_harness::program::{Extension, Keyword, Op, Service, Verb};
 
 /// For a removal that is followed at once by a use, as when a node changes its parent.
 pub(super) fn hold_across_removal(site: &Site) -> Option<Proposals> {

@@ -3,8 +3,8 @@
 
 use super::site::{Line, Proposals, Site, each, gives_up};
 use super::trial::Birth;
-use crate::program::{Callback, Id, Keyword, Op, Verb, deed, word_in};
-use crate::source::scenario::Change::{After, Replace};
+use crate::repair::edit::Change::{After, Replace};
+use poolproof_harness::program::{Callback, Id, Keyword, Op, Verb, deed, word_in};
 
 /// A line that would give the object up, in a callback that never ran.
 pub(super) fn idle_giver(site: &Site) -> Option<u32> {

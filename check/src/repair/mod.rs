@@ -6,6 +6,7 @@
 
 mod caution;
 mod describe;
+pub(crate) mod edit;
 mod judge;
 mod keep;
 mod leak;

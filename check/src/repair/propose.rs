@@ -12,11 +12,11 @@ use super::services::{
 };
 use super::site::{FEW, Line, Proposals, Site, each, gives_up, same_callback, with_call};
 use super::trial::Birth;
-use crate::diagnose::incident::TOO_FEW_REFERENCES;
-use crate::program::{
+use crate::repair::edit::Change::{self, After, Before, Remove, Replace};
+use crate::warnings::incident::TOO_FEW_REFERENCES;
+use poolproof_harness::program::{
     Extension, Keyword, Op, Rule, Service, Verb, deed, with_deed, without_cleanup,
 };
-use crate::source::scenario::Change::{self, After, Before, Remove, Replace};
 
 pub(super) struct Proposer {
     /// The rules whose problems it may mend.

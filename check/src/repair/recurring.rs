@@ -2,8 +2,8 @@
 //! accept an edit that suits only the first `onEnter` or the first touch.
 
 use super::site::{Line, Proposals, Site, unregistering};
-use crate::program::{Callback, Id, Op, Rule, Verb, call_in, deed};
-use crate::source::scenario::Change::{self, After, Remove};
+use crate::repair::edit::Change::{self, After, Remove};
+use poolproof_harness::program::{Callback, Id, Op, Rule, Verb, call_in, deed};
 
 /// More would be no small edit, and each costs a pass over the scenario.
 const MOST_CHANGES: usize = 64;

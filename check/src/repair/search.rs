@@ -11,10 +11,12 @@ use super::propose::{PROPOSERS, Proposer};
 use super::recurring::for_every_copy;
 use super::site::Site;
 use super::trial::{Budget, CutShort, Outcome, Problem, replay};
-use crate::diagnose::finding::{Finding, Level};
-use crate::diagnose::incident::TOO_FEW_REFERENCES;
-use crate::program::{Edition, Engine, Rule};
-use crate::source::scenario::{Change, Scenario};
+use crate::finding::{Finding, Level};
+use crate::repair::edit::Change;
+use crate::repair::edit::Editable;
+use crate::warnings::incident::TOO_FEW_REFERENCES;
+use poolproof_harness::program::{Edition, Engine, Rule};
+use poolproof_harness::scenario::Scenario;
 use std::collections::{BTreeSet, HashSet};
 
 /// How many proposals one repair may join, for an object with several mistakes.

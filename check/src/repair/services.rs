@@ -4,10 +4,10 @@
 use super::recurring::copies;
 use super::site::{FEW, Line, Proposals, Site, each, same_callback, unregistering};
 use super::trial::Birth;
-use crate::program::{
+use crate::repair::edit::Change::{After, Before, Remove, Replace};
+use poolproof_harness::program::{
     Callback, Keyword, Op, Service, Verb, deed, introduced, with_cleanup, with_deed,
 };
-use crate::source::scenario::Change::{After, Before, Remove, Replace};
 use std::cmp::Reverse;
 
 /// The blamed line, if it is a callback's and does more than count references in a destructor.

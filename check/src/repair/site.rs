@@ -1,10 +1,12 @@
 //! The lines round a problem: those that name its object, and the places where a call could go.
 
 use super::trial::{Birth, Occurrence, Outcome, Problem};
-use crate::program::{
+use crate::repair::edit::Change;
+use poolproof_harness::program::{
     Callback, Id, Keyword, Op, Rule, Service, Verb, call_in, deed, introduced, mentioned, with_deed,
 };
-use crate::source::scenario::{Change, Scenario, Written};
+use poolproof_harness::scenario::Scenario;
+use poolproof_harness::scenario::Written;
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 

@@ -1,13 +1,13 @@
 //! Replaying a scenario on the model alone, to its end, whatever goes wrong on the way.
 
-use crate::diagnose::expect::{Census, Observed};
-use crate::diagnose::incident::Incident;
-use crate::diagnose::watcher::Watcher;
-use crate::program::{
+use crate::warnings::incident::Incident;
+use crate::warnings::watcher::Watcher;
+use poolproof_harness::program::{
     Callback, Edition, Event, Id, Keyword, LONG_LIST, Model, Op, Rule, deed, faults, has_scene,
     introduced,
 };
-use crate::source::scenario::{Cursor, Scenario};
+use poolproof_harness::scenario::{Census, Observed};
+use poolproof_harness::scenario::{Cursor, Scenario};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The work that one run's search may do: statements copied or run, and steps of the model.
@@ -215,7 +215,7 @@ pub(super) fn replay(
 
 #[test]
 fn a_replay_that_the_budget_cannot_finish_is_given_up_at_once() {
-    use crate::source::scenario::{Source, parse};
+    use poolproof_harness::scenario::{Source, parse};
     let text = "create s;run-scene s;repeat 1000;create e;add-child s e;schedule e;end;repeat 3600;frame;end";
     let scenario = &parse(&Source::decode(text.replace(';', "\n").as_bytes())).unwrap()[0];
     let mut budget = Budget::new();

@@ -1,8 +1,8 @@
 //! Who holds each object, step by step.
 
-use super::finding::{Finding, Level};
-use crate::program::{Engine, Held, Holder, Id, Keeper, Model, Op, faults, involved};
-use crate::source::scenario::{Cursor, Names, Scenario};
+use crate::finding::{Finding, Level};
+use poolproof_harness::program::{Engine, Held, Holder, Id, Keeper, Model, Op, faults, involved};
+use poolproof_harness::scenario::{Cursor, Names, Scenario};
 use std::collections::BTreeSet;
 
 /// The most steps and objects that a timeline shows.

@@ -1,6 +1,7 @@
 //! Who holds each object, step by step: the data behind `poolproof timeline`.
 
+mod chart;
 mod run;
 
-pub use crate::diagnose::{Cell, Owner, Row, Timeline};
+pub use chart::{Cell, Owner, Row, Timeline};
 pub use run::timeline;

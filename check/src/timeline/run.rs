@@ -1,10 +1,11 @@
 //! Choosing the finding that a timeline leads to.
 
-use crate::diagnose::{Level, Timeline, chart};
-use crate::drive::check::check_without_repairs;
-use crate::program::Engine;
-use crate::source::scenario::Scenario;
-use crate::subject::RuntimeSubject;
+use crate::finding::Level;
+use crate::run::check_without_repairs;
+use crate::timeline::chart::{Timeline, chart};
+use poolproof_harness::RuntimeSubject;
+use poolproof_harness::program::Engine;
+use poolproof_harness::scenario::Scenario;
 
 /// Runs `scenario` under `engine`, up to its first fault.
 pub fn timeline(scenario: &Scenario, engine: &Engine) -> Timeline {

@@ -1,9 +1,9 @@
 //! The versions that are compared, and what goes wrong in each.
 
 use super::outcome::{Outcome, Placed, Runner};
-use crate::diagnose::Level;
-use crate::program::{Edition, Rule, RuleSet, Rules, versions_of};
-use crate::source::scenario::{Cursor, Scenario};
+use crate::finding::Level;
+use poolproof_harness::program::{Edition, Rule, RuleSet, Rules, versions_of};
+use poolproof_harness::scenario::{Cursor, Scenario};
 
 /// Versions that follow the same rules.
 #[derive(Clone, Debug)]

@@ -4,8 +4,8 @@ use super::column::{Column, operation_count};
 use super::experiment::Record;
 use super::outcome::{Outcome, Placed, Runner};
 use super::spans::{Span, spans};
-use crate::program::{Extension, Op, Rule, RuleSet};
-use crate::source::scenario::{Cursor, Names, Scenario};
+use poolproof_harness::program::{Extension, Op, Rule, RuleSet};
+use poolproof_harness::scenario::{Cursor, Names, Scenario};
 use std::collections::VecDeque;
 
 /// The most steps that a comparison lists.

@@ -1,7 +1,7 @@
 //! Finding the rows of the tables of versions that are behind a difference.
 
 use super::outcome::{Outcome, Placed, Runner};
-use crate::program::{Rule, Rules, differing_rows, with_rows_from};
+use poolproof_harness::program::{Rule, Rules, differing_rows, with_rows_from};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 /// The operations of a scenario, and what each column made of them.

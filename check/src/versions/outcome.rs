@@ -1,11 +1,12 @@
 //! What can be seen of one operation.
 
-use crate::diagnose::{Incident, Watcher};
-use crate::program::{
+use crate::warnings::incident::Incident;
+use crate::warnings::watcher::Watcher;
+use poolproof_harness::program::{
     Callback, Event, Fault, Id, Keyword, Model, Op, Rule, RuleSet, Rules, destroyed, faults,
     involved, list,
 };
-use crate::source::scenario::Names;
+use poolproof_harness::scenario::Names;
 
 /// An operation in its place.
 #[derive(Clone, Copy)]

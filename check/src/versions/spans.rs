@@ -1,8 +1,8 @@
 //! The faults and warnings of a scenario in every edition, and not only in those that were run.
 
 use super::column::{Column, Trouble, troubles};
-use crate::program::{Edition, Engine, Extension, versions_from};
-use crate::source::scenario::Scenario;
+use poolproof_harness::program::{Edition, Engine, Extension, versions_from};
+use poolproof_harness::scenario::Scenario;
 
 /// Neighbouring versions in which a scenario has the same faults and warnings.
 #[derive(Clone, Debug)]

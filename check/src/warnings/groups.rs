@@ -1,13 +1,13 @@
 //! The strongly connected groups of a graph, by Kosaraju's two passes.
 
-use crate::program::Id;
+use poolproof_harness::program::Id;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// From one object to another.
-pub(super) type Edge = (Id, Id);
+pub(crate) type Edge = (Id, Id);
 
 /// The groups in which every member can reach every other, and itself.
-pub(super) fn cyclic_groups(edges: &[Edge]) -> Vec<BTreeSet<Id>> {
+pub(crate) fn cyclic_groups(edges: &[Edge]) -> Vec<BTreeSet<Id>> {
     let forward: BTreeSet<Edge> = edges.iter().copied().collect();
     let backward: BTreeSet<Edge> = edges.iter().map(|&(from, to)| (to, from)).collect();
     let mut seen = BTreeSet::new();
@@ -44,7 +44,7 @@ fn finish_order(edges: &BTreeSet<Edge>, start: Id, seen: &mut BTreeSet<Id>) -> V
 }
 
 /// The position in `groups` of each member.
-pub(super) fn membership(groups: &[BTreeSet<Id>]) -> BTreeMap<Id, usize> {
+pub(crate) fn membership(groups: &[BTreeSet<Id>]) -> BTreeMap<Id, usize> {
     let members = groups.iter().enumerate();
     members.flat_map(|(position, group)| group.iter().map(move |&id| (id, position))).collect()
 }

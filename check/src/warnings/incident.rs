@@ -1,9 +1,9 @@
 //! A fault or a warning, not yet put into words.
 
-use crate::program::{Callback, FaultKind, Id, Rule};
+use poolproof_harness::program::{Callback, FaultKind, Id, Rule};
 
 /// The ways in which one reference too few shows. Trading one for another mends nothing.
-pub(super) const TOO_FEW_REFERENCES: [Rule; 4] =
+pub(crate) const TOO_FEW_REFERENCES: [Rule; 4] =
     [Rule::ObjectDead, Rule::DestroyHeld, Rule::DestroyBusy, Rule::OwnerOverdrawn];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,26 +1,26 @@
 //! The graph of who holds whom: its cycles, and what hangs from a leak.
 
-use super::groups::{Edge, cyclic_groups, membership};
-use super::members::Members;
-use crate::program::{Held, Holder, Id, Model, holder_object, keeper_object};
+use crate::warnings::groups::{Edge, cyclic_groups, membership};
+use crate::warnings::members::Members;
+use poolproof_harness::program::{Held, Holder, Id, Model, holder_object, keeper_object};
 use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
 
 /// A strongly connected group.
-pub(super) struct Cycle {
+pub(crate) struct Cycle {
     /// A shortest round trip from the oldest member, and then the other members.
-    pub(super) members: Vec<Id>,
+    pub(crate) members: Vec<Id>,
     /// The length of that round trip.
-    pub(super) path: usize,
+    pub(crate) path: usize,
 }
 
 /// Who holds whom: as an item, a child, a field, a key, or a member that a destructor will release.
 #[derive(Clone, Copy)]
-pub(super) struct Graph<'a> {
-    pub(super) model: &'a Model,
-    pub(super) members: &'a Members,
+pub(crate) struct Graph<'a> {
+    pub(crate) model: &'a Model,
+    pub(crate) members: &'a Members,
 }
 
-pub(super) fn held_by(Graph { model, members }: Graph<'_>, id: Id) -> impl Iterator<Item = Id> {
+pub(crate) fn held_by(Graph { model, members }: Graph<'_>, id: Id) -> impl Iterator<Item = Id> {
     let ledger = model.ledger();
     let listed = ledger.objects(Holder::Items(id)).chain(ledger.objects(Holder::Children(id)));
     listed.chain(ledger.members(id).map(|(_, member)| member)).chain(members.of(id, model))
@@ -60,7 +60,7 @@ fn reach<I: Iterator<Item = Id>>(
 ///
 /// Such a group lies both below the new edges and above them. Searching both ways in step, and
 /// keeping the side that ends first, spares a scene that grows between shutdowns a full search.
-pub(super) fn cycles(graph: Graph, new_edges: &[Edge]) -> Vec<Cycle> {
+pub(crate) fn cycles(graph: Graph, new_edges: &[Edge]) -> Vec<Cycle> {
     let model = graph.model;
     let alive =
         || new_edges.iter().filter(|edge| model.count(edge.0) > 0 && model.count(edge.1) > 0);
@@ -110,7 +110,7 @@ fn round_trip(graph: Graph, mut group: BTreeSet<Id>) -> Option<Cycle> {
 }
 
 /// How many objects below `roots` are not yet in `counted`. They are added to it.
-pub(super) fn hanging_from(graph: Graph, roots: &[Id], counted: &mut HashSet<Id>) -> usize {
+pub(crate) fn hanging_from(graph: Graph, roots: &[Id], counted: &mut HashSet<Id>) -> usize {
     let (before, mut waiting) = (counted.len(), roots.to_vec());
     while let Some(id) = waiting.pop() {
         waiting.extend(held_by(graph, id).filter(|&held| counted.insert(held)));

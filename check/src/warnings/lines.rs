@@ -1,6 +1,6 @@
 //! Where each callback line was written.
 
-use crate::program::{Cause, Id, Model, Op};
+use poolproof_harness::program::{Cause, Id, Model, Op};
 use std::collections::HashMap;
 
 #[derive(Default)]

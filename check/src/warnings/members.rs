@@ -1,10 +1,10 @@
 //! The references that destructors will give back. Until it dies, an owner holds them in effect.
 
-use crate::program::{Callback, Id, Line, Model, Op, Verb};
+use poolproof_harness::program::{Callback, Id, Line, Model, Op, Verb};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 #[derive(Default)]
-pub(super) struct Members {
+pub(crate) struct Members {
     /// By owner and member: what the destructor gives away, less what it takes.
     releases: BTreeMap<(Id, Id), i64>,
     /// The same pairs, by member.
@@ -19,7 +19,7 @@ fn pairs_of(id: Id) -> std::ops::RangeInclusive<(Id, Id)> {
 
 /// If `op` is a destructor line that calls or deletes: the owner, the member, and how many
 /// references to the member it gives away.
-pub(super) fn promise_in(op: Op) -> Option<(Id, Id, i64)> {
+pub(crate) fn promise_in(op: Op) -> Option<(Id, Id, i64)> {
     let (Callback::Destroy, owner, line) = op.callback()? else { return None };
     if let Line::Delete(member) = line {
         return Some((owner, member, 1));
@@ -34,7 +34,7 @@ pub(super) fn promise_in(op: Op) -> Option<(Id, Id, i64)> {
 }
 
 impl Members {
-    pub(super) fn add_line(&mut self, owner: Id, member: Id, change: i64) {
+    pub(crate) fn add_line(&mut self, owner: Id, member: Id, change: i64) {
         let releases = self.releases.entry((owner, member)).or_default();
         *self.promised.entry(member).or_default() +=
             (*releases + change).max(0) - (*releases).max(0);
@@ -42,7 +42,7 @@ impl Members {
         self.owners.insert((member, owner));
     }
 
-    pub(super) fn forget(&mut self, owner: Id) {
+    pub(crate) fn forget(&mut self, owner: Id) {
         for ((_, member), releases) in self.releases.extract_if(pairs_of(owner), |_, _| true) {
             *self.promised.entry(member).or_default() -= releases.max(0);
             self.owners.remove(&(member, owner));
@@ -50,21 +50,21 @@ impl Members {
     }
 
     /// How many of the caller's references to `member` no destructor will give back.
-    pub(super) fn unpromised(&self, member: Id, model: &Model) -> i64 {
+    pub(crate) fn unpromised(&self, member: Id, model: &Model) -> i64 {
         model.objects()[member.0 as usize].balance - self.promised.get(&member).unwrap_or(&0)
     }
 
     /// How many references to `member` the destructor of `owner` gives back, if it has such lines.
-    pub(super) fn releases(&self, owner: Id, member: Id) -> i64 {
+    pub(crate) fn releases(&self, owner: Id, member: Id) -> i64 {
         self.releases[&(owner, member)]
     }
 
-    pub(super) fn of(&self, owner: Id, model: &Model) -> impl Iterator<Item = Id> {
+    pub(crate) fn of(&self, owner: Id, model: &Model) -> impl Iterator<Item = Id> {
         let members = self.releases.range(pairs_of(owner)).map(|(&(_, member), _)| member);
         members.filter(move |&member| self.holds(owner, member, model))
     }
 
-    pub(super) fn owners_of(&self, member: Id, model: &Model) -> impl Iterator<Item = Id> {
+    pub(crate) fn owners_of(&self, member: Id, model: &Model) -> impl Iterator<Item = Id> {
         let owners = self.owners.range(pairs_of(member)).map(|&(_, owner)| owner);
         owners.filter(move |&owner| self.holds(owner, member, model))
     }

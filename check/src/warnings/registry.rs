@@ -1,8 +1,8 @@
 //! The user's calls behind what the services hold and know, so that a finding can blame one.
 
-use super::incident::Blame;
-use super::trail::Trail;
-use crate::program::{
+use crate::cause::trail::Trail;
+use crate::warnings::incident::Blame;
+use poolproof_harness::program::{
     Activity, Event, Held, Holder, Id, Keeper, Keyword, Model, Op, Service, skips_cleanup,
 };
 use std::collections::HashMap;
@@ -36,7 +36,7 @@ struct Record {
 }
 
 #[derive(Default)]
-pub(super) struct Registry {
+pub(crate) struct Registry {
     time: u64,
     records: HashMap<Id, Record>,
     /// The latest call that chose the next scene, and whether its switch skips cleanup.
@@ -50,7 +50,7 @@ pub(super) struct Registry {
 
 impl Registry {
     /// Call this for each statement that is carried out, at top level or in a callback.
-    pub(super) fn accept(&mut self, op: Op, line: u32) {
+    pub(crate) fn accept(&mut self, op: Op, line: u32) {
         let Op::Service(call) = op else { return };
         let mark = self.mark(line);
         match call {
@@ -80,7 +80,7 @@ impl Registry {
     }
 
     /// Call this for each event, once `trail` has read it.
-    pub(super) fn read(&mut self, event: Event, trail: &Trail) {
+    pub(crate) fn read(&mut self, event: Event, trail: &Trail) {
         let line = trail.deed().line;
         if let Event::LetGo(Holder::Children(parent), Held::Object(child)) = event {
             self.leave(parent, child, trail);
@@ -138,7 +138,7 @@ impl Registry {
     }
 
     /// `destroy.running`
-    pub(super) fn why_running(&self, node: Id, trail: &Trail) -> Cause {
+    pub(crate) fn why_running(&self, node: Id, trail: &Trail) -> Cause {
         let Record { removed, entered, .. } = self.get(node);
         let removed = removed.map(|line| (Blame::MissedExit, line));
         let killed = trail.culprit().map(|line| (Blame::LetGo, line));
@@ -146,23 +146,23 @@ impl Registry {
     }
 
     /// `destroy.registered`
-    pub(super) fn why_registered(&self, node: Id) -> Cause {
+    pub(crate) fn why_registered(&self, node: Id) -> Cause {
         let fixed = self.get(node).fixed.map(|line| (Blame::Listened, line));
         fixed.or(self.scheduling(node))
     }
 
     /// `action.running`
-    pub(super) fn why_started(&self, action: Id) -> Cause {
+    pub(crate) fn why_started(&self, action: Id) -> Cause {
         Some((Blame::Started, self.get(action).started?.line))
     }
 
     /// `scene.camera`
-    pub(super) fn why_blind(&self, scene: Id) -> Cause {
+    pub(crate) fn why_blind(&self, scene: Id) -> Cause {
         Some((Blame::Blinded, self.get(scene).emptied?))
     }
 
     /// `register.twice`
-    pub(super) fn why_twice(&self, node: Id, trail: &Trail) -> Cause {
+    pub(crate) fn why_twice(&self, node: Id, trail: &Trail) -> Cause {
         if trail.deed().op == Op::Service(Service::Schedule(node)) {
             self.scheduling(node)
         } else {
@@ -171,7 +171,7 @@ impl Registry {
     }
 
     /// `scene.state`
-    pub(super) fn why_wrong_state(&self, trail: &Trail) -> Cause {
+    pub(crate) fn why_wrong_state(&self, trail: &Trail) -> Cause {
         let last_pop = self.last_pop.map(|line| (Blame::PoppedLast, line));
         if let Some(line) = self.quit {
             last_pop.or(Some((Blame::Quit, line)))
@@ -185,7 +185,7 @@ impl Registry {
     }
 
     /// `leak.service`
-    pub(super) fn why_stranded(&self, node: Id, model: &Model) -> Cause {
+    pub(crate) fn why_stranded(&self, node: Id, model: &Model) -> Cause {
         let ledger = model.ledger();
         let oldest_action = ledger.kept(Keeper::Actions(node)).next();
         let animated = oldest_action.and_then(|action| self.get(action).started);

@@ -1,19 +1,19 @@
 //! `leak.service`: the nodes that only the action manager, the scheduler or the dispatcher keeps.
 
-use super::leaks::{Graph, held_by};
-use crate::program::{Event, Held, Holder, Id, Keeper, Model, Op, Service, all_ids};
+use crate::warnings::leaks::{Graph, held_by};
+use poolproof_harness::program::{Event, Held, Holder, Id, Keeper, Model, Op, Service, all_ids};
 use std::collections::{HashMap, HashSet};
 
 /// The root of a leak.
-pub(super) struct Stranded {
-    pub(super) node: Id,
+pub(crate) struct Stranded {
+    pub(crate) node: Id,
     /// How many more objects it keeps alive.
-    pub(super) hanging: usize,
+    pub(crate) hanging: usize,
 }
 
 /// Whether this reference lasts for as long as `node` stays registered. A handler that the
 /// dispatcher no longer lists only waits for a drain.
-pub(super) fn is_registration(keeper: Keeper, node: Id, model: &Model) -> bool {
+pub(crate) fn is_registration(keeper: Keeper, node: Id, model: &Model) -> bool {
     matches!(keeper, Keeper::Targets | Keeper::Scheduler)
         || Some(keeper) == model.services().listed_handler(node).map(Keeper::Handler)
 }
@@ -24,7 +24,7 @@ fn is_registered(node: Id, model: &Model) -> bool {
 
 /// The leaks whose roots are not in `reported`, oldest first. All that leaks is added to it.
 /// `quitting` says that `quit` comes next.
-pub(super) fn find(graph: Graph, quitting: bool, reported: &mut HashSet<Id>) -> Vec<Stranded> {
+pub(crate) fn find(graph: Graph, quitting: bool, reported: &mut HashSet<Id>) -> Vec<Stranded> {
     let model = graph.model;
     let mut suspects: Vec<Id> = all_ids(model).filter(|&id| is_registered(id, model)).collect();
     if suspects.is_empty() {

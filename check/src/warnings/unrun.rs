@@ -1,7 +1,7 @@
 //! The callback lines that a scenario wrote and never reached, and so did not check.
 
-use super::lines::CallbackLines;
-use crate::program::{Callback, Event, Model, Op};
+use crate::warnings::lines::CallbackLines;
+use poolproof_harness::program::{Callback, Event, Model, Op};
 use std::collections::BTreeSet;
 
 #[derive(Default)]

@@ -1,14 +1,14 @@
 //! Finding faults' causes and the warnings, from the model's events.
 
-use super::groups::Edge;
-use super::incident::{Blame, Incident, Trouble, Warning};
-use super::leaks::{self, Graph};
-use super::lines::CallbackLines;
-use super::members::{Members, promise_in};
-use super::registry::Registry;
-use super::stranded::{self, Stranded};
-use super::trail::Trail;
-use crate::program::{
+use crate::cause::trail::Trail;
+use crate::warnings::groups::Edge;
+use crate::warnings::incident::{Blame, Incident, Trouble, Warning};
+use crate::warnings::leaks::{self, Graph};
+use crate::warnings::lines::CallbackLines;
+use crate::warnings::members::{Members, promise_in};
+use crate::warnings::registry::Registry;
+use crate::warnings::stranded::{self, Stranded};
+use poolproof_harness::program::{
     Activity, Causes, Event, Fault, FaultKind, Held, Holder, Id, Model, Op, RuleSet, Verb,
     has_scene, holder_object, keeper_object, was_refused,
 };
@@ -218,11 +218,11 @@ impl Watcher {
         }
     }
 
-    pub(super) fn lines_run(&self) -> &[u32] {
+    pub(crate) fn lines_run(&self) -> &[u32] {
         &self.lines_run
     }
 
-    pub(super) fn overdrafts(&self) -> &[(Id, u32)] {
+    pub(crate) fn overdrafts(&self) -> &[(Id, u32)] {
         &self.overdrafts
     }
 

@@ -2,23 +2,24 @@
 //!
 //! Nothing here tells the user what to edit, since only a replayed repair may do that.
 
-use super::busy_advice::{destroy_busy, holder_busy};
-use super::circumstances::{Advice, Circumstances, Standing};
-use super::finding::{Finding, Level, Remark};
-use super::incident::{Blame, Incident, TOO_FEW_REFERENCES, Trouble, Warning};
-use super::moment::{callback_name, holder_name, keeper_name};
-use super::own_destructor;
-use super::service_advice::{
+use crate::cause::circumstances::{Advice, Circumstances, Standing};
+use crate::cause::moment::callback_name;
+use crate::cause::own_destructor;
+use crate::finding::{Finding, Level, Remark};
+use crate::warnings::incident::{Blame, Incident, TOO_FEW_REFERENCES, Trouble, Warning};
+use crate::wording::busy_advice::{destroy_busy, holder_busy};
+use crate::wording::service_advice::{
     action_running, camera, registered, running, scene_state, stranded, twice,
 };
-use crate::program::{
+use poolproof_harness::program::{
     Callback, Edition, FaultKind, Held, Holder, Id, Keyword, LONG_LIST, Op, RuleSet, Verb,
     holder_object, keeper_object,
 };
-use crate::source::scenario::Names;
+use poolproof_harness::scenario::Names;
+use poolproof_harness::scenario::{holder_name, keeper_name};
 
 /// `incident` in words, without its history.
-pub(super) fn word(incident: &Incident, standing: Standing, now: &Circumstances) -> Finding {
+pub(crate) fn word(incident: &Incident, standing: Standing, now: &Circumstances) -> Finding {
     let object = incident.object();
     let is_dead = incident.trouble == Trouble::Fault(FaultKind::Dead);
     let dying = object.filter(|&object| is_dead && own_destructor::is_running(object, now));

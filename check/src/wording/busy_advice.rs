@@ -1,8 +1,8 @@
 //! The words for `holder.busy` and `destroy.busy`, which say what the engine was in the middle of.
 
-use super::circumstances::{Advice, Circumstances};
-use super::trail::Stage;
-use crate::program::{Activity, Edition, Id, Keyword, Op, Service};
+use crate::cause::circumstances::{Advice, Circumstances};
+use crate::cause::trail::Stage;
+use poolproof_harness::program::{Activity, Edition, Id, Keyword, Op, Service};
 
 /// The node that a walk of the tree has reached at this stage, and the method that it calls.
 fn visit(stage: &Stage) -> Option<(Id, &'static str)> {
@@ -18,7 +18,7 @@ fn visit(stage: &Stage) -> Option<(Id, &'static str)> {
 }
 
 /// `destroy.busy`
-pub(super) fn destroy_busy(object: Id, now: &Circumstances) -> Advice {
+pub(crate) fn destroy_busy(object: Id, now: &Circumstances) -> Advice {
     let name = now.names.of(object);
     let mut stages = now.trail.stages().iter().rev();
     let (during, engine_would, until) = stages.find_map(|it| use_of(object, it, now)).unwrap_or((
@@ -90,7 +90,7 @@ fn use_of(
 }
 
 /// `holder.busy`. `owner` is that of the list, unless the list is a service's own.
-pub(super) fn holder_busy(owner: Option<Id>, now: &Circumstances) -> Advice {
+pub(crate) fn holder_busy(owner: Option<Id>, now: &Circumstances) -> Advice {
     let (message, engine_would) = match owner {
         Some(owner) => objects_list(owner, now),
         None => services_list(now),

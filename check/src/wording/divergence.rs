@@ -1,39 +1,27 @@
 //! What came of the comparison with the subject as a finding, in the scenario's own names.
 
-use super::finding::{Finding, Level};
-use crate::lockstep::Divergence;
-use crate::program::{Id, list, short_name};
-use crate::source::scenario::Names;
+use crate::finding::{Finding, Level};
+use poolproof_harness::lockstep::Divergence;
+use poolproof_harness::program::{Id, list, short_name};
+use poolproof_harness::scenario::{Names, Replay, Unsent};
 
-/// `line` is that of the latest of the scenario's `operations` to have run.
-pub(crate) fn diverged(
-    divergence: &Divergence,
-    line: u32,
-    operations: u64,
-    names: &Names,
-) -> Finding {
-    let when = match divergence.op {
-        _ if divergence.sent == 0 => "at start-up, ",
-        Some(_) if divergence.sent as u64 <= operations => "",
-        Some(_) => "in the `shutdown` that is sent after this line, ",
-        None => "after this line, ",
-    };
-    let message = when.to_owned() + &divergence.mismatch.describe(|id| names.numbered(id));
-    let mut finding = Finding::new(Level::Divergence, None, line, message);
+/// The `divergence` that ended `replay`.
+pub(crate) fn diverged(divergence: &Divergence, replay: &Replay) -> Finding {
+    let message = replay.describe(divergence);
+    let mut finding = Finding::new(Level::Divergence, None, replay.line, message);
     let last_words = divergence.mismatch.last_words();
     if !last_words.is_empty() {
-        finding.last_words = last_words.to_owned() + &aliases(names);
+        finding.last_words = last_words.to_owned() + &aliases(replay.names());
     }
     finding
 }
 
-/// The note that the subject was sent only `sent` of a scenario's `operations`, up to `line`.
-pub(crate) fn withheld(line: u32, sent: u64, operations: u64) -> Finding {
-    let message = format!(
-        "the subject was sent {sent} of {operations} operations; from here on only the model ran"
-    );
-    let label = "this is beyond what the subject can be sent".to_owned();
-    Finding { label, ..Finding::new(Level::Note, None, line, message) }
+/// The note that the subject was not sent all of a scenario.
+impl From<Unsent> for Finding {
+    fn from(unsent: Unsent) -> Finding {
+        let note = Finding::new(Level::Note, None, unsent.line, unsent.message());
+        Finding { label: unsent.reason(), ..note }
+    }
 }
 
 /// A subject's own words use the names that it was sent.

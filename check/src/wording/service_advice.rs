@@ -1,13 +1,13 @@
 //! The words for the faults and the warning that only the services have.
 
-use super::circumstances::{Advice, Circumstances};
-use super::incident::{Blame, Incident};
-use super::moment::keeper_name;
-use super::stranded::is_registration;
-use crate::program::{Edition, Id, Keeper, Keyword, Op, Service};
+use crate::cause::circumstances::{Advice, Circumstances};
+use crate::warnings::incident::{Blame, Incident};
+use crate::warnings::stranded::is_registration;
+use poolproof_harness::program::{Edition, Id, Keeper, Keyword, Op, Service};
+use poolproof_harness::scenario::keeper_name;
 
 /// `destroy.running`
-pub(super) fn running(node: Id, now: &Circumstances) -> Advice {
+pub(crate) fn running(node: Id, now: &Circumstances) -> Advice {
     let name = now.names.of(node);
     if now.model.count(node) == 0 {
         return Advice {
@@ -34,7 +34,7 @@ pub(super) fn running(node: Id, now: &Circumstances) -> Advice {
 }
 
 /// `destroy.registered`
-pub(super) fn registered(node: Id, now: &Circumstances) -> Advice {
+pub(crate) fn registered(node: Id, now: &Circumstances) -> Advice {
     let name = now.names.of(node);
     let (service, engine_would, fix) = if now.model.services().has_fixed_listener(node) {
         (
@@ -59,7 +59,7 @@ pub(super) fn registered(node: Id, now: &Circumstances) -> Advice {
 }
 
 /// `action.running`
-pub(super) fn action_running(action: Id, now: &Circumstances) -> Advice {
+pub(crate) fn action_running(action: Id, now: &Circumstances) -> Advice {
     let name = now.names.of(action);
     let target = now.model.ledger().keepers(action).find_map(|keeper| {
         let Keeper::Actions(target) = keeper else { return None };
@@ -84,7 +84,7 @@ pub(super) fn action_running(action: Id, now: &Circumstances) -> Advice {
 }
 
 /// `register.twice`
-pub(super) fn twice(node: Id, now: &Circumstances) -> Advice {
+pub(crate) fn twice(node: Id, now: &Circumstances) -> Advice {
     let name = now.names.of(node);
     let is_update = now.trail.deed().op == Op::Service(Service::Schedule(node));
     let service = if is_update { "the scheduler" } else { "the touch dispatcher" };
@@ -98,7 +98,7 @@ pub(super) fn twice(node: Id, now: &Circumstances) -> Advice {
 }
 
 /// `scene.camera`
-pub(super) fn camera(scene: Id, now: &Circumstances) -> Advice {
+pub(crate) fn camera(scene: Id, now: &Circumstances) -> Advice {
     let name = now.names.of(scene);
     Advice {
         message: format!("`{name}` is emptied after it has lost its default camera"),
@@ -110,7 +110,7 @@ pub(super) fn camera(scene: Id, now: &Circumstances) -> Advice {
 }
 
 /// `scene.state`
-pub(super) fn scene_state(now: &Circumstances) -> Advice {
+pub(crate) fn scene_state(now: &Circumstances) -> Advice {
     let services = now.model.services();
     let keyword = Keyword::of(now.trail.deed().op);
     let running = services.running_scene();
@@ -149,7 +149,7 @@ pub(super) fn scene_state(now: &Circumstances) -> Advice {
 }
 
 /// `leak.service`. `hanging` ends the message.
-pub(super) fn stranded(incident: &Incident, hanging: &str, now: &Circumstances) -> Advice {
+pub(crate) fn stranded(incident: &Incident, hanging: &str, now: &Circumstances) -> Advice {
     let (node, before_quit) = (incident.objects[0], incident.precedes);
     let Circumstances { model, names, .. } = *now;
     let name = names.of(node);

@@ -3,8 +3,8 @@
 use super::campaign::Campaign;
 use super::counterexample::Counterexample;
 use super::shortfall::Shortfall;
+use crate::generate::Space;
 use crate::program::RuleSet;
-use crate::source::generate::Space;
 use crate::subject::Subject;
 
 /// Runs `programs` seeded programs on subjects that `make` supplies, for use in a `#[test]`.

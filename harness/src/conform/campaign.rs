@@ -1,10 +1,10 @@
 //! Many seeded programs on all cores, with a result that does not depend on the number of cores.
 
 use super::counterexample::Counterexample;
-use crate::drive::coverage::{Coverage, Meter};
+use crate::coverage::{Coverage, Meter, Warnings};
+use crate::generate::Space;
 use crate::lockstep::{Divergence, compare_watched};
 use crate::program::{Extension, Program, faults};
-use crate::source::generate::Space;
 use crate::subject::Subject;
 use std::collections::BTreeMap;
 use std::num::{NonZeroU64, NonZeroUsize};
@@ -63,6 +63,8 @@ pub struct Campaign {
     pub shard: Shard,
     /// How many subjects run at once. The default is one for each core.
     pub jobs: NonZeroUsize,
+    /// Adds the warnings to the coverage. By default there are none, as they are the checker's.
+    pub warnings: Warnings,
 }
 
 /// The work done, up to and including the first divergence.
@@ -163,7 +165,14 @@ impl Campaign {
     /// `programs` programs from `space`.
     pub fn new(space: Space, programs: u64) -> Campaign {
         let jobs = thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
-        Campaign { space, programs, seed: 1, shard: Shard::default(), jobs }
+        Campaign {
+            warnings: |_, _| Vec::new(),
+            space,
+            programs,
+            seed: 1,
+            shard: Shard::default(),
+            jobs,
+        }
     }
 
     /// How many programs fall to this shard.
@@ -250,7 +259,7 @@ impl Campaign {
                 }
             }
             tally.programs_with_faults += u64::from(has_fault);
-            tally.coverage.add(&meter.finish());
+            tally.coverage.add(&meter.finish(&program, self.warnings));
         }
         Block { tally, failure: None }
     }

@@ -1,14 +1,14 @@
 //! A divergence, shrunk and explained.
 
-use crate::drive::coverage::Coverage;
-use crate::drive::shrink::shrink;
+use crate::coverage::Coverage;
+use crate::generate::Space;
 use crate::lockstep::{Divergence, Lockstep, Mismatch, compare};
 use crate::program::{
     Extension, Kinds, LONG_LIST, Model, Op, Program, Rule, RuleSet, Setup, one_row_from,
     versions_of, with_rows_from,
 };
-use crate::source::generate::Space;
-use crate::source::scenario::{Cursor, Scenario};
+use crate::scenario::{Cursor, Scenario};
+use crate::shrink::shrink;
 use crate::subject::{Failure, Subject};
 use std::fmt;
 

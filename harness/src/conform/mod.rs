@@ -10,10 +10,8 @@
 mod assertion;
 mod campaign;
 mod counterexample;
-mod detect;
 mod guarded;
 mod panics;
-mod probe;
 mod replay;
 mod shortfall;
 mod trial;
@@ -25,8 +23,6 @@ mod with_quickcheck;
 pub use assertion::assert_conforms;
 pub use campaign::{Campaign, Outcome, Shard, Tally};
 pub use counterexample::Counterexample;
-pub use detect::{Detection, Inquiry};
-pub use probe::{Probing, probe};
 pub use replay::{assert_replays, assert_replays_file};
 pub use shortfall::Shortfall;
 #[cfg(feature = "proptest")]

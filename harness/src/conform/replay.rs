@@ -2,11 +2,10 @@
 
 use super::guarded::{Guarded, abilities_of};
 use super::panics::{quietly_with_room, take_place};
-use crate::diagnose::{Finding, Level};
-use crate::drive::check::check_without_repairs;
-use crate::program::{Engine, excerpt};
-use crate::source::scenario::{MAX_FILE_BYTES, Scenario, Source, parse};
+use crate::program::{Engine, Fault, Model, Op, Rule, excerpt, faults};
+use crate::scenario::{MAX_FILE_BYTES, Names, Observer, Replay, Scenario, Source, Unmet, parse};
 use crate::subject::Subject;
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -17,7 +16,8 @@ const MOST_PROBLEMS_SHOWN: usize = 20;
 ///
 /// # Panics
 /// If the text is unusable, the subject diverges or panics, an `expect` line does not hold, a fault
-/// is not expected, or an operation could not be sent. Warnings pass.
+/// is not expected, or an operation could not be sent. Warnings pass, and so does
+/// `expect warning`: only `poolproof check` looks for them.
 #[track_caller]
 pub fn assert_replays<S: Subject>(text: &str, make: impl Fn() -> S + Sync) {
     if let Err(problems) = quietly_with_room(|| replay(text.as_bytes(), &make)) {
@@ -70,6 +70,24 @@ fn replay<S: Subject>(bytes: &[u8], make: &impl Fn() -> S) -> Result<(), String>
     if problems.is_empty() { Ok(()) } else { Err(problems.join("\n")) }
 }
 
+/// The first fault that is not expected and the `expect` lines that do not hold, by line.
+#[derive(Default)]
+struct Problems(BTreeMap<u32, String>);
+
+impl Observer for Problems {
+    fn after(&mut self, _: Op, line: u32, model: &Model, names: &Names, expected: bool) {
+        if !expected && let Some(Fault(kind, object)) = faults(model.events()).next() {
+            let on = object.map(|id| format!(" on `{}`", names.numbered(id))).unwrap_or_default();
+            let rule = Rule::of_fault(kind);
+            self.0.insert(line, format!("the fault `{rule}`{on} is not expected"));
+        }
+    }
+
+    fn unmet(&mut self, line: u32, why: impl FnOnce() -> Unmet) {
+        self.0.entry(line).or_insert_with(|| why().message);
+    }
+}
+
 /// What keeps one scenario under one engine from passing.
 fn run<S: Subject>(
     scenario: &Scenario,
@@ -78,23 +96,23 @@ fn run<S: Subject>(
     mut subject: Guarded<S>,
 ) -> Vec<String> {
     take_place();
-    let report = check_without_repairs(scenario, engine, &mut subject);
-    let describe = |found: &Finding| {
-        let statement = &source.line(found.line)[source.statement_span(found.line)];
-        format!("line {} (`{}`): {}", found.line, excerpt(statement, 60), found.message)
+    let (mut replay, mut found) = (Replay::new(scenario, engine.edition()), Problems::default());
+    let divergence = replay.run(&mut subject, &mut found).err();
+    let divergence = divergence.map(|it| (replay.line, replay.describe(&it)));
+    let unsent = replay.unsent.map(|it| (it.line, format!("{} ({})", it.message(), it.reason())));
+    let describe = |(line, message)| {
+        let statement = &source.line(line)[source.statement_span(line)];
+        format!("line {line} (`{}`): {message}", excerpt(statement, 60))
     };
-    let fails = |it: &&Finding| !it.expected && ![Level::Warning, Level::Note].contains(&it.level);
-    let mut problems: Vec<_> = report.findings.iter().filter(fails).map(describe).collect();
-    if let Some(note) = &report.note {
-        problems.push(format!("{} ({})", describe(note), note.label));
-    }
+    let mut problems: Vec<_> =
+        found.0.into_iter().chain(divergence).chain(unsent).map(describe).collect();
     if let Some(place) = take_place().filter(|_| !problems.is_empty()) {
         problems.push(format!("the panic was at {place}"));
     }
     if let Err(failure) = subject.close() {
         problems.push(failure.to_string());
     }
-    if problems.is_empty() && report.operations == 0 {
+    if problems.is_empty() && replay.operations == 0 {
         problems.push("nothing was tested: the scenario has no operation".to_owned());
     }
     problems

@@ -5,10 +5,10 @@ use super::counterexample::Counterexample;
 use super::guarded::{Guarded, abilities_of};
 use super::panics::take_place;
 use super::shortfall::Shortfall;
-use crate::drive::coverage::Coverage;
+use crate::coverage::Coverage;
+use crate::generate::Space;
 use crate::lockstep::{compare, compare_counted};
 use crate::program::{Edition, Rule};
-use crate::source::generate::Space;
 use crate::subject::Subject;
 
 /// The programs for one subject, and what they have shown so far.

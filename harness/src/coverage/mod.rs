@@ -3,14 +3,16 @@
 //! A rule counts only where it had a say. An order counts when there were two things to order, and
 //! "the first occurrence" when there was a second.
 
-use super::service_coverage::ServiceMeter;
-use super::sizes::{Gauge, Largest};
-use crate::diagnose::Watcher;
+mod services;
+mod sizes;
+
+use crate::generate::Dimension;
 use crate::program::{
     Callback, Cause, Causes, Event, Extension, Fault, FaultKind, Held, Holder, Id, Keyword, Model,
-    Op, Program, Rule, Verb, skips_cleanup, was_refused,
+    Op, Program, Rule, Verb, faults, skips_cleanup, was_refused,
 };
-use crate::source::generate::Dimension;
+use services::ServiceMeter;
+use sizes::{Gauge, Largest};
 use std::collections::BTreeSet;
 
 /// How often each rule was exercised, and at what sizes each kind of operation was.
@@ -27,14 +29,14 @@ impl Default for Coverage {
 }
 
 impl Coverage {
-    /// The coverage of one program.
+    /// The coverage of one program. It leaves out the warnings, which are the checker's.
     pub fn of(program: &Program) -> Coverage {
         let (mut meter, mut model) = (Meter::new(program), program.setup.model());
         for &op in &program.ops {
             model.apply(op);
             meter.observe(op, &model);
         }
-        meter.finish()
+        meter.coverage
     }
 
     /// How often `rule` was exercised.
@@ -77,13 +79,15 @@ impl Coverage {
     }
 }
 
+/// Lists the warnings that a program earns within so many operations, once for each time.
+pub type Warnings = fn(&Program, usize) -> Vec<Rule>;
+
 /// Measures the coverage of one program as it runs.
 pub(crate) struct Meter {
-    watcher: Watcher,
     gauge: Gauge,
     /// `None` for a program that uses no extension.
     services: Option<ServiceMeter>,
-    operations_left: usize,
+    observed: usize,
     coverage: Coverage,
     /// The nested pools that were open before the latest operation.
     nested_pools: u32,
@@ -92,10 +96,9 @@ pub(crate) struct Meter {
 impl Meter {
     pub(crate) fn new(program: &Program) -> Meter {
         Meter {
-            watcher: Watcher::new(program.setup.rule_set),
             gauge: Gauge::default(),
             services: Extension::of_all(&program.ops).map(|_| ServiceMeter::default()),
-            operations_left: program.ops.len(),
+            observed: 0,
             coverage: Coverage::default(),
             nested_pools: 0,
         }
@@ -103,7 +106,7 @@ impl Meter {
 
     /// Call this after each operation.
     pub(crate) fn observe(&mut self, op: Op, model: &Model) {
-        self.watcher.observe(op, 1, model, |incident| self.coverage.note(incident.rule()));
+        faults(model.events()).for_each(|Fault(kind, _)| self.coverage.note(Rule::of_fault(kind)));
         self.gauge.observe(op, model, &mut self.coverage.largest);
         if was_refused(model) {
             self.coverage.note(Rule::FaultRefused);
@@ -114,17 +117,13 @@ impl Meter {
                 services.observe(op, model).for_each(|rule| self.coverage.note(rule));
             }
         }
-        self.operations_left -= 1;
-        if self.operations_left == 0 {
-            self.watcher.finish(model, |incident| self.coverage.note(incident.rule()));
-        }
+        self.observed += 1;
         self.nested_pools = model.current_pool();
     }
 
-    pub(crate) fn finish(mut self) -> Coverage {
-        if self.operations_left > 0 {
-            self.watcher.find_overdrawn(|incident| self.coverage.note(incident.rule()));
-        }
+    /// The coverage, with the `warnings` that `program` earned as far as it was observed.
+    pub(crate) fn finish(mut self, program: &Program, warnings: Warnings) -> Coverage {
+        warnings(program, self.observed).into_iter().for_each(|rule| self.coverage.note(rule));
         self.coverage
     }
 

@@ -4,10 +4,10 @@
 //! changed it. Totals for the whole program, such as the frames so far, count for every operation.
 //! All is kept up from events, so an operation costs no more here than it did in the model.
 
+use crate::generate::Dimension;
 use crate::program::{
     Activity, Event, Held, Holder, Id, Keyword, Model, Op, Verb, destroyed, involved,
 };
-use crate::source::generate::Dimension;
 use std::collections::BTreeMap;
 
 /// A size in each dimension.

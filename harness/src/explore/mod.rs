@@ -7,6 +7,7 @@
 mod alphabet;
 mod bounds;
 mod exploration;
+#[cfg(feature = "memory-probe")]
 mod memory;
 mod search;
 mod state;

@@ -3,7 +3,8 @@
 use super::alphabet::Alphabet;
 use super::bounds::Bounds;
 use super::exploration::{Broken, Exploration};
-use super::memory;
+#[cfg(feature = "memory-probe")]
+use super::memory::room;
 use super::state::{Key, State};
 use super::theorem::{Theorem, update_pending};
 use super::transition::Transition;
@@ -22,8 +23,8 @@ const MEMORY_FOR_BATCH: u64 = 32 << 20;
 const MEMORY_FOR_THREAD: u64 = 160 << 20;
 
 /// Visits every state within `bounds`, on all cores, until one breaks a theorem or the subject. It
-/// follows only the transitions that the subject can be sent. It ends with
-/// [`Broken::OutOfMemory`] once it holds about half of the memory that it could have.
+/// follows only the transitions that the subject can be sent. With the feature `memory-probe`,
+/// it ends with [`Broken::OutOfMemory`] once it holds about half of the memory that it could have.
 ///
 /// No subject is sent one of [`Alphabet::SERVICES`]: for those this is [`explore_model`].
 pub fn explore<S: Subject>(
@@ -65,7 +66,7 @@ fn search(
     while expanded < visited.len() {
         // As much is left free as the search holds, because its tables grow by doubling, and
         // because other programs need memory too.
-        let room = memory::room().unwrap_or(u64::MAX);
+        let room = room().unwrap_or(u64::MAX);
         if room < visited.bytes() as u64 + MEMORY_FOR_BATCH {
             let depth = visited.path_to(expanded).len();
             let broken = Broken::OutOfMemory { checked_states: expanded as u64, depth };
@@ -91,6 +92,11 @@ fn search(
         found.refutation = Some((Program::new(setup, []), Broken::NothingDestroyed));
     }
     Exploration { states: visited.len() as u64, ..found }
+}
+
+#[cfg(not(feature = "memory-probe"))]
+fn room() -> Option<u64> {
+    None
 }
 
 fn threads_within(room: u64) -> usize {

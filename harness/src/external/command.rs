@@ -2,7 +2,7 @@
 
 use super::offer::Offer;
 use crate::program::Keyword;
-use crate::subject::contract::Failure;
+use crate::subject::Failure;
 use std::ffi::OsString;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;

@@ -1,13 +1,13 @@
 //! Finding the rule set that a subject follows, or the nearest, and where it departs from it.
 
-use super::campaign::{Campaign, Tally};
-use super::counterexample::Counterexample;
 use super::probe::{Probing, probe};
-use super::shortfall::Shortfall;
+use crate::conform::Counterexample;
+use crate::conform::Shortfall;
+use crate::conform::{Campaign, Tally};
+use crate::generate::{KnownFailure, Space};
 use crate::lockstep::Mismatch;
 use crate::program::{Abilities, Edition, Engine, Extension, Unspecified};
-use crate::source::generate::{KnownFailure, Space};
-use crate::source::scenario::Scenario;
+use crate::scenario::Scenario;
 use crate::subject::Subject;
 use std::cmp::Reverse;
 

@@ -2,7 +2,7 @@
 
 use super::answer::{Answer, MALFORMED};
 use crate::program::{Fault, Id, Rule, excerpt, short_name_id};
-use crate::subject::contract::Observation;
+use crate::subject::Observation;
 
 #[derive(Debug, Default)]
 pub(super) struct Picture {

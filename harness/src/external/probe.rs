@@ -1,11 +1,11 @@
 //! Short fixed programs, each about one rule, that tell which rules a subject follows.
 
-use super::counterexample::Counterexample;
-use crate::drive::coverage::Coverage;
+use crate::conform::Counterexample;
+use crate::coverage::Coverage;
+use crate::generate::Space;
 use crate::lockstep::{Aspect, Compared, Divergence, compare_counted};
 use crate::program::{Edition, Extension, Program, RuleSet, Setup, introduced};
-use crate::source::generate::Space;
-use crate::source::scenario::Scenario;
+use crate::scenario::Scenario;
 use crate::subject::Subject;
 
 /// The most divergences that are shrunk and reported for one subject.

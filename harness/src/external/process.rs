@@ -6,7 +6,7 @@
 use super::command::Command;
 use super::last_words::LastWords;
 use super::lines::{Lines, Silence};
-use crate::subject::contract::Failure;
+use crate::subject::Failure;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::process::{Child, ChildStdin, ExitStatus, Stdio};

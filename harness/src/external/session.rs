@@ -9,7 +9,7 @@ use super::process::Process;
 use crate::program::{
     Abilities, Extension, Id, Kind, Op, Setup, column_name, excerpt, introduced, short_name, spell,
 };
-use crate::subject::contract::{Failure, Observation, Subject};
+use crate::subject::{Failure, Observation, Subject};
 use std::io;
 use std::num::NonZeroU32;
 use std::time::{Duration, Instant};

@@ -139,7 +139,7 @@ impl quickcheck::Arbitrary for AnyProgram {
     }
 
     fn shrink(&self) -> Box<dyn Iterator<Item = AnyProgram>> {
-        use crate::source::simpler::simpler;
+        use crate::shrink::simpler;
         Box::new(simpler(self.0.clone()).map(AnyProgram))
     }
 }

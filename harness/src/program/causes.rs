@@ -4,7 +4,7 @@ use poolproof_model::{Activity, Event, Id, Model};
 
 /// Who is acting when an event happens.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Cause {
+pub enum Cause {
     /// The operation itself.
     Operation,
     /// The drain of the pool at this depth.
@@ -17,14 +17,14 @@ pub(crate) enum Cause {
 
 /// The activities that have begun and not ended.
 #[derive(Default)]
-pub(crate) struct Causes {
+pub struct Causes {
     open: Vec<Cause>,
     drains: usize,
 }
 
 impl Causes {
     /// Takes in the journal's next event, and returns its cause.
-    pub(crate) fn read(&mut self, event: Event) -> Cause {
+    pub fn read(&mut self, event: Event) -> Cause {
         if let Event::Began(activity) = event {
             self.drains += usize::from(matches!(activity, Activity::Drain(_)));
             self.open.push(match activity {
@@ -49,17 +49,18 @@ impl Causes {
         self.current()
     }
 
-    pub(crate) fn current(&self) -> Cause {
+    /// The cause of the latest event.
+    pub fn current(&self) -> Cause {
         self.open.last().copied().unwrap_or(Cause::Operation)
     }
 
     /// Whether a drain is running, however far out.
-    pub(crate) fn in_drain(&self) -> bool {
+    pub fn in_drain(&self) -> bool {
         self.drains > 0
     }
 }
 
 /// Whether the latest operation was refused: a fault is the first thing in its journal.
-pub(crate) fn was_refused(model: &Model) -> bool {
+pub fn was_refused(model: &Model) -> bool {
     matches!(model.journal().first(), Some(Event::Fault(_)))
 }

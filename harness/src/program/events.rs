@@ -2,24 +2,27 @@
 
 use poolproof_model::{Event, Fault, Held, Holder, Id, Keeper, Model, Verb};
 
-pub(crate) fn all_ids(model: &Model) -> impl Iterator<Item = Id> + Clone + use<> {
+/// Every object that was ever introduced, oldest first.
+pub fn all_ids(model: &Model) -> impl Iterator<Item = Id> + Clone + use<> {
     (0..model.objects().len() as u32).map(Id)
 }
 
-pub(crate) fn faults(events: &[Event]) -> impl Iterator<Item = Fault> {
+/// The faults among `events`, in order.
+pub fn faults(events: &[Event]) -> impl Iterator<Item = Fault> {
     events
         .iter()
         .filter_map(|event| if let Event::Fault(fault) = *event { Some(fault) } else { None })
 }
 
-pub(crate) fn destroyed(events: &[Event]) -> impl Iterator<Item = Id> {
+/// The objects that `events` destroy, in order.
+pub fn destroyed(events: &[Event]) -> impl Iterator<Item = Id> {
     events
         .iter()
         .filter_map(|event| if let Event::Destroyed(id) = *event { Some(id) } else { None })
 }
 
 /// The objects whose counts these events may have changed, with repeats.
-pub(crate) fn involved(events: &[Event]) -> impl Iterator<Item = Id> {
+pub fn involved(events: &[Event]) -> impl Iterator<Item = Id> {
     events.iter().filter_map(|event| {
         let (Event::Call(_, id, _)
         | Event::Took(_, Held::Object(id))
@@ -35,24 +38,24 @@ pub(crate) fn involved(events: &[Event]) -> impl Iterator<Item = Id> {
 }
 
 /// Whether the caller gives away a reference that it does not own.
-pub(crate) fn is_overdraft(event: &Event) -> bool {
+pub fn is_overdraft(event: &Event) -> bool {
     matches!(event, Event::Call(Verb::Release | Verb::Autorelease, _, ..=0))
 }
 
 /// Whether the Director has a scene, running or not.
-pub(crate) fn has_scene(model: &Model) -> bool {
+pub fn has_scene(model: &Model) -> bool {
     model.services().running_scene().is_some()
         || model.ledger().kept(Keeper::Stack).next().is_some()
 }
 
 /// The object that `keeper` is a field or a key of, unless it is a service.
-pub(crate) fn keeper_object(keeper: Keeper) -> Option<Id> {
+pub fn keeper_object(keeper: Keeper) -> Option<Id> {
     let (Keeper::Field(owner, _) | Keeper::Key(owner, _)) = keeper else { return None };
     Some(owner)
 }
 
 /// The object that `holder` is part of, unless it is a pool.
-pub(crate) fn holder_object(holder: Holder) -> Option<Id> {
+pub fn holder_object(holder: Holder) -> Option<Id> {
     match holder {
         Holder::Children(id) | Holder::Items(id) => Some(id),
         Holder::Pool(_) => None,

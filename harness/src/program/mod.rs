@@ -28,16 +28,20 @@ pub use sequence::{Program, Setup};
 pub use unspecified::Unspecified;
 pub use wording::near;
 
-pub(crate) use causes::{Cause, Causes, was_refused};
-pub(crate) use events::{
+pub use causes::{Cause, Causes, was_refused};
+pub use events::{
     all_ids, destroyed, faults, has_scene, holder_object, involved, is_overdraft, keeper_object,
 };
 pub(crate) use kind::{Kinds, roles};
 pub(crate) use mixture::{Mixture, column_name};
 pub(crate) use operation::{
-    ONE_STEP, VERBS, call_in, deed, introduced, mentioned, rename_introducing, reword,
-    same_keyword, short_name, short_name_id, short_word, skips_cleanup, spell, spell_with_words,
-    with_cleanup, with_deed, without_cleanup, word_in,
+    ONE_STEP, VERBS, rename_introducing, reword, same_keyword, short_name_id, short_word, spell,
+    spell_with_words,
 };
-pub(crate) use rows::{differing_rows, one_row_from, with_rows_from};
-pub(crate) use wording::{LONG_LIST, excerpt, list};
+pub use operation::{
+    call_in, deed, introduced, mentioned, short_name, skips_cleanup, with_cleanup, with_deed,
+    without_cleanup, word_in,
+};
+pub(crate) use rows::one_row_from;
+pub use rows::{differing_rows, with_rows_from};
+pub use wording::{LONG_LIST, excerpt, list};

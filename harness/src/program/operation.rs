@@ -141,7 +141,8 @@ impl Keyword {
         }
     }
 
-    pub(crate) fn of_callback(callback: Callback) -> Keyword {
+    /// The keyword that gives `callback` a line.
+    pub fn of_callback(callback: Callback) -> Keyword {
         match callback {
             Callback::Destroy => Keyword::OnDestroy,
             Callback::Enter => Keyword::OnEnter,
@@ -165,7 +166,7 @@ impl Keyword {
     }
 
     /// An operation of this kind, whose operands are numbered from the left.
-    pub(crate) fn template(self) -> Op {
+    pub fn template(self) -> Op {
         let (first, second) = (Id(0), Id(1));
         let on = |callback| Op::on(callback, first, Line::Call(Verb::Use, second));
         match self {
@@ -250,24 +251,24 @@ pub fn rename(op: Op, new: impl FnMut(Id) -> Id) -> Op {
 }
 
 /// The operation that `op` carries out, now or in a callback.
-pub(crate) fn deed(op: Op) -> Op {
+pub fn deed(op: Op) -> Op {
     op.callback().map_or(op, |(_, _, line)| line.op())
 }
 
 /// `op` with its [`deed`] replaced. `None` if a callback cannot do that.
-pub(crate) fn with_deed(op: Op, deed: Op) -> Option<Op> {
+pub fn with_deed(op: Op, deed: Op) -> Option<Op> {
     let Some((callback, owner, _)) = op.callback() else { return Some(deed) };
     Some(Op::on(callback, owner, deed.line()?))
 }
 
 /// The call that `op` makes, now or in a callback.
-pub(crate) fn call_in(op: Op) -> Option<(Verb, Id)> {
+pub fn call_in(op: Op) -> Option<(Verb, Id)> {
     let Op::Call(verb, id) = deed(op) else { return None };
     Some((verb, id))
 }
 
 /// The same removal without cleanup, if `op` is a removal with it.
-pub(crate) fn without_cleanup(op: Op) -> Option<Op> {
+pub fn without_cleanup(op: Op) -> Option<Op> {
     let call = if let Op::RemoveChild(parent, child) = op {
         Service::RemoveChildNoCleanup(parent, child)
     } else if let Op::RemoveChildren(parent) = op {
@@ -281,7 +282,7 @@ pub(crate) fn without_cleanup(op: Op) -> Option<Op> {
 }
 
 /// The inverse of [`without_cleanup`].
-pub(crate) fn with_cleanup(op: Op) -> Option<Op> {
+pub fn with_cleanup(op: Op) -> Option<Op> {
     if let Op::Service(Service::RemoveChildNoCleanup(parent, child)) = op {
         Some(Op::RemoveChild(parent, child))
     } else if let Op::Service(Service::RemoveChildrenNoCleanup(parent)) = op {
@@ -294,7 +295,7 @@ pub(crate) fn with_cleanup(op: Op) -> Option<Op> {
 }
 
 /// Whether `op` is a removal without cleanup.
-pub(crate) fn skips_cleanup(op: Op) -> bool {
+pub fn skips_cleanup(op: Op) -> bool {
     matches!(op, Op::Service(_)) && Keyword::TREE.contains(&Keyword::of(op))
 }
 
@@ -313,7 +314,7 @@ pub(crate) fn reword(op: Op, new: impl FnOnce(Word) -> Word) -> Op {
 }
 
 /// The field or key that `op` names.
-pub(crate) fn word_in(op: Op) -> Option<Word> {
+pub fn word_in(op: Op) -> Option<Word> {
     let Op::Service(
         Service::Set(_, word, _) | Service::Put(_, word, _) | Service::EraseKey(_, word),
     ) = deed(op)
@@ -331,13 +332,13 @@ pub(crate) fn rename_introducing(op: Op, fresh: Id, mut old: impl FnMut(Id) -> I
 }
 
 /// The object that `op` introduces: it makes it, or a callback will. Always the last operand.
-pub(crate) fn introduced(op: Op) -> Option<Id> {
+pub fn introduced(op: Op) -> Option<Id> {
     let (verb, id) = call_in(op)?;
     matches!(verb, Verb::New | Verb::Create).then_some(id)
 }
 
 /// The operands that must have been introduced before `op`.
-pub(crate) fn mentioned(op: Op) -> impl Iterator<Item = Id> {
+pub fn mentioned(op: Op) -> impl Iterator<Item = Id> {
     op.operands().take(op.operands().count() - usize::from(introduced(op).is_some()))
 }
 
@@ -386,7 +387,7 @@ pub(crate) fn short_word(Word(word): Word) -> String {
 }
 
 /// The name of an object in a generated program: `a` to `z`, then `a1` to `z1`, and so on.
-pub(crate) fn short_name(Id(id): Id) -> String {
+pub fn short_name(Id(id): Id) -> String {
     let letter = char::from(b'a' + (id % 26) as u8);
     if id < 26 { letter.to_string() } else { format!("{letter}{}", id / 26) }
 }

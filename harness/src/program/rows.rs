@@ -69,14 +69,15 @@ const ROWS: &[Row] = &[
 ];
 
 /// `base`, with these rows from `other`.
-pub(crate) fn with_rows_from(mut base: Rules, rows: &[Rule], other: Rules) -> Rules {
+pub fn with_rows_from(mut base: Rules, rows: &[Rule], other: Rules) -> Rules {
     for (_, copy) in ROWS.iter().filter(|(rule, _)| rows.contains(rule)) {
         copy(&mut base, other);
     }
     base
 }
 
-pub(crate) fn differing_rows(one: Rules, other: Rules) -> Vec<Rule> {
+/// The rows of the tables of versions in which the two differ.
+pub fn differing_rows(one: Rules, other: Rules) -> Vec<Rule> {
     let rules = ROWS.iter().map(|&(rule, _)| rule);
     rules.filter(|&rule| with_rows_from(one, &[rule], other) != one).collect()
 }

@@ -124,7 +124,8 @@ rules! {
 }
 
 impl Rule {
-    pub(crate) const FAULTS: &[Rule] = &[
+    /// The rules that are faults.
+    pub const FAULTS: &[Rule] = &[
         Rule::ObjectDead,
         Rule::DestroyHeld,
         Rule::DestroyBusy,
@@ -141,7 +142,8 @@ impl Rule {
         Rule::SceneCamera,
     ];
 
-    pub(crate) const WARNINGS: &[Rule] = &[
+    /// The rules that are warnings.
+    pub const WARNINGS: &[Rule] = &[
         Rule::OwnerOverdrawn,
         Rule::PoolLost,
         Rule::PoolOpen,

@@ -1,10 +1,10 @@
 //! Small pieces of wording that several messages share.
 
 /// The longest list, in items, that a message spells out.
-pub(crate) const LONG_LIST: usize = 16;
+pub const LONG_LIST: usize = 16;
 
 /// The items with spaces between them, cut short if there are many, or else `empty`.
-pub(crate) fn list(items: impl IntoIterator<Item = String>, empty: &str) -> String {
+pub fn list(items: impl IntoIterator<Item = String>, empty: &str) -> String {
     let mut items = items.into_iter();
     let shown = items.by_ref().take(LONG_LIST).collect::<Vec<_>>().join(" ");
     match items.count() {
@@ -15,7 +15,7 @@ pub(crate) fn list(items: impl IntoIterator<Item = String>, empty: &str) -> Stri
 }
 
 /// Foreign text, short enough for a message and harmless to a terminal.
-pub(crate) fn excerpt(text: &str, most_chars: usize) -> String {
+pub fn excerpt(text: &str, most_chars: usize) -> String {
     let visible = |c: char| if c.is_control() && c != '\t' { '\u{fffd}' } else { c };
     let mut chars = text.chars();
     let shown: String = chars.by_ref().take(most_chars).map(visible).collect();

@@ -8,7 +8,7 @@ use crate::program::{
 use std::collections::HashMap;
 
 /// Which object each name stands for, and what each object is called.
-pub(crate) struct Names<'a> {
+pub struct Names<'a> {
     words: &'a [String],
     fields_and_keys: &'a [String],
     /// For each name: its object, and how many objects have had it.
@@ -20,22 +20,24 @@ pub(crate) struct Names<'a> {
 }
 
 impl<'a> Names<'a> {
-    pub(crate) fn word(&self, name: Id) -> &'a str {
+    /// How `name` is written.
+    pub fn word(&self, name: Id) -> &'a str {
         &self.words[name.0 as usize]
     }
 
-    pub(crate) fn object(&self, name: Id) -> Id {
+    /// The object that `name` stands for now.
+    pub fn object(&self, name: Id) -> Id {
         self.bindings[name.0 as usize].0
     }
 
     /// The name that `object` was made with.
-    pub(crate) fn origin(&self, object: Id) -> Id {
+    pub fn origin(&self, object: Id) -> Id {
         self.objects[object.0 as usize].0
     }
 
     /// The objects that a list of names stands for. A name that is listed k times stands for the
     /// latest k objects that had it, oldest first, and for `None` if there were fewer.
-    pub(crate) fn listed(&self, names: impl DoubleEndedIterator<Item = Id>) -> Vec<Option<Id>> {
+    pub fn listed(&self, names: impl DoubleEndedIterator<Item = Id>) -> Vec<Option<Id>> {
         let mut next: HashMap<Id, Option<Id>> = HashMap::new();
         let take = |name| {
             let next = next.entry(name).or_insert(Some(self.object(name)));
@@ -50,12 +52,12 @@ impl<'a> Names<'a> {
     }
 
     /// A subject may speak of an object that does not exist.
-    pub(crate) fn of(&self, object: Id) -> &'a str {
+    pub fn of(&self, object: Id) -> &'a str {
         self.objects.get(object.0 as usize).map_or("?", |&(name, _)| self.word(name))
     }
 
     /// The name, numbered if several objects have had it: `bullet#3`.
-    pub(crate) fn numbered(&self, object: Id) -> String {
+    pub fn numbered(&self, object: Id) -> String {
         match self.objects.get(object.0 as usize) {
             Some(&(name, ordinal)) if self.bindings[name.0 as usize].1 > 1 => {
                 format!("{}#{ordinal}", self.word(name))
@@ -65,15 +67,17 @@ impl<'a> Names<'a> {
     }
 
     /// How many objects have been introduced.
-    pub(crate) fn objects(&self) -> usize {
+    pub fn objects(&self) -> usize {
         self.objects.len()
     }
 
-    pub(crate) fn spell(&self, op: Op) -> String {
+    /// A statement whose operands are objects.
+    pub fn spell(&self, op: Op) -> String {
         spell_with_words(op, |id| self.of(id), |word| self.field_or_key(word)).to_string()
     }
 
-    pub(crate) fn field_or_key(&self, word: Word) -> &'a str {
+    /// How a field or key is written.
+    pub fn field_or_key(&self, word: Word) -> &'a str {
         &self.fields_and_keys[word.0 as usize]
     }
 
@@ -129,13 +133,16 @@ impl<'a> Position<'a> {
     }
 }
 
-pub(crate) struct Cursor<'a> {
+/// Yields the operations and expectations of a scenario, in the order in which they run.
+pub struct Cursor<'a> {
     position: Position<'a>,
-    pub(crate) names: Names<'a>,
+    /// The names as the operations so far have bound them.
+    pub names: Names<'a>,
 }
 
 impl<'a> Cursor<'a> {
-    pub(crate) fn new(scenario: &'a Scenario) -> Cursor<'a> {
+    /// A cursor at the start.
+    pub fn new(scenario: &'a Scenario) -> Cursor<'a> {
         let bindings = vec![(Id(0), 0); scenario.names.len()];
         let names = Names {
             words: &scenario.names,
@@ -148,7 +155,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// The next operation and its line. Expectations on the way are skipped.
-    pub(crate) fn next_op(&mut self) -> Option<(u32, Op)> {
+    pub fn next_op(&mut self) -> Option<(u32, Op)> {
         loop {
             let (line, statement) = self.position.peek()?;
             self.position.next += 1;
@@ -159,14 +166,12 @@ impl<'a> Cursor<'a> {
     }
 
     /// The next expectation and its line, unless an operation comes first.
-    pub(crate) fn next_expectation(&mut self) -> Option<(u32, &'a Expectation)> {
+    pub fn next_expectation(&mut self) -> Option<(u32, &'a Expectation)> {
         self.position.next_expectation()
     }
 
     /// The expectations before the next operation, without passing them.
-    pub(crate) fn expectations_ahead(
-        &self,
-    ) -> impl Iterator<Item = (u32, &'a Expectation)> + use<'a> {
+    pub fn expectations_ahead(&self) -> impl Iterator<Item = (u32, &'a Expectation)> + use<'a> {
         let mut position = self.position.clone();
         std::iter::from_fn(move || position.next_expectation())
     }

@@ -10,29 +10,31 @@
 
 mod bindings;
 mod clash;
-mod cpp;
-mod edit;
 mod expand;
+mod expect;
 mod fold;
+mod holders;
 mod limits;
 mod operation;
 mod parse;
 mod print;
 mod problem;
 mod reader;
+mod replay;
 mod source;
 mod statement;
 mod syntax;
-mod words;
+pub mod words;
+mod written;
 
-pub use cpp::keyword_for_call;
-pub use edit::{Edit, Repair};
+pub use expand::{Cursor, Names};
+pub use expect::{Census, Observed, Unmet};
+pub use holders::{holder_name, keeper_name};
 pub use limits::{MAX_ERRORS, MAX_FILE_BYTES, MAX_NESTING, MAX_STEPS};
-pub use parse::{ParseError, parse};
+pub use parse::{Hint, ParseError, parse, parse_with_hints};
+pub use replay::{Observer, Replay, Unsent};
 pub use source::Source;
-pub use syntax::Scenario;
+pub use syntax::{Expectation, Scenario, Statement};
+pub use written::Written;
 
-pub(crate) use edit::{Change, Written};
-pub(crate) use expand::{Cursor, Names};
 pub(crate) use fold::{Stretch, fold, unfold, with_few_names};
-pub(crate) use syntax::Expectation;

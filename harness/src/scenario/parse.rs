@@ -8,7 +8,7 @@ use super::reader::Reader;
 use super::source::Source;
 use super::statement::Line;
 use super::syntax::{Expectation, Scenario, Statement};
-use super::{cpp, words};
+use super::words;
 use crate::program::{Engine, Extension, Keyword};
 use std::fmt;
 use std::mem::take;
@@ -43,7 +43,26 @@ impl std::error::Error for ParseError {}
 /// # Errors
 /// The file's errors in the order of their lines, up to [`MAX_ERRORS`].
 pub fn parse(source: &Source) -> Result<Vec<Scenario>, Vec<ParseError>> {
-    let mut parser = Parser::default();
+    parse_with_hints(source, |_| None)
+}
+
+/// What to say about a line of pasted C++.
+pub struct Hint {
+    /// The names in it, which count as bound on later lines.
+    pub names: Vec<String>,
+    /// What to write instead.
+    pub help: String,
+}
+
+/// [`parse`], which asks `hint` whether a line that it cannot read is C++.
+///
+/// # Errors
+/// As for [`parse`].
+pub fn parse_with_hints(
+    source: &Source,
+    hint: fn(&str) -> Option<Hint>,
+) -> Result<Vec<Scenario>, Vec<ParseError>> {
+    let mut parser = Parser { hint: Some(hint), ..Parser::default() };
     for (number, text) in source.lines() {
         if let Err(problem) = parser.line(number, words::code(text), source) {
             parser.report(number, problem);
@@ -84,6 +103,7 @@ struct Block {
 
 #[derive(Default)]
 struct Parser {
+    hint: Option<fn(&str) -> Option<Hint>>,
     scenarios: Vec<Scenario>,
     errors: Vec<ParseError>,
     file_engines: Vec<Engine>,
@@ -191,12 +211,12 @@ impl Parser {
             Some(_) => {}
             None => {
                 self.has_operation = true;
-                if let Some(help) = cpp::help_for(code) {
-                    for (_, name, _) in cpp::names(code).filter(|it| it.1 != "null") {
+                if let Some(hint) = self.hint.and_then(|hint| hint(code)) {
+                    for name in &hint.names {
                         self.bindings.bind(name);
                     }
                     let message = "this looks like C++, not a statement";
-                    return Problem::new(span, message).help(help);
+                    return Problem::new(span, message).help(hint.help);
                 }
                 self.bind_guesses(code, problem.is_unknown_name);
             }

@@ -24,21 +24,31 @@ pub struct Scenario {
     pub(super) steps: u64,
 }
 
+/// One line of a scenario's body. Its operands are names, not objects.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Statement {
+pub enum Statement {
+    /// An operation.
     Op(Op),
+    /// An `expect` line.
     Expect(Box<Expectation>),
     /// How often, and the position of its `End`.
     Repeat(u64, usize),
+    /// The end of a `repeat`.
     End,
 }
 
+/// What an `expect` line says.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Expectation {
+pub enum Expectation {
+    /// This object has this count.
     Count(Id, u32),
+    /// Exactly these objects are alive, with these counts.
     Live(Vec<(Id, u32)>),
+    /// The operation above destroyed exactly these, in this order.
     Destroyed(Vec<Id>),
+    /// This is the first fault of the operation above.
     Fault(Rule),
+    /// The scenario earns this warning.
     Warning(Rule),
 }
 
@@ -72,7 +82,8 @@ impl Scenario {
         if self.engines.is_empty() { vec![Engine::default()] } else { self.engines.clone() }
     }
 
-    pub(crate) fn steps(&self) -> u64 {
+    /// How many steps it has once `repeat` is expanded.
+    pub fn steps(&self) -> u64 {
         self.steps
     }
 
@@ -87,13 +98,14 @@ impl Scenario {
         self.setup(engine.edition()).is_mixed()
     }
 
-    pub(crate) fn setup(&self, edition: Edition) -> Setup {
+    /// `edition`, with its `max-count` and `rule` lines applied.
+    pub fn setup(&self, edition: Edition) -> Setup {
         let max_count = self.max_count.unwrap_or(NonZeroU32::MAX);
         Setup { max_count, ..Setup::of(edition) }.with_rows(self.mixture.taken())
     }
 
     /// A statement whose operands are names.
-    pub(crate) fn spell(&self, op: Op) -> String {
+    pub fn spell(&self, op: Op) -> String {
         let (names, words) = (&self.names, &self.words);
         let field_or_key = |Word(word)| match (word as usize).checked_sub(words.len()) {
             Some(name) => &names[name],
@@ -103,13 +115,13 @@ impl Scenario {
     }
 
     /// A new field for a repair, unless that word is taken. Such words come after the scenario's own.
-    pub(crate) fn field_named_after(&self, Id(name): Id) -> Option<Word> {
+    pub fn field_named_after(&self, Id(name): Id) -> Option<Word> {
         let is_taken = self.words.contains(&self.names[name as usize]);
         (!is_taken).then_some(Word(self.words.len() as u32 + name))
     }
 
     /// The line and the rule of each `expect warning`.
-    pub(crate) fn expected_warnings(&self) -> impl Iterator<Item = (u32, Rule)> {
+    pub fn expected_warnings(&self) -> impl Iterator<Item = (u32, Rule)> {
         self.statements.iter().zip(&self.lines).filter_map(|(statement, &line)| {
             let Statement::Expect(expectation) = statement else { return None };
             let Expectation::Warning(rule) = **expectation else { return None };

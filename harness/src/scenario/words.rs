@@ -6,11 +6,13 @@ use std::cell::LazyCell;
 use std::ops::Range;
 use unicode_normalization::UnicodeNormalization;
 
-pub(super) struct Word<'a> {
+/// One word of a line.
+pub struct Word<'a> {
     /// In Unicode's compatibility form, so that `é` is one name however it was typed, and
     /// full-width letters and digits are the plain ones.
-    pub(super) text: Cow<'a, str>,
-    pub(super) span: Range<usize>,
+    pub text: Cow<'a, str>,
+    /// Its bytes in the line.
+    pub span: Range<usize>,
 }
 
 /// The statements that are not operations.
@@ -27,7 +29,7 @@ pub(super) fn is_null(word: &Word) -> bool {
 }
 
 /// Unicode's spaces, and the invisible ones that come with pasted text or joined files.
-pub(super) fn is_space(c: char) -> bool {
+pub fn is_space(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}')
 }
 
@@ -49,7 +51,7 @@ fn is_digit(c: char) -> bool {
 }
 
 /// Spaces and commas separate words, and `=` is a word of its own.
-pub(super) fn split(code: &str) -> impl Iterator<Item = Word<'_>> {
+pub fn split(code: &str) -> impl Iterator<Item = Word<'_>> {
     let separates = |c| is_space(c) || matches!(c, ',' | '，');
     let is_equals = |c| matches!(c, '=' | '＝');
     let mut end = 0;
@@ -70,12 +72,13 @@ pub(super) fn split(code: &str) -> impl Iterator<Item = Word<'_>> {
 /// The first character that keeps `text` from being a field or a key, or a space if it is empty.
 /// Quotes and `;` would silently make `"a"` and `a;` other keys than `a`. The rest would not be read
 /// back as one word, and normalization can bring them in: U+FE5F becomes `#`.
-pub(super) fn flaw_in_plain_word(text: &str) -> Option<char> {
+pub fn flaw_in_plain_word(text: &str) -> Option<char> {
     let is_flaw = |&c: &char| is_space(c) || "\"'`“”‘’;,=#".contains(c);
     let comment = text.contains("//").then_some('/');
     text.nfkc().find(is_flaw).or(comment).or(text.is_empty().then_some(' '))
 }
 
-pub(super) fn is_name_char(c: char) -> bool {
+/// Whether a name may contain `c`.
+pub fn is_name_char(c: char) -> bool {
     unicode_ident::is_xid_continue(c)
 }

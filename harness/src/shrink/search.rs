@@ -4,9 +4,9 @@
 //! of its operations would take quadratic time. So a long program is shrunk as it is printed, by
 //! lowering the number of each `repeat`, and all the work on it has a budget.
 
+use super::simpler::{LONG, plainer_rules, simpler, without};
 use crate::program::{Op, Program};
-use crate::source::scenario::{Stretch, fold, unfold, with_few_names};
-use crate::source::{LONG, plainer_rules, simpler, without};
+use crate::scenario::{Stretch, fold, unfold, with_few_names};
 use std::ops::Range;
 
 /// The most long programs that are tried.

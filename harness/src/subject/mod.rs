@@ -1,10 +1,7 @@
-//! What programs are run on: the trait, our runtime, and another process.
+//! What programs are run on: the trait, and our runtime.
 
 mod contract;
-pub mod external;
 mod runtime;
 
 pub use contract::{Failure, Observation, Subject};
 pub use runtime::RuntimeSubject;
-
-pub(crate) use runtime::runtime_rules;

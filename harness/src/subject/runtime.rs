@@ -255,7 +255,7 @@ impl RuntimeSubject {
 }
 
 /// The runtime's name for a rule set of the model.
-pub(crate) fn runtime_rules(rule_set: RuleSet) -> runtime::RuleSet {
+fn runtime_rules(rule_set: RuleSet) -> runtime::RuleSet {
     match rule_set {
         RuleSet::V2_2 => runtime::RuleSet::V2_2,
         RuleSet::V3_0 => runtime::RuleSet::V3_0,

@@ -2,8 +2,8 @@
 
 use super::{STAGE, repaired};
 use crate::support::{self, findings, scenario};
+use poolproof_check::{Finding, Level};
 use poolproof_harness::Rule;
-use poolproof_harness::check::{Finding, Level};
 use std::collections::HashSet;
 
 /// Statements of every kind. `N` is a node, `S` a scene, `A` an action and `X` any object.

@@ -3,7 +3,7 @@
 use super::puppet;
 use crate::support::command::{POOLPROOF, Run, poolproof, with_input};
 use crate::support::seed;
-use poolproof_harness::check::{Level, check};
+use poolproof_check::{Level, check};
 use poolproof_harness::generate::Space;
 use poolproof_harness::scenario::{Scenario, Source, parse};
 use poolproof_harness::{
@@ -177,7 +177,7 @@ fn a_mixed_program_prints_as_a_scenario_that_passes_on_the_model() {
         let scenario = parse(&Source::decode(text.as_bytes())).unwrap().remove(0);
         assert_eq!(scenario.program(RuleSet::V3_5), program);
         let report = check(&scenario, &scenario.engines()[0], &mut RuntimeSubject::default());
-        assert_eq!(report.withheld, report.operations);
+        assert_eq!(report.unsent.unwrap().operations, report.operations);
         assert!(
             report.findings.iter().all(|it| it.expected || it.level == Level::Warning),
             "{text}"

@@ -1,9 +1,9 @@
 //! A program under construction, whose steps can be rehearsed and taken back.
 
+use crate::generate::space::{KnownFailure, Space, Temperament};
 use crate::program::{
     Event, Extension, Id, Kind, Model, Op, Program, Setup, Verb, faults, introduced, is_overdraft,
 };
-use crate::source::generate::space::{KnownFailure, Space, Temperament};
 use arbitrary::Unstructured;
 use std::num::NonZeroU32;
 

@@ -2,11 +2,11 @@
 
 use super::draft::{Draft, Phrase};
 use super::{busy, core, members, services};
+use crate::generate::space::Space;
 use crate::program::{
     Activity, Callback, Event, Extension, Held, Holder, Id, Keeper, Kind, Op, Program, Service,
     Verb, Word, holder_object, introduced,
 };
-use crate::source::generate::space::Space;
 
 /// No move starts once a program has this many operations, or this many objects.
 const MOST_OPS: usize = 160;

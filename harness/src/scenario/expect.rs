@@ -1,14 +1,13 @@
 //! Evaluating `expect` lines against the model.
 
-use super::finding::{Finding, Level};
-use super::moment::{holder_name, keeper_name};
+use super::holders::{holder_name, keeper_name};
 use crate::program::{Event, Held, Id, LONG_LIST, Model, Rule, Verb, destroyed, faults, list};
-use crate::source::scenario::{Cursor, Expectation, Names};
+use crate::scenario::{Cursor, Expectation, Names};
 use std::collections::{HashSet, VecDeque};
 
 /// What `expect` lines ask about, kept so that each costs its own length and not that of the scene.
 #[derive(Default)]
-pub(crate) struct Census {
+pub struct Census {
     alive: usize,
     /// The live objects, oldest first, among dead ones that have yet to be cleared out.
     born: VecDeque<Id>,
@@ -19,7 +18,7 @@ pub(crate) struct Census {
 
 impl Census {
     /// Call this after each operation.
-    pub(crate) fn observe(&mut self, events: &[Event]) {
+    pub fn observe(&mut self, events: &[Event]) {
         for event in events {
             if let Event::Call(Verb::New | Verb::Create, id, _) = *event {
                 self.alive += 1;
@@ -33,7 +32,7 @@ impl Census {
     }
 
     /// Whether the latest operation had no fault, or one that the lines below it expect.
-    pub(crate) fn is_expected(&self, cursor: &Cursor) -> bool {
+    pub fn is_expected(&self, cursor: &Cursor) -> bool {
         self.first_fault.is_none_or(|rule| {
             cursor.expectations_ahead().any(|(_, it)| *it == Expectation::Fault(rule))
         })
@@ -50,14 +49,29 @@ impl Census {
     }
 }
 
-pub(crate) struct Observed<'a> {
-    pub(crate) model: &'a Model,
-    pub(crate) names: &'a Names<'a>,
-    pub(crate) census: &'a mut Census,
+/// Why an `expect` line does not hold.
+pub struct Unmet {
+    /// The rule that the line names.
+    pub rule: Option<Rule>,
+    /// The names of the objects concerned.
+    pub objects: Vec<String>,
+    /// One plain sentence.
+    pub message: String,
+}
+
+/// The state against which an `expect` line is evaluated.
+pub struct Observed<'a> {
+    /// The model after the latest operation.
+    pub model: &'a Model,
+    /// What its objects are called.
+    pub names: &'a Names<'a>,
+    /// It must have observed every operation.
+    pub census: &'a mut Census,
 }
 
 impl Observed<'_> {
-    pub(crate) fn meets(&self, expectation: &Expectation) -> bool {
+    /// Whether `expectation` holds.
+    pub fn meets(&self, expectation: &Expectation) -> bool {
         let Observed { model, names, .. } = *self;
         match expectation {
             Expectation::Count(name, count) => model.count(names.object(*name)) == *count,
@@ -81,7 +95,8 @@ impl Observed<'_> {
         }
     }
 
-    pub(crate) fn failure(&mut self, expectation: &Expectation, line: u32) -> Finding {
+    /// Why `expectation`, which is not met, does not hold.
+    pub fn failure(&mut self, expectation: &Expectation) -> Unmet {
         let Observed { model, names, .. } = *self;
         let with_count = |name: &str, count| format!("{name}={count}");
         let (mut rule, mut about) = (None, Vec::new());
@@ -132,7 +147,7 @@ impl Observed<'_> {
             }
         };
         let objects = about.into_iter().map(|name| names.word(name).to_owned()).collect();
-        Finding { objects, ..Finding::new(Level::Expectation, rule, line, message) }
+        Unmet { rule, objects, message }
     }
 
     /// Whose references make up the count of `id`, as the end of a sentence.

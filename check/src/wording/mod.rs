@@ -1,0 +1,6 @@
+//! Findings in words.
+
+pub(crate) mod advice;
+pub(crate) mod busy_advice;
+pub(crate) mod divergence;
+pub(crate) mod service_advice;
