@@ -22,7 +22,7 @@ fn main() {
         return;
     }
     for &rule_set in RuleSet::ALL {
-        let mut campaign = Campaign::new(Space::new(rule_set, Abilities::full()), 40_000);
+        let mut campaign = Campaign::new(Space::new(rule_set, Abilities::core()), 40_000);
         campaign.jobs = NonZeroUsize::MIN;
         let start = Instant::now();
         let outcome = campaign.run(&RuntimeSubject::default, |_| {});
@@ -30,11 +30,11 @@ fn main() {
         let rate = outcome.tally.operations as f64 / start.elapsed().as_secs_f64() / 1e6;
         println!(
             "conform {:4}  {rate:.2} million operations a second on one core",
-            Engine::for_rules(rule_set)
+            Engine::of(rule_set)
         );
     }
     for shape in ["wide", "deep", "scattered"] {
-        for engine in [RuleSet::V2_2, RuleSet::V3_5].map(Engine::for_rules) {
+        for engine in [RuleSet::V2_2, RuleSet::V3_5].map(Engine::of) {
             let [small, large] =
                 [100_000, 1_000_000].map(|objects| time_check(shape, &engine, objects));
             println!("ratio check-{shape}-{engine} ten-times-the-size {:.1}", large / small);

@@ -359,7 +359,11 @@ fn optional_keyword(text: &str) -> Result<Keyword, String> {
 }
 
 fn alphabet() -> impl TypedValueParser<Value = Alphabet> {
-    PossibleValuesParser::new(Alphabet::every().map(Alphabet::name)).try_map(|name| {
-        Alphabet::every().find(|alphabet| alphabet.name() == name).ok_or("no such alphabet")
+    PossibleValuesParser::new(Alphabet::ALL.iter().copied().map(Alphabet::name)).try_map(|name| {
+        Alphabet::ALL
+            .iter()
+            .copied()
+            .find(|alphabet| alphabet.name() == name)
+            .ok_or("no such alphabet")
     })
 }

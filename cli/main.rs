@@ -1,7 +1,5 @@
 //! The `poolproof` command: argument parsing and rendering over `poolproof-harness`.
 
-#![warn(clippy::wildcard_enum_match_arm)]
-
 mod args;
 mod commands;
 mod console;

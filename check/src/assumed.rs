@@ -7,7 +7,7 @@ use poolproof_harness::scenario::{Cursor, Scenario};
 /// `engine`'s own services were run, or if the scenario has no statement whose rules vary.
 pub fn assumed_services(scenario: &Scenario, engine: &Engine) -> Option<Engine> {
     let varies = || scenario.uses(Extension::Services) || puts(scenario);
-    (!engine.services_were_run() && varies()).then(|| Engine::for_edition(engine.edition()))
+    (!engine.services_were_run() && varies()).then(|| Engine::of(engine.edition()))
 }
 
 /// Of the members' statements, `put` alone has a row in the table of versions.

@@ -6,7 +6,6 @@ use poolproof_harness::scenario::Unsent;
 
 /// The result of one scenario under one engine.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Report {
     /// The findings, by line.
     pub findings: Vec<Finding>,
@@ -24,7 +23,6 @@ pub struct Report {
 
 /// What kind of finding it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Level {
     /// The scenario breaks a rule.
     Fault,
@@ -53,7 +51,6 @@ impl Level {
 
 /// One thing that went wrong, with its diagnosis. Texts put names and code between backticks.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Finding {
     /// What kind of finding it is.
     pub level: Level,
@@ -95,7 +92,6 @@ pub struct Finding {
 
 /// A line, and what it has to do with a finding.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Remark {
     /// The line.
     pub line: u32,
@@ -105,7 +101,6 @@ pub struct Remark {
 
 /// One change to an object's references.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct HistoryLine {
     /// How many changes before this one are left out.
     pub skipped: u64,

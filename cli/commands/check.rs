@@ -85,7 +85,6 @@ impl Totals {
                 Level::Warning => &mut self.warnings,
                 Level::Expectation => &mut self.failed_expectations,
                 Level::Divergence => &mut self.divergences,
-                _ => unreachable!("the command does not know {:?}", finding.level),
             } += 1;
         }
     }

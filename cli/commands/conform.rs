@@ -254,7 +254,7 @@ impl Run<'_> {
     }
 
     fn versions_and_flag(&self, edition: Edition) -> String {
-        format!("{} (--engine {})", self.versions(edition), Engine::for_edition(edition))
+        format!("{} (--engine {})", self.versions(edition), Engine::of(edition))
     }
 
     fn note_untested(

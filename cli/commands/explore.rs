@@ -3,14 +3,12 @@
 use crate::args::Explore;
 use crate::console::{Console, Status, Unusable};
 use crate::progress::Progress;
-use poolproof_harness::explore::{
-    Alphabet, Bounds, Broken, Exploration, Theorem, explore, explore_model,
-};
+use poolproof_harness::explore::{Alphabet, Bounds, Broken, Exploration, Theorem, explore};
 use poolproof_harness::{Edition, Engine, RuleSet, RuntimeSubject};
 
 pub fn run(args: &Explore, console: &mut Console) -> Result<Status, Unusable> {
     let alphabets =
-        if args.alphabet.is_empty() { Alphabet::every().collect() } else { args.alphabet.clone() };
+        if args.alphabet.is_empty() { Alphabet::ALL.to_vec() } else { args.alphabet.clone() };
     let (mut states, mut compared, mut withheld) = (0, 0, 0);
     console.say("alphabet     engine  objects  pools  entries  max-count  items  actions  strays     states  transitions");
     let progress = Progress::start("searching", "row");
@@ -48,7 +46,6 @@ pub fn run(args: &Explore, console: &mut Console) -> Result<Status, Unusable> {
                             found.states
                         )));
                     }
-                    _ => unreachable!("the command does not know {broken:?}"),
                 };
                 console.say(format!(
                     "\n# {what}\n{program}\nFAILED: the scenario above is a counterexample"
@@ -76,18 +73,16 @@ fn engines(args: &Explore, alphabet: Alphabet) -> Vec<Engine> {
     if let Some(engine) = &args.engine {
         vec![engine.clone()]
     } else if Alphabet::SERVICES.contains(&alphabet) {
-        Edition::RUN.iter().copied().map(Engine::for_edition).collect()
+        Edition::RUN.iter().copied().map(Engine::of).collect()
     } else {
-        RuleSet::ALL.iter().copied().map(Engine::for_rules).collect()
+        RuleSet::ALL.iter().copied().map(Engine::of).collect()
     }
 }
 
 fn search(engine: &Engine, bounds: Bounds) -> Exploration {
-    if Alphabet::SERVICES.contains(&bounds.alphabet) {
-        explore_model(engine.edition(), bounds, Theorem::ALL)
-    } else {
-        explore(engine.rule_set(), bounds, Theorem::ALL, RuntimeSubject::default)
-    }
+    let has_services = Alphabet::SERVICES.contains(&bounds.alphabet);
+    let edition = if has_services { engine.edition() } else { engine.rule_set().into() };
+    explore(edition, bounds, Theorem::ALL, RuntimeSubject::default)
 }
 
 fn bounds(args: &Explore, alphabet: Alphabet) -> Bounds {

@@ -62,7 +62,7 @@ pub fn human(comparison: &Comparison, origin: &Origin) -> String {
 
 /// Without this, an agreement that the scenario forces would pass for the engines' own.
 fn fixed_rows(origin: &Origin) -> Option<String> {
-    let mut engines = Edition::RUN.iter().copied().map(Engine::for_edition);
+    let mut engines = Edition::RUN.iter().copied().map(Engine::of);
     engines.any(|engine| origin.scenario.is_mixed_under(&engine)).then(|| {
         "The scenario's `rule` lines apply in every column, so real versions may differ more."
             .to_owned()

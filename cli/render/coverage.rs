@@ -2,11 +2,12 @@
 
 use super::table::table;
 use poolproof_harness::conform::Tally;
-use poolproof_harness::{Abilities, Dimension, Edition, Engine, Keyword, Rule};
+use poolproof_harness::generate::Dimension;
+use poolproof_harness::{Abilities, Edition, Engine, Keyword, Rule};
 
 /// The operations with which large programs are built.
 fn keywords() -> impl Iterator<Item = Keyword> {
-    Keyword::all().filter(|keyword| Abilities::full().reaches(keyword.rule()))
+    Keyword::all().filter(|keyword| Abilities::core().reaches(keyword.rule()))
 }
 
 /// One row for each dimension. Operations that came within a tenth of the largest size share a figure.
@@ -40,7 +41,7 @@ pub fn sizes(tallies: &[(Edition, Tally)]) -> String {
 /// A dash marks a rule that the rule set does not have, unless it was mixed with others. Those of an extension that was not
 /// tested have no row.
 pub fn rules(tallies: &[(Edition, Tally)], abilities: &Abilities) -> String {
-    let engines = tallies.iter().map(|(edition, _)| Engine::for_edition(*edition).to_string());
+    let engines = tallies.iter().map(|(edition, _)| Engine::of(*edition).to_string());
     let mut rows = vec![["times exercised".to_owned()].into_iter().chain(engines).collect()];
     for &rule in Rule::ALL.iter().filter(|&&rule| abilities.reaches(rule)) {
         let times = tallies.iter().map(|(edition, tally)| match may_apply(rule, *edition, tally) {

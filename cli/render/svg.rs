@@ -305,7 +305,6 @@ fn holder(owner: &Owner, times: i64) -> (Term, String) {
         Owner::TouchHandler => plain(Term::TouchHandler),
         Owner::Others => plain(Term::Others),
         Owner::Nobody => plain(Term::Nobody),
-        _ => unreachable!("the command does not know {owner:?}"),
     }
 }
 

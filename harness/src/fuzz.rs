@@ -18,7 +18,8 @@ const MOST_OPENING_PROGRAMS: u64 = 256;
 /// On a divergence or a panic in the subject, with a shrunk scenario. Also on a
 /// [`Shortfall`](crate::conform::Shortfall).
 #[track_caller]
-pub fn conforms<S: Subject>(edition: Edition, tape: &[u8], make: impl Fn() -> S) {
+pub fn conforms<S: Subject>(edition: impl Into<Edition>, tape: &[u8], make: impl Fn() -> S) {
+    let edition = edition.into();
     let outcome = quietly(|| {
         let mut trial = Trial::new(edition, &make)?;
         trial.run(tape, &make)?;

@@ -25,10 +25,9 @@ mod subject;
 pub mod threads;
 
 pub use coverage::Coverage;
-pub use generate::Dimension;
 pub use lockstep::{Aspect, Compared, Divergence, Mismatch, compare, compare_counted};
 pub use program::{Abilities, Engine, Keyword, Program, Rule, Setup, UnknownEngine};
 pub use program::{Activity, Event, Fault, FaultKind, Held, Holder, Id, Model, Op};
 pub use program::{Callback, Edition, Extension, Keeper, Kind, Line, Service, Word};
-pub use program::{RuleSet, Rules, Verb, near, rename, versions_from, versions_of};
+pub use program::{RuleSet, Rules, Verb, near, versions_from, versions_of};
 pub use subject::{Failure, Observation, RuntimeSubject, Subject};

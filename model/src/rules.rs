@@ -112,6 +112,12 @@ const V3_0: Rules = Rules {
 const V3_5: Rules =
     Rules { drain_reentry: Reentry::Kept, services: Edition::V3_17.services(), ..V3_0 };
 
+impl From<RuleSet> for Edition {
+    fn from(rule_set: RuleSet) -> Edition {
+        rule_set.edition()
+    }
+}
+
 impl Edition {
     /// The rule set that its core follows.
     pub fn rule_set(self) -> RuleSet {

@@ -15,13 +15,13 @@ use std::fs::{read_dir, read_to_string};
 fn run(example: &str) -> Vec<BTreeSet<Rule>> {
     let mut coverage = Vec::new();
     for scenario in parse(&Source::decode(example.as_bytes())).unwrap() {
-        let everywhere = Edition::ALL.iter().map(|&edition| Engine::for_edition(edition)).collect();
+        let everywhere = Edition::ALL.iter().map(|&edition| Engine::of(edition)).collect();
         for engine in if example.contains("engine ") { scenario.engines() } else { everywhere } {
             let report = check(&scenario, &engine, &mut RuntimeSubject::default());
             let surprise = report.findings.iter().find(|finding| !finding.expected);
             assert!(surprise.is_none(), "under {engine}: {surprise:?}\n{example}");
             assert!(report.expectations > 0, "it expects nothing:\n{example}");
-            coverage.push(crate::support::exercised(&scenario.program_under(engine.edition())));
+            coverage.push(crate::support::exercised(&scenario.program(engine.edition())));
         }
     }
     coverage

@@ -4,7 +4,7 @@ use crate::support;
 use crate::support::defect::Defect;
 use crate::support::naive::Naive;
 use poolproof_harness::explore::{
-    Alphabet, Bounds, Broken, Exploration, Snapshot, Theorem, explore, explore_model, walk,
+    Alphabet, Bounds, Broken, Exploration, Snapshot, Theorem, explore, walk,
 };
 use poolproof_harness::*;
 use std::sync::Arc;
@@ -331,7 +331,7 @@ fn the_theorems_hold_for_the_services() {
             let mut no_lines = alphabet.bounds();
             (no_lines.items, no_lines.count) = (2, 2.try_into().unwrap());
             for bounds in [one_object(alphabet), no_lines] {
-                let found = explore_model(edition, bounds, Theorem::ALL);
+                let found = explore(edition, bounds, Theorem::ALL, RuntimeSubject::default);
                 assert_eq!(found.refutation, None);
                 assert!(found.states > 20, "{bounds:?}: {found:?}");
             }
@@ -350,7 +350,8 @@ fn each_alphabet_of_the_services_refutes_a_theorem_that_ignores_them() {
         })
     });
     for &alphabet in Alphabet::SERVICES {
-        let found = explore_model(Edition::V2_2, alphabet.bounds(), &[forgetful]);
+        let found =
+            explore(Edition::V2_2, alphabet.bounds(), &[forgetful], RuntimeSubject::default);
         assert_eq!(found.refutation.unwrap().1, Broken::Theorem("false"));
     }
 }
@@ -361,7 +362,8 @@ fn a_refutation_among_actions_is_a_scenario_that_refutes_again() {
     let theorem = [Theorem::new("false", |now| {
         now.model.ledger().all_kept().next().is_none() || Keyword::of(now.op) != Keyword::RunAction
     })];
-    let found = explore_model(Edition::V3_17, Alphabet::Actions.bounds(), &theorem);
+    let found =
+        explore(Edition::V3_17, Alphabet::Actions.bounds(), &theorem, RuntimeSubject::default);
     let printed = found.refutation.unwrap().0.to_string();
     let (_, broken) = walk(&support::program(RuleSet::V3_5, &printed), &theorem).unwrap_err();
     assert_eq!(broken, Broken::Theorem("false"));
@@ -374,7 +376,8 @@ fn a_field_of_a_dead_object_dangles_once_the_operation_is_over() {
         early.finished = true;
         now.model.ledger().all().next().is_some() || holds("theorem.dangling", &early)
     });
-    let found = explore_model(Edition::V3_17, Alphabet::Members.bounds(), &[early]);
+    let found =
+        explore(Edition::V3_17, Alphabet::Members.bounds(), &[early], RuntimeSubject::default);
     assert_eq!(found.refutation.unwrap().1, Broken::Theorem("false"));
 }
 
@@ -390,7 +393,7 @@ const STATEMENTS: &str = "new a; new b; retain a; release a; autorelease a; dele
 /// Not steered. The first use of an object decides whether it is an action.
 fn blind_program(random: &mut fastrand::Rng, statements: &[Op]) -> Program {
     use Callback::{Destroy, Done, Enter, Exit, Touch, Update};
-    let mut setup = Setup::of(Edition::ALL[random.usize(..Edition::ALL.len())]);
+    let mut setup = Setup::new(Edition::ALL[random.usize(..Edition::ALL.len())]);
     if random.u8(..8) == 0 {
         setup.max_count = 3.try_into().unwrap();
     }

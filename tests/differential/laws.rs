@@ -165,7 +165,7 @@ fn renaming_changes_nothing<const SUBJECT: usize>(
     let mut names: Vec<Id> = (0..OBJECTS).map(Id).collect();
     fastrand::Rng::with_seed(seed).shuffle(&mut names);
     let new = |Id(old): Id| names[old as usize];
-    let renamed: Vec<Op> = program.ops.iter().map(|&op| rename(op, new)).collect();
+    let renamed: Vec<Op> = program.ops.iter().map(|&op| op.rename(new)).collect();
     let same = |((seen, counts), (seen_renamed, counts_renamed)): (Step, Step)| {
         seen.destroyed.into_iter().map(new).eq(seen_renamed.destroyed)
             && seen

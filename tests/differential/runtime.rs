@@ -359,7 +359,7 @@ fn the_seeds_of_the_differential_target_decode_to_scenarios_with_every_rule() {
     let decode = |input: Vec<u8>| {
         let run = support::command::with_input(&["decode", "-"], &input);
         let scenario = support::scenario(&run.shows(0, &["The runtime agrees"]).out);
-        let program = scenario.program_under(scenario.engines()[0].edition());
+        let program = scenario.program(scenario.engines()[0].edition());
         assert_eq!(program, AnyProgram::arbitrary_take_rest(Unstructured::new(&input)).unwrap().0);
         program
     };

@@ -28,7 +28,7 @@ struct Witness {
 
 impl Witness {
     fn new(lie: Lie, when: std::ops::RangeInclusive<usize>) -> Witness {
-        let (inner, abilities) = (RuntimeSubject::default(), Abilities::full());
+        let (inner, abilities) = (RuntimeSubject::default(), Abilities::core());
         Witness { inner, lie, when, sent: 0, abilities, foreseen: Vec::new() }
     }
 
@@ -185,7 +185,7 @@ fn an_aspect_is_covered_only_when_there_was_something_to_tell() {
 #[test]
 fn a_subject_is_told_in_advance_exactly_what_it_will_be_sent() {
     let program = support::program(RuleSet::V3_5, "new a; release a; use a; new b");
-    for (abilities, sent) in [(Abilities::full(), 4), (Abilities::default(), 2)] {
+    for (abilities, sent) in [(Abilities::core(), 4), (Abilities::default(), 2)] {
         let mut witness = Witness { abilities, ..Witness::new(Lie::Silence, 9..=9) };
         assert_eq!(compare_counted(&program, &mut witness).unwrap().operations, sent);
         assert_eq!(witness.foreseen, program.ops[..sent]);

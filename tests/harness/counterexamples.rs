@@ -70,7 +70,7 @@ impl Subject for Brittle {
 fn read(text: &str) -> Program {
     let scenarios = parse(&Source::decode(text.as_bytes()));
     let scenario = scenarios.unwrap_or_else(|errors| panic!("{errors:?}\n{text}")).remove(0);
-    scenario.program_under(scenario.engines()[0].edition())
+    scenario.program(scenario.engines()[0].edition())
 }
 
 /// Plants a defect that some operation of `program` meets, and follows its counterexample.
@@ -99,8 +99,8 @@ fn check_generated_programs(programs: u64) {
         RuntimeSubject::default().abilities(),
         Abilities::disciplined(),
         Abilities::default().with([Extension::Services]),
-        Abilities::full().with([Extension::Services]),
-        Abilities::full().with([Extension::Destructors]).with_any_rules(),
+        Abilities::core().with([Extension::Services]),
+        Abilities::core().with([Extension::Destructors]).with_any_rules(),
     ];
     for index in 0..programs {
         let mut abilities = random.choice(&subjects).unwrap().clone();
@@ -108,7 +108,7 @@ fn check_generated_programs(programs: u64) {
             // Moves then give up half way, some with an id that they have handed out.
             abilities = abilities.without([random.choice(OMISSIONS).unwrap()]);
         }
-        let mut space = Space::of(*random.choice(Edition::ALL).unwrap(), abilities.clone());
+        let mut space = Space::new(*random.choice(Edition::ALL).unwrap(), abilities.clone());
         space.max_size = 120;
         let program = space.seeded(seed, index * 7);
         assert_eq!(read(&program.to_string()), program);

@@ -62,7 +62,7 @@ fn replays(found: &Counterexample, mut subject: Naive) {
     )
     .unwrap()
     .remove(0);
-    let engine = Engine::for_rules(found.program.setup.rule_set);
+    let engine = Engine::of(found.program.setup.rule_set);
     assert_eq!(scenario.program(engine.rule_set()), found.program);
     let on_runtime = check(&scenario, &engine, &mut RuntimeSubject::default()).findings;
     assert!(
@@ -99,7 +99,7 @@ fn every_defect_is_caught_as_the_docs_say() {
         };
         table += &format!(
             "| {description} | {} | {any_program} | {fault_free} |\n",
-            Engine::for_rules(rule_set)
+            Engine::of(rule_set)
         );
         sizes.push(size);
     }

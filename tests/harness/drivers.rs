@@ -173,7 +173,7 @@ fn a_search_stays_within_the_abilities() {
     let unclosed = Program::new(Setup::new(RuleSet::V3_5), [Op::Call(Verb::Create, Id(0))]);
     assert_eq!(Counterexample::search(&unclosed, planted(Defect::NeedsShutdown)), None);
 
-    let beyond = Space::new(RuleSet::V3_5, Abilities::full());
+    let beyond = Space::new(RuleSet::V3_5, Abilities::core());
     let programs: Vec<_> = (0..100).map(|index| beyond.seeded(1, index)).collect();
     let search =
         |defect| programs.iter().find_map(|it| Counterexample::search(it, planted(defect)));

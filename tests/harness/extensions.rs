@@ -52,7 +52,7 @@ fn like_an_engine() -> Abilities {
 }
 
 fn campaign(edition: Edition, abilities: Abilities, only: Extension, programs: u64) -> Campaign {
-    let mut campaign = Campaign::new(Space::of(edition, abilities), programs);
+    let mut campaign = Campaign::new(Space::new(edition, abilities), programs);
     campaign.warnings = poolproof_check::warnings_earned;
     campaign.seed = support::seed();
     campaign.space.only = Some(only);
@@ -61,7 +61,7 @@ fn campaign(edition: Edition, abilities: Abilities, only: Extension, programs: u
 
 fn read(edition: Edition, text: &str) -> Program {
     let scenarios = parse(&Source::decode(text.replace("; ", "\n").as_bytes())).unwrap();
-    scenarios[0].program_under(edition)
+    scenarios[0].program(edition)
 }
 
 #[test]
@@ -69,15 +69,15 @@ fn read(edition: Edition, text: &str) -> Program {
 fn a_campaign_exercises_every_rule_of_the_extensions_that_its_edition_has() {
     let mut wrong = Vec::new();
     for &edition in Edition::RUN {
-        let abilities = Abilities::full().with([Extension::Services]);
-        let make = || Twin::new(Setup::of(edition).rules(), abilities.clone());
+        let abilities = Abilities::core().with([Extension::Services]);
+        let make = || Twin::new(Setup::new(edition).rules(), abilities.clone());
         let outcome =
             campaign(edition, abilities.clone(), Extension::Services, 400).run(&make, |_| {});
         assert_eq!(outcome.counterexample, None);
         let is_wrong = |rule: &&Rule| {
             (outcome.tally.coverage.times(**rule) > 0) != rule.applies_to(edition.rule_set())
         };
-        let new = Rule::ALL.iter().filter(|&&rule| !Abilities::full().reaches(rule));
+        let new = Rule::ALL.iter().filter(|&&rule| !Abilities::core().reaches(rule));
         wrong.extend(new.filter(is_wrong).map(|rule| (edition, rule)));
     }
     assert_eq!(wrong, []);
@@ -90,7 +90,7 @@ fn an_engine_is_sent_whole_programs_that_print_and_whose_lines_run() {
             let abilities = Abilities::default().with([extension]);
             let mut campaign = campaign(edition, abilities.clone(), extension, 30);
             campaign.space.avoid = KnownFailure::of(edition.rule_set());
-            let mut subject = Twin::new(Setup::of(edition).rules(), abilities);
+            let mut subject = Twin::new(Setup::new(edition).rules(), abilities);
             let (mut operations, mut lines_run) = (0, 0);
             for program in (0..30).map(|position| campaign.program(position)) {
                 assert!(campaign.space.admits(&program), "{program}");
@@ -125,7 +125,7 @@ fn about_half_of_the_programs_use_an_extension_but_only_if_the_subject_opts_in()
 #[test]
 fn a_low_maximum_count_meets_every_extension() {
     for &extension in Extension::ALL {
-        let abilities = Abilities::full().with([extension]);
+        let abilities = Abilities::core().with([extension]);
         let mut campaign = campaign(Edition::V3_17, abilities, extension, 200);
         campaign.space.temperament = Some(Temperament::Hostile);
         let overflows = |program: Program| {
@@ -138,7 +138,7 @@ fn a_low_maximum_count_meets_every_extension() {
 
 #[test]
 fn hostile_destructors_are_refused_in_every_operation_that_can_be_busy() {
-    let abilities = Abilities::full().with([Extension::Destructors]);
+    let abilities = Abilities::core().with([Extension::Destructors]);
     let mut campaign = campaign(Edition::V2_2, abilities, Extension::Destructors, 600);
     campaign.space.temperament = Some(Temperament::Hostile);
     let mut missed = [&Keyword::TREE[..], &[Keyword::Insert, Keyword::Erase]].concat();
@@ -165,7 +165,7 @@ fn each_flipped_row_of_the_services_is_caught_and_shrunk() {
     use Edition::*;
     macro_rules! from {
         ($own:ident, $row:ident, $other:ident) => {{
-            let mut rules = Setup::of($own).rules();
+            let mut rules = Setup::new($own).rules();
             rules.services.$row = $other.services().$row;
             ($own, stringify!($row), rules)
         }};
@@ -209,7 +209,7 @@ fn the_examples_tell_the_edition() {
     let mut inquiry = Inquiry::default();
     inquiry.examples = parse(&Source::decode(example.replace("; ", "\n").as_bytes())).unwrap();
     inquiry.only = Some(Extension::Services);
-    let make = || Twin::new(Setup::of(Edition::Axmol).rules(), like_an_engine());
+    let make = || Twin::new(Setup::new(Edition::Axmol).rules(), like_an_engine());
     let detection = inquiry.run(&make, |space| Campaign::new(space, 10), |_| {});
     let followed: Vec<_> = detection.followed.iter().map(|(edition, _)| *edition).collect();
     assert_eq!(followed, [Edition::Axmol]);
@@ -234,7 +234,7 @@ fn a_comparison_stops_where_the_result_is_unspecified() {
         (&added, Axmol, 1),
         ("new n; quit; schedule n", V3_17, 1),
     ] {
-        let mut subject = Twin::new(Setup::of(edition).rules(), like_an_engine());
+        let mut subject = Twin::new(Setup::new(edition).rules(), like_an_engine());
         let compared = compare_counted(&read(edition, text), &mut subject).unwrap();
         assert_eq!(compared.withheld, withheld, "{edition:?}: {text}");
     }

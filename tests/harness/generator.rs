@@ -4,6 +4,7 @@ use crate::support;
 use crate::support::defect::Defect;
 use crate::support::naive::Naive;
 use poolproof_harness::conform::Campaign;
+use poolproof_harness::generate::Dimension;
 use poolproof_harness::generate::{KnownFailure, Space, Temperament};
 use poolproof_harness::*;
 use std::num::NonZeroUsize;
@@ -22,7 +23,7 @@ fn sized(mut space: Space, max_size: u32, how_many: u64) -> impl Iterator<Item =
 }
 
 fn of_temperament(rule_set: RuleSet, temperament: Temperament) -> impl Iterator<Item = Program> {
-    let mut space = Space::new(rule_set, Abilities::full());
+    let mut space = Space::new(rule_set, Abilities::core());
     space.temperament = Some(temperament);
     programs(space, 500)
 }
@@ -129,7 +130,7 @@ fn relevant(dimension: Dimension) -> Vec<Keyword> {
         Dimension::DestructorLines => vec![OnDestroy, Release, Frame],
         Dimension::DrainAutoreleases => draining.to_vec(),
         Dimension::Generations => Vec::new(),
-        _ => Keyword::all().filter(|keyword| Abilities::full().reaches(keyword.rule())).collect(),
+        _ => Keyword::all().filter(|keyword| Abilities::core().reaches(keyword.rule())).collect(),
     }
 }
 
@@ -160,7 +161,7 @@ fn the_default_programs_apply_every_operation_past_2048_in_every_dimension() {
 fn only_a_known_failure_keeps_an_operation_from_its_size() {
     let mut missed = Vec::new();
     for &rule_set in RuleSet::ALL {
-        for abilities in [Abilities::full(), Abilities::default()] {
+        for abilities in [Abilities::core(), Abilities::default()] {
             let mut space = Space::new(rule_set, abilities);
             space.max_size = 180;
             if !space.abilities.reports_faults {
@@ -222,7 +223,7 @@ fn a_wary_space_refuses_a_full_pool_at_each_capacity_and_a_deep_cascade() {
 
 #[test]
 fn a_tape_can_stand_for_a_large_program_but_seldom_does() {
-    let space = Space::new(RuleSet::V3_5, Abilities::full());
+    let space = Space::new(RuleSet::V3_5, Abilities::core());
     let is_large = |tape: [u8; 2]| space.generate(&tape).ops.len() > 1000;
     let large = (0..=255).filter(|&first| (0..24).any(|second| is_large([first, second])));
     assert_eq!(large.count(), 1);
@@ -301,7 +302,7 @@ fn known_failures_are_generated_only_on_request() {
 }
 
 fn campaign(jobs: usize, shard: &str) -> Campaign {
-    let mut campaign = Campaign::new(Space::new(RuleSet::V2_2, Abilities::full()), 1001);
+    let mut campaign = Campaign::new(Space::new(RuleSet::V2_2, Abilities::core()), 1001);
     (campaign.jobs, campaign.shard) = (NonZeroUsize::new(jobs).unwrap(), shard.parse().unwrap());
     campaign.space.max_size = MODEST;
     campaign

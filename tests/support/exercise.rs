@@ -25,7 +25,7 @@ const DESTRUCTOR_STATEMENTS: [Keyword; 11] = {
 #[track_caller]
 pub fn assert_whole_runtime(rule_sets: &[RuleSet], programs: impl IntoIterator<Item = Program>) {
     // Spelt out, so that a subject which claims less cannot lower the bar.
-    let runtime = Abilities::full().with([Extension::Destructors, Extension::Members]);
+    let runtime = Abilities::core().with([Extension::Destructors, Extension::Members]);
     let applies = |rule: Rule| rule_sets.iter().any(|&rule_set| rule.applies_to(rule_set));
     let mut rules: Vec<Rule> =
         Rule::ALL.iter().copied().filter(|&rule| runtime.reaches(rule) && applies(rule)).collect();

@@ -435,6 +435,6 @@ impl Subject for Naive {
     }
 
     fn abilities(&self) -> Abilities {
-        if self.fault_free_only { Abilities::default() } else { Abilities::full() }
+        if self.fault_free_only { Abilities::default() } else { Abilities::core() }
     }
 }

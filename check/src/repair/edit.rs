@@ -46,7 +46,6 @@ impl Change {
 
 /// A line of a file, and what to put in its place.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Edit {
     /// The line, counted from 1 in the file as it was before any edit.
     pub line: u32,

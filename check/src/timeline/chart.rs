@@ -13,7 +13,6 @@ const MOST_HOLDERS: usize = 100;
 
 /// A scenario, or the part of it that leads to its first finding.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Timeline {
     /// The names of the objects that are shown.
     pub lanes: Vec<String>,
@@ -29,7 +28,6 @@ pub struct Timeline {
 
 /// One operation, and how things stand after it.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Row {
     /// Its position, counted from 0.
     pub position: usize,
@@ -51,7 +49,6 @@ pub struct Row {
 
 /// One object after one step.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Cell {
     /// Whether it has been made.
     pub made: bool,
@@ -65,7 +62,6 @@ pub struct Cell {
 
 /// Who a reference belongs to.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Owner {
     /// The program itself.
     Caller,

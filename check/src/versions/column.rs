@@ -7,7 +7,6 @@ use poolproof_harness::scenario::{Cursor, Scenario};
 
 /// Versions that follow the same rules.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Column {
     /// Their names, for a heading.
     pub versions: &'static str,
@@ -19,7 +18,6 @@ pub struct Column {
 
 /// A fault or a warning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Trouble {
     /// Which of the two it is.
     pub level: Level,

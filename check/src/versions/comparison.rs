@@ -16,7 +16,6 @@ const STEPS_AFTER: usize = 4;
 
 /// One scenario under every version.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Comparison {
     /// Whether it uses services or members, which have a table of versions of their own.
     pub has_services: bool,
@@ -36,7 +35,6 @@ pub struct Comparison {
 
 /// One operation, and its result in each column.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Step {
     /// Its position, counted from 0.
     pub position: usize,
@@ -51,7 +49,6 @@ pub struct Step {
 
 /// The first step at which two columns differ.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Parting {
     /// Their rule sets, the older first. Axmol's is that of 3.17.
     pub between: (RuleSet, RuleSet),

@@ -4,7 +4,7 @@ use super::campaign::Campaign;
 use super::counterexample::Counterexample;
 use super::shortfall::Shortfall;
 use crate::generate::Space;
-use crate::program::RuleSet;
+use crate::program::Edition;
 use crate::subject::Subject;
 
 /// Runs `programs` seeded programs on subjects that `make` supplies, for use in a `#[test]`.
@@ -13,12 +13,17 @@ use crate::subject::Subject;
 /// On a divergence, with a minimal scenario that [`assert_replays`](super::assert_replays) can
 /// replay. Also on a [`Shortfall`]: a run that compared nothing of substance is no pass.
 #[track_caller]
-pub fn assert_conforms<S: Subject>(rule_set: RuleSet, programs: u64, make: impl Fn() -> S + Sync) {
+pub fn assert_conforms<S: Subject>(
+    edition: impl Into<Edition>,
+    programs: u64,
+    make: impl Fn() -> S + Sync,
+) {
+    let edition = edition.into();
     let abilities = make().abilities();
     if let Some(shortfall) = Shortfall::of_abilities(&abilities) {
         panic!("nothing was tested: {shortfall}");
     }
-    let outcome = Campaign::new(Space::new(rule_set, abilities), programs).run(&make, |_| {});
+    let outcome = Campaign::new(Space::new(edition, abilities), programs).run(&make, |_| {});
     if let Some(counterexample) = outcome.counterexample {
         panic!("{}", divergence_message(&counterexample));
     }

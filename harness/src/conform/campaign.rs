@@ -51,7 +51,6 @@ impl FromStr for Shard {
 
 /// What to run.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Campaign {
     /// Where the programs come from.
     pub space: Space,
@@ -69,7 +68,6 @@ pub struct Campaign {
 
 /// The work done, up to and including the first divergence.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Tally {
     /// How many programs ran.
     pub programs: u64,
@@ -125,7 +123,6 @@ impl Tally {
 
 /// The result of a campaign.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Outcome {
     /// The work done.
     pub tally: Tally,

@@ -14,7 +14,6 @@ use std::fmt;
 
 /// A shrunk program on which a subject diverges. It prints as a scenario, explained in comments.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Counterexample {
     /// The program, up to the operation that shows the divergence.
     pub program: Program,
@@ -37,8 +36,7 @@ impl Counterexample {
     pub fn search<S: Subject>(program: &Program, make: impl Fn() -> S) -> Option<Counterexample> {
         let program = &Program::equivalent_to(program.setup, &program.ops);
         let mut subject = make();
-        let mut space = Space::of(program.setup.edition, subject.abilities());
-        space.rule_set = program.setup.rule_set;
+        let space = Space::new(program.setup.edition, subject.abilities());
         let program = if space.admits(program) {
             program.clone()
         } else {

@@ -6,7 +6,6 @@ use std::fmt;
 
 /// Why a campaign showed nothing about its subject.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Shortfall {
     /// The subject lacks both `new` and `create`.
     NoObject,

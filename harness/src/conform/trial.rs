@@ -26,7 +26,7 @@ impl Trial {
         if let Some(shortfall) = Shortfall::of_abilities(&abilities) {
             return Err(format!("nothing was tested: {shortfall}"));
         }
-        Ok(Trial { space: Space::of(edition, abilities), shortfall: Some(Shortfall::NoProgram) })
+        Ok(Trial { space: Space::new(edition, abilities), shortfall: Some(Shortfall::NoProgram) })
     }
 
     /// Runs the program that `tape` stands for. The error has the shrunk scenario.

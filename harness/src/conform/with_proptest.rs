@@ -28,7 +28,12 @@ impl fmt::Debug for Tape {
 /// On a divergence or a panic in the subject, with a shrunk scenario and the seed. Also on a
 /// [`Shortfall`](super::Shortfall).
 #[track_caller]
-pub fn assert_proptest<S: Subject>(edition: Edition, config: Config, make: impl Fn() -> S + Sync) {
+pub fn assert_proptest<S: Subject>(
+    edition: impl Into<Edition>,
+    config: Config,
+    make: impl Fn() -> S + Sync,
+) {
+    let edition = edition.into();
     let seed = match config.rng_seed {
         RngSeed::Fixed(seed) => seed,
         RngSeed::Random => fastrand::u64(..),

@@ -18,10 +18,11 @@ use std::rc::Rc;
 /// [`Shortfall`](super::Shortfall), and if `POOLPROOF_SEED` is not a number.
 #[track_caller]
 pub fn assert_quickcheck<S: Subject>(
-    edition: Edition,
+    edition: impl Into<Edition>,
     seed: Option<u64>,
     make: impl Fn() -> S + Send + 'static,
 ) {
+    let edition = edition.into();
     let seed = match (seed, std::env::var_os("POOLPROOF_SEED")) {
         (Some(seed), _) => seed,
         (None, Some(text)) => match text.to_string_lossy().parse() {

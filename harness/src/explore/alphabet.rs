@@ -7,7 +7,6 @@ use std::num::NonZeroU32;
 /// `delete`, and the operations on pools. The others have only `new`, `release`, `frame` and
 /// `shutdown` of those, which leaves room for their many lines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Alphabet {
     /// Nothing more.
     Pools,
@@ -75,17 +74,23 @@ const MEMBERS: &[Op] = &[
 const STAGE: &[Op] = &[Op::Service(Service::RunScene(A)), Op::Quit];
 
 impl Alphabet {
-    /// The alphabets that need no [`Extension`](crate::Extension).
-    pub const ALL: &[Alphabet] =
-        &[Self::Pools, Self::Tree, Self::Containers, Self::Destructors, Self::Mixed];
+    /// Every alphabet.
+    pub const ALL: &[Alphabet] = &[
+        Self::Pools,
+        Self::Tree,
+        Self::Containers,
+        Self::Destructors,
+        Self::Mixed,
+        Self::Reentry,
+        Self::Members,
+        Self::Scenes,
+        Self::Actions,
+        Self::Updates,
+        Self::Touches,
+    ];
 
     /// The alphabets of service statements, which are searched on the model alone.
     pub const SERVICES: &[Alphabet] = &[Self::Scenes, Self::Actions, Self::Updates, Self::Touches];
-
-    /// Every alphabet.
-    pub fn every() -> impl Iterator<Item = Alphabet> {
-        Self::ALL.iter().chain(&[Self::Reentry, Self::Members]).chain(Self::SERVICES).copied()
-    }
 
     /// Its name on the command line.
     pub fn name(self) -> &'static str {

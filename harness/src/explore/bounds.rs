@@ -7,7 +7,6 @@ use std::num::NonZeroU32;
 
 /// The limits of a search. A transition that passes one is still checked, but not followed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Bounds {
     /// The operations.
     pub alphabet: Alphabet,

@@ -5,7 +5,6 @@ use crate::program::Program;
 
 /// What a search found.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Exploration {
     /// The distinct states within the bounds. Fewer, if the search ended early.
     pub states: u64,
@@ -22,7 +21,6 @@ pub struct Exploration {
 
 /// What a transition broke.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Broken {
     /// The theorem with this id.
     Theorem(&'static str),

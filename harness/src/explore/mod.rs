@@ -19,6 +19,6 @@ mod walk;
 pub use alphabet::Alphabet;
 pub use bounds::Bounds;
 pub use exploration::{Broken, Exploration};
-pub use search::{explore, explore_model};
+pub use search::explore;
 pub use theorem::{Snapshot, Theorem};
 pub use walk::walk;

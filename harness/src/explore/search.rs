@@ -9,7 +9,7 @@ use super::state::{Key, State};
 use super::theorem::{Theorem, update_pending};
 use super::transition::Transition;
 use super::visited::Visited;
-use crate::program::{Edition, Op, Program, RuleSet, Setup, destroyed, introduced};
+use crate::program::{Edition, Op, Program, Setup, destroyed, introduced};
 use crate::subject::Subject;
 use std::panic::resume_unwind;
 use std::thread;
@@ -26,29 +26,22 @@ const MEMORY_FOR_THREAD: u64 = 160 << 20;
 /// follows only the transitions that the subject can be sent. With the feature `memory-probe`,
 /// it ends with [`Broken::OutOfMemory`] once it holds about half of the memory that it could have.
 ///
-/// No subject is sent one of [`Alphabet::SERVICES`]: for those this is [`explore_model`].
+/// No subject is sent one of [`Alphabet::SERVICES`]: those are searched on the model alone.
 pub fn explore<S: Subject>(
-    rule_set: RuleSet,
+    edition: impl Into<Edition>,
     bounds: Bounds,
     theorems: &[Theorem],
     make: impl Fn() -> S + Send + Sync + 'static,
 ) -> Exploration {
+    let setup = Setup { max_count: bounds.count, ..Setup::new(edition) };
     if Alphabet::SERVICES.contains(&bounds.alphabet) {
-        return explore_model(rule_set.edition(), bounds, theorems);
+        let on_model = |from: &State, op| Transition::new(from, op, theorems).on_model().map(Some);
+        let found = search(setup, bounds, on_model);
+        return Exploration { withheld: found.transitions, ..found };
     }
-    let setup = Setup { max_count: bounds.count, ..Setup::new(rule_set) };
     search(setup, bounds, |from, op| {
         Transition::new(from, op, theorems).with_subject(setup, &mut make())
     })
-}
-
-/// Visits every state of the model within `bounds`, on all cores, until one breaks a theorem or
-/// memory runs short.
-pub fn explore_model(edition: Edition, bounds: Bounds, theorems: &[Theorem]) -> Exploration {
-    let setup = Setup { max_count: bounds.count, ..Setup::of(edition) };
-    let found =
-        search(setup, bounds, |from, op| Transition::new(from, op, theorems).on_model().map(Some));
-    Exploration { withheld: found.transitions, ..found }
 }
 
 /// Where an operation leads, or `None` if it is withheld.

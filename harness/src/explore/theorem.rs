@@ -6,7 +6,6 @@ use crate::program::{
 
 /// The state in the middle of an operation, or at its end.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Snapshot<'a> {
     /// The model before the operation.
     pub before: &'a Model,
@@ -22,7 +21,6 @@ pub struct Snapshot<'a> {
 
 /// A claim about every state.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Theorem {
     /// Its id, such as `theorem.count`.
     pub id: &'static str,

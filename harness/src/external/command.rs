@@ -9,7 +9,6 @@ use std::time::Duration;
 
 /// How to start a subject, and how long to wait for it.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Command {
     /// The program. No shell is involved.
     pub program: OsString,

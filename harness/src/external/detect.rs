@@ -16,7 +16,6 @@ const PATIENCE: usize = 12;
 
 /// What is asked about a subject that stands for a real engine.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Inquiry {
     /// The version that it claims to be. `None` tries every rule set, and mixtures of them if the
     /// subject takes any rules.
@@ -34,7 +33,6 @@ pub struct Inquiry {
 /// The answer to an [`Inquiry`]. For a subject without the services, an edition stands for its rule
 /// set, and only one edition of each is tried.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Detection {
     /// How it fared on the examples, under each rule set that was tried.
     pub probings: Vec<Probing>,
@@ -122,12 +120,12 @@ impl Inquiry {
     }
 
     fn space(&self, edition: Edition, abilities: Abilities) -> Space {
-        let mut space = Space::of(edition, abilities);
+        let mut space = Space::new(edition, abilities);
         space.only = self.only;
         space.mixes_rules = self.engine.is_none();
         space.max_size = self.max_size.unwrap_or(space.max_size);
         if !self.include_known_failures {
-            space.avoid = KnownFailure::of(space.rule_set);
+            space.avoid = KnownFailure::of(space.edition.rule_set());
         }
         if self.engine.as_ref().is_some_and(|engine| !engine.has_base_pool_twice()) {
             space.avoid.retain(|&failure| failure != KnownFailure::NestedShutdown);

@@ -4,7 +4,6 @@ use crate::program::Extension;
 
 /// A word that a subject may list after `offers=`. It takes effect when the subject is sent `enable`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Offer {
     /// `counts=` lists only the counts that have changed.
     Changes,

@@ -4,7 +4,7 @@ use crate::conform::Counterexample;
 use crate::coverage::Coverage;
 use crate::generate::Space;
 use crate::lockstep::{Aspect, Compared, Divergence, compare_counted};
-use crate::program::{Edition, Extension, Program, RuleSet, Setup, introduced};
+use crate::program::{Edition, Extension, Program, Setup, introduced};
 use crate::scenario::Scenario;
 use crate::subject::Subject;
 
@@ -40,7 +40,7 @@ pub fn probe(
     let mut tried = Vec::new();
     for (position, scenario) in probes.iter().enumerate() {
         let Program { setup: Setup { max_count, .. }, ops: whole } =
-            scenario.program(space.rule_set);
+            scenario.program(space.edition.rule_set());
         if whole.iter().filter_map(|&op| Extension::of(op)).any(|it| !space.abilities.has(it)) {
             continue;
         }
@@ -67,11 +67,6 @@ pub fn probe(
 }
 
 impl Probing {
-    /// The rule set that was tried.
-    pub fn rule_set(&self) -> RuleSet {
-        self.space.rule_set
-    }
-
     /// The programs that the subject may be sent under these rules.
     pub fn space(&self) -> &Space {
         &self.space

@@ -4,7 +4,6 @@ macro_rules! dimensions {
     ($($(#[$doc:meta])* $variant:ident: $name:literal,)*) => {
         /// Something in a program that has a size.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[non_exhaustive]
         pub enum Dimension {
             $($(#[$doc])* $variant,)*
         }

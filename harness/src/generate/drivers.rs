@@ -48,7 +48,8 @@ impl Space {
     /// 1,000 take every dimension to [`max_size`](Self::max_size), unless [`only`](Self::only) is set.
     pub fn seeded(&self, seed: u64, index: u64) -> Program {
         // A subject that runs every rule set learns more if their programs are not alike.
-        let salt = if self.abilities.takes_rules { (self.rule_set as u64) << 32 } else { 0 };
+        let salt =
+            if self.abilities.takes_rules { (self.edition.rule_set() as u64) << 32 } else { 0 };
         let stream = fastrand::Rng::with_seed(seed ^ salt).u64(..);
         let mut random = fastrand::Rng::with_seed(stream ^ index).fork();
         let is_reserved = schedule::exact_plan(self, index).is_some();

@@ -8,7 +8,6 @@ use arbitrary::Unstructured;
 
 /// How well a generated program behaves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Temperament {
     /// Gives away only references that it owns, uses only what is alive, and has no fault.
     Disciplined,
@@ -20,7 +19,6 @@ pub enum Temperament {
 
 /// A fault-free program on which some real engines fail. SPEC.md lists them as deviations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum KnownFailure {
     /// 3.0 to 3.4: an autorelease during the drain of a pool whose vector is full.
     FullPool,
@@ -65,10 +63,9 @@ impl KnownFailure {
 
 /// The programs that may be sent to a subject.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Space {
     /// The rules under which they run.
-    pub rule_set: RuleSet,
+    pub edition: Edition,
     /// What the subject can be sent. Without `reports_faults`, each program ends with `shutdown`.
     pub abilities: Abilities,
     /// What to stay clear of.
@@ -84,7 +81,6 @@ pub struct Space {
     /// Whether about half of the programs take rows from other rule sets, if the subject
     /// [takes any rules](Abilities::takes_rules). The default is true.
     pub mixes_rules: bool,
-    edition: Edition,
     /// The rows of the one program that is being generated.
     mixture: Mixture,
 }
@@ -96,30 +92,22 @@ impl Space {
     pub const LARGEST_SIZE: u32 = 100_000;
 
     /// Every program that a subject with these abilities can take.
-    pub fn new(rule_set: RuleSet, abilities: Abilities) -> Space {
-        Space::of(rule_set.edition(), abilities)
-    }
-
-    /// The same, with the services of `edition`.
-    pub fn of(edition: Edition, abilities: Abilities) -> Space {
+    pub fn new(edition: impl Into<Edition>, abilities: Abilities) -> Space {
         Space {
-            rule_set: edition.rule_set(),
             abilities,
             avoid: Vec::new(),
             temperament: None,
             max_size: Space::DEFAULT_MAX_SIZE,
             only: None,
             mixes_rules: true,
-            edition,
+            edition: edition.into(),
             mixture: Mixture::default(),
         }
     }
 
     /// The setup of its programs, unless they lower the maximum count or mix the rules.
     pub fn setup(&self) -> Setup {
-        let is_current = self.edition.rule_set() == self.rule_set;
-        let plain = if is_current { Setup::of(self.edition) } else { Setup::new(self.rule_set) };
-        Setup { mixture: self.mixture, ..plain }
+        Setup { mixture: self.mixture, ..Setup::new(self.edition) }
     }
 
     /// Whether any of its programs run under a mixture.
@@ -139,7 +127,7 @@ impl Space {
                 .collect();
             let under = |&base: &RuleSet| Setup::new(base).with_rows(rows.iter().copied());
             if RuleSet::ALL.iter().map(under).all(Setup::is_mixed) {
-                break under(&self.rule_set).mixture;
+                break under(&self.edition.rule_set()).mixture;
             }
         };
         let abilities = self.abilities.clone().under_mixture();
@@ -229,6 +217,7 @@ impl Space {
     }
 
     /// The known failures that are avoided, less those that no program of this size could meet.
+    #[cfg(feature = "process")]
     pub(crate) fn left_out(&self) -> impl Iterator<Item = KnownFailure> {
         let goes_deep = self.max_size > Space::DEFAULT_MAX_SIZE;
         let matters = move |&failure: &_| failure != KnownFailure::DeepCascade || goes_deep;

@@ -4,7 +4,6 @@ use std::fmt;
 
 /// How much of a program was compared.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Compared {
     /// The operations that the subject was sent, and on which it agreed.
     pub operations: usize,
@@ -18,7 +17,6 @@ pub struct Compared {
 
 /// A part of the state that is compared only if the subject can give it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
 pub enum Aspect {
     /// [`Subject::parent_of`](crate::Subject::parent_of)
     Parents,

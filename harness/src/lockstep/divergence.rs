@@ -6,7 +6,6 @@ use std::fmt;
 
 /// The first point at which a subject and the model disagree.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Divergence {
     /// How many operations had been sent, the last of which showed the difference.
     pub sent: usize,
@@ -18,7 +17,6 @@ pub struct Divergence {
 
 /// How a subject and the model disagree. In each pair the model's answer comes first.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Mismatch {
     /// The operation's faults.
     Faults(Vec<Fault>, Vec<Fault>),

@@ -25,13 +25,13 @@ pub struct Abilities {
 
 impl Abilities {
     /// Every operation outside the [`Extension`]s, in any program.
-    pub fn full() -> Abilities {
+    pub fn core() -> Abilities {
         Abilities { reports_faults: true, ..Abilities::default() }
     }
 
     /// Those of the runtime, which has everything but the services.
     pub(crate) fn of_runtime() -> Abilities {
-        Abilities::full().with([Extension::Destructors, Extension::Members])
+        Abilities::core().with([Extension::Destructors, Extension::Members])
     }
 
     /// The operations outside the extensions, in programs that neither fault nor overdraw.

@@ -49,14 +49,9 @@ pub fn versions_from(oldest: Edition, newest: Edition) -> String {
 }
 
 impl Engine {
-    /// The version that stands for a rule set in a generated scenario.
-    pub fn for_rules(rule_set: RuleSet) -> Engine {
-        Engine::for_edition(rule_set.edition())
-    }
-
-    /// The version that stands for an edition in a generated scenario.
-    pub fn for_edition(edition: Edition) -> Engine {
-        Engine::known(names(edition)[0])
+    /// The version that stands for an edition or a rule set in a generated scenario.
+    pub fn of(edition: impl Into<Edition>) -> Engine {
+        Engine::known(names(edition.into())[0])
     }
 
     fn known(name: &str) -> Engine {
@@ -154,7 +149,7 @@ pub fn versions_of(rule_set: RuleSet) -> &'static str {
 
 impl Default for Engine {
     fn default() -> Engine {
-        Engine::for_rules(RuleSet::V3_5)
+        Engine::of(RuleSet::V3_5)
     }
 }
 
@@ -166,7 +161,6 @@ impl fmt::Display for Engine {
 
 /// A version that no rule set covers.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct UnknownEngine;
 
 impl fmt::Display for UnknownEngine {

@@ -7,7 +7,6 @@ use std::fmt;
 
 /// A group of operations that a subject may [opt in to](crate::Abilities::with).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
 pub enum Extension {
     /// Destructor lines that delete, or change a tree or a container.
     Destructors,

@@ -5,7 +5,6 @@ use poolproof_model::{Callback, Id, Op};
 
 /// The class of an object.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Kind {
     /// A node, as is any object that is not used as one of the others.
     #[default]

@@ -45,6 +45,7 @@ impl Mixture {
 }
 
 /// The first version that follows `rule_set`, by which the protocol calls its column.
+#[cfg(feature = "process")]
 pub(crate) fn column_name(rule_set: RuleSet) -> &'static str {
     match rule_set {
         RuleSet::V2_2 => "2.2",

@@ -18,7 +18,7 @@ pub use abilities::Abilities;
 pub use engine::{Engine, UnknownEngine, versions_from, versions_of};
 pub use extension::Extension;
 pub use kind::Kind;
-pub use operation::{Keyword, rename};
+pub use operation::Keyword;
 pub use poolproof_model::{
     Activity, Callback, Edition, Event, Fault, FaultKind, Held, Holder, Id, Keeper, Line, Model,
     Op, RuleSet, Rules, Service, Verb, Word,
@@ -33,10 +33,9 @@ pub use events::{
     all_ids, destroyed, faults, has_scene, holder_object, involved, is_overdraft, keeper_object,
 };
 pub(crate) use kind::{Kinds, roles};
-pub(crate) use mixture::{Mixture, column_name};
+pub(crate) use mixture::Mixture;
 pub(crate) use operation::{
-    ONE_STEP, VERBS, rename_introducing, reword, same_keyword, short_name_id, short_word, spell,
-    spell_with_words,
+    ONE_STEP, VERBS, rename_introducing, reword, same_keyword, short_word, spell, spell_with_words,
 };
 pub use operation::{
     call_in, deed, introduced, mentioned, short_name, skips_cleanup, with_cleanup, with_deed,
@@ -45,3 +44,5 @@ pub use operation::{
 pub(crate) use rows::one_row_from;
 pub use rows::{differing_rows, with_rows_from};
 pub use wording::{LONG_LIST, excerpt, list};
+#[cfg(feature = "process")]
+pub(crate) use {mixture::column_name, operation::short_name_id};

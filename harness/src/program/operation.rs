@@ -12,7 +12,6 @@ macro_rules! operations {
     ($($name:ident: $spelling:literal, $operands:literal, $rule:ident;)*) => {
         /// The kind of an [`Op`], without its operands. Each is the statement of the same name.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[non_exhaustive]
         pub enum Keyword {
             $(#[doc = concat!("`", $spelling, " ", $operands, "`")] $name,)*
         }
@@ -245,11 +244,6 @@ pub(crate) fn same_keyword(word: &str, spelling: &str) -> bool {
     letters(word).map(|byte| byte.to_ascii_lowercase()).eq(letters(spelling))
 }
 
-/// `op` with each operand replaced, from left to right.
-pub fn rename(op: Op, new: impl FnMut(Id) -> Id) -> Op {
-    op.rename(new)
-}
-
 /// The operation that `op` carries out, now or in a callback.
 pub fn deed(op: Op) -> Op {
     op.callback().map_or(op, |(_, _, line)| line.op())
@@ -393,6 +387,7 @@ pub fn short_name(Id(id): Id) -> String {
 }
 
 /// The inverse of [`short_name`].
+#[cfg(feature = "process")]
 pub(crate) fn short_name_id(name: &str) -> Option<Id> {
     let (letter, round) = name.split_at_checked(1)?;
     let round: u32 = match round.bytes().next() {

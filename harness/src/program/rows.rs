@@ -97,7 +97,7 @@ mod tests {
     /// A difference without a row would be blamed on another.
     #[test]
     fn the_rows_cover_every_difference() {
-        let columns = || Edition::ALL.iter().map(|&edition| Setup::of(edition).rules());
+        let columns = || Edition::ALL.iter().map(|&edition| Setup::new(edition).rules());
         for one in columns() {
             for other in columns() {
                 assert_eq!(with_rows_from(one, &differing_rows(one, other), other), other);

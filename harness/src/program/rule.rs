@@ -153,6 +153,7 @@ impl Rule {
     ];
 
     /// The fault whose rule has this id.
+    #[cfg(feature = "process")]
     pub(crate) fn fault_named(id: &str) -> Option<FaultKind> {
         use FaultKind::{ActionRunning, Busy, Camera, Cycle, Dead, Held, HolderBusy, Overflow};
         use FaultKind::{Registered, Reparent, Running, SceneState, Twice, Underflow};

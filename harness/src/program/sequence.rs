@@ -3,7 +3,7 @@
 use super::extension::Extension;
 use super::kind::Kinds;
 use super::mixture::Mixture;
-use super::operation::{introduced, mentioned, rename, reword, with_deed};
+use super::operation::{introduced, mentioned, reword, with_deed};
 use super::rows::with_rows_from;
 use super::rule::Rule;
 use poolproof_model::{Edition, Event, Id, Model, Op, RuleSet, Rules, Verb, Word};
@@ -26,13 +26,9 @@ pub struct Setup {
 }
 
 impl Setup {
-    /// `rule_set` with the usual maximum count.
-    pub fn new(rule_set: RuleSet) -> Setup {
-        Setup::of(rule_set.edition())
-    }
-
     /// `edition` and its rule set, with the usual maximum count.
-    pub fn of(edition: Edition) -> Setup {
+    pub fn new(edition: impl Into<Edition>) -> Setup {
+        let edition = edition.into();
         let (rule_set, mixture) = (edition.rule_set(), Mixture::default());
         Setup { rule_set, max_count: NonZeroU32::MAX, edition, mixture }
     }
@@ -83,7 +79,6 @@ impl Setup {
 
 /// Operations and their setup. It prints as a scenario, with the model's answers as `expect` lines.
 #[derive(Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Program {
     /// The rules under which it runs.
     pub setup: Setup,
@@ -109,7 +104,7 @@ impl Program {
                 return None;
             }
             let fresh = Id(numbers.len() as u32);
-            let renamed = rename(op, |id| numbers.get(&id).copied().unwrap_or(fresh));
+            let renamed = op.rename(|id| numbers.get(&id).copied().unwrap_or(fresh));
             kinds.note(renamed).ok()?;
             numbers.extend(introduced(op).map(|id| (id, fresh)));
             let unused = Word(words.len() as u32);

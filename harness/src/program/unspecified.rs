@@ -8,7 +8,6 @@ use std::collections::BTreeSet;
 
 /// What an operation may depend on that no rule decides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Unspecified {
     /// From 3.0: the order in which a dying map releases its values.
     KeyOrder,

@@ -2,8 +2,7 @@
 
 use super::syntax::{Expectation, Scenario, Statement};
 use crate::program::{
-    Edition, Id, Op, Program, RuleSet, Word, introduced, rename, rename_introducing,
-    spell_with_words,
+    Edition, Id, Op, Program, Word, introduced, rename_introducing, spell_with_words,
 };
 use std::collections::HashMap;
 
@@ -82,7 +81,7 @@ impl<'a> Names<'a> {
     }
 
     fn resolve(&mut self, op: Op) -> Op {
-        let Some(name) = introduced(op) else { return rename(op, |name| self.object(name)) };
+        let Some(name) = introduced(op) else { return op.rename(|name| self.object(name)) };
         let fresh = Id(self.objects.len() as u32);
         let resolved = rename_introducing(op, fresh, |name| self.object(name));
         let binding = &mut self.bindings[name.0 as usize];
@@ -179,14 +178,9 @@ impl<'a> Cursor<'a> {
 
 impl Scenario {
     /// Its operations, with `repeat` expanded.
-    pub fn program(&self, rule_set: RuleSet) -> Program {
-        self.program_under(rule_set.edition())
-    }
-
-    /// The same, with the services of `edition`.
-    pub fn program_under(&self, edition: Edition) -> Program {
+    pub fn program(&self, edition: impl Into<Edition>) -> Program {
         let mut cursor = Cursor::new(self);
         let ops = std::iter::from_fn(|| cursor.next_op()).map(|(_, op)| op).collect();
-        Program { setup: self.setup(edition), ops }
+        Program { setup: self.setup(edition.into()), ops }
     }
 }

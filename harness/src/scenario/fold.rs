@@ -3,7 +3,7 @@
 //! Growing a structure makes a new object at each step, so no two steps are alike. They become
 //! alike once a name is used again when its object will never be mentioned again.
 
-use crate::program::{Id, Op, Program, Setup, introduced, rename, rename_introducing};
+use crate::program::{Id, Op, Program, Setup, introduced, rename_introducing};
 use std::collections::{BTreeSet, HashMap};
 
 /// The longest stretch that is looked for, in statements.
@@ -55,7 +55,7 @@ pub(crate) fn with_few_names(ops: &[Op]) -> Vec<Op> {
             let unused = Id((names.len() + free.len()) as u32);
             names.entry(id).or_insert_with(|| free.pop_first().unwrap_or(unused));
         }
-        named.push(rename(op, |id| names[&id]));
+        named.push(op.rename(|id| names[&id]));
         for id in op.operands().filter(|id| last_mention[id] == at) {
             free.extend(names.remove(&id));
         }
@@ -73,7 +73,7 @@ pub(crate) fn unfold(setup: Setup, stretches: &[Stretch<Op>]) -> Program {
             let object = |name| objects.get(&name).copied().unwrap_or(NO_OBJECT);
             let fresh = Id(ops.len() as u32);
             let Some(name) = introduced(op) else {
-                ops.push(rename(op, object));
+                ops.push(op.rename(object));
                 continue;
             };
             ops.push(rename_introducing(op, fresh, object));

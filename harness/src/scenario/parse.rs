@@ -16,7 +16,6 @@ use std::ops::Range;
 
 /// Why a file is unusable, and where.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct ParseError {
     /// The line, counted from 1.
     pub line: u32,

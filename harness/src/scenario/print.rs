@@ -54,7 +54,7 @@ impl Scenario {
         let words = program.ops.iter().filter_map(|&op| word_in(op)).max().map_or(0, |it| it.0 + 1);
         Scenario {
             title: None,
-            engines: vec![Engine::for_edition(program.setup.edition)],
+            engines: vec![Engine::of(program.setup.edition)],
             max_count: Some(program.setup.max_count).filter(|&most| most != NonZeroU32::MAX),
             mixture: program.setup.mixture,
             names: (0..names as u32).map(|id| short_name(Id(id))).collect(),
@@ -153,7 +153,7 @@ impl fmt::Display for Scenario {
             writeln!(f)?;
         }
         for (row, column) in self.mixture.taken() {
-            writeln!(f, "rule {row} {}", Engine::for_rules(column))?;
+            writeln!(f, "rule {row} {}", Engine::of(column))?;
         }
         if let Some(most) = self.max_count {
             writeln!(f, "max-count {most}")?;

@@ -103,7 +103,7 @@ impl<'a> Replay<'a> {
         let abilities = subject.abilities();
         let mut lockstep = Lockstep::start(self.scenario.setup(self.edition), subject)?;
         if abilities.has(Extension::Services) {
-            lockstep.start_services(self.scenario.program_under(self.edition).ops.into_iter())?;
+            lockstep.start_services(self.scenario.program(self.edition).ops.into_iter())?;
         }
         let mut going = true;
         let mut latest = None;

@@ -101,7 +101,7 @@ impl Scenario {
     /// `edition`, with its `max-count` and `rule` lines applied.
     pub fn setup(&self, edition: Edition) -> Setup {
         let max_count = self.max_count.unwrap_or(NonZeroU32::MAX);
-        Setup { max_count, ..Setup::of(edition) }.with_rows(self.mixture.taken())
+        Setup { max_count, ..Setup::new(edition) }.with_rows(self.mixture.taken())
     }
 
     /// A statement whose operands are names.

@@ -1,8 +1,7 @@
 //! Simpler forms of a program: with operations deleted, or rewritten.
 
 use crate::program::{
-    Id, ONE_STEP, Op, Program, RuleSet, Service, Setup, Verb, call_in, introduced, rename,
-    with_deed,
+    Id, ONE_STEP, Op, Program, RuleSet, Service, Setup, Verb, call_in, introduced, with_deed,
 };
 
 /// The passes that try every pair wait until a program is this short.
@@ -25,7 +24,7 @@ pub(crate) fn simpler(program: Program) -> impl Iterator<Item = Program> {
 
 fn weight(program: &Program) -> (usize, usize, usize, bool) {
     let Program { setup, ops } = program;
-    let unusual_setup = setup.unmixed() != Setup::of(setup.edition);
+    let unusual_setup = setup.unmixed() != Setup::new(setup.edition);
     (ops.len(), ops.iter().copied().map(cost).sum(), foreign_rows(*setup), unusual_setup)
 }
 
@@ -90,7 +89,7 @@ fn piece_deletions(program: &Program) -> Vec<Program> {
 
 fn deletions(program: &Program) -> Vec<Program> {
     let single = (0..program.ops.len()).rev().map(|position| without(program, |at| at == position));
-    let usual = Setup::of(program.setup.edition).with_rows(program.setup.mixture.taken());
+    let usual = Setup::new(program.setup.edition).with_rows(program.setup.mixture.taken());
     single.chain([Program::new(usual, program.ops.clone())]).collect()
 }
 
@@ -192,14 +191,14 @@ fn merges(program: &Program) -> Vec<Program> {
     let merge = |(first, second): (usize, usize)| {
         let (kept, gone) = (introduced(program.ops[first])?, introduced(program.ops[second])?);
         let merged = |id: Id| if id == gone { kept } else { id };
-        let later_maker = rename(program.ops[second], merged);
+        let later_maker = program.ops[second].rename(merged);
         let link = |op: Op| op.operands().map(merged).eq([kept, kept]);
         // Either making may stay, and what linked the two objects may go.
         Some([(false, false), (false, true), (true, false), (true, true)].map(|(swap, unlink)| {
             edited(program, |at, op| match at {
                 _ if at == first && swap => Some(later_maker),
                 _ if at == second || unlink && link(op) => None,
-                _ => Some(rename(op, merged)),
+                _ => Some(op.rename(merged)),
             })
         }))
     };

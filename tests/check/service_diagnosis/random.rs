@@ -44,7 +44,7 @@ fn random_scenario(rng: &mut fastrand::Rng) -> String {
 /// How many objects are alive at the end.
 fn survivors(text: &str) -> usize {
     let scenario = scenario(text);
-    let program = scenario.program_under(scenario.engines()[0].edition());
+    let program = scenario.program(scenario.engines()[0].edition());
     let mut model = program.setup.model();
     for op in program.ops {
         model.apply(op);

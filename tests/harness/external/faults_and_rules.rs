@@ -163,7 +163,7 @@ fn a_malformed_fault_is_explained() {
 }
 
 fn mixed_programs(count: usize) -> impl Iterator<Item = Program> {
-    let abilities = Abilities::full().with(Extension::ALL.iter().copied()).with_any_rules();
+    let abilities = Abilities::core().with(Extension::ALL.iter().copied()).with_any_rules();
     let (mut space, seed) = (Space::new(RuleSet::V3_5, abilities), seed());
     space.max_size = 20;
     (0..).map(move |index| space.seeded(seed, index)).filter(|it| it.setup.is_mixed()).take(count)
