@@ -10,6 +10,6 @@ use poolproof_harness::scenario::{Hint, ParseError, Scenario, Source, parse_with
 pub fn parse(source: &Source) -> Result<Vec<Scenario>, Vec<ParseError>> {
     parse_with_hints(source, |code| {
         let names = names(code).map(|(_, name, _)| name.to_owned()).filter(|name| name != "null");
- Some(Hint { help: help_for(code)?, names: names.collect() })
+        Some(Hint { help: help_for(code)?, names: names.collect() })
     })
 }
