@@ -2,7 +2,7 @@
 
 #[allow(dead_code)]
 #[path = "../../cli/spec.rs"]
-mod spec;
+mod reader;
 
 use poolproof_check::check;
 use poolproof_harness::explore::Theorem;
@@ -36,7 +36,7 @@ fn every_example_passes() {
 
 #[test]
 fn every_rule_of_the_harness_has_an_example_that_exercises_it() {
-    let sections = spec::sections();
+    let sections = reader::sections();
     for &rule in Rule::ALL {
         let section = sections.iter().find(|section| section.id == rule.id());
         let mut coverage =
@@ -47,7 +47,7 @@ fn every_rule_of_the_harness_has_an_example_that_exercises_it() {
 
 #[test]
 fn every_other_rule_has_an_example_or_cites_a_test_that_exists() {
-    for section in spec::sections() {
+    for section in reader::sections() {
         let citations: Vec<_> = section.body.split("Checked by `").skip(1).collect();
         let evidence = section.examples().count() + citations.len() + proofs(section.body).len();
         assert!(evidence > 0, "{} has no evidence", section.id);
@@ -64,7 +64,7 @@ fn every_other_rule_has_an_example_or_cites_a_test_that_exists() {
 
 #[test]
 fn every_rule_is_well_formed_and_every_theorem_is_checked() {
-    let (text, sections) = (read_to_string("SPEC.md").unwrap(), spec::sections());
+    let (text, sections) = (read_to_string("SPEC.md").unwrap(), reader::sections());
     let ids: BTreeSet<&str> = sections.iter().map(|section| section.id).collect();
     let rule_headings =
         text.lines().filter(|line| line.starts_with("### ") && !line.ends_with('?'));
@@ -97,7 +97,7 @@ fn every_theorem_cites_the_lean_statements_that_carry_its_id() {
         })
         .collect();
     let mut cited = BTreeSet::new();
-    for section in spec::sections().iter().filter(|section| section.chapter == "Theorems") {
+    for section in reader::sections().iter().filter(|section| section.chapter == "Theorems") {
         assert!(!proofs(section.body).is_empty(), "{} is not proved", section.id);
         cited.extend(proofs(section.body).into_iter().map(|name| (section.id, name)));
     }
@@ -108,7 +108,7 @@ fn every_theorem_cites_the_lean_statements_that_carry_its_id() {
 fn the_lean_rules_name_every_rule_of_the_core() {
     let files = read_dir("proof/Rules").unwrap().map(|file| file.unwrap().path());
     let source: String = files.map(|path| read_to_string(path).unwrap()).collect();
-    for section in spec::sections().iter().take_while(|section| section.chapter != "Warnings") {
+    for section in reader::sections().iter().take_while(|section| section.chapter != "Warnings") {
         assert!(source.contains(&format!("`{}`", section.id)), "{}", section.id);
     }
 }
@@ -126,6 +126,6 @@ fn the_model_names_every_rule_that_it_implements_and_no_unknown_one() {
     let elsewhere =
         ["Warnings", "Theorems", "Leaks through services", "The Rust runtime", "Threads"];
     let implemented =
-        spec::sections().into_iter().filter(|section| !elsewhere.contains(&section.chapter));
+        reader::sections().into_iter().filter(|section| !elsewhere.contains(&section.chapter));
     assert_eq!(named, implemented.map(|section| section.id).collect());
 }

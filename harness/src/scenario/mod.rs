@@ -35,6 +35,7 @@ pub use parse::{Hint, ParseError, parse, parse_with_hints};
 pub use replay::{Observer, Replay, Unsent};
 pub use source::Source;
 pub use syntax::{Expectation, Scenario, Statement};
+pub use words::is_name_char;
 pub use written::Written;
 
 pub(crate) use fold::{Stretch, fold, unfold, with_few_names};
