@@ -1,32 +1,40 @@
 //! Retaining containers.
 
+use crate::busy::Lock;
 use crate::event::Verdict;
-use crate::ledger::Holder;
-use crate::op::Id;
-use crate::state::Model;
+use crate::{Holder, Id, Model, Rule};
 
 impl Model {
-    /// `container.insert`, `container.duplicate`
     pub(crate) fn insert(&mut self, container: Id, item: Id) -> Verdict {
-        self.require_usable(&[container])?;
-        self.require_alive(&[item])?;
-        self.require_idle(Holder::Items(container))?;
-        self.hold(Holder::Items(container), item)
+        let items = Holder::Items(container);
+        self.require_usable(container)?;
+        self.require_alive(item)?;
+        self.require_idle(items)?;
+        self.hold(items, item)?;
+        self.cite(Rule::ContainerInsert);
+        self.cite_if(self.ledger().holds_twice(items, item), Rule::ContainerDuplicate);
+        Ok(())
     }
 
-    /// `container.erase`, `container.erase.first`
     pub(crate) fn erase(&mut self, container: Id, item: Id) -> Verdict {
-        self.require_usable(&[container, item])?;
         let items = Holder::Items(container);
+        self.require_usable(container)?;
+        self.require_usable(item)?;
         let Some(time) = self.find_to_remove(items, item)? else {
-            // `container.erase.absent`
+            self.cite(Rule::ContainerEraseAbsent);
             return Ok(());
         };
-        // `container.erase.busy`
+        self.cite(Rule::ContainerErase);
+        self.cite_if(self.ledger().holds_twice(items, item), Rule::ContainerEraseFirst);
+        self.cite_if(
+            self.count(item) == 1 && !self.object(item).lines.is_empty(),
+            Rule::ContainerEraseBusy,
+        );
         if self.rules.erase_is_busy {
-            self.keep_busy(container);
+            self.lock(Lock::Object(container));
             self.begin_releasing(items);
         }
-        self.let_go(items, time)
+        self.let_go(items, time);
+        Ok(())
     }
 }

@@ -1,69 +1,79 @@
-//! Destruction and its order.
+//! Releases, destruction and its order.
 
-use crate::event::{Activity, Event, Fault, FaultKind, Verdict};
-use crate::ledger::Order;
-use crate::ledger::{AnyHolder, Holder, Time};
-use crate::op::{Callback, Id, Line};
-use crate::services::state::Task;
-use crate::state::{Model, Step};
+use crate::busy::Lock;
+use crate::event::Verdict;
+use crate::kernel::{Fate, Owner};
+use crate::step::Step;
+use crate::{
+    Activity, Callback, Event, Fault, FaultKind, Held, Holder, Id, Line, Model, Order, Rule, Time,
+};
 
 impl Model {
-    /// `object.delete`
-    pub(crate) fn delete(&mut self, id: Id) -> Verdict {
-        self.require_alive(&[id])?;
-        self.destroy(id)
-    }
-
-    /// The four parts of a destruction. Scheduling them first is `destroy.depth`.
-    pub(crate) fn destroy(&mut self, id: Id) -> Verdict {
-        self.require_not_held(id)?;
-        self.require_not_busy(id)?;
-        self.require_not_running(id)?;
-        self.drop_entries(id);
-        self.object_mut(id).count = 0;
-        self.record(Event::Destroyed(id));
-        self.begin(Activity::Destruction(id));
-        let service = |task| self.services.in_use.then_some(Step::Service(task));
-        let parts = [
-            Some(Step::RunDestructor(id)),
-            service(Task::ReleaseFields(id)),
-            // `destroy.items`
-            Some(Step::ReleaseNext(Holder::Items(id))),
-            service(Task::ReleaseKeys(id)),
-            // `destroy.children`
-            Some(Step::ClearParentLinks(id)),
-            service(Task::Forget(id)),
-            Some(Step::ReleaseOrphans(id)),
-        ];
-        self.schedule(parts.into_iter().flatten());
-        Ok(())
-    }
-
-    /// `destroy.held`
-    fn require_not_held(&self, id: Id) -> Verdict {
-        let mut references = self.ledger.references(id);
-        if references.any(|(holder, time)| !self.is_droppable(holder, time)) {
-            return Err(Fault::on(id, FaultKind::Held));
+    pub(crate) fn release(&mut self, owner: Owner, id: Id) {
+        if self.count(id) > 1 {
+            self.books.release(owner, id, Fate::Survives);
+            self.note_lower_count(id);
+        } else if let Err(fault) = self.require_mortal(id, owner) {
+            self.cited.extend([Rule::of_fault(fault.0), Rule::FaultSpared]);
+            self.books.release(owner, id, Fate::Spared(fault));
+        } else {
+            self.cite(Rule::DestroyZero);
+            self.books.release(owner, id, Fate::Dies { drops: self.drops() });
+            self.dismantle(id);
         }
+    }
+
+    pub(crate) fn delete(&mut self, id: Id) -> Verdict {
+        self.require_alive(id)?;
+        self.require_mortal(id, Owner::Caller)?;
+        self.cite(Rule::ObjectDelete);
+        self.books.delete(id, self.drops());
+        self.dismantle(id);
         Ok(())
     }
 
-    /// `destroy.actions`, `callback.once`. An owner that is yet to be made is the exception to
-    /// `object.dead`.
+    /// The pool whose entries go with a dying object.
+    fn drops(&self) -> Option<u32> {
+        self.rules.drops_entries.then_some(self.pool)
+    }
+
+    /// The object may die once `owner` has let go.
+    fn require_mortal(&mut self, id: Id, owner: Owner) -> Verdict {
+        let mut drops_any = false;
+        for (holder, time) in self.ledger().holders(Held::Object(id)) {
+            if owner != Owner::Holder(holder, time) {
+                // A running drain has claimed the entries that it began with.
+                let is_claimed =
+                    self.drain.is_some_and(|it| it.pool == self.pool && time < it.began);
+                let goes_with_it = Some(holder) == self.drops().map(Holder::Pool) && !is_claimed;
+                Fault::on(id, FaultKind::Held).unless(goes_with_it)?;
+                drops_any = true;
+            }
+        }
+        self.require_unlocked(Lock::Object(id))?;
+        self.on_dying(id)?;
+        self.cite_if(drops_any, Rule::PoolEntryDropped);
+        Ok(())
+    }
+
+    /// What follows a death, before anything that was already waiting.
+    fn dismantle(&mut self, id: Id) {
+        self.cite_if(self.interrupts_a_release(id), Rule::DestroyDepth);
+        self.begin(Activity::Destruction(id));
+        self.schedule([Step::RunDestructor(id), Step::ReleaseContents(id), Step::Disown(id)]);
+    }
+
+    /// An owner that is yet to be made is no `object.dead`.
     pub(crate) fn add_line(&mut self, callback: Callback, owner: Id, line: Line) -> Verdict {
-        if self.is_made(owner) {
-            self.require_alive(&[owner])?;
+        if self.account(owner).made {
+            self.require_alive(owner)?;
         }
         self.introduce(owner);
-        self.services.expect(callback, owner, self.object(owner).lines.len(), line);
+        self.on_line_added(callback, owner, line);
         self.object_mut(owner).lines.push((callback, line));
-        if let (Callback::Destroy, Line::Call(verb, operand)) = (callback, line) {
-            self.object_mut(owner).actions.push((verb, operand));
-        }
         Ok(())
     }
 
-    /// `destroy.actions`
     pub(crate) fn run_destructor(&mut self, owner: Id) {
         let lines = &self.object(owner).lines;
         let own = (0..lines.len()).filter(|&index| lines[index].0 == Callback::Destroy).collect();
@@ -79,36 +89,62 @@ impl Model {
 
     pub(crate) fn run_line(&mut self, owner: Id, index: usize) -> Verdict {
         let (callback, line) = self.object(owner).lines[index];
-        self.record(Event::Action(owner, index));
+        let is_destructor = callback == Callback::Destroy;
+        self.cite(if is_destructor { Rule::DestroyActions } else { Rule::CallbackOnce });
+        self.books.events.push(Event::Line(owner, index));
         self.lines_run += 1;
-        self.dying_caller = (callback == Callback::Destroy).then_some(owner);
+        self.caller = is_destructor.then_some(owner);
         let verdict = self.operation(line.op());
-        self.dying_caller = None;
+        self.caller = None;
         verdict
     }
 
-    /// `pool.drain.order`, `destroy.order`: releases one reference, and comes back for the rest.
-    pub(crate) fn release_next(&mut self, holder: Holder) -> Verdict {
-        let (order, horizon) = match holder {
-            Holder::Pool(_) => (self.rules.drain_order, self.drain_horizon()),
-            Holder::Children(_) | Holder::Items(_) => (self.rules.release_order, Time::MAX),
-        };
-        let Some(time) = self.next_to_release(holder, order, horizon) else { return Ok(()) };
-        self.schedule([Step::ReleaseNext(holder)]);
-        self.let_go(holder, time)
+    /// A dead object's fields, items and keys, in that order.
+    pub(crate) fn release_contents(&mut self, owner: Id) -> Verdict {
+        self.cite_if(self.ledger().holds_any(Holder::Items(owner)), Rule::DestroyItems);
+        let items = Step::ReleaseAll(Holder::Items(owner), self.rules.release_order);
+        self.schedule([items, Step::ReleaseKeys(owner)]);
+        self.release_fields(owner);
+        self.after_destructor(owner)
     }
 
-    /// The first or the last of the references that `holder` took before `horizon`.
-    pub(crate) fn next_to_release(
-        &self,
-        holder: impl Into<AnyHolder>,
-        order: Order,
-        horizon: Time,
-    ) -> Option<Time> {
-        let mut times = self.ledger.during(holder.into(), 0..horizon).map(|(time, _)| time);
-        match order {
-            Order::OldestFirst => times.next(),
-            Order::NewestFirst => times.next_back(),
+    /// A dead node's children lose their parent, and are released unless a pool has their list.
+    pub(crate) fn disown(&mut self, node: Id) {
+        self.clear_parent_links(node);
+        if self.ledger().is_held(Held::ChildList(node)) {
+            self.cite(Rule::TreeListPooled);
+        } else {
+            self.release_orphans(node);
+        }
+        self.before_orphans(node);
+    }
+
+    fn release_orphans(&mut self, node: Id) {
+        self.cite_if(self.ledger().holds_any(Holder::Children(node)), Rule::DestroyChildren);
+        self.schedule([Step::ReleaseAll(Holder::Children(node), self.rules.release_order)]);
+    }
+
+    /// Releases one reference, and comes back for the rest.
+    pub(crate) fn release_all(&mut self, holder: Holder, order: Order) {
+        let Some((time, has_others)) = self.ledger().pick(holder, order, Time::MAX) else { return };
+        self.cite_if(has_others && holder.owner().is_some(), Rule::DestroyOrder);
+        self.schedule([Step::ReleaseAll(holder, order)]);
+        self.let_go(holder, time);
+    }
+
+    /// A holder releases the reference that it took at `time`.
+    pub(crate) fn let_go(&mut self, holder: Holder, time: Time) {
+        let held = self.ledger().held(holder, time).expect("only a held reference is let go");
+        if let Held::Object(id) = held {
+            self.note_release(holder, time, id);
+            self.release(Owner::Holder(holder, time), id);
+        } else {
+            self.books.let_go_helper(holder, time);
+        }
+        match held {
+            // A list that has outlived its node lets the children go.
+            Held::ChildList(node) if !self.is_alive(node) => self.release_orphans(node),
+            _ => self.after_letting_go(holder, held),
         }
     }
 }

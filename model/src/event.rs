@@ -1,27 +1,19 @@
 //! What an operation did.
 
-use crate::ledger::{Held, Holder, Keeper};
-use crate::op::{Id, Verb};
+use crate::{Held, Holder, Id, Verb};
 
 /// One thing that happened during an operation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Event {
     /// A call was accepted. The number is the caller's balance for the object before it.
     Call(Verb, Id, i64),
     /// A callback runs the line with this index among the object's [lines](crate::Object::lines).
     /// If the line is refused, its `Fault` is next.
-    Action(Id, usize),
-    /// The drain of this pool began.
-    Drain(u32),
+    Line(Id, usize),
     /// A holder took a reference.
     Took(Holder, Held),
     /// A holder released a reference.
     LetGo(Holder, Held),
-    /// A service, a field or a key took a reference.
-    KeeperTook(Keeper, Id),
-    /// A service, a field or a key released a reference.
-    KeeperLetGo(Keeper, Id),
     /// A pool entry for this object was dropped without a release.
     Dropped(Id),
     /// An autorelease of this object was lost.
@@ -30,18 +22,17 @@ pub enum Event {
     Destroyed(Id),
     /// A call was refused, or an object was spared.
     Fault(Fault),
-    /// An activity began. Only the [journal](crate::Model::journal) has this.
+    /// An activity began.
     Began(Activity),
-    /// The innermost activity ended. Only the journal has this.
+    /// The innermost activity ended.
     Ended(Activity),
-    /// The `Fault` that is next spared this object, and refused nothing. Only the journal has this.
+    /// The `Fault` that is next spared this object, and refused nothing.
     Spared(Id),
 }
 
 /// A part of an operation that causes events of its own. Activities nest, and the innermost is the
 /// cause of whatever happens.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Activity {
     /// The drain of the pool at this depth.
     Drain(u32),
@@ -72,7 +63,6 @@ pub struct Fault(pub FaultKind, pub Option<Id>);
 
 /// The rules that can be broken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum FaultKind {
     /// `object.dead`
     Dead,
@@ -109,5 +99,9 @@ pub(crate) type Verdict = Result<(), Fault>;
 impl Fault {
     pub(crate) fn on(object: Id, kind: FaultKind) -> Fault {
         Fault(kind, Some(object))
+    }
+
+    pub(crate) fn unless(self, is_fine: bool) -> Verdict {
+        if is_fine { Ok(()) } else { Err(self) }
     }
 }

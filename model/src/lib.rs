@@ -1,9 +1,17 @@
 //! The rules of cocos2d-x memory management as plain code, to be read beside SPEC.md.
 //!
-//! Start with the vocabulary (`op`, `rules`, `event`), the state (`ledger`, `state`) and the loop
-//! (`step`). The rules follow in the order of SPEC.md: `count`, `pool`, `tree`, `container`,
-//! `destroy`, `busy`. That is the core. The second part of SPEC.md is in `services`, which schedules
-//! the core's steps. Each function or arm names the rules that it implements.
+//! | Read | For |
+//! |---|---|
+//! | `op`, `holder`, `event`, `versions` | The vocabulary. |
+//! | `kernel` | The ten moves that alone change a count or a holder. |
+//! | `state`, `step` | The state, and the loop that runs an operation. |
+//! | `count`, `pool`, `tree`, `container`, `destroy`, `busy` | The core, a file for each chapter, named as in proof/Rules. |
+//! | `member` | Fields, maps and caches. |
+//! | `services` | Scenes, actions, updates and touches, which the core calls only through `services::hooks`. |
+//!
+//! `aside` has no rule. SPEC.md's warnings are not here either: they are the checker's.
+//!
+//! The model [cites](Model::cited) each rule where it applies it.
 //!
 //! ```
 //! use poolproof_model::{Event, Id, Model, Op, RuleSet, Verb};
@@ -13,29 +21,29 @@
 //! assert!(model.apply(Op::Frame).contains(&Event::Destroyed(Id(0))));
 //! ```
 
-#![warn(clippy::wildcard_enum_match_arm)]
-
-mod ancestry;
+mod aside;
 mod busy;
 mod container;
 mod count;
 mod destroy;
 mod event;
-mod identity;
-mod ledger;
+mod holder;
+mod kernel;
+mod member;
 mod op;
 mod pool;
-mod rules;
 mod services;
 mod state;
 mod step;
 mod tree;
-mod unused;
+mod versions;
 
+pub use aside::rule::{Part, Rule, RuleKind};
 pub use event::{Activity, Event, Fault, FaultKind};
-pub use ledger::{Held, Holder, Keeper, Ledger, Order};
-pub use op::{Callback, Id, Line, Op, Service, Verb, Word};
-pub use rules::{Reentry, RuleSet, Rules};
-pub use services::edition::{Edition, ServiceRules};
-pub use services::state::Services;
+pub use holder::{Held, Holder, Order, Time};
+pub use kernel::{Account, Ledger};
+pub use member::Member;
+pub use op::{Callback, Id, Line, Op, Verb, Word};
+pub use services::{Edition, Service, ServiceRules, Services};
 pub use state::{Model, Object};
+pub use versions::{Reentry, RuleSet, Rules};

@@ -1,6 +1,6 @@
 //! SPEC.md's table of how the versions' services differ.
 
-use crate::ledger::Order;
+use crate::{Order, RuleSet};
 
 /// A run of engine versions whose services behave alike. Older ones are less.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -108,6 +108,17 @@ impl Edition {
     /// Those that were held against a real engine. The others are read from the engines' source.
     pub const RUN: &[Edition] = &[Edition::V2_2, Edition::V3_2, Edition::V3_17, Edition::Axmol];
 
+    /// The rule set that its core follows.
+    pub fn rule_set(self) -> RuleSet {
+        if self >= Edition::V3_5 {
+            RuleSet::V3_5
+        } else if self >= Edition::V3_0 {
+            RuleSet::V3_0
+        } else {
+            RuleSet::V2_2
+        }
+    }
+
     /// This edition's column of the services' table.
     pub const fn services(self) -> ServiceRules {
         use Edition::*;
@@ -149,5 +160,22 @@ impl Edition {
 
     const fn before(self, first: Edition) -> bool {
         !self.since(first)
+    }
+}
+
+impl RuleSet {
+    /// The edition whose services [`rules`](Self::rules) has.
+    pub fn edition(self) -> Edition {
+        match self {
+            RuleSet::V2_2 => Edition::V2_2,
+            RuleSet::V3_0 => Edition::V3_2,
+            RuleSet::V3_5 => Edition::V3_17,
+        }
+    }
+}
+
+impl From<RuleSet> for Edition {
+    fn from(rule_set: RuleSet) -> Edition {
+        rule_set.edition()
     }
 }

@@ -1,17 +1,23 @@
 //! What the engine holds on a program's behalf: the second part of SPEC.md.
 //!
-//! Nothing here changes a count or the ledger. It asks the core to `hold` and to `let_go`, so the
-//! core's theorems hold for the services too. After a callback anything may have changed, so work
-//! that follows one is a task of its own, which looks at the state afresh.
-
-pub(crate) mod edition;
-pub(crate) mod state;
+//! The core calls in only through `hooks`, and the services change counts only by the kernel's
+//! moves, so the kernel's theorems hold for them too. After a callback anything may have changed,
+//! so work that follows one is a task of its own, which looks at the state afresh.
 
 mod action;
-mod member;
+mod call;
+mod edition;
+mod hooks;
 mod node;
-mod queue;
 mod scene;
+mod state;
 mod task;
 mod touch;
 mod update;
+
+pub use call::Service;
+pub use edition::{Edition, ServiceRules};
+pub use state::Services;
+
+pub(crate) use state::{Cleanup, ServiceLock};
+pub(crate) use task::Task;

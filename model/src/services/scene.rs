@@ -1,69 +1,60 @@
-//! The Director: its main loop, its stack of scenes, and its end.
+//! The Director: its stack of scenes and its end.
 
-use super::state::{Cleanup, Lock, Pass, Phase, Task};
-use crate::event::{Activity, Fault, FaultKind, Verdict};
-use crate::ledger::Order;
-use crate::ledger::{Keeper, Time};
-use crate::op::Id;
-use crate::state::{Model, Step};
+use super::state::{Cleanup, Pass, Phase};
+use super::task::Task;
+use crate::busy::Lock;
+use crate::event::Verdict;
+use crate::step::Step;
+use crate::{Activity, Fault, FaultKind, Holder, Id, Model, Order, Rule, Time};
 
 /// `scene.state`
 const WRONG_STATE: Fault = Fault(FaultKind::SceneState, None);
 
 impl Model {
-    /// `frame.order`
-    pub(crate) fn main_loop(&mut self) -> Verdict {
-        self.require_director()?;
-        if self.services.is_ending() {
-            return self.quit();
-        }
-        self.schedule([Task::Switch.into(), Step::EndFrame]);
-        self.tick();
-        Ok(())
-    }
-
     pub(super) fn require_director(&self) -> Verdict {
-        if self.services.director.phase == Phase::Over { Err(WRONG_STATE) } else { Ok(()) }
+        WRONG_STATE.unless(self.services.director.phase != Phase::Over)
     }
 
     /// The Director is there, and its stack may change.
     fn require_stack(&self) -> Verdict {
         self.require_director()?;
-        self.require_unlocked(Lock::Stack)
+        self.require_unlocked(Lock::Holder(Holder::Stack))
     }
 
     /// When the stack took its top scene.
     fn top(&self) -> Result<Time, Fault> {
-        self.next_to_release(Keeper::Stack, Order::NewestFirst, Time::MAX).ok_or(WRONG_STATE)
+        let top = self.ledger().pick(Holder::Stack, Order::NewestFirst, Time::MAX);
+        top.map(|(time, _)| time).ok_or(WRONG_STATE)
     }
 
-    /// `scene.run`
     pub(super) fn run_scene(&mut self, scene: Id) -> Verdict {
-        self.require_alive(&[scene])?;
-        if self.services.director.running.is_some() {
-            return Err(WRONG_STATE);
-        }
-        self.push_scene(scene)
+        self.require_alive(scene)?;
+        WRONG_STATE.unless(self.services.director.running.is_none())?;
+        self.stack_scene(scene, Rule::SceneRun)
     }
 
-    /// `scene.push`
     pub(super) fn push_scene(&mut self, scene: Id) -> Verdict {
-        self.require_alive(&[scene])?;
+        self.require_alive(scene)?;
+        self.stack_scene(scene, Rule::ScenePush)
+    }
+
+    fn stack_scene(&mut self, scene: Id, rule: Rule) -> Verdict {
         self.require_stack()?;
-        self.hold(Keeper::Stack, scene)?;
+        self.hold(Holder::Stack, scene)?;
+        self.cite(rule);
         self.services.director.scenes.insert(scene);
         self.services.director.next = Some(scene);
         self.services.director.cleans_up = false;
         Ok(())
     }
 
-    /// `scene.replace`
     pub(super) fn replace_scene(&mut self, scene: Id) -> Verdict {
-        self.require_alive(&[scene])?;
+        self.require_alive(scene)?;
         self.require_stack()?;
         let (rules, next) = (self.rules.services, self.services.director.next);
         if self.services.director.running.is_none() {
-            return if rules.replace_starts { self.run_scene(scene) } else { Err(WRONG_STATE) };
+            WRONG_STATE.unless(rules.replace_starts)?;
+            return self.stack_scene(scene, Rule::SceneReplace);
         }
         self.top()?;
         if !rules.replace_cleans_up {
@@ -76,14 +67,16 @@ impl Model {
             Some(next) => {
                 self.require_walkable(next)?;
                 // `scene.camera`: a list that is being emptied may still show the dead camera.
-                if self.services.has_lost_camera(next) && self.releasing_parents.contains(&next) {
+                if self.services.has_lost_camera(next)
+                    && self.releasing.contains_key(&Holder::Children(next))
+                {
                     return Err(Fault::on(next, FaultKind::HolderBusy));
                 }
             }
             None => {}
         }
         self.require_room(scene)?;
-        self.keep_busy(scene);
+        self.lock(Lock::Object(scene));
         self.schedule([Task::ExitNextScene, Task::CleanUpNextScene, Task::ReplaceTop(scene)]);
         Ok(())
     }
@@ -103,34 +96,37 @@ impl Model {
     }
 
     pub(super) fn replace_top(&mut self, scene: Id) -> Verdict {
-        let release = Step::LetGo(Keeper::Stack.into(), self.top()?);
-        let retain = Task::Hold(Keeper::Stack, scene).into();
+        let release = Step::LetGo(Holder::Stack, self.top()?);
+        let retain = Step::Hold(Holder::Stack, scene);
         self.require_room(scene)?;
+        self.cite(Rule::SceneReplace);
         self.services.director.scenes.insert(scene);
         self.services.director.next = Some(scene);
         self.services.director.cleans_up = true;
-        self.lock(Lock::Stack);
+        self.lock(Lock::Holder(Holder::Stack));
         let releases_first = self.rules.services.replace_cleans_up;
         self.schedule(if releases_first { [release, retain] } else { [retain, release] });
         Ok(())
     }
 
-    /// `scene.pop`
     pub(super) fn pop_scene(&mut self) -> Verdict {
         self.require_stack()?;
         self.services.director.running.ok_or(WRONG_STATE)?;
         let top = self.top()?;
+        self.cite(Rule::ScenePop);
         self.schedule([Task::FinishPop]);
         // The stack is a container like any other.
         if self.rules.erase_is_busy {
-            self.lock(Lock::Stack);
+            self.lock(Lock::Holder(Holder::Stack));
         }
-        self.let_go(Keeper::Stack, top)
+        self.let_go(Holder::Stack, top);
+        Ok(())
     }
 
     pub(super) fn finish_pop(&mut self) {
+        let below = self.ledger().objects(Holder::Stack).next_back();
         let director = &mut self.services.director;
-        if let Some(below) = self.ledger.kept(Keeper::Stack).next_back() {
+        if let Some(below) = below {
             director.next = Some(below);
             director.cleans_up = true;
         } else {
@@ -138,7 +134,6 @@ impl Model {
         }
     }
 
-    /// `scene.switch`
     pub(super) fn switch(&mut self) {
         if self.services.director.next.is_none() {
             return;
@@ -148,10 +143,11 @@ impl Model {
         if self.rules.services.switch_takes_next_first {
             director.running = director.next.take();
         }
+        self.cite(Rule::SceneSwitch);
         self.begin(Activity::Switch);
         self.schedule([Task::EnterNextScene]);
         if let Some(old) = old {
-            self.release_soon(Keeper::RunningScene, old);
+            self.release_soon(Holder::RunningScene, old);
             self.schedule([Task::Exit(old), Task::CleanUpOldScene(old)]);
         }
     }
@@ -170,30 +166,32 @@ impl Model {
         let Some(next) = (if takes_first { taken } else { director.next.take() }) else {
             return Ok(());
         };
-        self.hold(Keeper::RunningScene, next)?;
+        self.hold(Holder::RunningScene, next)?;
         self.services.director.running = Some(next);
         self.schedule([Task::Enter(next)]);
         Ok(())
     }
 
-    /// `scene.camera`: only the removal with cleanup puts the camera back, or tries to.
-    pub(crate) fn remove_camera(&mut self, node: Id, cleanup: Cleanup) -> Verdict {
-        let director = &mut self.services.director;
-        if cleanup == Cleanup::Without && self.rules.services.scene_has_camera {
-            director.blind.insert(node);
-        } else if director.blind.contains(&node) && director.scenes.contains(&node) {
-            return Err(Fault::on(node, FaultKind::Camera));
-        } else {
-            director.blind.remove(&node);
-        }
-        Ok(())
+    /// Only the removal with cleanup puts a scene's camera back, or tries to.
+    pub(super) fn require_camera(&self, node: Id, cleanup: Cleanup) -> Verdict {
+        let is_lost =
+            self.services.has_lost_camera(node) && self.services.director.scenes.contains(&node);
+        Fault::on(node, FaultKind::Camera).unless(cleanup == Cleanup::Without || !is_lost)
     }
 
-    /// `scene.quit`
+    pub(super) fn remove_camera(&mut self, node: Id, cleanup: Cleanup) {
+        if cleanup == Cleanup::Without && self.rules.services.scene_has_camera {
+            self.services.director.without_camera.insert(node);
+        } else {
+            self.services.director.without_camera.remove(&node);
+        }
+    }
+
     pub(crate) fn quit(&mut self) -> Verdict {
         self.require_director()?;
         self.services.in_use = true;
         self.services.director.phase = Phase::Quitting;
+        self.cite(Rule::SceneQuit);
         self.begin(Activity::Quit);
         self.schedule([Task::FinishQuit]);
         if self.rules.services.quit_drains {
@@ -211,7 +209,7 @@ impl Model {
 
     pub(super) fn leave_last_scene(&mut self) {
         if let Some(scene) = self.services.director.running {
-            self.release_soon(Keeper::RunningScene, scene);
+            self.release_soon(Holder::RunningScene, scene);
             self.schedule([Task::Exit(scene), Task::Cleanup(scene)]);
         }
     }
@@ -222,9 +220,9 @@ impl Model {
         let order = self.rules.services.quit_order;
         // From the top, each scene leaves the stack before it is released.
         if order == Order::OldestFirst {
-            self.lock(Lock::Stack);
+            self.lock(Lock::Holder(Holder::Stack));
         }
-        self.schedule([Task::ReleaseAll(Keeper::Stack, order)]);
+        self.schedule([Step::ReleaseAll(Holder::Stack, order)]);
     }
 
     pub(super) fn finish_quit(&mut self) {

@@ -1,9 +1,7 @@
 //! What the services know, beside the references that the ledger has for them.
 
-use super::queue::Queue;
-use crate::ledger::Order;
-use crate::ledger::{Holder, Keeper, Time};
-use crate::op::{Callback, Id, Line, Word};
+use crate::aside::queue::Queue;
+use crate::{Callback, Fault, FaultKind, Id, Time};
 use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroU32;
 
@@ -19,10 +17,6 @@ pub struct Services {
     pub(super) actions: Actions,
     pub(super) updates: Updates,
     pub(super) touches: Touches,
-    /// Each object's fields, in the order of their first `set`.
-    pub(super) fields: BTreeMap<Id, Queue<Word>>,
-    /// What may not change just now, and for how many reasons.
-    pub(super) locks: BTreeMap<Lock, u32>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -36,7 +30,7 @@ pub(super) struct Director {
     /// The objects that have ever been on the stack, and so are known to be scenes.
     pub(super) scenes: BTreeSet<Id>,
     /// The nodes that, if they are scenes, have lost their default camera.
-    pub(super) blind: BTreeSet<Id>,
+    pub(super) without_camera: BTreeSet<Id>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -93,27 +87,26 @@ pub(super) struct Touches {
     pub(super) leaving: Option<Queue<Id>>,
 }
 
-/// Something that the engine is in the middle of.
+/// Something that a service is in the middle of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Lock {
-    /// It walks this list.
-    Walk(Holder),
+pub(crate) enum ServiceLock {
     /// It walks down from this node, and began when this many lines had run.
     Descent(Id, usize),
     /// It runs the callbacks of removing the child that this parent took at this time.
     Removal(Id, Time),
-    /// It releases this field's old value.
-    Field(Id, Word),
-    /// It releases a value of this map.
-    Keys(Id),
-    /// It releases this target's actions.
-    Actions(Id),
-    /// It lets go of a target at the end of its turn, and has fetched the next.
-    Targets,
-    /// It releases a scene that the stack still lists.
-    Stack,
     /// It releases a handler that the dispatcher still lists.
     Handlers,
+}
+
+impl ServiceLock {
+    /// What it is to disturb this.
+    pub(crate) fn fault(self) -> Fault {
+        match self {
+            ServiceLock::Descent(node, _) => Fault::on(node, FaultKind::Cycle),
+            ServiceLock::Removal(parent, _) => Fault::on(parent, FaultKind::HolderBusy),
+            ServiceLock::Handlers => Fault(FaultKind::HolderBusy, None),
+        }
+    }
 }
 
 /// Whether a removal stops actions and updates.
@@ -131,62 +124,6 @@ pub(crate) enum Pass {
     Clear,
 }
 
-/// Work that a service has yet to do in the running operation.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Task {
-    Hold(Keeper, Id),
-    ReleaseAll(Keeper, Order),
-    RunLines(Id, Callback),
-    Unlock(Lock),
-    Forget(Id),
-
-    Enter(Id),
-    EnterWithParent(Id),
-    FinishEnter(Id),
-    Exit(Id),
-    /// Parent, child.
-    ExitIfParentRuns(Id, Id),
-    Cleanup(Id),
-    Unparent(Id),
-    Walk(Id, fn(Id) -> Task),
-
-    ExitNextScene,
-    CleanUpNextScene,
-    ReplaceTop(Id),
-    FinishPop,
-    Switch,
-    CleanUpOldScene(Id),
-    EnterNextScene,
-    LeaveLastScene,
-    ReleaseStack,
-    FinishQuit,
-
-    /// The turn of the first target that was taken at this time or later.
-    BeginTurn(Time),
-    StepNextAction,
-    FinishAction(Time),
-    EndTurn(Time),
-    StopActions(Id),
-    ReleaseActions(Id),
-    ReleaseNextAction(Id),
-    ReleaseTarget(Id),
-
-    Unschedule(Id),
-    BeginPass(Pass),
-    ContinuePass(Pass),
-    EndTick,
-
-    AddHandler(Id),
-    RemoveHandler(Id),
-    EndDispatch,
-    RemoveAllListeners,
-
-    ReleaseFields(Id),
-    ReleaseKeys(Id),
-    /// The purge of this container goes on with the items that it took at this time or later.
-    PurgeFrom(Id, Time),
-}
-
 impl Services {
     /// Whether the node has had its `onEnter`, and no `onExit` since.
     pub fn is_running(&self, node: Id) -> bool {
@@ -196,11 +133,6 @@ impl Services {
     /// The scene that is running.
     pub fn running_scene(&self) -> Option<Id> {
         self.director.running
-    }
-
-    /// The scene that the next frame will switch to.
-    pub fn next_scene(&self) -> Option<Id> {
-        self.director.next
     }
 
     /// Whether the last scene was popped, so that the next frame will be a `quit`.
@@ -215,7 +147,7 @@ impl Services {
 
     /// Whether the node has lost its default camera, if it is a scene (`scene.camera`).
     pub fn has_lost_camera(&self, node: Id) -> bool {
-        self.director.blind.contains(&node)
+        self.director.without_camera.contains(&node)
     }
 
     /// Whether the node has an update, paused or not.
@@ -233,18 +165,9 @@ impl Services {
         self.touches.fixed.contains(&node)
     }
 
-    /// The number of the node's [handler](Keeper::Handler) that the dispatcher lists. Any other
+    /// The number of the node's [handler](crate::Holder::Handler) that the dispatcher lists. Any other
     /// only waits for a drain.
     pub fn listed_handler(&self, node: Id) -> Option<u32> {
         self.touches.handlers.get(&node).copied()
-    }
-
-    /// Notes that `owner` has been given a line, which has this index among its lines.
-    pub(crate) fn expect(&mut self, callback: Callback, owner: Id, index: usize, line: Line) {
-        self.in_use |= matches!(line, Line::Service(_));
-        if callback != Callback::Destroy {
-            self.in_use = true;
-            self.waiting.entry(owner).or_default().entry(callback).or_default().push(index);
-        }
     }
 }

@@ -1,21 +1,22 @@
 //! The touch dispatcher.
 
-use super::queue::Queue;
-use super::state::{Lock, Task};
-use crate::event::{Fault, FaultKind, Verdict};
-use crate::ledger::{AnyHeld, Keeper};
-use crate::op::{Callback, Id};
-use crate::state::Model;
+use super::state::ServiceLock;
+use super::task::Task;
+use crate::aside::queue::Queue;
+use crate::busy::Lock;
+use crate::event::Verdict;
+use crate::{Callback, Fault, FaultKind, Held, Holder, Id, Model, Rule};
+
+const HANDLERS: Lock = Lock::Service(ServiceLock::Handlers);
 
 impl Model {
-    /// `touch.handler`: whether the node adds a handler when it enters, and removes it when it exits.
+    /// Whether the node adds a handler when it enters, and removes it when it exits.
     pub(super) fn is_touch_layer(&self, node: Id) -> bool {
         self.rules.services.dispatcher_retains && self.services.has_tied_listener(node)
     }
 
-    /// `touch.listen`
     pub(super) fn listen(&mut self, node: Id) -> Verdict {
-        self.require_alive(&[node])?;
+        self.require_alive(node)?;
         if self.rules.services.listen_walks && self.services.is_running(node) {
             self.require_walkable(node)?;
         }
@@ -23,32 +24,32 @@ impl Model {
         if self.rules.services.dispatcher_retains && is_new && self.services.is_running(node) {
             self.add_handler(node)?;
         }
+        self.cite(Rule::TouchListen);
         self.services.touches.tied.insert(node);
         Ok(())
     }
 
-    /// `touch.fixed`
     pub(super) fn listen_fixed(&mut self, node: Id) -> Verdict {
-        self.require_alive(&[node])?;
+        self.require_alive(node)?;
         if self.rules.services.dispatcher_retains {
             self.add_handler(node)?;
         }
+        self.cite(Rule::TouchFixed);
         self.services.touches.fixed.insert(node);
         Ok(())
     }
 
-    /// `touch.unlisten`
     pub(super) fn unlisten(&mut self, node: Id) -> Verdict {
-        self.require_usable(&[node])?;
+        self.require_usable(node)?;
         self.remove_handler(node)?;
-        self.services.touches.tied.remove(&node);
-        self.services.touches.fixed.remove(&node);
+        let was_tied = self.services.touches.tied.remove(&node);
+        let was_fixed = self.services.touches.fixed.remove(&node);
+        self.cite_if(was_tied || was_fixed, Rule::TouchUnlisten);
         Ok(())
     }
 
-    /// `touch.dispatch`, `node.pause`
     pub(crate) fn touch(&mut self, node: Id) -> Verdict {
-        self.require_alive(&[node])?;
+        self.require_alive(node)?;
         self.require_director()?;
         let services = &self.services;
         let hears = if self.rules.services.dispatcher_retains {
@@ -63,6 +64,7 @@ impl Model {
                 services.has_tied_listener(node) && services.is_running(node) && is_seen;
             is_active || services.has_fixed_listener(node)
         };
+        self.cite_if(hears || services.has_tied_listener(node), Rule::TouchDispatch);
         if hears {
             self.services.touches.leaving = Some(Queue::default());
             self.schedule([Task::RunLines(node, Callback::Touch), Task::EndDispatch]);
@@ -75,20 +77,20 @@ impl Model {
         self.schedule(leaving.iter().map(Task::RemoveHandler));
     }
 
-    /// `touch.handler`, `register.twice`
     pub(super) fn add_handler(&mut self, node: Id) -> Verdict {
-        self.require_unlocked(Lock::Handlers)?;
+        self.require_unlocked(HANDLERS)?;
         let touches = &self.services.touches;
         let is_leaving = touches.leaving.as_ref().is_some_and(|leaving| leaving.contains(node));
         if touches.delegates.contains(node) && !is_leaving {
             return Err(Fault::on(node, FaultKind::Twice));
         }
-        let number = match self.ledger.keepers(node).next_back() {
-            Some(Keeper::Handler(highest)) => highest + 1,
-            Some(_) | None => 0,
+        let number = match self.ledger().services_holding(node).next_back() {
+            Some(Holder::Handler(highest)) => highest + 1,
+            _ => 0,
         };
-        self.hold(Keeper::Handler(number), node)?;
-        self.autorelease_helper(AnyHeld::Handler(node, number));
+        self.hold(Holder::Handler(number), node)?;
+        self.cite(Rule::TouchHandler);
+        self.books.take_helper(Holder::Pool(self.pool), Held::Handler(node, number));
         let touches = &mut self.services.touches;
         if let Some(leaving) = &mut touches.leaving
             && is_leaving
@@ -102,16 +104,15 @@ impl Model {
         Ok(())
     }
 
-    /// `touch.handler`
     pub(super) fn remove_handler(&mut self, node: Id) -> Verdict {
         if self.services.listed_handler(node).is_none() {
             return Ok(());
         }
-        self.require_unlocked(Lock::Handlers)?;
+        self.require_unlocked(HANDLERS)?;
         if let Some(leaving) = &mut self.services.touches.leaving {
             leaving.push(node);
         } else {
-            self.lock(Lock::Handlers);
+            self.lock(HANDLERS);
             self.unlist_handler(node);
         }
         Ok(())
@@ -124,15 +125,14 @@ impl Model {
         }
     }
 
-    /// `touch.handler`: the pool or the dispatcher lets go of a handler, which dies with the second.
-    pub(crate) fn release_handler(&mut self, node: Id, number: u32) {
-        let is_pooled = self.ledger.references(AnyHeld::Handler(node, number)).next().is_some();
+    /// The pool or the dispatcher lets go of a handler, which dies with the second.
+    pub(super) fn release_handler(&mut self, node: Id, number: u32) {
+        let is_pooled = self.ledger().is_held(Held::Handler(node, number));
         if !is_pooled && self.services.listed_handler(node) != Some(number) {
-            self.release_soon(Keeper::Handler(number), node);
+            self.release_soon(Holder::Handler(number), node);
         }
     }
 
-    /// `scene.quit`
     pub(super) fn remove_all_listeners(&mut self) {
         if let Some(oldest) = self.services.touches.delegates.first() {
             self.schedule([Task::RemoveAllListeners]);

@@ -1,16 +1,14 @@
 //! The scheduler.
 
-use super::state::{Pass, Task};
-use crate::event::{Fault, FaultKind, Verdict};
-use crate::ledger::Keeper;
-use crate::op::{Callback, Id};
-use crate::state::Model;
+use super::state::Pass;
+use super::task::Task;
+use crate::event::Verdict;
+use crate::{Callback, Fault, FaultKind, Holder, Id, Model, Rule};
 use std::mem::take;
 
 impl Model {
-    /// `update.schedule`, `register.twice`
     pub(super) fn schedule_update(&mut self, node: Id) -> Verdict {
-        self.require_alive(&[node])?;
+        self.require_alive(node)?;
         let rules = self.rules.services;
         if self.services.is_scheduled(node) && rules.schedule_twice_asserts {
             return Err(Fault::on(node, FaultKind::Twice));
@@ -20,8 +18,9 @@ impl Model {
             return Ok(());
         }
         if rules.scheduler_retains {
-            self.hold(Keeper::Scheduler, node)?;
+            self.hold(Holder::Scheduler, node)?;
         }
+        self.cite(Rule::UpdateSchedule);
         let is_running = self.services.is_running(node);
         let updates = &mut self.services.updates;
         updates.entries.push(node);
@@ -34,7 +33,6 @@ impl Model {
         Ok(())
     }
 
-    /// `update.unschedule`
     pub(super) fn unschedule(&mut self, node: Id) -> Verdict {
         let (updates, rules) = (&mut self.services.updates, self.rules.services);
         if !updates.entries.contains(node) {
@@ -61,10 +59,10 @@ impl Model {
         updates.paused.remove(&node);
         updates.leaving.remove(&node);
         updates.joining.remove(node);
-        self.release_soon(Keeper::Scheduler, node);
+        self.release_soon(Holder::Scheduler, node);
     }
 
-    /// `update.tick`, `frame.order`: the action manager is the scheduler's first customer.
+    /// The action manager is the scheduler's first customer.
     pub(super) fn tick(&mut self) {
         let updates = &mut self.services.updates;
         updates.is_ticking = true;
@@ -85,7 +83,7 @@ impl Model {
         self.schedule([Task::ContinuePass(pass)]);
     }
 
-    /// `update.tick`, `node.pause`: the next entry is fetched before this one is dealt with.
+    /// The next entry is fetched before this one is dealt with.
     pub(super) fn continue_pass(&mut self, pass: Pass) {
         let updates = &mut self.services.updates;
         let Some(node) = updates.fetched else { return };
@@ -95,7 +93,10 @@ impl Model {
             !is_leaving && !updates.paused.contains(&node) && !updates.joining.contains(node);
         self.schedule([Task::ContinuePass(pass)]);
         match pass {
-            Pass::Call if is_due => self.call_back(node, Callback::Update),
+            Pass::Call if is_due => {
+                self.cite(Rule::UpdateTick);
+                self.call_back(node, Callback::Update);
+            }
             Pass::Sweep if is_leaving => self.remove_update(node),
             Pass::Clear => self.remove_update(node),
             Pass::Call | Pass::Sweep => {}

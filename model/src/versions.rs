@@ -1,11 +1,9 @@
 //! SPEC.md's table of how the versions' cores differ.
 
-use crate::ledger::Order;
-use crate::services::edition::{Edition, ServiceRules};
+use crate::{Edition, Order, ServiceRules};
 
 /// A family of engine versions that behave alike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
 pub enum RuleSet {
     /// cocos2d-x 2.2.
     V2_2,
@@ -28,7 +26,6 @@ pub enum Reentry {
 
 /// One column of the table. The rows are independent, so any mixture of columns has a meaning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub struct Rules {
     /// `pool.drain.order`
     pub drain_order: Order,
@@ -68,14 +65,11 @@ impl RuleSet {
             RuleSet::V3_5 => V3_5,
         }
     }
+}
 
-    /// The edition whose services [`rules`](Self::rules) has.
-    pub fn edition(self) -> Edition {
-        match self {
-            RuleSet::V2_2 => Edition::V2_2,
-            RuleSet::V3_0 => Edition::V3_2,
-            RuleSet::V3_5 => Edition::V3_17,
-        }
+impl Default for Rules {
+    fn default() -> Rules {
+        V3_5
     }
 }
 
@@ -111,22 +105,3 @@ const V3_0: Rules = Rules {
 
 const V3_5: Rules =
     Rules { drain_reentry: Reentry::Kept, services: Edition::V3_17.services(), ..V3_0 };
-
-impl From<RuleSet> for Edition {
-    fn from(rule_set: RuleSet) -> Edition {
-        rule_set.edition()
-    }
-}
-
-impl Edition {
-    /// The rule set that its core follows.
-    pub fn rule_set(self) -> RuleSet {
-        if self >= Edition::V3_5 {
-            RuleSet::V3_5
-        } else if self >= Edition::V3_0 {
-            RuleSet::V3_0
-        } else {
-            RuleSet::V2_2
-        }
-    }
-}

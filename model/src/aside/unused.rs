@@ -1,20 +1,18 @@
 //! Which items of a cache have count 1. No rule is here, only a way to answer without a scan.
 
-use crate::ledger::{Held, Holder, Time};
-use crate::op::Id;
-use crate::state::Model;
+use crate::{Held, Holder, Id, Model, Time};
 
 impl Model {
     /// An item's count is above 1 when it is inserted, so only a release can make it unused.
     pub(crate) fn note_lower_count(&mut self, id: Id) {
-        if self.count(id) > 1 || self.unused.caches.is_empty() {
+        if self.count(id) > 1 || self.shortcuts.caches.is_empty() {
             return;
         }
-        for (holder, time) in self.ledger.holders(Held::Object(id)) {
+        for (holder, time) in self.books.ledger().holders(Held::Object(id)) {
             if let Holder::Items(cache) = holder
-                && self.unused.caches.contains(&cache)
+                && self.shortcuts.caches.contains(&cache)
             {
-                self.unused.candidates.insert((cache, time));
+                self.shortcuts.maybe_unused.insert((cache, time));
             }
         }
     }
@@ -23,15 +21,15 @@ impl Model {
     /// The caller erases that item.
     pub(crate) fn take_unused(&mut self, cache: Id, from: Time) -> Option<Time> {
         let items = Holder::Items(cache);
-        if self.unused.caches.insert(cache) {
-            let all = self.ledger.since(items, 0).map(|(time, _)| (cache, time));
-            self.unused.candidates.extend(all);
+        if self.shortcuts.caches.insert(cache) {
+            let all = self.books.ledger().since(items, 0).map(|(time, _)| (cache, time));
+            self.shortcuts.maybe_unused.extend(all);
         }
         loop {
             let &(_, time) =
-                self.unused.candidates.range((cache, from)..(cache, Time::MAX)).next()?;
-            self.unused.candidates.remove(&(cache, time));
-            let listed = self.ledger.since(items, time).next();
+                self.shortcuts.maybe_unused.range((cache, from)..(cache, Time::MAX)).next()?;
+            self.shortcuts.maybe_unused.remove(&(cache, time));
+            let listed = self.books.ledger().since(items, time).next();
             if listed.is_some_and(|(taken, item)| taken == time && self.count(item) == 1) {
                 return Some(time);
             }

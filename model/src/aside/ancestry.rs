@@ -1,8 +1,7 @@
 //! Whether one node is above another. No rule is here, only a way to answer quickly.
 
-use crate::ledger::Holder;
-use crate::op::Id;
-use crate::state::{Model, Releasing};
+use crate::busy::Releasing;
+use crate::{Holder, Id, Model};
 use std::iter::{from_fn, once, successors};
 
 impl Model {
@@ -12,21 +11,21 @@ impl Model {
     /// `root` has descendants, so the climb ends when they run out. And each node on the way
     /// remembers where the climb ended, for the next climb to skip to.
     pub(crate) fn is_ancestor(&mut self, root: Id, node: Id) -> bool {
-        let above = |id: &Id| self.shortcuts.get(id).copied().or(self.object(*id).parent);
+        let above = |id: &Id| self.shortcuts.ancestors.get(id).copied().or(self.object(*id).parent);
         let climb = successors(self.object(node).parent, above);
         let mut path: Vec<Id> = self.descendants(root).zip(climb).map(|(_, id)| id).collect();
         let Some(top) = path.pop() else { return false };
-        self.shortcuts.extend(path.into_iter().map(|id| (id, top)));
+        self.shortcuts.ancestors.extend(path.into_iter().map(|id| (id, top)));
         top == root
     }
 
     /// The child lists at or below `root` that are releasing. It looks through the subtree or
     /// through all such lists, whichever are fewer. A dead node has no parent, so it is below none.
     pub(crate) fn releasing_below(&self, root: Id) -> impl Iterator<Item = (Id, &Releasing)> {
-        let most = self.releasing_parents.len();
+        let most = self.shortcuts.releasing_parents.len();
         let mut owners: Vec<Id> = once(root).chain(self.descendants(root)).take(most + 1).collect();
         if owners.len() > most {
-            owners.clone_from(&self.releasing_parents);
+            owners.clone_from(&self.shortcuts.releasing_parents);
         }
         let lists = owners
             .into_iter()
@@ -36,16 +35,28 @@ impl Model {
         })
     }
 
+    pub(crate) fn note_releasing(&mut self, list: Holder) {
+        if let Holder::Children(parent) = list
+            && self.is_alive(parent)
+        {
+            self.shortcuts.releasing_parents.push(parent);
+        }
+    }
+
+    pub(crate) fn note_released(&mut self, list: Holder) {
+        self.shortcuts.releasing_parents.pop_if(|parent| list == Holder::Children(*parent));
+    }
+
     pub(crate) fn clear_parent_link(&mut self, child: Id) {
         self.object_mut(child).parent = None;
         // Shortcuts start at parents and pass only through parents.
         if self.object(child).had_child {
-            self.shortcuts.clear();
+            self.shortcuts.ancestors.clear();
         }
     }
 
     fn descendants(&self, root: Id) -> impl Iterator<Item = Id> {
-        let children = |node| self.ledger.objects(Holder::Children(node));
+        let children = |node| self.ledger().objects(Holder::Children(node));
         let mut open = vec![children(root)];
         from_fn(move || {
             loop {

@@ -1,0 +1,77 @@
+//! Who can hold a reference, and to what.
+
+use crate::{Id, Word};
+
+/// Something that holds references, in order, and owes each a release.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Holder {
+    /// This node's child list.
+    Children(Id),
+    /// This container's items.
+    Items(Id),
+    /// The pool at this depth. The base pool is 0.
+    Pool(u32),
+    /// This field of this object.
+    Field(Id, Word),
+    /// This key of this map.
+    Key(Id, Word),
+    /// The Director's stack of scenes.
+    Stack,
+    /// The Director, for the running scene.
+    RunningScene,
+    /// The action manager, for the nodes that have actions.
+    Targets,
+    /// The action manager, for this node's actions.
+    Actions(Id),
+    /// The action manager, for an action that was stopped during its own step.
+    Stepping,
+    /// The scheduler.
+    Scheduler,
+    /// A touch handler (`touch.handler`). Those of one node have different numbers.
+    Handler(u32),
+}
+
+impl Holder {
+    /// The object that it is part of, unless it is a pool or a service.
+    pub fn owner(self) -> Option<Id> {
+        match self {
+            Holder::Children(id)
+            | Holder::Items(id)
+            | Holder::Field(id, _)
+            | Holder::Key(id, _) => Some(id),
+            _ => None,
+        }
+    }
+}
+
+/// What a reference refers to. The last two are helpers: objects of the engine's own, which have no
+/// count here, and which only pools list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Held {
+    /// An object.
+    Object(Id),
+    /// This node's child list (`tree.list.pooled`).
+    ChildList(Id),
+    /// This node's touch handler with this number (`touch.handler`).
+    Handler(Id, u32),
+}
+
+impl Held {
+    /// The object, unless it is a helper.
+    pub fn object(self) -> Option<Id> {
+        let Held::Object(id) = self else { return None };
+        Some(id)
+    }
+}
+
+/// When a reference was taken. No two references have the same time.
+pub type Time = u64;
+
+/// The end from which a holder's references are worked through.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Order {
+    /// From the first that was taken.
+    OldestFirst,
+    /// From the last that was taken.
+    NewestFirst,
+}
