@@ -55,7 +55,7 @@ pub fn rules(tallies: &[(Edition, Tally)], abilities: &Abilities) -> String {
 
 fn may_apply(rule: Rule, edition: Edition, tally: &Tally) -> bool {
     let is_mixed_in = tally.mixed_programs > 0 && tally.coverage.times(rule) > 0;
-    rule.applies_to(edition.rule_set()) || is_mixed_in
+    rule.applies_to(edition) || is_mixed_in
 }
 
 /// How many of the rules that apply were exercised under some rule set, and how many apply.

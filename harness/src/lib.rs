@@ -28,6 +28,6 @@ pub use coverage::Coverage;
 pub use lockstep::{Aspect, Compared, Divergence, Mismatch, compare, compare_counted};
 pub use program::{Abilities, Engine, Keyword, Program, Rule, Setup, UnknownEngine};
 pub use program::{Activity, Event, Fault, FaultKind, Held, Holder, Id, Model, Op};
-pub use program::{Callback, Edition, Extension, Keeper, Kind, Line, Service, Word};
-pub use program::{RuleSet, Rules, Verb, near, versions_from, versions_of};
+pub use program::{Callback, Edition, Extension, Kind, Line, Member, Service, Word};
+pub use program::{Part, RuleKind, RuleSet, Rules, Verb, near, versions_from, versions_of};
 pub use subject::{Failure, Observation, RuntimeSubject, Subject};

@@ -42,6 +42,11 @@ impl Holder {
             _ => None,
         }
     }
+
+    /// Whether it is the Director, the action manager, the scheduler or a touch handler.
+    pub fn is_service(self) -> bool {
+        self.owner().is_none() && !matches!(self, Holder::Pool(_))
+    }
 }
 
 /// What a reference refers to. The last two are helpers: objects of the engine's own, which have no

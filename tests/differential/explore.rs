@@ -97,7 +97,7 @@ fn refute(alphabet: Alphabet, holds: fn(&Snapshot) -> bool) -> Program {
 fn a_false_theorem_is_refuted_with_a_scenario() {
     // `theorem.leak` without its condition on lost references.
     let program = refute(Alphabet::Destructors, |now| {
-        let live = || now.model.objects().iter().filter(|object| object.count > 0);
+        let live = || now.model.accounts().filter(|object| object.count > 0);
         let settled = live().all(|object| (object.balance, object.spared) == (0, 0));
         !(now.finished && now.op == Op::Shutdown && settled) || live().count() == 0
     });
@@ -339,12 +339,17 @@ fn the_theorems_hold_for_the_services() {
     }
 }
 
+fn is_core(holder: Holder) -> bool {
+    matches!(holder, Holder::Children(_) | Holder::Items(_) | Holder::Pool(_))
+}
+
 /// `theorem.count` as it would be if it forgot the services and the members.
 #[test]
 fn each_alphabet_of_the_services_refutes_a_theorem_that_ignores_them() {
     let forgetful = Theorem::new("false", |now| {
-        now.model.objects().iter().zip(0..).all(|(object, id)| {
-            let held = now.model.ledger().holders(Held::Object(Id(id))).count() as i64;
+        now.model.accounts().zip(0..).all(|(object, id)| {
+            let holders = now.model.ledger().holders(Held::Object(Id(id)));
+            let held = holders.filter(|&(holder, _)| is_core(holder)).count() as i64;
             let explained = held + object.balance + object.lost + object.spared;
             object.count == 0 || i64::from(object.count) == explained
         })
@@ -360,7 +365,8 @@ fn each_alphabet_of_the_services_refutes_a_theorem_that_ignores_them() {
 #[test]
 fn a_refutation_among_actions_is_a_scenario_that_refutes_again() {
     let theorem = [Theorem::new("false", |now| {
-        now.model.ledger().all_kept().next().is_none() || Keyword::of(now.op) != Keyword::RunAction
+        now.model.ledger().all().all(|(holder, _)| is_core(holder))
+            || Keyword::of(now.op) != Keyword::RunAction
     })];
     let found =
         explore(Edition::V3_17, Alphabet::Actions.bounds(), &theorem, RuntimeSubject::default);
@@ -374,7 +380,8 @@ fn a_field_of_a_dead_object_dangles_once_the_operation_is_over() {
     let early = Theorem::new("false", |now| {
         let mut early = *now;
         early.finished = true;
-        now.model.ledger().all().next().is_some() || holds("theorem.dangling", &early)
+        now.model.ledger().all().any(|(holder, _)| is_core(holder))
+            || holds("theorem.dangling", &early)
     });
     let found =
         explore(Edition::V3_17, Alphabet::Members.bounds(), &[early], RuntimeSubject::default);

@@ -119,7 +119,7 @@ fn blind_reentrant_program(random: &mut fastrand::Rng, words: u32) -> Program {
         let holder_kinds = [Op::AddChild(holder, Id(id)), Op::Insert(holder, Id(id))];
         ops.push(match random.u8(..6) {
             kind if kind == 0 || id == 0 => Op::Call(Retain, Id(id)),
-            2..5 if words > 0 => Op::Service(member_call(random, words, holder, Id(id))),
+            2..5 if words > 0 => Op::Member(member_call(random, words, holder, Id(id))),
             kind => holder_kinds[usize::from(kind == 1)],
         });
     }
@@ -127,7 +127,7 @@ fn blind_reentrant_program(random: &mut fastrand::Rng, words: u32) -> Program {
     let line = |random: &mut fastrand::Rng, a: Id| {
         let b = any(random);
         if words > 0 && random.bool() {
-            return Line::Service(member_call(random, words, a, b));
+            return Line::Member(member_call(random, words, a, b));
         }
         match random.u8(..16) {
             0 => Line::Call([New, Create, Retain, Autorelease, Use][random.usize(..5)], a),
@@ -146,7 +146,7 @@ fn blind_reentrant_program(random: &mut fastrand::Rng, words: u32) -> Program {
         let operand = if random.u8(..8) == 0 { owner } else { any(random) };
         // A member is locked only against the destructor of its own value.
         let line = match holders.get(owner.0 as usize).filter(|_| words > 0 && random.bool()) {
-            Some(&holder) => Line::Service(member_call(random, words, holder, operand)),
+            Some(&holder) => Line::Member(member_call(random, words, holder, operand)),
             None => line(random, operand),
         };
         ops.push(Op::on(Callback::Destroy, owner, line));
@@ -158,7 +158,7 @@ fn blind_reentrant_program(random: &mut fastrand::Rng, words: u32) -> Program {
             kind @ ..5 => [Op::Push, Op::Pop, Op::Drain, Op::Frame, Op::Shutdown][kind],
             5..15 if words > 0 => {
                 let holder = holders[random.usize(..holders.len())];
-                Op::Service(member_call(random, words, holder, operand))
+                Op::Member(member_call(random, words, holder, operand))
             }
             _ => line(random, operand).op(),
         });
@@ -167,14 +167,14 @@ fn blind_reentrant_program(random: &mut fastrand::Rng, words: u32) -> Program {
     Program::equivalent_to(setup, &ops)
 }
 
-fn member_call(random: &mut fastrand::Rng, words: u32, owner: Id, value: Id) -> Service {
+fn member_call(random: &mut fastrand::Rng, words: u32, owner: Id, value: Id) -> Member {
     let word = Word(random.u32(..words));
     match random.u8(..10) {
-        0..3 => Service::Set(owner, word, Some(value)),
-        3 => Service::Set(owner, word, None),
-        4..7 => Service::Put(owner, word, value),
-        7 => Service::EraseKey(owner, word),
-        _ => Service::PurgeUnused(owner),
+        0..3 => Member::Set(owner, word, Some(value)),
+        3 => Member::Set(owner, word, None),
+        4..7 => Member::Put(owner, word, value),
+        7 => Member::EraseKey(owner, word),
+        _ => Member::PurgeUnused(owner),
     }
 }
 
@@ -199,7 +199,7 @@ fn compare_reentrant_programs(operations: usize, words: &[u32]) {
         let mut model = program.setup.model();
         for &op in &program.ops[..compared.operations] {
             for event in model.apply(op) {
-                lines += usize::from(matches!(event, Event::Action(..)));
+                lines += usize::from(matches!(event, Event::Line(..)));
                 busy += usize::from(matches!(event, Event::Fault(Fault(FaultKind::HolderBusy, _))));
             }
         }
@@ -233,7 +233,7 @@ fn the_runtime_agrees_on_purges_of_long_caches() {
         for _ in 0..2000 {
             let [one, other] = [(); 2].map(|()| Id(random.u32(1..600)));
             ops.push(match random.u8(..50) {
-                0 if ops.len() > 2400 => Op::Service(Service::PurgeUnused(cache)),
+                0 if ops.len() > 2400 => Op::Member(Member::PurgeUnused(cache)),
                 ..10 => Op::Call(Verb::Retain, one),
                 10..15 => Op::Insert(cache, one),
                 15..20 => Op::Erase(cache, one),
@@ -241,7 +241,7 @@ fn the_runtime_agrees_on_purges_of_long_caches() {
                 _ => Op::on(Callback::Destroy, one, Line::Erase(cache, other)),
             });
         }
-        ops.extend([Op::Service(Service::PurgeUnused(cache)), Op::Call(Verb::Release, cache)]);
+        ops.extend([Op::Member(Member::PurgeUnused(cache)), Op::Call(Verb::Release, cache)]);
         let program = Program::new(Setup::new(rule_set), ops);
         let compared = compare_counted(&program, &mut RuntimeSubject::default());
         assert_eq!(compared.unwrap_or_else(|it| panic!("{it}\n{program}")).withheld, 0);
@@ -272,7 +272,7 @@ fn the_runtime_agrees_on_repeated_purges_of_a_long_cache() {
                 3 => (vec![Op::AddChild(user, item), release], vec![end_user]),
                 4 => (vec![Op::OnDestroy(user, Verb::Release, item)], vec![end_user]),
                 _ => (
-                    vec![Op::Service(Service::Set(user, Word(0), Some(item))), release],
+                    vec![Op::Member(Member::Set(user, Word(0), Some(item))), release],
                     vec![end_user],
                 ),
             };
@@ -282,7 +282,7 @@ fn the_runtime_agrees_on_repeated_purges_of_a_long_cache() {
                 ops.extend(last_releases.swap_remove(random.usize(..last_releases.len())));
             }
             if random.bool() {
-                ops.push(Op::Service(Service::PurgeUnused(cache)));
+                ops.push(Op::Member(Member::PurgeUnused(cache)));
             }
         }
         let program = Program::new(Setup::new(rule_set), ops);

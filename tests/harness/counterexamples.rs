@@ -43,7 +43,7 @@ impl Subject for Brittle {
                 _ => {}
             }
         }
-        let is_unmade = |Id(id)| self.model.objects().get(id as usize).is_none_or(|it| !it.made);
+        let is_unmade = |id| !self.model.account(id).made;
         let line = op.callback().map(|(.., line)| Keyword::of(line.op()));
         let fault = seen.faults.first().map(|fault| fault.0);
         let signature = (Keyword::of(op), line, fault, op.operands().any(is_unmade));
@@ -138,7 +138,7 @@ fn blind_program(random: &mut Rng) -> Program {
     let mut statements = support::program(RuleSet::V3_5, statements).ops;
     let (any, key) = (Id(0), Word(random.u32(..100)));
     statements
-        .extend([Service::Set(any, key, Some(any)), Service::Put(any, key, any)].map(Op::Service));
+        .extend([Member::Set(any, key, Some(any)), Member::Put(any, key, any)].map(Op::Member));
 
     let mut program = Program::new(Setup::new(*random.choice(RuleSet::ALL).unwrap()), []);
     for _ in 0..random.usize(1..40) {
@@ -200,10 +200,10 @@ fn a_program_holds_nothing_that_the_parser_refuses() {
     let plain = Setup::new(RuleSet::V3_5);
     let mixed = plain.with_rows([(Rule::PoolDrainOrder, RuleSet::V2_2)]);
     for (setup, refused) in [
-        (plain, Service::RunAction(action, action, None)),
-        (mixed, Service::Put(node, Word(0), action)),
+        (plain, Op::Service(Service::RunAction(action, action, None))),
+        (mixed, Op::Member(Member::Put(node, Word(0), action))),
     ] {
-        let program = Program::new(setup, made.into_iter().chain([Op::Service(refused)]));
+        let program = Program::new(setup, made.into_iter().chain([refused]));
         assert_eq!(program.ops, made);
         assert_eq!(read(&program.to_string()), program);
     }

@@ -74,9 +74,8 @@ fn a_campaign_exercises_every_rule_of_the_extensions_that_its_edition_has() {
         let outcome =
             campaign(edition, abilities.clone(), Extension::Services, 400).run(&make, |_| {});
         assert_eq!(outcome.counterexample, None);
-        let is_wrong = |rule: &&Rule| {
-            (outcome.tally.coverage.times(**rule) > 0) != rule.applies_to(edition.rule_set())
-        };
+        let is_wrong =
+            |rule: &&Rule| (outcome.tally.coverage.times(**rule) > 0) != rule.applies_to(edition);
         let new = Rule::ALL.iter().filter(|&&rule| !Abilities::core().reaches(rule));
         wrong.extend(new.filter(is_wrong).map(|rule| (edition, rule)));
     }
@@ -102,7 +101,7 @@ fn an_engine_is_sent_whole_programs_that_print_and_whose_lines_run() {
                 for &op in &program.ops {
                     operations += 1;
                     let events = model.apply(op).iter();
-                    lines_run += events.filter(|event| matches!(event, Event::Action(..))).count();
+                    lines_run += events.filter(|event| matches!(event, Event::Line(..))).count();
                 }
             }
             assert!(lines_run * 20 > operations, "{extension}: {lines_run} in {operations}");
@@ -147,10 +146,10 @@ fn hostile_destructors_are_refused_in_every_operation_that_can_be_busy() {
         for &op in &program.ops {
             model.apply(op);
             for pair in model.events().windows(2) {
-                if let [Event::Action(owner, line), Event::Fault(Fault(FaultKind::HolderBusy, _))] =
+                if let [Event::Line(owner, line), Event::Fault(Fault(FaultKind::HolderBusy, _))] =
                     *pair
                 {
-                    let refused = Keyword::of(model.objects()[owner.0 as usize].lines[line].1.op());
+                    let refused = Keyword::of(model.object(owner).lines[line].1.op());
                     missed.retain(|&keyword| keyword != refused);
                 }
             }

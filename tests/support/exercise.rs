@@ -48,8 +48,8 @@ fn run_by_destructors(program: &Program) -> Vec<Keyword> {
     for &op in &program.ops {
         model.apply(op);
         for &event in model.events() {
-            if let Event::Action(Id(owner), index) = event {
-                keywords.push(Keyword::of(model.objects()[owner as usize].lines[index].1.op()));
+            if let Event::Line(owner, index) = event {
+                keywords.push(Keyword::of(model.object(owner).lines[index].1.op()));
             }
         }
     }

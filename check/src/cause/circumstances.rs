@@ -1,7 +1,7 @@
 //! What the words of a diagnosis are made from, and their parts.
 
 use crate::cause::trail::Trail;
-use poolproof_harness::program::{Callback, Edition, Id, Keeper, Model};
+use poolproof_harness::program::{Callback, Edition, Holder, Id, Model};
 use poolproof_harness::scenario::Names;
 
 /// How things stood when an incident happened.
@@ -21,7 +21,7 @@ pub(crate) struct Standing {
     /// Whether `delete` destroyed it, which leaves the engine's count above 0.
     pub(crate) deleted: bool,
     /// The service, field or key whose release destroyed it.
-    pub(crate) last_keeper: Option<Keeper>,
+    pub(crate) last_holder: Option<Holder>,
     /// The callback that makes it.
     pub(crate) maker: Option<Callback>,
 }

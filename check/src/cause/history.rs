@@ -44,7 +44,7 @@ impl History {
         self.length += 1;
         self.standing.entries += moment.entries();
         self.standing.deleted |= moment.is_deletion();
-        self.standing.last_keeper = self.standing.last_keeper.or(moment.last_keeper());
+        self.standing.last_holder = self.standing.last_holder.or(moment.last_holder());
         if self.first.len() < FIRST {
             self.first.push(entry);
         } else {
@@ -156,7 +156,7 @@ impl Narrator {
         }
         let mut read = 0;
         model.apply_watched(op, |model, events| {
-            let journal = &model.journal()[read..];
+            let journal = &model.events()[read..];
             read += journal.len();
             for &event in journal {
                 trail.read(event, model, &self.callback_lines);

@@ -3,27 +3,10 @@
 use crate::cause::trail::Trail;
 use crate::warnings::lines::CallbackLines;
 use poolproof_harness::program::{
-    Activity, Callback, Cause, Causes, Event, Held, Holder, Id, Keeper, Model, Verb, involved,
-    is_overdraft, keeper_object,
+    Activity, Callback, Cause, Causes, Event, Held, Holder, Id, Model, Verb, involved, is_overdraft,
 };
 use poolproof_harness::scenario::Names;
-use poolproof_harness::scenario::{holder_name, keeper_name};
-
-/// Something that has a reference.
-#[derive(Clone, Copy, Debug)]
-enum Party {
-    Holder(Holder),
-    Keeper(Keeper),
-}
-
-impl Party {
-    fn name(self, names: &Names) -> String {
-        match self {
-            Party::Holder(holder) => holder_name(holder, names),
-            Party::Keeper(keeper) => keeper_name(keeper, names),
-        }
-    }
-}
+use poolproof_harness::scenario::holder_name;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Moment {
@@ -39,8 +22,8 @@ pub(crate) struct Moment {
     /// The callback that acts, and its object.
     actor: Option<(Callback, Id)>,
     verb: Option<Verb>,
-    took: Option<Party>,
-    let_go: Option<Party>,
+    took: Option<Holder>,
+    let_go: Option<Holder>,
     dropped: bool,
     spared: bool,
 }
@@ -91,17 +74,14 @@ impl Moment {
             spared: journal.contains(&Event::Spared(object)),
         };
         for event in journal {
-            if let Event::Call(verb, _, balance) = *event {
-                moment.verb = Some(verb);
-                moment.overdraft = is_overdraft(event) && balance == 0;
-            } else if let Event::Took(holder, Held::Object(_)) = *event {
-                moment.took = Some(Party::Holder(holder));
-            } else if let Event::LetGo(holder, _) = *event {
-                moment.let_go = Some(Party::Holder(holder));
-            } else if let Event::KeeperTook(keeper, _) = *event {
-                moment.took = Some(Party::Keeper(keeper));
-            } else if let Event::KeeperLetGo(keeper, _) = *event {
-                moment.let_go = Some(Party::Keeper(keeper));
+            match *event {
+                Event::Call(verb, _, balance) => {
+                    moment.verb = Some(verb);
+                    moment.overdraft = is_overdraft(event) && balance == 0;
+                }
+                Event::Took(holder, Held::Object(_)) => moment.took = Some(holder),
+                Event::LetGo(holder, Held::Object(_)) => moment.let_go = Some(holder),
+                _ => {}
             }
         }
         (moment.verb != Some(Verb::Use)).then_some(moment)
@@ -112,22 +92,20 @@ impl Moment {
     }
 
     /// The service, field or key whose release destroyed the object.
-    pub(crate) fn last_keeper(&self) -> Option<Keeper> {
-        let Party::Keeper(keeper) = self.let_go.filter(|_| self.count == 0)? else { return None };
-        Some(keeper)
+    pub(crate) fn last_holder(&self) -> Option<Holder> {
+        let is_list =
+            |holder| matches!(holder, Holder::Children(_) | Holder::Items(_) | Holder::Pool(_));
+        self.let_go.filter(|&holder| self.count == 0 && !is_list(holder))
     }
 
     /// The object that took a reference, as a child, an item, a field or a key.
     pub(crate) fn taker(&self) -> Option<Id> {
-        match self.took? {
-            Party::Holder(holder) => holder.owner(),
-            Party::Keeper(keeper) => keeper_object(keeper),
-        }
+        self.took?.owner()
     }
 
     /// The pool entries that it made, less those that it released.
     pub(crate) fn entries(&self) -> i64 {
-        let is_pool = |holder| i64::from(matches!(holder, Some(Party::Holder(Holder::Pool(_)))));
+        let is_pool = |holder| i64::from(matches!(holder, Some(Holder::Pool(_))));
         is_pool(self.took) - is_pool(self.let_go)
     }
 
@@ -142,7 +120,7 @@ impl Moment {
             }
             None => "the caller".to_owned(),
         };
-        let taker = self.took.map(|party| party.name(names));
+        let taker = self.took.map(|holder| holder_name(holder, names));
         let mut text = match (self.verb, taker, self.let_go) {
             (Some(Verb::New), ..) => format!("{who} makes it and owns the reference"),
             (Some(Verb::Create), Some(pool), _) => {
@@ -156,8 +134,8 @@ impl Moment {
             (Some(Verb::Autorelease), None, _) => format!("the pool loses a reference from {who}"),
             (Some(_), ..) => format!("{who} releases a reference"),
             (None, Some(holder), _) => format!("{holder} takes a reference"),
-            (None, None, Some(party)) => {
-                format!("{} releases its reference", party.name(names))
+            (None, None, Some(holder)) => {
+                format!("{} releases its reference", holder_name(holder, names))
             }
             (None, None, None) => format!("{who} deletes it"),
         };
@@ -183,6 +161,5 @@ pub(crate) fn callback_name(callback: Callback) -> &'static str {
         Callback::Update => "`update`",
         Callback::Touch => "touch callback",
         Callback::Done => "completion callback",
-        _ => unreachable!("the harness does not know {callback:?}"),
     }
 }

@@ -49,10 +49,10 @@ impl Trail {
             self.0.push(Stage { activity: Some(activity), ..*self.innermost() });
         } else if let Event::Ended(_) = event {
             self.0.pop();
-        } else if let Event::Action(owner @ Id(id), index) = event
+        } else if let Event::Line(owner, index) = event
             && let [.., outer, stage] = &mut self.0[..]
         {
-            let (callback, statement) = model.objects()[id as usize].lines[index];
+            let (callback, statement) = model.object(owner).lines[index];
             let line = lines.line(owner, index);
             let is_plain = callback == Callback::Destroy && matches!(statement, Line::Call(..));
             stage.deed =

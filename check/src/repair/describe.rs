@@ -3,9 +3,7 @@
 use super::judge::Remainder;
 use crate::finding::Finding;
 use crate::repair::edit::Change;
-use poolproof_harness::program::{
-    Edition, Engine, Keyword, Op, Rule, Service, Verb, call_in, deed,
-};
+use poolproof_harness::program::{Edition, Engine, Keyword, Member, Op, Rule, Verb, call_in, deed};
 use poolproof_harness::scenario::Scenario;
 
 /// The repair that is offered.
@@ -69,7 +67,7 @@ fn condition(finding: &Finding, changes: &[Change]) -> Option<String> {
 }
 
 fn keeps_in_field(op: Op) -> bool {
-    matches!(op, Op::Service(Service::Set(_, _, Some(_))))
+    matches!(op, Op::Member(Member::Set(_, _, Some(_))))
 }
 
 pub(super) fn keeps_alive(change: Change) -> bool {

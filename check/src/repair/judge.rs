@@ -2,7 +2,7 @@
 
 use super::trial::{Birth, Outcome, Problem};
 use crate::warnings::incident::TOO_FEW_REFERENCES;
-use poolproof_harness::program::Rule;
+use poolproof_harness::program::{Rule, RuleKind};
 
 /// Faults of the tree, which no change of a count can cause, but which a dead operand hides.
 const HIDDEN_BY_DEATH: [Rule; 2] = [Rule::TreeReparent, Rule::TreeCycle];
@@ -101,7 +101,7 @@ impl Remainder {
     pub(super) fn add(&mut self, outcome: &Outcome, expected: &[Rule]) {
         self.errors += outcome.failures.len();
         for problem in outcome.problems.keys().filter(|problem| !problem.expected) {
-            if Rule::FAULTS.contains(&problem.rule) {
+            if problem.rule.kind() == RuleKind::Fault {
                 self.errors += 1;
             } else if !expected.contains(&problem.rule) {
                 self.warnings += 1;

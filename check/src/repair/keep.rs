@@ -3,7 +3,7 @@
 
 use super::site::{FEW, Line, Proposals, Site, each, is_event};
 use crate::repair::edit::Change::{After, Before};
-use poolproof_harness::program::{Extension, Keyword, Op, Service, Verb};
+use poolproof_harness::program::{Extension, Keyword, Member, Op, Verb};
 
 /// For a removal that is followed at once by a use, as when a node changes its parent.
 pub(super) fn hold_across_removal(site: &Site) -> Option<Proposals> {
@@ -30,5 +30,5 @@ pub(super) fn keep_in_member(site: &Site) -> Option<Proposals> {
     site.operations().find(|it| Extension::of(it.1) >= Some(Extension::Members))?;
     let owner = site.owner(birth, birth.line)?;
     let field = site.scenario.field_named_after(birth.name)?;
-    Some(each([After(birth.line, Op::Service(Service::Set(owner, field, Some(birth.name))))]))
+    Some(each([After(birth.line, Op::Member(Member::Set(owner, field, Some(birth.name))))]))
 }

@@ -15,7 +15,7 @@ use super::trial::Birth;
 use crate::repair::edit::Change::{self, After, Before, Remove, Replace};
 use crate::warnings::incident::TOO_FEW_REFERENCES;
 use poolproof_harness::program::{
-    Extension, Keyword, Op, Rule, Service, Verb, deed, with_deed, without_cleanup,
+    Extension, Keyword, Member, Op, Rule, Verb, deed, with_deed, without_cleanup,
 };
 
 pub(super) struct Proposer {
@@ -208,8 +208,8 @@ fn break_cycle(site: &Site) -> Option<Proposals> {
             proposals.push(undone(Op::Erase(container, item)));
         } else if let Op::AddChild(parent, child) = deed(op) {
             proposals.push(undone(Op::RemoveChild(parent, child)));
-        } else if let Op::Service(Service::Put(map, key, _)) = deed(op) {
-            proposals.push(undone(Op::Service(Service::EraseKey(map, key))));
+        } else if let Op::Member(Member::Put(map, key, _)) = deed(op) {
+            proposals.push(undone(Op::Member(Member::EraseKey(map, key))));
         } else if let Op::OnDestroy(_, Verb::Release | Verb::Autorelease, name) = op {
             let retains = site.likeliest(site.calls(member(name)?, &[Verb::Retain]));
             proposals

@@ -15,7 +15,7 @@ use crate::finding::{Finding, Level};
 use crate::repair::edit::Change;
 use crate::repair::edit::Editable;
 use crate::warnings::incident::TOO_FEW_REFERENCES;
-use poolproof_harness::program::{Edition, Engine, Rule};
+use poolproof_harness::program::{Edition, Engine, Rule, RuleKind};
 use poolproof_harness::scenario::Scenario;
 use std::collections::{BTreeSet, HashSet};
 
@@ -101,7 +101,7 @@ impl<'a> AsWritten<'a> {
             }
         }
         let is_expected = |rule: &Rule| scenario.expected_warnings().any(|(_, it)| it == *rule);
-        let expected_warnings = Rule::WARNINGS.iter().copied().filter(is_expected).collect();
+        let expected_warnings = Rule::of_kind(RuleKind::Warning).filter(is_expected).collect();
         Ok(AsWritten { scenario, edition, outcome, elsewhere, expected_warnings })
     }
 
@@ -221,7 +221,7 @@ impl Search<'_> {
     /// many and have none, so the first repair will do.
     fn is_settled(&self) -> bool {
         self.best.as_ref().is_some_and(|Best { remainder, .. }| {
-            let is_alone = Rule::WARNINGS.contains(&self.target.rule) && remainder.open == 0;
+            let is_alone = self.target.rule.kind() == RuleKind::Warning && remainder.open == 0;
             *remainder == Remainder::default() || is_alone && !remainder.harms_another_engine
         })
     }

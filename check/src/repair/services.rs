@@ -6,7 +6,7 @@ use super::site::{FEW, Line, Proposals, Site, each, same_callback, unregistering
 use super::trial::Birth;
 use crate::repair::edit::Change::{After, Before, Remove, Replace};
 use poolproof_harness::program::{
-    Callback, Keyword, Op, Service, Verb, deed, introduced, with_cleanup, with_deed,
+    Callback, Keyword, Member, Op, Service, Verb, deed, introduced, with_cleanup, with_deed,
 };
 use std::cmp::Reverse;
 
@@ -133,7 +133,7 @@ pub(super) fn weaken_field(site: &Site) -> Option<Proposals> {
     let member = |name| site.occurrence.members.iter().find(|member| member.name == name);
     let mut links = Vec::new();
     for (line, op) in site.operations() {
-        if let Op::Service(Service::Set(owner, _, Some(value))) = deed(op)
+        if let Op::Member(Member::Set(owner, _, Some(value))) = deed(op)
             && let (Some(holder), Some(held)) = (member(owner), member(value))
         {
             links.push((held.line > holder.line, line));

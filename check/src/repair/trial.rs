@@ -114,7 +114,7 @@ impl Outcome {
 fn apply(op: Op, model: &mut Model, budget: &mut Budget) -> Result<u64, CutShort> {
     let mut steps = 0;
     model.apply_watched(op, |_, _| steps += 1);
-    let work = model.journal().len().max(steps) as u64;
+    let work = model.events().len().max(steps) as u64;
     budget.spend(work).map(|()| work)
 }
 
@@ -205,7 +205,7 @@ pub(super) fn replay(
             });
         }
     }
-    for (object, &birth) in model.objects().iter().zip(&outcome.births) {
+    for (object, &birth) in model.accounts().zip(&outcome.births) {
         if object.count > 0 && object.balance > 0 {
             *outcome.open.entry(birth).or_default() += object.balance;
         }

@@ -1,7 +1,7 @@
 //! Who holds each object, step by step.
 
 use crate::finding::{Finding, Level};
-use poolproof_harness::program::{Engine, Held, Holder, Id, Keeper, Model, Op, faults, involved};
+use poolproof_harness::program::{Engine, Held, Holder, Id, Model, Op, faults, involved};
 use poolproof_harness::scenario::{Cursor, Names, Scenario};
 use std::collections::BTreeSet;
 
@@ -187,17 +187,15 @@ fn mark(rows: &mut [Row], finding: &Finding, lane: Option<usize>) {
 
 fn cell(model: &Model, names: &Names, id: Id) -> Cell {
     let faulted = faults(model.events()).any(|fault| fault.1 == Some(id));
-    let object = model.objects().get(id.0 as usize);
-    let made = object.is_some_and(|object| object.made);
-    let Some(object) = object.filter(|object| object.count > 0) else {
+    let object = model.account(id);
+    let made = object.made;
+    if object.count == 0 {
         return Cell { made, count: 0, shares: Vec::new(), faulted };
-    };
-    let ledger = model.ledger();
-    let holders = tally(ledger.holders(Held::Object(id)).map(|(by, _)| by), MOST_HOLDERS);
-    let keepers = tally(ledger.keepers(id).map(one_handler), MOST_HOLDERS - holders.len());
+    }
+    let holders = model.ledger().holders(Held::Object(id)).map(|(by, _)| one_handler(by));
     let mut shares = vec![(Owner::Caller, object.balance)];
-    shares.extend(holders.into_iter().map(|(by, times)| (of_holder(by, model, names), times)));
-    shares.extend(keepers.into_iter().map(|(by, times)| (of_keeper(by, names), times)));
+    shares
+        .extend(tally(holders).into_iter().map(|(by, times)| (of_holder(by, model, names), times)));
     let nobodys = object.lost + object.spared;
     // `theorem.count`
     let named: i64 = shares.iter().map(|(_, times)| times).sum();
@@ -209,41 +207,34 @@ fn cell(model: &Model, names: &Names, id: Id) -> Cell {
 
 fn of_holder(holder: Holder, model: &Model, names: &Names) -> Owner {
     let name = |id| names.of(id).to_owned();
+    let word = |word| names.field_or_key(word).to_owned();
     match holder {
         Holder::Pool(depth) => Owner::Pool(depth),
         Holder::Children(node) if model.count(node) == 0 => Owner::ChildList(name(node)),
         Holder::Children(parent) => Owner::Parent(name(parent)),
         Holder::Items(container) => Owner::Container(name(container)),
-    }
-}
-
-fn of_keeper(keeper: Keeper, names: &Names) -> Owner {
-    let name = |id| names.of(id).to_owned();
-    let word = |word| names.field_or_key(word).to_owned();
-    match keeper {
-        Keeper::Field(object, field) => Owner::Field(name(object), word(field)),
-        Keeper::Key(map, key) => Owner::Key(name(map), word(key)),
-        Keeper::Stack => Owner::SceneStack,
-        Keeper::RunningScene => Owner::RunningScene,
+        Holder::Field(object, field) => Owner::Field(name(object), word(field)),
+        Holder::Key(map, key) => Owner::Key(name(map), word(key)),
+        Holder::Stack => Owner::SceneStack,
+        Holder::RunningScene => Owner::RunningScene,
         // The second lasts only until the end of an action's step, so no row has it.
-        Keeper::Targets | Keeper::Stepping => Owner::ActionManager,
-        Keeper::Actions(node) => Owner::ActionOf(name(node)),
-        Keeper::Scheduler => Owner::Scheduler,
-        Keeper::Handler(_) => Owner::TouchHandler,
-        _ => unreachable!("the timeline does not know {keeper:?}"),
+        Holder::Targets | Holder::Stepping => Owner::ActionManager,
+        Holder::Actions(node) => Owner::ActionOf(name(node)),
+        Holder::Scheduler => Owner::Scheduler,
+        Holder::Handler(_) => Owner::TouchHandler,
     }
 }
 
 /// A node's touch handlers count as one holder.
-fn one_handler(keeper: Keeper) -> Keeper {
-    if matches!(keeper, Keeper::Handler(_)) { Keeper::Handler(0) } else { keeper }
+fn one_handler(holder: Holder) -> Holder {
+    if matches!(holder, Holder::Handler(_)) { Holder::Handler(0) } else { holder }
 }
 
-/// The first `most` holders of `references`, each with how many it has.
-fn tally<H: PartialEq>(references: impl Iterator<Item = H>, most: usize) -> Vec<(H, i64)> {
-    let mut holders: Vec<(H, i64)> = Vec::new();
+/// The first holders of `references`, each with how many it has.
+fn tally(references: impl Iterator<Item = Holder>) -> Vec<(Holder, i64)> {
+    let mut holders: Vec<(Holder, i64)> = Vec::new();
     for holder in references {
-        let is_full = holders.len() == most;
+        let is_full = holders.len() == MOST_HOLDERS;
         match holders.last_mut() {
             Some((latest, times)) if *latest == holder => *times += 1,
             _ if is_full => break,

@@ -47,7 +47,6 @@ impl Column {
                 RuleSet::V3_5 => "3.17, 4.0",
                 RuleSet::V3_0 => "3.2",
                 RuleSet::V2_2 => "2.2",
-                _ => unreachable!("the harness does not know {edition:?}"),
             };
             Column::new(versions, edition, scenario)
         };

@@ -98,8 +98,8 @@ impl Runner {
 fn called(model: &Model) -> Vec<(Keyword, Id)> {
     let mut called = Vec::new();
     for event in model.events() {
-        if let Event::Action(owner, index) = *event {
-            let (callback, _) = model.objects()[owner.0 as usize].lines[index];
+        if let Event::Line(owner, index) = *event {
+            let (callback, _) = model.object(owner).lines[index];
             if callback != Callback::Destroy {
                 called.push((Keyword::of_callback(callback), owner));
             }

@@ -1,7 +1,7 @@
 //! Which warnings a program earns, for coverage.
 
 use super::watcher::Watcher;
-use poolproof_harness::{Program, Rule};
+use poolproof_harness::{Program, Rule, RuleKind};
 
 /// The rule of each warning that the first `operations` of `program` earn.
 pub fn warnings_earned(program: &Program, operations: usize) -> Vec<Rule> {
@@ -16,6 +16,6 @@ pub fn warnings_earned(program: &Program, operations: usize) -> Vec<Rule> {
     } else if operations > 0 {
         watcher.finish(&model, |incident| rules.push(incident.rule()));
     }
-    rules.retain(|rule| Rule::WARNINGS.contains(rule));
+    rules.retain(|rule| rule.kind() == RuleKind::Warning);
     rules
 }

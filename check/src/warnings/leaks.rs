@@ -2,7 +2,7 @@
 
 use crate::warnings::groups::{Edge, cyclic_groups, membership};
 use crate::warnings::members::Members;
-use poolproof_harness::program::{Held, Holder, Id, Model, holder_object, keeper_object};
+use poolproof_harness::program::{Held, Holder, Id, Model};
 use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
 
 /// A strongly connected group.
@@ -28,9 +28,7 @@ pub(crate) fn held_by(Graph { model, members }: Graph<'_>, id: Id) -> impl Itera
 
 fn holders_of(Graph { model, members }: Graph<'_>, id: Id) -> impl Iterator<Item = Id> {
     let holders = model.ledger().holders(Held::Object(id));
-    let lists = holders.filter_map(|(holder, _)| holder_object(holder));
-    let fields = model.ledger().keepers(id).filter_map(keeper_object);
-    lists.chain(fields).chain(members.owners_of(id, model))
+    holders.filter_map(|(holder, _)| holder.owner()).chain(members.owners_of(id, model))
 }
 
 /// The edges that can be reached from `starts`, one at a time.

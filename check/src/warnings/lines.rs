@@ -10,7 +10,7 @@ impl CallbackLines {
     /// Call this after every operation.
     pub(crate) fn record(&mut self, op: Op, line: u32, model: &Model) {
         if let Some((_, owner, _)) = op.callback() {
-            let accepted = model.objects()[owner.0 as usize].lines.len();
+            let accepted = model.object(owner).lines.len();
             self.0.entry(owner).or_default().resize(accepted, line);
         }
     }

@@ -51,7 +51,7 @@ impl Members {
 
     /// How many of the caller's references to `member` no destructor will give back.
     pub(crate) fn unpromised(&self, member: Id, model: &Model) -> i64 {
-        model.objects()[member.0 as usize].balance - self.promised.get(&member).unwrap_or(&0)
+        model.account(member).balance - self.promised.get(&member).unwrap_or(&0)
     }
 
     /// How many references to `member` the destructor of `owner` gives back, if it has such lines.
@@ -73,7 +73,7 @@ impl Members {
     fn holds(&self, owner: Id, member: Id, model: &Model) -> bool {
         model.count(owner) > 0
             && model.count(member) > 0
-            && model.objects()[member.0 as usize].balance > 0
+            && model.account(member).balance > 0
             && self.releases(owner, member) > 0
     }
 }

@@ -3,7 +3,7 @@
 use crate::cause::trail::Trail;
 use crate::warnings::incident::Blame;
 use poolproof_harness::program::{
-    Activity, Event, Held, Holder, Id, Keeper, Keyword, Model, Op, Service, skips_cleanup,
+    Activity, Event, Held, Holder, Id, Keyword, Model, Op, Service, skips_cleanup,
 };
 use std::collections::HashMap;
 
@@ -70,42 +70,44 @@ impl Registry {
             Service::RemoveChildNoCleanup(..)
             | Service::RemoveFromParentNoCleanup(_)
             | Service::StopActions(_)
-            | Service::Unschedule(_)
-            | Service::Set(..)
-            | Service::Put(..)
-            | Service::EraseKey(..)
-            | Service::PurgeUnused(_) => {}
-            _ => unreachable!("the harness does not know {call:?}"),
+            | Service::Unschedule(_) => {}
         }
     }
 
     /// Call this for each event, once `trail` has read it.
     pub(crate) fn read(&mut self, event: Event, trail: &Trail) {
         let line = trail.deed().line;
-        if let Event::LetGo(Holder::Children(parent), Held::Object(child)) = event {
-            self.leave(parent, child, trail);
-        } else if let Event::Took(Holder::Children(_), Held::Object(child)) = event {
-            self.record(child).abandoned = None;
-        } else if let Event::Began(Activity::Enter(node)) = event {
-            self.record(node).entered = Some(line);
-            self.record(node).removed = None;
-        } else if event == Event::Began(Activity::Quit) {
-            self.quit = Some(line);
-        } else if let Event::KeeperTook(Keeper::Stack, _) = event {
-            self.stacked += 1;
-        } else if let Event::KeeperLetGo(Keeper::Stack, scene) = event {
-            self.stacked -= 1;
-            // The switch that suspended it comes first, and one that ends it will overrule this.
-            let mark = self.mark(line);
-            self.record(scene).abandoned.get_or_insert((Blame::DroppedScene, mark));
-        } else if let Event::KeeperTook(Keeper::RunningScene, scene) = event {
-            self.running = self.chosen.map(|(line, _)| line);
-            self.record(scene).abandoned = None;
-        } else if let Event::KeeperLetGo(Keeper::RunningScene, scene) = event {
-            let skipped = self.chosen.filter(|&(_, skips)| skips && self.quit.is_none());
-            let mark = self.mark(line);
-            self.record(scene).abandoned =
-                skipped.map(|(line, _)| (Blame::SuspendedScene, Mark { line, ..mark }));
+        match event {
+            Event::LetGo(Holder::Children(parent), Held::Object(child)) => {
+                self.leave(parent, child, trail)
+            }
+            Event::Took(Holder::Children(_), Held::Object(child)) => {
+                self.record(child).abandoned = None
+            }
+            Event::Began(Activity::Enter(node)) => {
+                self.record(node).entered = Some(line);
+                self.record(node).removed = None;
+            }
+            Event::Began(Activity::Quit) => self.quit = Some(line),
+            Event::Took(Holder::Stack, _) => self.stacked += 1,
+            Event::LetGo(Holder::Stack, Held::Object(scene)) => {
+                self.stacked -= 1;
+                // An earlier `pushScene` over this scene keeps the blame. If the scene is running,
+                // the switch that follows sets the blame afresh.
+                let mark = self.mark(line);
+                self.record(scene).abandoned.get_or_insert((Blame::DroppedScene, mark));
+            }
+            Event::Took(Holder::RunningScene, Held::Object(scene)) => {
+                self.running = self.chosen.map(|(line, _)| line);
+                self.record(scene).abandoned = None;
+            }
+            Event::LetGo(Holder::RunningScene, Held::Object(scene)) => {
+                let skipped = self.chosen.filter(|&(_, skips)| skips && self.quit.is_none());
+                let mark = self.mark(line);
+                self.record(scene).abandoned =
+                    skipped.map(|(line, _)| (Blame::SuspendedScene, Mark { line, ..mark }));
+            }
+            _ => {}
         }
     }
 
@@ -187,9 +189,9 @@ impl Registry {
     /// `leak.service`
     pub(crate) fn why_stranded(&self, node: Id, model: &Model) -> Cause {
         let ledger = model.ledger();
-        let oldest_action = ledger.kept(Keeper::Actions(node)).next();
+        let oldest_action = ledger.objects(Holder::Actions(node)).next();
         let animated = oldest_action.and_then(|action| self.get(action).started);
-        let is_scheduled = ledger.keepers(node).any(|keeper| keeper == Keeper::Scheduler);
+        let is_scheduled = ledger.services_holding(node).any(|holder| holder == Holder::Scheduler);
         let scheduled = self.get(node).scheduled.filter(|_| is_scheduled);
         let registrations = [(Blame::Animated, animated), (Blame::Scheduled, scheduled)];
         let made = registrations.into_iter().filter_map(|(blame, mark)| Some((blame, mark?)));
@@ -197,7 +199,7 @@ impl Registry {
         let Some(first) = made.min_by_key(|(_, mark)| mark.time) else {
             return self.listening(node);
         };
-        let up = std::iter::successors(Some(node), |id| model.objects()[id.0 as usize].parent);
+        let up = std::iter::successors(Some(node), |id| model.object(*id).parent);
         let abandoned = up.take(ANCESTORS).find_map(|id| self.get(id).abandoned);
         let (blame, mark) = abandoned.filter(|(_, mark)| mark.time > first.1.time).unwrap_or(first);
         Some((blame, mark.line))

@@ -1,7 +1,7 @@
 //! `leak.service`: the nodes that only the action manager, the scheduler or the dispatcher keeps.
 
 use crate::warnings::leaks::{Graph, held_by};
-use poolproof_harness::program::{Event, Held, Holder, Id, Keeper, Model, Op, Service, all_ids};
+use poolproof_harness::program::{Event, Held, Holder, Id, Model, Op, Service};
 use std::collections::{HashMap, HashSet};
 
 /// The root of a leak.
@@ -13,25 +13,25 @@ pub(crate) struct Stranded {
 
 /// Whether this reference lasts for as long as `node` stays registered. A handler that the
 /// dispatcher no longer lists only waits for a drain.
-pub(crate) fn is_registration(keeper: Keeper, node: Id, model: &Model) -> bool {
-    matches!(keeper, Keeper::Targets | Keeper::Scheduler)
-        || Some(keeper) == model.services().listed_handler(node).map(Keeper::Handler)
+pub(crate) fn is_registration(holder: Holder, node: Id, model: &Model) -> bool {
+    matches!(holder, Holder::Targets | Holder::Scheduler)
+        || Some(holder) == model.services().listed_handler(node).map(Holder::Handler)
 }
 
 fn is_registered(node: Id, model: &Model) -> bool {
-    model.ledger().keepers(node).any(|keeper| is_registration(keeper, node, model))
+    model.ledger().services_holding(node).any(|holder| is_registration(holder, node, model))
 }
 
 /// The leaks whose roots are not in `reported`, oldest first. All that leaks is added to it.
 /// `quitting` says that `quit` comes next.
 pub(crate) fn find(graph: Graph, quitting: bool, reported: &mut HashSet<Id>) -> Vec<Stranded> {
     let model = graph.model;
-    let mut suspects: Vec<Id> = all_ids(model).filter(|&id| is_registered(id, model)).collect();
+    let mut suspects: Vec<Id> = model.ids().filter(|&id| is_registered(id, model)).collect();
     if suspects.is_empty() {
         return Vec::new();
     }
     let mut sound = HashSet::new();
-    spread(graph, all_ids(model).filter(|&id| has_anchor(graph, id)), |id| sound.insert(id));
+    spread(graph, model.ids().filter(|&id| has_anchor(graph, id)), |id| sound.insert(id));
     spread(graph, held_by_cycles(graph, &sound), |id| sound.insert(id));
     let services = model.services();
     if model.rules().services.drops_lone_targets && !services.has_quit() && !services.is_ending() {
@@ -71,51 +71,49 @@ fn unregistered_on_quitting(model: &Model, suspects: &[Id], sound: &HashSet<Id>)
     let mut calls = HashSet::new();
     for op in [Op::Quit, Op::Shutdown] {
         ended.apply(op);
-        for &event in ended.journal() {
-            if let Event::Action(owner, index) = event
+        for &event in ended.events() {
+            if let Event::Line(owner, index) = event
                 && sound.contains(&owner)
             {
-                let (_, line) = ended.objects()[owner.0 as usize].lines[index];
+                let (_, line) = ended.object(owner).lines[index];
                 calls.insert(line.op());
             }
         }
     }
-    let is_removed = |keeper, node| {
-        let call = if keeper == Keeper::Targets {
-            Service::StopActions(node)
-        } else if keeper == Keeper::Scheduler {
-            Service::Unschedule(node)
-        } else {
-            Service::Unlisten(node)
+    let is_removed = |holder, node| {
+        let call = match holder {
+            Holder::Targets => Service::StopActions(node),
+            Holder::Scheduler => Service::Unschedule(node),
+            _ => Service::Unlisten(node),
         };
         calls.contains(&Op::Service(call))
     };
     let is_let_go = |&node: &Id| {
-        let keepers = model.ledger().keepers(node);
-        keepers.filter(|&it| is_registration(it, node, model)).all(|it| is_removed(it, node))
+        let holders = model.ledger().services_holding(node);
+        holders.filter(|&it| is_registration(it, node, model)).all(|it| is_removed(it, node))
     };
     suspects.iter().copied().filter(is_let_go).collect()
 }
 
 /// Whether the caller, a pool or the Director keeps it, or a reference that is reported otherwise.
 fn has_anchor(Graph { model, members }: Graph, id: Id) -> bool {
-    let object = &model.objects()[id.0 as usize];
-    // Only a pool keeps the child list of a dead node.
-    let is_pool = |holder: Holder| holder.owner().is_none_or(|owner| model.count(owner) == 0);
-    let anchors = |keeper| {
-        matches!(keeper, Keeper::Stack | Keeper::RunningScene)
-            || matches!(keeper, Keeper::Handler(_)) && !is_registration(keeper, id, model)
+    let account = model.account(id);
+    let anchors = |(holder, _)| match holder {
+        Holder::Pool(_) | Holder::Stack | Holder::RunningScene => true,
+        // Only a pool keeps the child list of a dead node.
+        Holder::Children(node) => model.count(node) == 0,
+        Holder::Handler(_) => !is_registration(holder, id, model),
+        _ => false,
     };
-    object.count > 0
+    account.count > 0
         && (members.unpromised(id, model) > 0
-            || object.lost + object.spared > 0
-            || model.ledger().holders(Held::Object(id)).any(|(holder, _)| is_pool(holder))
-            || model.ledger().keepers(id).any(anchors))
+            || account.lost + account.spared > 0
+            || model.ledger().holders(Held::Object(id)).any(anchors))
 }
 
 /// What lives as long as `id` does: what it holds, and its actions.
 fn dependants(graph: Graph<'_>, id: Id) -> impl Iterator<Item = Id> {
-    held_by(graph, id).chain(graph.model.ledger().kept(Keeper::Actions(id)))
+    held_by(graph, id).chain(graph.model.ledger().objects(Holder::Actions(id)))
 }
 
 /// Goes down from `starts` through the objects that `admit` takes, and returns their number.
@@ -137,7 +135,7 @@ fn spread(
 
 /// The objects outside `sound` that would live on if the services let go. That is `leak.cycle`.
 fn held_by_cycles(graph: Graph, sound: &HashSet<Id>) -> Vec<Id> {
-    let rest = all_ids(graph.model).filter(|id| graph.model.count(*id) > 0 && !sound.contains(id));
+    let rest = graph.model.ids().filter(|id| graph.model.count(*id) > 0 && !sound.contains(id));
     let mut links: HashMap<Id, usize> = HashMap::new();
     for held in rest.clone().flat_map(|id| held_by(graph, id)) {
         *links.entry(held).or_default() += 1;
@@ -159,7 +157,7 @@ fn held_by_cycles(graph: Graph, sound: &HashSet<Id>) -> Vec<Id> {
 fn dropped(graph: Graph, registered: &[Id]) -> HashSet<Id> {
     let Graph { model, members } = graph;
     let is_doomed = |id, count: i64| {
-        count <= i64::from(model.ledger().kept(Keeper::Actions(id)).next().is_some())
+        count <= i64::from(model.ledger().objects(Holder::Actions(id)).next().is_some())
     };
     let count = |id| i64::from(model.count(id));
     let mut dying: Vec<Id> = registered.to_vec();

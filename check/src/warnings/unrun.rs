@@ -19,7 +19,7 @@ impl Unrun {
             self.written.insert(line);
         }
         for &event in model.events() {
-            if let Event::Action(owner, index) = event {
+            if let Event::Line(owner, index) = event {
                 self.run.insert(self.lines.line(owner, index));
             }
         }

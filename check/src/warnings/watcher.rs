@@ -10,7 +10,7 @@ use crate::warnings::registry::Registry;
 use crate::warnings::stranded::{self, Stranded};
 use poolproof_harness::program::{
     Activity, Causes, Event, Fault, FaultKind, Held, Holder, Id, Model, Op, RuleSet, Verb,
-    has_scene, holder_object, keeper_object, was_refused,
+    has_scene, was_refused,
 };
 use std::collections::HashSet;
 use std::num::NonZeroU32;
@@ -114,7 +114,8 @@ impl Watcher {
     ) {
         self.step += 1;
         self.line = line;
-        self.is_extended |= matches!(op, Op::On(..) | Op::Service(_) | Op::Touch(_) | Op::Quit);
+        self.is_extended |=
+            matches!(op, Op::On(..) | Op::Member(_) | Op::Service(_) | Op::Touch(_) | Op::Quit);
         self.accounts.resize(model.objects().len(), Account::default());
         self.callback_lines.record(op, line, model);
         self.overdrafts.clear();
@@ -128,7 +129,7 @@ impl Watcher {
         }
         let mut causes = Causes::default();
         self.trail.start(op, line);
-        for (position, &event) in model.journal().iter().enumerate() {
+        for (position, &event) in model.events().iter().enumerate() {
             self.trail.read(event, model, &self.callback_lines);
             if self.is_extended {
                 self.registry.read(event, &self.trail);
@@ -144,12 +145,9 @@ impl Watcher {
                     }
                 }
                 Event::Took(holder, Held::Object(id)) => self.link(holder, id, deed.line),
-                Event::KeeperTook(keeper, id) => {
-                    self.new_edges.extend(keeper_object(keeper).map(|owner| (owner, id)));
-                }
-                Event::Action(..) => {
+                Event::Line(..) => {
                     self.lines_run.push(deed.line);
-                    if !matches!(model.journal().get(position + 1), Some(Event::Fault(_))) {
+                    if !matches!(model.events().get(position + 1), Some(Event::Fault(_))) {
                         self.registry.accept(deed.op, deed.line);
                     }
                 }
@@ -171,19 +169,16 @@ impl Watcher {
                 }
                 Event::Took(..)
                 | Event::LetGo(..)
-                | Event::KeeperLetGo(..)
                 | Event::Dropped(_)
                 | Event::Spared(_)
-                | Event::Drain(_)
                 | Event::Began(_)
                 | Event::Ended(_) => {}
-                _ => unreachable!("the harness does not know {event:?}"),
             }
         }
         self.had_frame |= op == Op::Frame;
         if op == Op::Shutdown {
             self.find_leaks(line, model, raise);
-        } else if model.journal().last() == Some(&Event::Ended(Activity::Quit)) {
+        } else if model.events().last() == Some(&Event::Ended(Activity::Quit)) {
             self.newly_opened.append(&mut self.until_quit.0);
             self.new_edges.append(&mut self.until_quit.1);
             self.find_stranded(model, false, raise);
@@ -252,7 +247,7 @@ impl Watcher {
     }
 
     fn link(&mut self, holder: Holder, held: Id, line: u32) {
-        if let Some(holder) = holder_object(holder) {
+        if let Some(holder) = holder.owner() {
             self.new_edges.push((holder, held));
         }
         if matches!(holder, Holder::Children(_)) {
@@ -300,7 +295,6 @@ impl Watcher {
             FaultKind::Camera => return registry.why_blind(object?),
             FaultKind::Twice => return registry.why_twice(object?, trail),
             FaultKind::Cycle | FaultKind::Underflow | FaultKind::Overflow => return None,
-            _ => unreachable!("the harness does not know {kind:?}"),
         };
         Some((blame, line?))
     }
@@ -372,5 +366,5 @@ impl Watcher {
 }
 
 fn is_owned(id: Id, model: &Model) -> bool {
-    model.count(id) > 0 && model.objects()[id.0 as usize].balance > 0
+    model.count(id) > 0 && model.account(id).balance > 0
 }

@@ -13,10 +13,9 @@ use crate::wording::service_advice::{
 };
 use poolproof_harness::program::{
     Callback, Edition, FaultKind, Held, Holder, Id, Keyword, LONG_LIST, Op, RuleSet, Verb,
-    holder_object, keeper_object,
 };
 use poolproof_harness::scenario::Names;
-use poolproof_harness::scenario::{holder_name, keeper_name};
+use poolproof_harness::scenario::holder_name;
 
 /// `incident` in words, without its history.
 pub(crate) fn word(incident: &Incident, standing: Standing, now: &Circumstances) -> Finding {
@@ -92,7 +91,7 @@ fn fault(kind: FaultKind, object: Option<Id>, standing: Standing, now: &Circumst
     let first_operand = now.trail.deed().op.operands().next();
     let (owner, object) = (object, || object.expect("this kind of fault has an object"));
     match kind {
-        FaultKind::Dead if record.is_none_or(|record| !record.made) => unmade(name, standing),
+        FaultKind::Dead if !model.account(object()).made => unmade(name, standing),
         FaultKind::Dead if matches!(now.trail.deed().op, Op::Touch(_)) => Advice {
             message: format!("`{name}` is touched after it was destroyed"),
             label: "touched here",
@@ -114,9 +113,9 @@ fn fault(kind: FaultKind, object: Option<Id>, standing: Standing, now: &Circumst
                 format!(
                     "`delete` destroys `{name}` whatever its count, so no reference can keep it; nothing may use it afterwards"
                 )
-            } else if let Some(keeper) = standing.last_keeper {
-                let keeper = keeper_name(keeper, names);
-                format!("{keeper} had the last reference, and {}", dangling(name))
+            } else if let Some(holder) = standing.last_holder {
+                let holder = holder_name(holder, names);
+                format!("{holder} had the last reference, and {}", dangling(name))
             } else {
                 dangling(name)
             },
@@ -164,7 +163,6 @@ fn fault(kind: FaultKind, object: Option<Id>, standing: Standing, now: &Circumst
                     RuleSet::V3_5 => {
                         "accept a node added to itself, which leaks or overflows the stack at removal"
                     }
-                    _ => unreachable!("the harness does not know {edition:?}"),
                 },
                 fix: "a node can be added only to a node outside its own tree".to_owned(),
                 other: Some(parent).filter(|&parent| parent != object),
@@ -188,7 +186,6 @@ fn fault(kind: FaultKind, object: Option<Id>, standing: Standing, now: &Circumst
         FaultKind::SceneState => scene_state(now),
         FaultKind::Camera => camera(object(), now),
         FaultKind::Twice => twice(object(), now),
-        _ => unreachable!("the harness does not know {kind:?}"),
     }
 }
 
@@ -237,7 +234,7 @@ fn checks_count(object: Id, now: &Circumstances) -> bool {
 
 /// The way from `root` down to `leaf` and round again. Only the end of a long one is walked.
 fn ancestry(root: Id, leaf: Id, now: &Circumstances) -> String {
-    let up = std::iter::successors(Some(leaf), |id| now.model.objects()[id.0 as usize].parent);
+    let up = std::iter::successors(Some(leaf), |id| now.model.object(*id).parent);
     let mut path: Vec<Id> = up.take(LONG_LIST).collect();
     path.reverse();
     if path[0] == root {
@@ -250,27 +247,24 @@ fn ancestry(root: Id, leaf: Id, now: &Circumstances) -> String {
 fn held(object: Id, standing: Standing, now: &Circumstances) -> Advice {
     let Circumstances { model, names, edition, in_drain, .. } = *now;
     let name = names.of(object);
-    let holder =
-        model.ledger().holders(Held::Object(object)).next().map_or(Holder::Pool(0), |h| h.0);
+    let holders = || model.ledger().holders(Held::Object(object)).map(|(holder, _)| holder);
     // A pool's entry would soon go anyway, so any other holder says more.
-    let keeper = model.ledger().keepers(object).next().filter(|_| holder.owner().is_none());
+    let lasting = holders().find(|holder| !matches!(holder, Holder::Pool(_)));
+    let holder = lasting.or(holders().next()).unwrap_or(Holder::Pool(0));
     let deleted = now.trail.deed().op == Op::Delete(object);
     // From 3.0, a last release looks through the pools, unless the current one is being drained.
     let asserts = standing.entries > 0 && !deleted && !in_drain && edition >= Edition::V3_0;
     let is_running = model.services().is_running(object) && edition >= Edition::V3_0;
-    let holder_text = match (keeper, holder) {
-        (Some(keeper), _) => keeper_name(keeper, names),
-        (None, Holder::Children(node)) if model.count(node) == 0 => {
+    let holder_text = match holder {
+        Holder::Children(node) if model.count(node) == 0 => {
             format!("the child list of the dead `{}`", names.of(node))
         }
-        (None, _) => holder_name(holder, names),
+        _ => holder_name(holder, names),
     };
-    let only_pools = keeper.is_none() && holder.owner().is_none();
-    let owner = holder_object(holder).or(keeper.and_then(keeper_object));
     Advice {
         message: format!("`{name}` would be destroyed while {holder_text} still holds it"),
         label: if deleted { "deleted here" } else { "its count reaches 0 here" },
-        engine_would: match (only_pools, asserts) {
+        engine_would: match (lasting.is_none(), asserts) {
             (_, false) if is_running => {
                 "assert \"Node still marked as running\" in a debug build, and otherwise use the freed memory when a holder reaches it"
             }
@@ -288,7 +282,7 @@ fn held(object: Id, standing: Standing, now: &Circumstances) -> Advice {
             }
         },
         fix: format!("`{name}` has to live until {holder_text} lets go of it"),
-        other: owner.filter(|&owner| owner != object),
+        other: holder.owner().filter(|&owner| owner != object),
     }
 }
 

@@ -2,18 +2,15 @@
 
 use crate::cause::circumstances::{Advice, Circumstances};
 use crate::cause::trail::Stage;
-use poolproof_harness::program::{Activity, Edition, Id, Keyword, Op, Service};
+use poolproof_harness::program::{Activity, Edition, Id, Keyword, Member, Op, Service};
 
 /// The node that a walk of the tree has reached at this stage, and the method that it calls.
 fn visit(stage: &Stage) -> Option<(Id, &'static str)> {
-    if let Some(Activity::Enter(node)) = stage.activity {
-        Some((node, "onEnter"))
-    } else if let Some(Activity::Exit(node)) = stage.activity {
-        Some((node, "onExit"))
-    } else if let Some(Activity::Cleanup(node)) = stage.activity {
-        Some((node, "cleanup"))
-    } else {
-        None
+    match stage.activity? {
+        Activity::Enter(node) => Some((node, "onEnter")),
+        Activity::Exit(node) => Some((node, "onExit")),
+        Activity::Cleanup(node) => Some((node, "cleanup")),
+        _ => None,
     }
 }
 
@@ -48,43 +45,40 @@ fn use_of(
     }
     let op = stage.own_deed()?;
     let is_first = op.operands().next() == Some(object);
-    let (during, engine_would) = if let Op::Service(Service::Set(_, field, _)) = op
-        && is_first
-    {
-        let field = now.names.field_or_key(field);
-        (format!("while its field `{field}` is being set"), "store the pointer in freed memory")
-    } else if let Op::Service(Service::Put(_, key, _) | Service::EraseKey(_, key)) = op
-        && is_first
-    {
-        (format!("while its key `{}` is being changed", now.names.field_or_key(key)), GOES_ON)
-    } else if let Op::Service(Service::Put(map, _, value)) = op
-        && value == object
-        && now.model.rules().services.put_releases_first
-    {
-        (
-            format!("while it is being put into `{}`", now.names.of(map)),
-            "release the old value first, and then store and retain freed memory; 3.9 and later retain first",
-        )
-    } else if op == Op::Service(Service::PurgeUnused(object)) {
-        ("while it is being purged".to_owned(), GOES_ON)
-    } else if op == Op::Service(Service::Unschedule(object)) {
-        ("while the scheduler, which has its last reference, lets go of it".to_owned(), GOES_ON)
-    } else if op == Op::Service(Service::ReplaceScene(object)) {
-        (
+    let (during, engine_would) = match op {
+        Op::Member(Member::Set(_, field, _)) if is_first => {
+            let field = now.names.field_or_key(field);
+            (format!("while its field `{field}` is being set"), "store the pointer in freed memory")
+        }
+        Op::Member(Member::Put(_, key, _) | Member::EraseKey(_, key)) if is_first => {
+            (format!("while its key `{}` is being changed", now.names.field_or_key(key)), GOES_ON)
+        }
+        Op::Member(Member::Put(map, _, value))
+            if value == object && now.model.rules().services.put_releases_first =>
+        {
+            (
+                format!("while it is being put into `{}`", now.names.of(map)),
+                "release the old value first, and then store and retain freed memory; 3.9 and later retain first",
+            )
+        }
+        Op::Member(Member::PurgeUnused(_)) if is_first => {
+            ("while it is being purged".to_owned(), GOES_ON)
+        }
+        Op::Service(Service::Unschedule(_)) if is_first => {
+            ("while the scheduler, which has its last reference, lets go of it".to_owned(), GOES_ON)
+        }
+        Op::Service(Service::ReplaceScene(_)) if is_first => (
             "while it replaces the top scene".to_owned(),
             "release the scene that it replaces first, and then retain freed memory",
-        )
-    } else if op == Op::Service(Service::StopActions(object)) && now.edition >= Edition::Axmol {
-        (
+        ),
+        Op::Service(Service::StopActions(_)) if is_first && now.edition >= Edition::Axmol => (
             "while the action manager, which has its last reference, stops its actions".to_owned(),
             "release it while it is still listed, so that its destructor releases it again",
-        )
-    } else if let Op::AddChild(_, child) = op
-        && is_first
-    {
-        (format!("while its new child `{}` is entering", now.names.of(child)), GOES_ON)
-    } else {
-        return None;
+        ),
+        Op::AddChild(_, child) if is_first => {
+            (format!("while its new child `{}` is entering", now.names.of(child)), GOES_ON)
+        }
+        _ => return None,
     };
     Some((during, engine_would, RETURNS))
 }
@@ -116,7 +110,7 @@ fn objects_list(owner: Id, now: &Circumstances) -> (String, &'static str) {
             format!("the actions of `{name}` are changed while the action manager releases them"),
             "change or free the list that it is working through, and may release an action twice",
         )
-    } else if let Op::Service(Service::Set(_, field, _)) = stage.deed.op {
+    } else if let Op::Member(Member::Set(_, field, _)) = stage.deed.op {
         let field = now.names.field_or_key(field);
         (
             format!("field `{field}` of `{name}` is set while it releases its old value"),
@@ -149,7 +143,7 @@ fn child_list(parent: Id, now: &Circumstances) -> (String, &'static str) {
         if let Some((_, method)) = visit(&pair[0]).filter(|&(node, _)| node == parent) {
             return (walk(method), STALE_WALK);
         }
-        let is_child = now.model.objects()[child.0 as usize].parent == Some(parent);
+        let is_child = now.model.object(child).parent == Some(parent);
         let keyword = pair[0].own_deed().filter(|_| is_child).map(Keyword::of);
         if keyword == Some(Keyword::RemoveChildren) {
             return (walk("removeAllChildren"), STALE_WALK);

@@ -3,8 +3,8 @@
 use crate::cause::circumstances::{Advice, Circumstances};
 use crate::warnings::incident::{Blame, Incident};
 use crate::warnings::stranded::is_registration;
-use poolproof_harness::program::{Edition, Id, Keeper, Keyword, Op, Service};
-use poolproof_harness::scenario::keeper_name;
+use poolproof_harness::program::{Edition, Holder, Id, Keyword, Op, Service};
+use poolproof_harness::scenario::holder_name;
 
 /// `destroy.running`
 pub(crate) fn running(node: Id, now: &Circumstances) -> Advice {
@@ -61,8 +61,8 @@ pub(crate) fn registered(node: Id, now: &Circumstances) -> Advice {
 /// `action.running`
 pub(crate) fn action_running(action: Id, now: &Circumstances) -> Advice {
     let name = now.names.of(action);
-    let target = now.model.ledger().keepers(action).find_map(|keeper| {
-        let Keeper::Actions(target) = keeper else { return None };
+    let target = now.model.ledger().services_holding(action).find_map(|holder| {
+        let Holder::Actions(target) = holder else { return None };
         Some(target)
     });
     Advice {
@@ -153,8 +153,9 @@ pub(crate) fn stranded(incident: &Incident, hanging: &str, now: &Circumstances) 
     let (node, before_quit) = (incident.objects[0], incident.precedes);
     let Circumstances { model, names, .. } = *now;
     let name = names.of(node);
-    let keepers = model.ledger().keepers(node).filter(|&it| is_registration(it, node, model));
-    let services: Vec<String> = keepers.map(|keeper| keeper_name(keeper, names)).collect();
+    let holders =
+        model.ledger().services_holding(node).filter(|&it| is_registration(it, node, model));
+    let services: Vec<String> = holders.map(|holder| holder_name(holder, names)).collect();
     let verb = if services.len() == 1 { "keeps" } else { "keep" };
     let services = services.join(" and ");
     let remedy = match incident.cause {

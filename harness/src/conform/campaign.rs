@@ -242,7 +242,7 @@ impl Campaign {
         let mut tally = Tally::default();
         for position in positions {
             let program = self.program(position);
-            let mut meter = Meter::new(&program);
+            let mut meter = Meter::default();
             let mut has_fault = false;
             let result = compare_watched(&program, subject, |op, model| {
                 meter.observe(op, model);

@@ -4,7 +4,7 @@ use crate::coverage::Coverage;
 use crate::generate::Space;
 use crate::lockstep::{Divergence, Lockstep, Mismatch, compare};
 use crate::program::{
-    Extension, Kinds, LONG_LIST, Model, Op, Program, Rule, RuleSet, Setup, one_row_from,
+    Extension, Kinds, LONG_LIST, Model, Op, Program, Rule, RuleKind, RuleSet, Setup, one_row_from,
     versions_of, with_rows_from,
 };
 use crate::scenario::{Cursor, Scenario};
@@ -86,7 +86,7 @@ impl Counterexample {
             program.ops.truncate(divergence.sent);
         }
         let coverage = Coverage::of(&program);
-        let exercised = |rule: &Rule| coverage.times(*rule) > 0 && !Rule::WARNINGS.contains(rule);
+        let exercised = |rule: &Rule| coverage.times(*rule) > 0 && rule.kind() != RuleKind::Warning;
         let rules = Rule::ALL.iter().copied().filter(exercised).collect();
         Counterexample { program, divergence, rules, explanations, reproducible }
     }

@@ -6,7 +6,7 @@
 
 use crate::generate::Dimension;
 use crate::program::{
-    Activity, Event, Held, Holder, Id, Keyword, Model, Op, Verb, destroyed, involved,
+    Activity, Callback, Event, Held, Holder, Id, Keyword, Model, Op, Verb, destroyed, involved,
 };
 use std::collections::BTreeMap;
 
@@ -88,7 +88,7 @@ impl Gauge {
         let sizes = &mut largest.0[Keyword::of(op) as usize];
         sizes.merge(&self.totals);
         self.measure_structures(op, model, sizes);
-        measure_nesting(model.journal(), sizes);
+        measure_nesting(model.events(), sizes);
         self.update(op, model);
         for Id(id) in destroyed(model.events()) {
             sizes.reach(Dimension::Generations, self.objects[id as usize].generation);
@@ -103,10 +103,10 @@ impl Gauge {
             sizes.reach(Dimension::RepeatedEntries, shape.entries);
             sizes.reach(Dimension::Uses, shape.uses);
         }
-        if let Op::OnDestroy(owner, ..) = op
+        if let Some((Callback::Destroy, owner, _)) = op.callback()
             && let Some(owner) = model.objects().get(owner.0 as usize)
         {
-            sizes.reach(Dimension::DestructorLines, owner.actions.len().saturating_sub(1) as u32);
+            sizes.reach(Dimension::DestructorLines, owner.lines.len().saturating_sub(1) as u32);
         }
         if op == Op::Push {
             self.measure_holder(Holder::Pool(model.current_pool() - 1), sizes);
@@ -118,7 +118,7 @@ impl Gauge {
                     let times = self.listed.get(&(container, item));
                     sizes.reach(Dimension::Duplicates, times.copied().unwrap_or(0));
                 }
-            } else if let Event::Action(_, line) = event {
+            } else if let Event::Line(_, line) = event {
                 sizes.reach(Dimension::DestructorLines, line as u32 + 1);
             }
         }
@@ -137,27 +137,28 @@ impl Gauge {
                 sizes.reach(Dimension::Items, items.length);
                 sizes.reach(Dimension::ItemTurnover, items.removals);
             }
+            // No dimension measures a member or a service.
+            _ => {}
         }
     }
 
     fn update(&mut self, op: Op, model: &Model) {
         let mut maker: Option<Id> = None;
         for &event in model.events() {
-            if let Event::Took(holder, Held::Object(id)) = event {
-                self.link(holder, id, 1);
-            } else if let Event::LetGo(holder, Held::Object(id)) = event {
-                self.link(holder, id, -1);
-            } else if let Event::Dropped(id) = event {
-                self.unlink_dropped(id, model);
-            } else if let Event::Action(owner, _) = event {
-                maker = Some(owner);
-            } else if let Event::Call(Verb::New | Verb::Create, Id(id), _) = event {
-                *self.totals.of(Dimension::LiveObjects) += 1;
-                *self.totals.of(Dimension::ObjectsMade) += 1;
-                let generation = maker.map_or(0, |by| self.objects[by.0 as usize].generation + 1);
-                self.objects[id as usize].generation = generation;
-            } else if let Event::Destroyed(_) = event {
-                *self.totals.of(Dimension::LiveObjects) -= 1;
+            match event {
+                Event::Took(holder, Held::Object(id)) => self.link(holder, id, 1),
+                Event::LetGo(holder, Held::Object(id)) => self.link(holder, id, -1),
+                Event::Dropped(id) => self.unlink_dropped(id, model),
+                Event::Line(owner, _) => maker = Some(owner),
+                Event::Call(Verb::New | Verb::Create, Id(id), _) => {
+                    *self.totals.of(Dimension::LiveObjects) += 1;
+                    *self.totals.of(Dimension::ObjectsMade) += 1;
+                    let generation =
+                        maker.map_or(0, |by| self.objects[by.0 as usize].generation + 1);
+                    self.objects[id as usize].generation = generation;
+                }
+                Event::Destroyed(_) => *self.totals.of(Dimension::LiveObjects) -= 1,
+                _ => {}
             }
         }
         for id in involved(model.events()) {
@@ -202,6 +203,7 @@ impl Gauge {
                 adjust(self.listed.entry((container, id)).or_default());
                 &mut self.objects[container.0 as usize].items
             }
+            _ => return,
         };
         adjust(&mut list.length);
         list.removals += u32::from(change < 0);
@@ -210,37 +212,40 @@ impl Gauge {
 }
 
 /// The sizes that exist only while an operation runs.
-fn measure_nesting(journal: &[Event], sizes: &mut Sizes) {
+fn measure_nesting(events: &[Event], sizes: &mut Sizes) {
     let mut running = Sizes::default();
     // How the latest release came about, and the same for each destruction that is under way.
     let mut link = None;
     let mut links = Vec::new();
     let mut in_drain = false;
-    for &event in journal {
-        if let Event::LetGo(holder, _) = event {
-            link = match holder {
-                Holder::Children(_) => Some(Dimension::TreeDepth),
-                Holder::Items(_) => Some(Dimension::ContainerDepth),
-                Holder::Pool(_) => None,
-            };
-        } else if let Event::Action(..) = event {
-            link = Some(Dimension::DestructorDepth);
-        } else if let Event::Began(Activity::Destruction(_)) = event {
-            links.push(link);
-            if let Some(dimension) = link {
-                *running.of(dimension) += 1;
-                sizes.reach(dimension, *running.of(dimension));
+    for &event in events {
+        match event {
+            Event::LetGo(Holder::Children(_), _) => link = Some(Dimension::TreeDepth),
+            Event::LetGo(Holder::Items(_), _) => link = Some(Dimension::ContainerDepth),
+            Event::LetGo(..) => link = None,
+            Event::Line(..) => link = Some(Dimension::DestructorDepth),
+            Event::Began(Activity::Destruction(_)) => {
+                links.push(link);
+                if let Some(dimension) = link {
+                    *running.of(dimension) += 1;
+                    sizes.reach(dimension, *running.of(dimension));
+                }
             }
-        } else if let Event::Ended(Activity::Destruction(_)) = event {
-            if let Some(Some(dimension)) = links.pop() {
-                *running.of(dimension) -= 1;
+            Event::Ended(Activity::Destruction(_)) => {
+                if let Some(Some(dimension)) = links.pop() {
+                    *running.of(dimension) -= 1;
+                }
             }
-        } else if let Event::Began(Activity::Drain(_)) = event {
-            in_drain = true;
-            *running.of(Dimension::DrainAutoreleases) = 0;
-        } else if in_drain && matches!(event, Event::Call(Verb::Create | Verb::Autorelease, ..)) {
-            *running.of(Dimension::DrainAutoreleases) += 1;
-            sizes.reach(Dimension::DrainAutoreleases, *running.of(Dimension::DrainAutoreleases));
+            Event::Began(Activity::Drain(_)) => {
+                in_drain = true;
+                *running.of(Dimension::DrainAutoreleases) = 0;
+            }
+            Event::Call(Verb::Create | Verb::Autorelease, ..) if in_drain => {
+                *running.of(Dimension::DrainAutoreleases) += 1;
+                sizes
+                    .reach(Dimension::DrainAutoreleases, *running.of(Dimension::DrainAutoreleases));
+            }
+            _ => {}
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The statements that a search tries.
 
-use crate::program::{Callback, Id, Op, Service, VERBS, Verb, Word};
+use crate::program::{Callback, Id, Member, Op, Service, VERBS, Verb, Word};
 use std::num::NonZeroU32;
 
 /// A set of operations that is searched in full. Each of the first five has the calls on one object,
@@ -63,11 +63,11 @@ const TOUCHES: &[Op] = &[
     Op::Service(Service::Unlisten(A)),
 ];
 const MEMBERS: &[Op] = &[
-    Op::Service(Service::Set(A, Word(0), Some(B))),
-    Op::Service(Service::Set(A, Word(0), None)),
-    Op::Service(Service::Put(A, Word(0), B)),
-    Op::Service(Service::EraseKey(A, Word(0))),
-    Op::Service(Service::PurgeUnused(A)),
+    Op::Member(Member::Set(A, Word(0), Some(B))),
+    Op::Member(Member::Set(A, Word(0), None)),
+    Op::Member(Member::Put(A, Word(0), B)),
+    Op::Member(Member::EraseKey(A, Word(0))),
+    Op::Member(Member::PurgeUnused(A)),
     Op::Insert(A, B),
 ];
 /// The least that makes a node run, and stop running.

@@ -105,16 +105,18 @@ impl Bounds {
     pub(super) fn contain(&self, model: &Model) -> bool {
         let references =
             |which: fn((Holder, Held)) -> bool| model.ledger().all().filter(|&r| which(r)).count();
-        let live = model.objects().iter().filter(|object| object.count > 0);
-        let kept = model.ledger().all_kept().count();
+        let live = model.accounts().filter(|object| object.count > 0);
+
         model.current_pool() <= self.pools
-            && references(|r| matches!(r, (Holder::Pool(_), _))) <= self.entries as usize
-            && references(|r| matches!(r, (Holder::Items(_), _))) + kept <= self.items as usize
+            && references(|r| matches!(r, (Holder::Pool(_), Held::Object(_) | Held::ChildList(_))))
+                <= self.entries as usize
+            && references(|r| !matches!(r, (Holder::Pool(_) | Holder::Children(_), _)))
+                <= self.items as usize
             && live.map(|object| object.lost + object.spared).sum::<i64>() <= self.strays.into()
     }
 }
 
 fn lines(model: &Model) -> usize {
-    let not_dead = model.objects().iter().filter(|object| object.count > 0 || !object.made);
-    not_dead.map(|object| object.lines.len()).sum()
+    let not_dead = model.ids().filter(|&id| model.count(id) > 0 || !model.account(id).made);
+    not_dead.map(|id| model.object(id).lines.len()).sum()
 }

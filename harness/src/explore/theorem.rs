@@ -1,8 +1,6 @@
 //! SPEC.md's theorems, as predicates. Each scans the state, and trusts none of the model's indexes.
 
-use crate::program::{
-    Event, Held, Holder, Id, Keeper, Model, Op, all_ids, destroyed, holder_object,
-};
+use crate::program::{Event, Held, Holder, Id, Model, Op, destroyed};
 
 /// The state in the middle of an operation, or at its end.
 #[derive(Clone, Copy, Debug)]
@@ -47,13 +45,10 @@ impl Theorem {
 
 pub(super) fn update_pending(pending: &mut Vec<i64>, events: &[Event]) {
     for event in events {
-        let (Id(id), change) = if let Event::Took(Holder::Pool(_), Held::Object(id)) = *event {
-            (id, 1)
-        } else if let Event::LetGo(Holder::Pool(_), Held::Object(id)) | Event::Dropped(id) = *event
-        {
-            (id, -1)
-        } else {
-            continue;
+        let (Id(id), change) = match *event {
+            Event::Took(Holder::Pool(_), Held::Object(id)) => (id, 1),
+            Event::LetGo(Holder::Pool(_), Held::Object(id)) | Event::Dropped(id) => (id, -1),
+            _ => continue,
         };
         pending.resize(pending.len().max(id as usize + 1), 0);
         pending[id as usize] += change;
@@ -68,81 +63,62 @@ fn holders(model: &Model, id: Id) -> impl Iterator<Item = Holder> {
         .map(|(holder, _)| holder)
 }
 
-fn keepers(model: &Model, id: Id) -> impl Iterator<Item = Keeper> {
-    model.ledger().all_kept().filter(move |&(_, kept)| kept == id).map(|(keeper, _)| keeper)
-}
-
-/// The object whose field or key this is.
-fn member_of(keeper: Keeper) -> Option<Id> {
-    let (Keeper::Field(owner, _) | Keeper::Key(owner, _)) = keeper else { return None };
-    Some(owner)
-}
-
 fn count_is_explained(&Snapshot { model, .. }: &Snapshot) -> bool {
-    all_ids(model).zip(model.objects()).filter(|(_, object)| object.count > 0).all(
-        |(id, object)| {
-            let held = (holders(model, id).count() + keepers(model, id).count()) as i64;
-            i64::from(object.count) == held + object.balance + object.lost + object.spared
+    model.ids().zip(model.accounts()).filter(|(_, account)| account.count > 0).all(
+        |(id, account)| {
+            let held = holders(model, id).count() as i64;
+            i64::from(account.count) == held + account.balance + account.lost + account.spared
         },
     )
 }
 
-fn nothing_dangles(snapshot: &Snapshot) -> bool {
-    no_holder_dangles(snapshot) && no_keeper_dangles(snapshot)
-}
-
-fn no_keeper_dangles(&Snapshot { model, finished, .. }: &Snapshot) -> bool {
-    model.ledger().all_kept().all(|(keeper, kept)| {
-        let keeper_remains = if let Keeper::Actions(target) = keeper {
-            keepers(model, target).any(|keeper| keeper == Keeper::Targets)
-        } else {
-            keeper != Keeper::Stepping
-                && member_of(keeper).is_none_or(|owner| model.count(owner) > 0)
-        };
-        model.count(kept) > 0 && (keeper_remains || !finished)
-    })
-}
-
-fn no_holder_dangles(&Snapshot { model, finished, .. }: &Snapshot) -> bool {
+fn nothing_dangles(&Snapshot { model, finished, .. }: &Snapshot) -> bool {
     let pooled = |node| model.ledger().all().any(|(_, held)| held == Held::ChildList(node));
     model.ledger().all().all(|(holder, held)| {
-        let target_lives = !matches!(held, Held::Object(id) if model.count(id) == 0);
+        let target_lives = held.object().is_none_or(|id| model.count(id) > 0);
         let holder_remains = match holder {
             Holder::Pool(depth) => depth <= model.current_pool(),
-            Holder::Items(container) => model.count(container) > 0,
             Holder::Children(node) => model.count(node) > 0 || pooled(node),
+            Holder::Items(owner) | Holder::Field(owner, _) | Holder::Key(owner, _) => {
+                model.count(owner) > 0
+            }
+            Holder::Actions(target) => holders(model, target).any(|it| it == Holder::Targets),
+            Holder::Stepping => false,
+            Holder::Stack
+            | Holder::RunningScene
+            | Holder::Targets
+            | Holder::Scheduler
+            | Holder::Handler(_) => true,
         };
         target_lives && (holder_remains || !finished)
     })
 }
 
 fn death_is_final(&Snapshot { before, model, .. }: &Snapshot) -> bool {
-    all_ids(model).zip(model.objects()).all(|(id, object)| {
-        let was_dead =
-            before.objects().get(id.0 as usize).is_some_and(|was| was.made && was.count == 0);
-        let deaths =
-            destroyed(model.events()).filter(|&dead| dead == id).count() + usize::from(was_dead);
-        deaths == usize::from(object.made && object.count == 0)
+    let is_dead = |model: &Model, id| model.account(id).made && model.count(id) == 0;
+    model.ids().all(|id| {
+        let deaths = destroyed(model.events()).filter(|&dead| dead == id).count();
+        deaths + usize::from(is_dead(before, id)) == usize::from(is_dead(model, id))
     })
 }
 
 fn parents_form_a_forest(&Snapshot { model, finished, .. }: &Snapshot) -> bool {
-    let parent = |id: &Id| model.objects()[id.0 as usize].parent;
-    all_ids(model).all(|id| {
+    let parent = |id: &Id| model.object(*id).parent;
+    model.ids().all(|id| {
         let reaches_a_root =
             std::iter::successors(Some(id), parent).nth(model.objects().len()).is_none();
         let listed_under = holders(model, id).filter_map(|holder| match holder {
             Holder::Children(node) if model.count(node) > 0 => Some(node),
-            Holder::Children(_) | Holder::Items(_) | Holder::Pool(_) => None,
+            _ => None,
         });
         reaches_a_root && (!finished || listed_under.eq(parent(&id)))
     })
 }
 
 fn every_leak_has_a_reason(&Snapshot { model, op, finished, .. }: &Snapshot) -> bool {
-    let live = || model.objects().iter().filter(|object| object.count > 0);
+    let live = || model.accounts().filter(|object| object.count > 0);
     let settled = || live().all(|object| (object.balance, object.lost, object.spared) == (0, 0, 0));
-    let services_hold = || model.ledger().all_kept().any(|(keeper, _)| member_of(keeper).is_none());
+    let services_hold = || model.ledger().all().any(|(holder, _)| holder.is_service());
     !(finished && op == Op::Shutdown && settled())
         || services_hold()
         || live().count() == 0
@@ -151,11 +127,9 @@ fn every_leak_has_a_reason(&Snapshot { model, op, finished, .. }: &Snapshot) -> 
 
 /// Peels off objects that no remaining object holds. Whatever is left over contains a cycle.
 fn has_cycle(model: &Model) -> bool {
-    let mut left: Vec<Id> = all_ids(model).collect();
-    let is_held = |left: &[Id], id| {
-        let lists = holders(model, id).filter_map(holder_object);
-        lists.chain(keepers(model, id).filter_map(member_of)).any(|by| left.contains(&by))
-    };
+    let mut left: Vec<Id> = model.ids().collect();
+    let is_held =
+        |left: &[Id], id| holders(model, id).filter_map(Holder::owner).any(|by| left.contains(&by));
     while let Some(free) = left.iter().position(|&id| !is_held(&left, id)) {
         left.remove(free);
     }
@@ -163,7 +137,7 @@ fn has_cycle(model: &Model) -> bool {
 }
 
 fn counter_equals_scan(&Snapshot { model, pending, .. }: &Snapshot) -> bool {
-    all_ids(model).all(|id| {
+    model.ids().all(|id| {
         let scanned = holders(model, id).filter(|holder| matches!(holder, Holder::Pool(_))).count();
         pending.get(id.0 as usize).copied().unwrap_or(0) == scanned as i64
     })

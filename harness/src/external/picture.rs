@@ -1,7 +1,7 @@
 //! The state of a subject, as its answers in one program have described it.
 
 use super::answer::{Answer, MALFORMED};
-use crate::program::{Fault, Id, Rule, excerpt, short_name_id};
+use crate::program::{Fault, FaultKind, Id, excerpt, short_name_id};
 use crate::subject::Observation;
 
 #[derive(Debug, Default)]
@@ -144,7 +144,7 @@ impl Picture {
                 excerpt(text, 40)
             )
         })?;
-        let kind = Rule::fault_named(rule)
+        let kind = FaultKind::named(rule)
             .ok_or_else(|| format!("but `{}` is not the rule id of a fault", excerpt(rule, 40)))?;
         Ok(Fault(kind, if name.is_empty() { None } else { Some(self.id(name)?) }))
     }

@@ -2,7 +2,7 @@
 
 use super::space::{KnownFailure, Space, Temperament};
 use crate::program::{
-    Event, Held, Holder, Id, Model, Op, Program, Setup, Verb, all_ids, introduced, is_overdraft,
+    Event, Held, Holder, Id, Line, Model, Op, Program, Setup, Verb, introduced, is_overdraft,
     mentioned,
 };
 use arbitrary::Unstructured;
@@ -85,7 +85,7 @@ impl<'a> Builder<'a> {
     pub(super) fn finish(mut self) -> Program {
         if !self.ops.len().is_multiple_of(8) {
             self.repay_overdrafts();
-            for id in all_ids(&self.model) {
+            for id in self.model.ids() {
                 for _ in 0..self.spare(id) {
                     self.call(Verb::Release, id);
                 }
@@ -168,9 +168,9 @@ impl<'a> Builder<'a> {
             }
         }
         for event in self.model.events() {
-            if let Event::Action(owner, index) = *event
-                && let (Verb::Release | Verb::Autorelease, id) =
-                    self.model.objects()[owner.0 as usize].actions[index]
+            if let Event::Line(owner, index) = *event
+                && let (_, Line::Call(Verb::Release | Verb::Autorelease, id)) =
+                    self.model.object(owner).lines[index]
             {
                 self.promised[id.0 as usize] -= 1;
             }
@@ -226,8 +226,7 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn has_died(&self, id: Id) -> bool {
-        let object = self.model.objects().get(id.0 as usize);
-        object.is_some_and(|object| object.made && object.count == 0)
+        self.model.account(id).made && self.model.count(id) == 0
     }
 
     /// Whether a holder stands in the way of the object's death.
@@ -255,7 +254,7 @@ impl<'a> Builder<'a> {
 
     /// The caller's references to a live object that no destructor will give back.
     pub(super) fn spare(&self, id: Id) -> i64 {
-        let object = self.model.objects().get(id.0 as usize).filter(|object| object.count > 0);
+        let object = Some(self.model.account(id)).filter(|object| object.count > 0);
         object.map_or(0, |object| object.balance - self.promised[id.0 as usize])
     }
 

@@ -3,7 +3,7 @@
 use super::builder::Builder;
 use super::site::Site;
 use super::space::{FIRST_CAPACITY, KnownFailure};
-use crate::program::{Holder, Id, Op, Verb};
+use crate::program::{Holder, Id, Line, Op, Verb};
 
 /// Most are named after the operation that the whole structure dies in.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -114,9 +114,11 @@ pub(super) fn make_room(b: &mut Builder) -> Option<()> {
     if !b.space.avoids(KnownFailure::FullPool) {
         return Some(());
     }
-    let objects = b.model.objects().iter().filter(|object| object.count > 0 || !object.made);
-    let lines = objects.flat_map(|object| &object.actions);
-    let late = lines.filter(|(verb, _)| matches!(verb, Verb::Create | Verb::Autorelease)).count();
+    let objects = b.model.ids().filter(|&id| !b.has_died(id));
+    let lines = objects.flat_map(|id| &b.model.object(id).lines);
+    let late = lines
+        .filter(|(_, line)| matches!(line, Line::Call(Verb::Create | Verb::Autorelease, _)))
+        .count();
     let entries = b.model.ledger().objects(Holder::Pool(b.model.current_pool())).count();
     let (mut capacity, mut needed) = (FIRST_CAPACITY, entries);
     while needed + late > capacity {

@@ -16,7 +16,7 @@ pub(super) fn retain(b: &mut Builder) -> Option<()> {
 
 /// Whether the object can die at once although the caller has no reference to it.
 fn expendable(b: &Builder, id: Id) -> bool {
-    !b.is_disciplined() && b.spare(id) == b.model.objects()[id.0 as usize].balance && !b.is_held(id)
+    !b.is_disciplined() && b.spare(id) == b.model.account(id).balance && !b.is_held(id)
 }
 
 pub(super) fn release(b: &mut Builder) -> Option<()> {

@@ -44,7 +44,6 @@ impl KnownFailure {
             RuleSet::V2_2 => vec![AfterShutdown, DeepCascade],
             RuleSet::V3_0 => vec![FullPool, NestedShutdown, DeepCascade],
             RuleSet::V3_5 => vec![DeepCascade],
-            _ => unreachable!("the harness does not know {rule_set:?}"),
         }
     }
 
@@ -240,13 +239,13 @@ impl Space {
         Unspecified::met_by(op, model, self.setup().edition).is_some()
             || self.avoids(KnownFailure::FullPool)
                 && (overfills(model.events()) || helpers_may_overfill(model))
-            || self.avoids(KnownFailure::DeepCascade) && depth(model.journal()) > SAFE_DEPTH
+            || self.avoids(KnownFailure::DeepCascade) && depth(model.events()) > SAFE_DEPTH
     }
 }
 
 /// Whether a pool's vector may have to grow during its drain.
 fn overfills(events: &[Event]) -> bool {
-    events.split(|event| matches!(event, Event::Drain(_))).any(|drain| {
+    events.split(|event| matches!(event, Event::Began(Activity::Drain(_)))).any(|drain| {
         let entries =
             drain.iter().filter(|e| matches!(e, Event::LetGo(Holder::Pool(_), _))).count();
         let late = drain.iter().filter(|event| matches!(event, Event::Lost(_))).count();
@@ -262,10 +261,11 @@ fn helpers_may_overfill(model: &Model) -> bool {
     let is_crowded = |drain: &[Event]| {
         let entries =
             drain.iter().filter(|e| matches!(e, Event::LetGo(Holder::Pool(_), _))).count();
-        let lines = drain.iter().filter(|event| matches!(event, Event::Action(..))).count();
+        let lines = drain.iter().filter(|event| matches!(event, Event::Line(..))).count();
         lines > 0 && (entries + lines) * ROOM_FOR_EACH > FIRST_CAPACITY
     };
-    let mut drains = model.events().split(|event| matches!(event, Event::Drain(_))).skip(1);
+    let mut drains =
+        model.events().split(|event| matches!(event, Event::Began(Activity::Drain(_)))).skip(1);
     *model.services() != Default::default() && drains.any(is_crowded)
 }
 

@@ -2,7 +2,7 @@
 
 use super::compared::{Aspect, Compared};
 use super::divergence::Mismatch;
-use crate::program::{Event, Held, Holder, Id, Model, Op, all_ids, involved};
+use crate::program::{Event, Held, Holder, Id, Model, Op, involved};
 use crate::subject::Subject;
 
 /// Every count is compared after each of a program's first this many operations.
@@ -47,9 +47,6 @@ impl Inspector {
         for (holder, held) in model.ledger().all() {
             self.add(holder, held, 1);
         }
-        for (_, id) in model.ledger().all_kept() {
-            self.notes[id.0 as usize].holders += 1;
-        }
     }
 
     fn add(&mut self, holder: Holder, held: Held, change: i32) {
@@ -64,14 +61,11 @@ impl Inspector {
     fn follow(&mut self, model: &Model) {
         self.notes.resize(model.objects().len(), Notes::default());
         for &event in model.events() {
-            if let Event::Took(holder, held) = event {
-                self.add(holder, held, 1);
-            } else if let Event::LetGo(holder, held) = event {
-                self.add(holder, held, -1);
-            } else if let Event::KeeperTook(_, id) = event {
-                self.notes[id.0 as usize].holders += 1;
-            } else if let Event::Dropped(id) | Event::KeeperLetGo(_, id) = event {
-                self.notes[id.0 as usize].holders -= 1;
+            match event {
+                Event::Took(holder, held) => self.add(holder, held, 1),
+                Event::LetGo(holder, held) => self.add(holder, held, -1),
+                Event::Dropped(id) => self.notes[id.0 as usize].holders -= 1,
+                _ => {}
             }
         }
     }
@@ -93,7 +87,7 @@ impl Inspector {
 
         // Counts come first, so that a subject that gives more is told the same about them.
         if is_early || is_due {
-            all_ids(model).try_for_each(|id| sides.count(id))?;
+            model.ids().try_for_each(|id| sides.count(id))?;
         }
         touched().try_for_each(|id| sides.count(id))?;
         sides.pool_depth()?;
@@ -112,7 +106,7 @@ impl Inspector {
         }
         if is_due || (is_early && self.notes.len() <= FEW_OBJECTS) {
             self.next_sweep = self.round + self.notes.len();
-            let mut alive = all_ids(model).filter(|&id| model.count(id) > 0);
+            let mut alive = model.ids().filter(|&id| model.count(id) > 0);
             alive.try_for_each(|id| self.visit(id, &mut sides))?;
         }
         Ok(())
@@ -123,8 +117,8 @@ impl Inspector {
         self.recount(sides.model);
         self.round += 1;
         self.notes.iter_mut().for_each(|notes| notes.credit = notes.children);
-        all_ids(sides.model).try_for_each(|id| sides.count(id))?;
-        all_ids(sides.model).try_for_each(|id| self.visit(id, &mut sides))
+        sides.model.ids().try_for_each(|id| sides.count(id))?;
+        sides.model.ids().try_for_each(|id| self.visit(id, &mut sides))
     }
 
     fn visit<S: Subject>(&mut self, id: Id, sides: &mut Sides<'_, S>) -> Result<(), Mismatch> {
@@ -167,7 +161,7 @@ impl<S: Subject> Sides<'_, S> {
 
     fn parent(&mut self, id: Id) -> Result<(), Mismatch> {
         let Some(subject) = self.subject.parent_of(id) else { return Ok(()) };
-        let model = self.model.objects()[id.0 as usize].parent;
+        let model = self.model.object(id).parent;
         self.compared.note_if(model.is_some(), Aspect::Parents);
         if model == subject { Ok(()) } else { Err(Mismatch::Parent(id, model, subject)) }
     }

@@ -3,8 +3,7 @@
 use super::events::is_overdraft;
 use super::extension::Extension;
 use super::operation::{Keyword, deed};
-use super::rule::Rule;
-use poolproof_model::{Event, Op};
+use poolproof_model::{Event, Op, Rule};
 
 /// What a subject can be sent.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -38,12 +38,11 @@ impl Causes {
                 | Activity::Switch
                 | Activity::Quit
                 | Activity::Keys(_) => self.current(),
-                _ => unreachable!("the harness does not know {activity:?}"),
             });
         } else if let Event::Ended(activity) = event {
             self.drains -= usize::from(matches!(activity, Activity::Drain(_)));
             self.open.pop();
-        } else if let (Event::Action(owner, index), Some(line)) = (event, self.open.last_mut()) {
+        } else if let (Event::Line(owner, index), Some(line)) = (event, self.open.last_mut()) {
             *line = Cause::Line(owner, index);
         }
         self.current()
@@ -62,5 +61,5 @@ impl Causes {
 
 /// Whether the latest operation was refused: a fault is the first thing in its journal.
 pub fn was_refused(model: &Model) -> bool {
-    matches!(model.journal().first(), Some(Event::Fault(_)))
+    matches!(model.events().first(), Some(Event::Fault(_)))
 }

@@ -143,7 +143,6 @@ pub fn versions_of(rule_set: RuleSet) -> &'static str {
         RuleSet::V2_2 => "2.2",
         RuleSet::V3_0 => "3.0 to 3.4",
         RuleSet::V3_5 => "3.5 to 3.17, 4.0, Axmol",
-        _ => unreachable!("the harness does not know {rule_set:?}"),
     }
 }
 

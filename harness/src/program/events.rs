@@ -1,11 +1,6 @@
 //! Questions about the model and its events.
 
-use poolproof_model::{Event, Fault, Held, Holder, Id, Keeper, Model, Verb};
-
-/// Every object that was ever introduced, oldest first.
-pub fn all_ids(model: &Model) -> impl Iterator<Item = Id> + Clone + use<> {
-    (0..model.objects().len() as u32).map(Id)
-}
+use poolproof_model::{Event, Fault, Held, Holder, Id, Model, Verb};
 
 /// The faults among `events`, in order.
 pub fn faults(events: &[Event]) -> impl Iterator<Item = Fault> {
@@ -27,8 +22,6 @@ pub fn involved(events: &[Event]) -> impl Iterator<Item = Id> {
         let (Event::Call(_, id, _)
         | Event::Took(_, Held::Object(id))
         | Event::LetGo(_, Held::Object(id))
-        | Event::KeeperTook(_, id)
-        | Event::KeeperLetGo(_, id)
         | Event::Destroyed(id)) = *event
         else {
             return None;
@@ -45,19 +38,5 @@ pub fn is_overdraft(event: &Event) -> bool {
 /// Whether the Director has a scene, running or not.
 pub fn has_scene(model: &Model) -> bool {
     model.services().running_scene().is_some()
-        || model.ledger().kept(Keeper::Stack).next().is_some()
-}
-
-/// The object that `keeper` is a field or a key of, unless it is a service.
-pub fn keeper_object(keeper: Keeper) -> Option<Id> {
-    let (Keeper::Field(owner, _) | Keeper::Key(owner, _)) = keeper else { return None };
-    Some(owner)
-}
-
-/// The object that `holder` is part of, unless it is a pool.
-pub fn holder_object(holder: Holder) -> Option<Id> {
-    match holder {
-        Holder::Children(id) | Holder::Items(id) => Some(id),
-        Holder::Pool(_) => None,
-    }
+        || model.ledger().objects(Holder::Stack).next().is_some()
 }

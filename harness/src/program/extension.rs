@@ -1,8 +1,7 @@
 //! The operations that a subject is sent only if it asks for them.
 
-use super::operation::{Keyword, deed};
-use super::rule::Rule;
-use poolproof_model::{Callback, Op};
+use super::operation::deed;
+use poolproof_model::{Callback, Op, Part, Rule};
 use std::fmt;
 
 /// A group of operations that a subject may [opt in to](crate::Abilities::with).
@@ -24,12 +23,10 @@ impl Extension {
 
     /// The extension that `op` belongs to. `None` for an operation that any subject may be sent.
     pub fn of(op: Op) -> Option<Extension> {
-        const MEMBERS: [Keyword; 4] =
-            [Keyword::Set, Keyword::Put, Keyword::EraseKey, Keyword::PurgeUnused];
         let callback = op.callback().map(|(callback, ..)| callback);
         if callback.is_some_and(|callback| callback != Callback::Destroy) {
             Some(Extension::Services)
-        } else if MEMBERS.contains(&Keyword::of(deed(op))) {
+        } else if matches!(deed(op), Op::Member(_)) {
             Some(Extension::Members)
         } else if matches!(deed(op), Op::Service(_) | Op::Touch(_) | Op::Quit) {
             Some(Extension::Services)
@@ -53,14 +50,11 @@ impl Extension {
 
     /// The extension without which no program exercises `rule`.
     pub(crate) fn for_rule(rule: Rule) -> Option<Extension> {
-        use Rule::{CachePurge, DestroyMembers, HolderBusy, MapErase, MapPut, MemberSet};
-        if rule == HolderBusy {
-            Some(Extension::Destructors)
-        } else if [MemberSet, MapPut, MapErase, CachePurge, DestroyMembers].contains(&rule) {
-            Some(Extension::Members)
-        } else {
-            // The core's rules come first.
-            (rule > HolderBusy).then_some(Extension::Services)
+        match rule.part() {
+            Part::Core => None,
+            Part::Destructors => Some(Extension::Destructors),
+            Part::Members => Some(Extension::Members),
+            Part::Services => Some(Extension::Services),
         }
     }
 

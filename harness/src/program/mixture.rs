@@ -1,8 +1,7 @@
 //! Rows of the core's table of versions that are taken from other columns.
 
 use super::rows::with_rows_from;
-use super::rule::Rule;
-use poolproof_model::{RuleSet, Rules};
+use poolproof_model::{Rule, RuleSet, Rules};
 
 /// For each row of the core's table of versions, the column that it is taken from, if not its own.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -51,6 +50,5 @@ pub(crate) fn column_name(rule_set: RuleSet) -> &'static str {
         RuleSet::V2_2 => "2.2",
         RuleSet::V3_0 => "3.0",
         RuleSet::V3_5 => "3.5",
-        _ => unreachable!("the harness does not know {rule_set:?}"),
     }
 }

@@ -9,7 +9,7 @@ mod kind;
 mod mixture;
 mod operation;
 mod rows;
-mod rule;
+
 mod sequence;
 mod unspecified;
 mod wording;
@@ -20,18 +20,16 @@ pub use extension::Extension;
 pub use kind::Kind;
 pub use operation::Keyword;
 pub use poolproof_model::{
-    Activity, Callback, Edition, Event, Fault, FaultKind, Held, Holder, Id, Keeper, Line, Model,
-    Op, RuleSet, Rules, Service, Verb, Word,
+    Activity, Callback, Edition, Event, Fault, FaultKind, Held, Holder, Id, Line, Member, Model,
+    Op, Part, Rule, RuleKind, RuleSet, Rules, Service, Verb, Word,
 };
-pub use rule::Rule;
+
 pub use sequence::{Program, Setup};
 pub use unspecified::Unspecified;
 pub use wording::near;
 
 pub use causes::{Cause, Causes, was_refused};
-pub use events::{
-    all_ids, destroyed, faults, has_scene, holder_object, involved, is_overdraft, keeper_object,
-};
+pub use events::{destroyed, faults, has_scene, involved, is_overdraft};
 pub(crate) use kind::{Kinds, roles};
 pub(crate) use mixture::Mixture;
 pub(crate) use operation::{

@@ -1,10 +1,6 @@
 //! What each operation is called, what its operands are, and which rule defines it.
-//!
-//! `Op` may grow, so outside the model a match on it needs a wildcard. Ours only ever panic, and
-//! clippy refuses one that hides a known variant. A match on [`Keyword`] needs none.
 
-use super::rule::Rule;
-use poolproof_model::{Callback, Id, Line, Op, Service, Verb, Word};
+use poolproof_model::{Callback, Id, Line, Member, Op, Rule, Service, Verb, Word};
 use std::fmt::{self, Display};
 use std::num::NonZeroU32;
 
@@ -110,10 +106,13 @@ impl Keyword {
             Op::Shutdown => Keyword::Shutdown,
             Op::OnDestroy(..) => Keyword::OnDestroy,
             Op::On(callback, ..) => Keyword::of_callback(callback),
+            Op::Member(Member::Set(..)) => Keyword::Set,
+            Op::Member(Member::Put(..)) => Keyword::Put,
+            Op::Member(Member::EraseKey(..)) => Keyword::EraseKey,
+            Op::Member(Member::PurgeUnused(_)) => Keyword::PurgeUnused,
             Op::Service(call) => Keyword::of_service(call),
             Op::Touch(_) => Keyword::Touch,
             Op::Quit => Keyword::Quit,
-            _ => unreachable!("the harness does not know {op:?}"),
         }
     }
 
@@ -132,11 +131,6 @@ impl Keyword {
             Service::Unschedule(_) => Keyword::Unschedule,
             Service::Listen(_) | Service::ListenFixed(_) => Keyword::Listen,
             Service::Unlisten(_) => Keyword::Unlisten,
-            Service::Set(..) => Keyword::Set,
-            Service::Put(..) => Keyword::Put,
-            Service::EraseKey(..) => Keyword::EraseKey,
-            Service::PurgeUnused(_) => Keyword::PurgeUnused,
-            _ => unreachable!("the harness does not know {call:?}"),
         }
     }
 
@@ -149,7 +143,6 @@ impl Keyword {
             Callback::Update => Keyword::OnUpdate,
             Callback::Touch => Keyword::OnTouch,
             Callback::Done => Keyword::OnDone,
-            _ => unreachable!("the harness does not know {callback:?}"),
         }
     }
 
@@ -200,10 +193,10 @@ impl Keyword {
             Keyword::Listen => Op::Service(Service::Listen(first)),
             Keyword::Unlisten => Op::Service(Service::Unlisten(first)),
             Keyword::Touch => Op::Touch(first),
-            Keyword::Set => Op::Service(Service::Set(first, Word(0), Some(second))),
-            Keyword::Put => Op::Service(Service::Put(first, Word(0), second)),
-            Keyword::EraseKey => Op::Service(Service::EraseKey(first, Word(0))),
-            Keyword::PurgeUnused => Op::Service(Service::PurgeUnused(first)),
+            Keyword::Set => Op::Member(Member::Set(first, Word(0), Some(second))),
+            Keyword::Put => Op::Member(Member::Put(first, Word(0), second)),
+            Keyword::EraseKey => Op::Member(Member::EraseKey(first, Word(0))),
+            Keyword::PurgeUnused => Op::Member(Member::PurgeUnused(first)),
             Keyword::OnEnter => on(Callback::Enter),
             Keyword::OnExit => on(Callback::Exit),
             Keyword::OnUpdate => on(Callback::Update),
@@ -263,55 +256,46 @@ pub fn call_in(op: Op) -> Option<(Verb, Id)> {
 
 /// The same removal without cleanup, if `op` is a removal with it.
 pub fn without_cleanup(op: Op) -> Option<Op> {
-    let call = if let Op::RemoveChild(parent, child) = op {
-        Service::RemoveChildNoCleanup(parent, child)
-    } else if let Op::RemoveChildren(parent) = op {
-        Service::RemoveChildrenNoCleanup(parent)
-    } else if let Op::RemoveFromParent(child) = op {
-        Service::RemoveFromParentNoCleanup(child)
-    } else {
-        return None;
+    let call = match op {
+        Op::RemoveChild(parent, child) => Service::RemoveChildNoCleanup(parent, child),
+        Op::RemoveChildren(parent) => Service::RemoveChildrenNoCleanup(parent),
+        Op::RemoveFromParent(child) => Service::RemoveFromParentNoCleanup(child),
+        _ => return None,
     };
     Some(Op::Service(call))
 }
 
 /// The inverse of [`without_cleanup`].
 pub fn with_cleanup(op: Op) -> Option<Op> {
-    if let Op::Service(Service::RemoveChildNoCleanup(parent, child)) = op {
-        Some(Op::RemoveChild(parent, child))
-    } else if let Op::Service(Service::RemoveChildrenNoCleanup(parent)) = op {
-        Some(Op::RemoveChildren(parent))
-    } else if let Op::Service(Service::RemoveFromParentNoCleanup(child)) = op {
-        Some(Op::RemoveFromParent(child))
-    } else {
-        None
+    let Op::Service(call) = op else { return None };
+    match call {
+        Service::RemoveChildNoCleanup(parent, child) => Some(Op::RemoveChild(parent, child)),
+        Service::RemoveChildrenNoCleanup(parent) => Some(Op::RemoveChildren(parent)),
+        Service::RemoveFromParentNoCleanup(child) => Some(Op::RemoveFromParent(child)),
+        _ => None,
     }
 }
 
 /// Whether `op` is a removal without cleanup.
 pub fn skips_cleanup(op: Op) -> bool {
-    matches!(op, Op::Service(_)) && Keyword::TREE.contains(&Keyword::of(op))
+    with_cleanup(op).is_some()
 }
 
 /// `op` with its field or key, if it has one, replaced.
 pub(crate) fn reword(op: Op, new: impl FnOnce(Word) -> Word) -> Op {
-    let call = if let Op::Service(Service::Set(owner, field, value)) = deed(op) {
-        Service::Set(owner, new(field), value)
-    } else if let Op::Service(Service::Put(map, key, value)) = deed(op) {
-        Service::Put(map, new(key), value)
-    } else if let Op::Service(Service::EraseKey(map, key)) = deed(op) {
-        Service::EraseKey(map, new(key))
-    } else {
-        return op;
+    let call = match deed(op) {
+        Op::Member(Member::Set(owner, field, value)) => Member::Set(owner, new(field), value),
+        Op::Member(Member::Put(map, key, value)) => Member::Put(map, new(key), value),
+        Op::Member(Member::EraseKey(map, key)) => Member::EraseKey(map, new(key)),
+        _ => return op,
     };
-    with_deed(op, Op::Service(call)).expect("a callback may call a service")
+    with_deed(op, Op::Member(call)).expect("a callback may change a member")
 }
 
 /// The field or key that `op` names.
 pub fn word_in(op: Op) -> Option<Word> {
-    let Op::Service(
-        Service::Set(_, word, _) | Service::Put(_, word, _) | Service::EraseKey(_, word),
-    ) = deed(op)
+    let Op::Member(Member::Set(_, word, _) | Member::Put(_, word, _) | Member::EraseKey(_, word)) =
+        deed(op)
     else {
         return None;
     };
@@ -362,17 +346,15 @@ pub(crate) fn spell_with_words<N: Display, W: Display>(
 }
 
 fn write_last_word(f: &mut fmt::Formatter<'_>, op: Op) -> fmt::Result {
-    let Op::Service(call) = op else { return Ok(()) };
-    if let Service::RunAction(_, _, Some(steps)) = call {
-        return if Some(steps) == ONE_STEP { Ok(()) } else { write!(f, " {steps}") };
+    match op {
+        Op::Service(Service::RunAction(_, _, ONE_STEP)) => Ok(()),
+        Op::Service(Service::RunAction(_, _, Some(steps))) => write!(f, " {steps}"),
+        Op::Service(Service::RunAction(_, _, None)) => f.write_str(" forever"),
+        Op::Service(Service::ListenFixed(_)) => f.write_str(" fixed"),
+        Op::Member(Member::Set(_, _, None)) => f.write_str(" null"),
+        _ if skips_cleanup(op) => f.write_str(" no-cleanup"),
+        _ => Ok(()),
     }
-    let last_words = [
-        (skips_cleanup(op), " no-cleanup"),
-        (matches!(call, Service::RunAction(..)), " forever"),
-        (matches!(call, Service::ListenFixed(_)), " fixed"),
-        (matches!(call, Service::Set(_, _, None)), " null"),
-    ];
-    last_words.iter().filter(|(applies, _)| *applies).try_for_each(|(_, word)| f.write_str(word))
 }
 
 /// A field or key in a generated program.

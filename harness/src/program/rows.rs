@@ -1,7 +1,6 @@
 //! The rows of the two tables of version differences, and models that mix their columns.
 
-use super::rule::Rule;
-use poolproof_model::Rules;
+use poolproof_model::{Rule, Rules};
 
 /// Each row's rule, and how to copy that row from one column to another.
 type Row = (Rule, fn(&mut Rules, Rules));

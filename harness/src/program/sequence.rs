@@ -5,8 +5,7 @@ use super::kind::Kinds;
 use super::mixture::Mixture;
 use super::operation::{introduced, mentioned, reword, with_deed};
 use super::rows::with_rows_from;
-use super::rule::Rule;
-use poolproof_model::{Edition, Event, Id, Model, Op, RuleSet, Rules, Verb, Word};
+use poolproof_model::{Edition, Event, Id, Model, Op, Rule, RuleSet, Rules, Verb, Word};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::num::NonZeroU32;
 
@@ -171,7 +170,7 @@ fn effective_makings(setup: Setup, ops: &[Op]) -> HashMap<Id, (usize, Verb)> {
         }
         let mut running = position;
         for &event in model.apply(op) {
-            if let Event::Action(owner, index) = event {
+            if let Event::Line(owner, index) = event {
                 running = line_positions[&(owner, index)];
             } else if let Event::Call(verb @ (Verb::New | Verb::Create), id, _) = event {
                 makings.insert(id, (running, verb));

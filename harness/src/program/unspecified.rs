@@ -3,7 +3,7 @@
 
 use super::events::involved;
 use super::extension::Extension;
-use poolproof_model::{Activity, Edition, Event, Id, Keeper, Model, Op};
+use poolproof_model::{Activity, Edition, Event, Held, Holder, Id, Model, Op};
 use std::collections::BTreeSet;
 
 /// What an operation may depend on that no rule decides.
@@ -53,11 +53,11 @@ impl Unspecified {
 
     /// What `op`, the model's latest operation, depended on.
     pub(crate) fn met_by(op: Op, model: &Model, edition: Edition) -> Option<Unspecified> {
-        let journal = model.journal();
+        let events = model.events();
         let is_met = |what: &Unspecified| match what {
-            Unspecified::KeyOrder => shows_key_order(journal),
-            Unspecified::TargetOrder => shows_target_order(journal),
-            Unspecified::NewTarget => turns(journal).any(|(_, turn)| turn.iter().any(adds_target)),
+            Unspecified::KeyOrder => shows_key_order(events),
+            Unspecified::TargetOrder => shows_target_order(events),
+            Unspecified::NewTarget => turns(events).any(|(_, turn)| turn.iter().any(adds_target)),
             Unspecified::AfterQuit => calls_after_quit(op, model),
         };
         Unspecified::ALL.into_iter().filter(|what| what.applies_to(edition)).find(is_met)
@@ -65,54 +65,55 @@ impl Unspecified {
 }
 
 /// Releases commute unless two objects die of them, or one whose destructor has lines.
-fn shows_key_order(journal: &[Event]) -> bool {
+fn shows_key_order(events: &[Event]) -> bool {
     // For each map that is releasing: the values so far, and the weight of what came before it.
     let mut maps: Vec<(Id, usize, usize)> = Vec::new();
     let mut weight = 0;
-    for &event in journal {
-        if let Event::Began(Activity::Keys(map)) = event {
-            maps.push((map, 0, weight));
-        } else if let Event::Destroyed(_) | Event::Action(..) | Event::Fault(_) = event {
-            weight += 1;
-        } else if let Event::KeeperLetGo(Keeper::Key(owner, _), _) = event
-            && let Some((_, values, _)) = maps.last_mut().filter(|(map, ..)| *map == owner)
-        {
-            *values += 1;
-        } else if let Event::Ended(Activity::Keys(_)) = event
-            && maps.pop().is_some_and(|(_, values, before)| values > 1 && weight > before + 1)
-        {
-            return true;
+    for &event in events {
+        match event {
+            Event::Began(Activity::Keys(map)) => maps.push((map, 0, weight)),
+            Event::Destroyed(_) | Event::Line(..) | Event::Fault(_) => weight += 1,
+            Event::LetGo(Holder::Key(owner, _), _) => {
+                if let Some((_, values, _)) = maps.last_mut().filter(|(map, ..)| *map == owner) {
+                    *values += 1;
+                }
+            }
+            Event::Ended(Activity::Keys(_)) => {
+                let (_, values, before) = maps.pop().expect("an activity begins before it ends");
+                if values > 1 && weight > before + 1 {
+                    return true;
+                }
+            }
+            _ => {}
         }
     }
     false
 }
 
 /// Each target, with what happened in its turn. Turns do not nest.
-fn turns(journal: &[Event]) -> impl Iterator<Item = (Id, &[Event])> {
-    journal.iter().enumerate().filter_map(|(at, &event)| {
+fn turns(events: &[Event]) -> impl Iterator<Item = (Id, &[Event])> {
+    events.iter().enumerate().filter_map(|(at, &event)| {
         let Event::Began(Activity::Turn(target)) = event else { return None };
         let end = Event::Ended(Activity::Turn(target));
-        Some((target, journal[at + 1..].split(|&event| event == end).next()?))
+        Some((target, events[at + 1..].split(|&event| event == end).next()?))
     })
 }
 
 fn adds_target(event: &Event) -> bool {
-    matches!(event, Event::KeeperTook(Keeper::Targets, _))
+    matches!(event, Event::Took(Holder::Targets, _))
 }
 
 /// Turns commute if something happens in only one, and that leaves the other targets alone.
-fn shows_target_order(journal: &[Event]) -> bool {
-    let mut eventful = turns(journal).filter(|(_, turn)| !turn.is_empty());
+fn shows_target_order(events: &[Event]) -> bool {
+    let mut eventful = turns(events).filter(|(_, turn)| !turn.is_empty());
     let Some((target, turn)) = eventful.next() else { return false };
-    let mut others: BTreeSet<Id> = turns(journal).map(|(target, _)| target).collect();
+    let mut others: BTreeSet<Id> = turns(events).map(|(target, _)| target).collect();
     others.remove(&target);
-    let disturbs = |&event: &Event| {
-        if let Event::KeeperLetGo(Keeper::Targets, node)
-        | Event::KeeperTook(Keeper::Actions(node), _) = event
-        {
-            return node != target;
-        }
-        matches!(event, Event::Began(Activity::Enter(node) | Activity::Exit(node)) if others.contains(&node))
+    let disturbs = |&event: &Event| match event {
+        Event::LetGo(Holder::Targets, Held::Object(node))
+        | Event::Took(Holder::Actions(node), _) => node != target,
+        Event::Began(Activity::Enter(node) | Activity::Exit(node)) => others.contains(&node),
+        _ => false,
     };
     eventful.next().is_some()
         || turn.iter().any(disturbs)
@@ -121,15 +122,15 @@ fn shows_target_order(journal: &[Event]) -> bool {
 
 /// A call that the rules refuse is specified: it is `scene.state`.
 fn calls_after_quit(op: Op, model: &Model) -> bool {
-    let journal = model.journal();
-    if !model.services().has_quit() || matches!(journal.first(), Some(Event::Fault(_))) {
+    let events = model.events();
+    if !model.services().has_quit() || matches!(events.first(), Some(Event::Fault(_))) {
         return false;
     }
     let is_service = |op| Extension::of(op) == Some(Extension::Services);
     let runs_service = |&event: &Event| {
-        let Event::Action(Id(owner), index) = event else { return false };
-        is_service(model.objects()[owner as usize].lines[index].1.op())
+        let Event::Line(owner, index) = event else { return false };
+        is_service(model.object(owner).lines[index].1.op())
     };
-    let is_the_quit = journal.contains(&Event::Began(Activity::Quit));
-    !is_the_quit && (is_service(op) || journal.iter().any(runs_service))
+    let is_the_quit = events.contains(&Event::Began(Activity::Quit));
+    !is_the_quit && (is_service(op) || events.iter().any(runs_service))
 }

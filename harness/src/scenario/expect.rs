@@ -1,6 +1,6 @@
 //! Evaluating `expect` lines against the model.
 
-use super::holders::{holder_name, keeper_name};
+use super::holders::holder_name;
 use crate::program::{Event, Held, Id, LONG_LIST, Model, Rule, Verb, destroyed, faults, list};
 use crate::scenario::{Cursor, Expectation, Names};
 use std::collections::{HashSet, VecDeque};
@@ -152,19 +152,16 @@ impl Observed<'_> {
 
     /// Whose references make up the count of `id`, as the end of a sentence.
     fn holders(&self, id: Id) -> String {
-        let Some(object) = self.model.objects().get(id.0 as usize).filter(|it| it.count > 0) else {
+        let object = self.model.account(id);
+        if object.count == 0 {
             return String::new();
-        };
-        let mut shares = vec![("the caller".to_owned(), object.balance)];
-        let holders: Vec<_> =
-            self.model.ledger().holders(Held::Object(id)).take(LONG_LIST).collect();
-        for same in holders.chunk_by(|one, next| one.0 == next.0) {
-            shares.push((holder_name(same[0].0, self.names), same.len() as i64));
         }
-        let keepers = self.model.ledger().keepers(id).take(LONG_LIST);
-        let keepers: Vec<String> = keepers.map(|keeper| keeper_name(keeper, self.names)).collect();
-        for same in keepers.chunk_by(|one, next| one == next) {
-            shares.push((same[0].clone(), same.len() as i64));
+        let mut shares = vec![("the caller".to_owned(), object.balance)];
+        let holders = self.model.ledger().holders(Held::Object(id)).take(LONG_LIST);
+        let holders: Vec<_> =
+            holders.map(|(by, _)| (by.owner(), holder_name(by, self.names))).collect();
+        for same in holders.chunk_by(|one, next| one == next) {
+            shares.push((same[0].1.clone(), same.len() as i64));
         }
         shares.push(("nobody".to_owned(), object.lost + object.spared));
         let named: i64 = shares.iter().map(|(_, share)| share).sum();

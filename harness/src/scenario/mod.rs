@@ -29,7 +29,7 @@ mod written;
 
 pub use expand::{Cursor, Names};
 pub use expect::{Census, Observed, Unmet};
-pub use holders::{holder_name, keeper_name};
+pub use holders::holder_name;
 pub use limits::{MAX_ERRORS, MAX_FILE_BYTES, MAX_NESTING, MAX_STEPS};
 pub use parse::{Hint, ParseError, parse, parse_with_hints};
 pub use replay::{Observer, Replay, Unsent};

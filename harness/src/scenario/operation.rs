@@ -4,8 +4,8 @@ use super::problem::{Problem, quoted};
 use super::reader::{Reader, valid_name};
 use super::words::{Word, directive, flaw_in_plain_word, is_null};
 use crate::program::{
-    self, Id, Keyword, ONE_STEP, Op, Service, introduced, near, reword, same_keyword, with_deed,
-    without_cleanup, word_in,
+    self, Id, Keyword, Member, ONE_STEP, Op, Service, introduced, near, reword, same_keyword,
+    with_deed, without_cleanup, word_in,
 };
 use std::num::NonZeroU32;
 
@@ -83,7 +83,7 @@ impl<'a, W: Iterator<Item = Word<'a>>> Reader<'_, W> {
         } else {
             Some(self.bindings.look_up(&valid_name(word)?)?)
         };
-        Ok(Op::Service(Service::Set(owner, field, value)))
+        Ok(Op::Member(Member::Set(owner, field, value)))
     }
 
     /// A field or a key.

@@ -3,8 +3,8 @@
 use super::fold::{Stretch, fold, with_few_names};
 use super::syntax::{Expectation, Scenario, Statement};
 use crate::program::{
-    Engine, Event, Id, LONG_LIST, Model, Op, Program, Rule, Word, all_ids, destroyed, faults,
-    involved, short_name, short_word, word_in,
+    Engine, Event, Id, LONG_LIST, Model, Op, Program, Rule, Word, destroyed, faults, involved,
+    short_name, short_word, word_in,
 };
 use std::fmt;
 use std::num::NonZeroU32;
@@ -122,7 +122,7 @@ fn with_answers(program: &Program) -> Vec<Statement> {
 }
 
 fn expected_counts(model: &Model) -> Statement {
-    let live = all_ids(model).map(|id| (id, model.count(id))).filter(|&(_, count)| count > 0);
+    let live = model.ids().map(|id| (id, model.count(id))).filter(|&(_, count)| count > 0);
     expect(Expectation::Live(live.collect()))
 }
 

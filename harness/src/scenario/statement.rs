@@ -4,7 +4,7 @@ use super::problem::{Problem, quoted};
 use super::reader::{Reader, valid_name};
 use super::syntax::Expectation;
 use super::words::{DIRECTIVES, Word, directive};
-use crate::program::{Engine, Id, Keyword, Mixture, Op, Rule, RuleSet, same_keyword};
+use crate::program::{Engine, Id, Keyword, Mixture, Op, Rule, RuleKind, RuleSet, same_keyword};
 use std::num::NonZeroU32;
 
 /// What one line says.
@@ -44,7 +44,7 @@ impl<'a, W: Iterator<Item = Word<'a>>> Reader<'_, W> {
             (_, Some("rule")) => {
                 let row = self
                     .form("rule ROW VERSION")
-                    .rule("row of the table of versions", Mixture::ROWS)?;
+                    .rule("row of the table of versions", Mixture::ROWS.iter().copied())?;
                 Line::Rule(row, engine(self.word("a version")?)?.rule_set())
             }
             (_, Some(end)) => {
@@ -75,11 +75,12 @@ impl<'a, W: Iterator<Item = Word<'a>>> Reader<'_, W> {
                 Expectation::Live(self.each_name(|this, name| Ok((name, this.equals_count()?)))?)
             }
             Some("destroyed") => Expectation::Destroyed(self.each_name(|_, name| Ok(name))?),
-            Some("fault") => {
-                Expectation::Fault(self.form("expect fault RULE").rule("fault", Rule::FAULTS)?)
-            }
+            Some("fault") => Expectation::Fault(
+                self.form("expect fault RULE").rule("fault", Rule::of_kind(RuleKind::Fault))?,
+            ),
             Some(_) => Expectation::Warning(
-                self.form("expect warning RULE").rule("warning", Rule::WARNINGS)?,
+                self.form("expect warning RULE")
+                    .rule("warning", Rule::of_kind(RuleKind::Warning))?,
             ),
             None => return Err(Problem::unknown("expectation", &word, &EXPECTATIONS)),
         })
@@ -105,11 +106,15 @@ impl<'a, W: Iterator<Item = Word<'a>>> Reader<'_, W> {
         Ok(self.live_count()?.get())
     }
 
-    fn rule(&mut self, what: &str, rules: &[Rule]) -> Result<Rule, Problem> {
+    fn rule(
+        &mut self,
+        what: &str,
+        rules: impl Iterator<Item = Rule> + Clone,
+    ) -> Result<Rule, Problem> {
         let word = self.word("a rule id")?;
-        let found = rules.iter().find(|rule| rule.id().eq_ignore_ascii_case(&word.text));
-        let ids = || rules.iter().map(|rule| rule.id()).collect::<Vec<_>>();
-        found.copied().ok_or_else(|| Problem::unknown(what, &word, &ids()))
+        let found = rules.clone().find(|rule| rule.id().eq_ignore_ascii_case(&word.text));
+        let ids = || rules.clone().map(|rule| rule.id()).collect::<Vec<_>>();
+        found.ok_or_else(|| Problem::unknown(what, &word, &ids()))
     }
 
     fn engines(&mut self) -> Result<Vec<Engine>, Problem> {

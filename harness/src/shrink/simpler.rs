@@ -1,7 +1,8 @@
 //! Simpler forms of a program: with operations deleted, or rewritten.
 
 use crate::program::{
-    Id, ONE_STEP, Op, Program, RuleSet, Service, Setup, Verb, call_in, introduced, with_deed,
+    Id, Member, ONE_STEP, Op, Program, RuleSet, Service, Setup, Verb, call_in, introduced,
+    with_deed,
 };
 
 /// The passes that try every pair wait until a program is this short.
@@ -46,20 +47,15 @@ pub(crate) fn plainer_rules(program: &Program) -> Vec<Program> {
 }
 
 fn cost(op: Op) -> usize {
-    if let Op::On(_, _, line) = op {
-        3 + cost(line.op())
-    } else if let Op::Service(call) = op {
-        let is_plain = matches!(
-            call,
-            Service::RunScene(_) | Service::RunAction(_, _, ONE_STEP) | Service::Listen(_)
-        );
-        if is_plain { 3 } else { 4 }
-    } else if matches!(op, Op::Call(Verb::New, _) | Op::Frame) {
-        0
-    } else if matches!(op, Op::Call(..) | Op::RemoveChild(..) | Op::Shutdown) {
-        1
-    } else {
-        2
+    match op {
+        Op::Call(Verb::New, _) | Op::Frame => 0,
+        Op::Call(..) | Op::RemoveChild(..) | Op::Shutdown => 1,
+        Op::Service(
+            Service::RunScene(_) | Service::RunAction(_, _, ONE_STEP) | Service::Listen(_),
+        ) => 3,
+        Op::Service(_) | Op::Member(_) => 4,
+        Op::On(_, _, line) => 3 + cost(line.op()),
+        _ => 2,
     }
 }
 
@@ -153,8 +149,10 @@ fn stand_ins(op: Op) -> Vec<Op> {
             plainer.chain([line.op()]).collect()
         }
         Op::Service(call) => stand_ins_for_service(call),
-        Op::Call(..) | Op::Push | Op::Frame | Op::Touch(_) => Vec::new(),
-        _ => unreachable!("the shrinker does not know {op:?}"),
+        Op::Member(Member::Set(owner, _, Some(value)) | Member::Put(owner, _, value)) => {
+            vec![Op::Call(Verb::Retain, value), Op::Insert(owner, value)]
+        }
+        Op::Call(..) | Op::Member(_) | Op::Push | Op::Frame | Op::Touch(_) => Vec::new(),
     }
 }
 
@@ -171,18 +169,11 @@ fn stand_ins_for_service(call: Service) -> Vec<Op> {
             vec![retain(node), Op::Service(Service::RunAction(node, action, ONE_STEP))]
         }
         Service::ListenFixed(node) => vec![Op::Service(Service::Listen(node))],
-        Service::Set(owner, _, Some(value)) | Service::Put(owner, _, value) => {
-            vec![retain(value), Op::Insert(owner, value)]
-        }
         Service::RunScene(id) | Service::Schedule(id) | Service::Listen(id) => vec![retain(id)],
         Service::PopScene
         | Service::StopActions(_)
         | Service::Unschedule(_)
-        | Service::Unlisten(_)
-        | Service::Set(..)
-        | Service::EraseKey(..)
-        | Service::PurgeUnused(_) => Vec::new(),
-        _ => unreachable!("the shrinker does not know {call:?}"),
+        | Service::Unlisten(_) => Vec::new(),
     }
 }
 

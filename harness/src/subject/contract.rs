@@ -30,7 +30,7 @@ pub trait Subject {
         Abilities::default()
     }
 
-    /// How many pool entries, child lists, containers and [`Keeper`](crate::Keeper)s hold the
+    /// How many pool entries, child lists, containers, members and services hold the
     /// object, if the subject keeps such a counter.
     fn holder_count(&self, _id: Id) -> Option<u32> {
         None

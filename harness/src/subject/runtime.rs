@@ -2,7 +2,7 @@
 
 use super::contract::{Failure, Observation, Subject};
 use crate::program::{
-    Abilities, Callback, Fault, FaultKind, Id, Line, Op, Rule, RuleSet, Service, Setup, Verb, Word,
+    Abilities, Callback, Fault, FaultKind, Id, Line, Member, Op, Rule, RuleSet, Setup, Verb, Word,
 };
 use poolproof_runtime as runtime;
 use runtime::{Context, Runtime};
@@ -121,16 +121,15 @@ fn ask(line: Line, shared: &Rc<RefCell<Book>>, book: &mut Book, context: &mut Co
         Line::RemoveFromParent(child) => context.remove_from_parent(real(child)),
         Line::Insert(container, item) => context.insert(real(container), real(item)),
         Line::Erase(container, item) => context.erase(real(container), real(item)),
-        Line::Service(Service::Set(owner, Word(field), value)) => {
+        Line::Member(Member::Set(owner, Word(field), value)) => {
             context.set(real(owner), field, value.map(real));
         }
-        Line::Service(Service::Put(map, Word(key), value)) => {
+        Line::Member(Member::Put(map, Word(key), value)) => {
             context.put(real(map), key, real(value));
         }
-        Line::Service(Service::EraseKey(map, Word(key))) => context.erase_key(real(map), key),
-        Line::Service(Service::PurgeUnused(cache)) => context.purge_unused(real(cache)),
+        Line::Member(Member::EraseKey(map, Word(key))) => context.erase_key(real(map), key),
+        Line::Member(Member::PurgeUnused(cache)) => context.purge_unused(real(cache)),
         Line::Service(_) => unreachable!("the runtime has no services: {line:?}"),
-        _ => unreachable!("the model has a line that the runtime lacks: {line:?}"),
     }
 }
 
@@ -201,18 +200,17 @@ impl RuntimeSubject {
             Op::Shutdown => runtime.shutdown(),
             Op::OnDestroy(owner, verb, operand) => self.add_line(owner, Line::Call(verb, operand)),
             Op::On(Callback::Destroy, owner, line) => self.add_line(owner, line),
-            Op::Service(Service::Set(owner, Word(field), value)) => {
+            Op::Member(Member::Set(owner, Word(field), value)) => {
                 runtime.set(real(owner), field, value.map(real))
             }
-            Op::Service(Service::Put(map, Word(key), value)) => {
+            Op::Member(Member::Put(map, Word(key), value)) => {
                 runtime.put(real(map), key, real(value))
             }
-            Op::Service(Service::EraseKey(map, Word(key))) => runtime.erase_key(real(map), key),
-            Op::Service(Service::PurgeUnused(cache)) => runtime.purge_unused(real(cache)),
+            Op::Member(Member::EraseKey(map, Word(key))) => runtime.erase_key(real(map), key),
+            Op::Member(Member::PurgeUnused(cache)) => runtime.purge_unused(real(cache)),
             Op::On(..) | Op::Service(_) | Op::Touch(_) | Op::Quit => {
                 unreachable!("the runtime has no services: {op:?}")
             }
-            _ => unreachable!("the model has an operation that the runtime lacks: {op:?}"),
         }
     }
 
@@ -260,7 +258,6 @@ fn runtime_rules(rule_set: RuleSet) -> runtime::RuleSet {
         RuleSet::V2_2 => runtime::RuleSet::V2_2,
         RuleSet::V3_0 => runtime::RuleSet::V3_0,
         RuleSet::V3_5 => runtime::RuleSet::V3_5,
-        _ => unreachable!("the runtime does not know {rule_set:?}"),
     }
 }
 

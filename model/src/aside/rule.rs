@@ -158,6 +158,11 @@ impl Rule {
         TABLE[self as usize].2
     }
 
+    /// Every rule of this kind.
+    pub fn of_kind(kind: RuleKind) -> impl Iterator<Item = Rule> + Clone {
+        Rule::ALL.iter().copied().filter(move |rule| rule.kind() == kind)
+    }
+
     /// The rule that a fault breaks.
     pub fn of_fault(kind: FaultKind) -> Rule {
         match kind {

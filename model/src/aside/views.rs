@@ -2,7 +2,7 @@
 
 use super::rule::Rule;
 use crate::step::Step;
-use crate::{Event, Holder, Id, Model, Object, Rules, Services};
+use crate::{Account, Event, Holder, Id, Model, Object, Rules, Services};
 
 impl Model {
     /// The rules that it follows.
@@ -28,6 +28,11 @@ impl Model {
     /// The id of each object that has been named.
     pub fn ids(&self) -> impl DoubleEndedIterator<Item = Id> + Clone + use<> {
         (0..self.objects.len() as u32).map(Id)
+    }
+
+    /// The account of each object that has been named.
+    pub fn accounts(&self) -> impl Iterator<Item = Account> + Clone {
+        self.ids().map(|id| self.account(id))
     }
 
     /// The depth of the current pool, which is the number of nested pools that are open.

@@ -49,7 +49,7 @@ fn survivors(text: &str) -> usize {
     for op in program.ops {
         model.apply(op);
     }
-    model.objects().iter().filter(|object| object.count > 0).count()
+    model.accounts().filter(|object| object.count > 0).count()
 }
 
 #[test]

@@ -188,13 +188,13 @@ fn a_mixed_program_prints_as_a_scenario_that_passes_on_the_model() {
 /// For each line that `holder.busy` refused in the latest operation, its case in SPEC.md, from 0.
 fn busy_cases(model: &Model) -> impl Iterator<Item = usize> {
     model.events().windows(2).filter_map(|pair| {
-        let [Event::Action(owner, index), Event::Fault(Fault(FaultKind::HolderBusy, Some(list)))] =
+        let [Event::Line(owner, index), Event::Fault(Fault(FaultKind::HolderBusy, Some(list)))] =
             *pair
         else {
             return None;
         };
         // A removal's own list is its parent's, and the walk meets only those further down.
-        match model.objects()[owner.0 as usize].lines[index].1.op() {
+        match model.object(owner).lines[index].1.op() {
             Op::AddChild(..) | Op::Insert(..) => Some(0),
             Op::RemoveChildren(parent) => Some(if parent == list { 0 } else { 2 }),
             Op::RemoveChild(holder, _) | Op::Erase(holder, _) if holder == list => Some(1),

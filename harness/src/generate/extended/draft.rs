@@ -96,7 +96,7 @@ impl<'a> Draft<'a> {
         let mut journal = Vec::new();
         for &op in ops {
             self.step(&mut model, op, self.is_reckless)?;
-            journal.extend(model.journal());
+            journal.extend(model.events());
         }
         self.closing(model, self.frames_to_settle())?;
         Some(journal)
@@ -211,13 +211,13 @@ impl<'a> Draft<'a> {
 
     /// The caller's references to a live object.
     pub(super) fn owned(&self, id: Id) -> i64 {
-        let object = self.model.objects().get(id.0 as usize).filter(|object| object.count > 0);
+        let object = Some(self.model.account(id)).filter(|object| object.count > 0);
         object.map_or(0, |object| object.balance)
     }
 
     /// A callback may also name an object that another line has yet to make.
     fn is_available(&self, id: Id) -> bool {
-        let is_made = self.model.objects().get(id.0 as usize).is_some_and(|object| object.made);
+        let is_made = self.model.account(id).made;
         self.model.count(id) > 0 || self.in_callback && !is_made && self.cast.contains(&id)
     }
 

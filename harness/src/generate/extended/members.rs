@@ -2,7 +2,7 @@
 
 use super::core::{give, insert, items};
 use super::draft::{Draft, Phrase, any};
-use crate::program::{Id, Keeper, Op, Service, Word};
+use crate::program::{Holder, Id, Member, Op, Word};
 
 /// Each phrase with its weight.
 pub(super) const PHRASES: &[(usize, Phrase)] =
@@ -26,27 +26,27 @@ fn owner(d: &mut Draft) -> Option<Id> {
 fn set(d: &mut Draft) -> Option<Vec<Op>> {
     let (owner, field) = (owner(d)?, word(d));
     if d.once_in(6) {
-        return Some(vec![Op::Service(Service::Set(owner, field, None))]);
+        return Some(vec![Op::Member(Member::Set(owner, field, None))]);
     }
-    give(d, owner, |value| Op::Service(Service::Set(owner, field, Some(value))))
+    give(d, owner, |value| Op::Member(Member::Set(owner, field, Some(value))))
 }
 
 fn put(d: &mut Draft) -> Option<Vec<Op>> {
     let (map, key) = (owner(d)?, word(d));
-    give(d, map, |value| Op::Service(Service::Put(map, key, value)))
+    give(d, map, |value| Op::Member(Member::Put(map, key, value)))
 }
 
 /// Empties a field or a key that holds something, or gives it the same value or another.
 fn change_member(d: &mut Draft) -> Option<Vec<Op>> {
     let owner = d.object(has_members)?;
     let members: Vec<_> = d.model.ledger().members(owner).collect();
-    let (keeper, old) = d.one_of(&members)?;
-    let (Keeper::Field(_, name) | Keeper::Key(_, name)) = keeper else { return None };
+    let (holder, old) = d.one_of(&members)?;
+    let (Holder::Field(_, name) | Holder::Key(_, name)) = holder else { return None };
     let assign = |value: Option<Id>| {
-        Op::Service(match value {
-            _ if keeper == Keeper::Field(owner, name) => Service::Set(owner, name, value),
-            Some(value) => Service::Put(owner, name, value),
-            None => Service::EraseKey(owner, name),
+        Op::Member(match value {
+            _ if holder == Holder::Field(owner, name) => Member::Set(owner, name, value),
+            Some(value) => Member::Put(owner, name, value),
+            None => Member::EraseKey(owner, name),
         })
     };
     match d.below(5) {
@@ -57,10 +57,10 @@ fn change_member(d: &mut Draft) -> Option<Vec<Op>> {
 }
 
 fn erase_key(d: &mut Draft) -> Option<Vec<Op>> {
-    Some(vec![Op::Service(Service::EraseKey(owner(d)?, word(d)))])
+    Some(vec![Op::Member(Member::EraseKey(owner(d)?, word(d)))])
 }
 
 fn purge(d: &mut Draft) -> Option<Vec<Op>> {
     let cache = d.object(|d, id| !items(d, id).is_empty())?;
-    Some(vec![Op::Service(Service::PurgeUnused(cache))])
+    Some(vec![Op::Member(Member::PurgeUnused(cache))])
 }

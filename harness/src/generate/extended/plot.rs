@@ -4,8 +4,8 @@ use super::draft::{Draft, Phrase};
 use super::{busy, core, members, services};
 use crate::generate::space::Space;
 use crate::program::{
-    Activity, Callback, Event, Extension, Held, Holder, Id, Keeper, Kind, Op, Program, Service,
-    Verb, Word, holder_object, introduced,
+    Activity, Callback, Event, Extension, Held, Holder, Id, Kind, Member, Op, Program, Service,
+    Verb, Word, introduced,
 };
 
 /// No move starts once a program has this many operations, or this many objects.
@@ -172,11 +172,11 @@ fn own_destructor(d: &mut Draft, owner: Id) -> Vec<Op> {
     let mut calls = vec![Op::Call(Verb::Use, owner)];
     calls.extend(ledger.objects(Holder::Items(owner)).map(|item| Op::Erase(owner, item)));
     calls.extend(ledger.members(owner).filter_map(|(member, _)| {
-        let (Keeper::Field(_, word) | Keeper::Key(_, word)) = member else { return None };
-        let is_field = member == Keeper::Field(owner, word);
-        Some(Op::Service(match is_field {
-            true => Service::Set(owner, word, None),
-            false => Service::EraseKey(owner, word),
+        let (Holder::Field(_, word) | Holder::Key(_, word)) = member else { return None };
+        let is_field = member == Holder::Field(owner, word);
+        Some(Op::Member(match is_field {
+            true => Member::Set(owner, word, None),
+            false => Member::EraseKey(owner, word),
         }))
     }));
     if d.kind(owner) != Kind::Action {
@@ -193,8 +193,8 @@ fn own_destructor(d: &mut Draft, owner: Id) -> Vec<Op> {
         }
         if d.extension >= Extension::Members {
             let (field, key) =
-                (Service::Set(owner, Word(0), Some(other)), Service::Put(owner, Word(0), other));
-            calls.extend([field, key, Service::PurgeUnused(owner)].map(Op::Service));
+                (Member::Set(owner, Word(0), Some(other)), Member::Put(owner, Word(0), other));
+            calls.extend([field, key, Member::PurgeUnused(owner)].map(Op::Member));
         }
     }
     let mut ops = services::sign_off(d, owner);
@@ -252,7 +252,7 @@ fn occasions(d: &Draft, deeds: &[Op], journal: &[Event]) -> Vec<Occasion> {
             occasions.push(own(Callback::Exit, node));
         } else if let Event::Began(Activity::Turn(target)) = event {
             turn = Some(target);
-        } else if let Event::KeeperLetGo(Keeper::Actions(node), owner) = event
+        } else if let Event::LetGo(Holder::Actions(node), Held::Object(owner)) = event
             && turn == Some(node)
         {
             occasions.push(Occasion { callback: Callback::Done, owner, node });
@@ -279,14 +279,9 @@ fn cast(d: &Draft, occasion: Occasion, deeds: &[Op]) -> Vec<Id> {
     cast.extend(ledger.objects(Holder::Children(node)));
     cast.extend(std::iter::successors(d.parent(node), |&id| d.parent(id)));
     for (holder, _) in ledger.holders(Held::Object(node)) {
-        if let Some(object) = holder_object(holder) {
+        if let Some(object) = holder.owner() {
             cast.push(object);
             cast.extend(ledger.objects(holder));
-        }
-    }
-    for keeper in ledger.keepers(node) {
-        if let Keeper::Field(object, _) | Keeper::Key(object, _) = keeper {
-            cast.push(object);
         }
     }
     let lines = d.model.objects().get(owner.0 as usize).into_iter().flat_map(|it| &it.lines);

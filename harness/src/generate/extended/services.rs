@@ -2,7 +2,7 @@
 
 use super::core::frame;
 use super::draft::{Draft, MOST_STEPS, Phrase, any};
-use crate::program::{Callback, Id, Keeper, Kind, Line, Op, Service, Verb};
+use crate::program::{Callback, Holder, Id, Kind, Line, Op, Service, Verb};
 use std::num::NonZeroU32;
 
 /// Each phrase with its weight.
@@ -53,7 +53,7 @@ pub(super) fn change_scene(d: &mut Draft) -> Option<Vec<Op>> {
 
 /// Popping the last scene ends the game, so that is seldom done.
 fn pop_scene(d: &mut Draft) -> Option<Vec<Op>> {
-    let has_more = d.model.ledger().kept(Keeper::Stack).nth(1).is_some();
+    let has_more = d.model.ledger().objects(Holder::Stack).nth(1).is_some();
     (has_more || d.once_in(12)).then(|| vec![Op::Service(Service::PopScene)])
 }
 
@@ -91,7 +91,7 @@ fn new_action(d: &mut Draft, node: Id) -> Vec<Op> {
 }
 
 fn is_target(d: &Draft, node: Id) -> bool {
-    d.model.ledger().keepers(node).any(|keeper| keeper == Keeper::Targets)
+    d.model.ledger().services_holding(node).any(|holder| holder == Holder::Targets)
 }
 
 fn run_action(d: &mut Draft) -> Option<Vec<Op>> {
@@ -99,7 +99,7 @@ fn run_action(d: &mut Draft) -> Option<Vec<Op>> {
     if d.once_in(4) {
         // A callback may find an action free that is running now.
         let is_free =
-            |d: &Draft, id| d.in_callback || d.model.ledger().keepers(id).next().is_none();
+            |d: &Draft, id| d.in_callback || d.model.ledger().services_holding(id).next().is_none();
         if let Some(action) = d.pick(&[Kind::Action], is_free) {
             return Some(vec![run(d, node, action)]);
         }
