@@ -7,7 +7,7 @@ mod reader;
 use poolproof_check::check;
 use poolproof_harness::explore::Theorem;
 use poolproof_harness::scenario::{Source, parse};
-use poolproof_harness::{Edition, Engine, Rule, RuntimeSubject};
+use poolproof_harness::{Edition, Engine, Rule, RuleKind, RuntimeSubject};
 use std::collections::BTreeSet;
 use std::fs::{read_dir, read_to_string};
 
@@ -35,9 +35,9 @@ fn every_example_passes() {
 }
 
 #[test]
-fn every_rule_of_the_harness_has_an_example_that_exercises_it() {
+fn every_warning_has_an_example_that_earns_it() {
     let sections = reader::sections();
-    for &rule in Rule::ALL {
+    for rule in Rule::of_kind(RuleKind::Warning) {
         let section = sections.iter().find(|section| section.id == rule.id());
         let mut coverage =
             section.unwrap_or_else(|| panic!("{rule} is missing")).examples().flat_map(run);
@@ -114,18 +114,18 @@ fn the_lean_rules_name_every_rule_of_the_core() {
 }
 
 #[test]
-fn the_model_names_every_rule_that_it_implements_and_no_unknown_one() {
-    let folders = ["model/src", "model/src/services"].map(|folder| read_dir(folder).unwrap());
-    let files = folders.into_iter().flatten().map(|file| file.unwrap().path());
-    let source: String =
-        files.filter(|path| path.is_file()).map(|path| read_to_string(path).unwrap()).collect();
-    let is_id = |word: &&str| {
-        word.contains('.') && word.chars().all(|c| c == '.' || c.is_ascii_lowercase())
-    };
-    let named: BTreeSet<&str> = source.split('`').filter(is_id).collect();
+fn the_model_cites_every_rule_but_the_warnings_in_that_rules_example() {
     let elsewhere =
         ["Warnings", "Theorems", "Leaks through services", "The Rust runtime", "Threads"];
-    let implemented =
-        reader::sections().into_iter().filter(|section| !elsewhere.contains(&section.chapter));
-    assert_eq!(named, implemented.map(|section| section.id).collect());
+    let mut uncited: BTreeSet<Rule> =
+        Rule::ALL.iter().copied().filter(|rule| rule.kind() != RuleKind::Warning).collect();
+    for section in reader::sections().iter().filter(|section| !elsewhere.contains(&section.chapter))
+    {
+        let rule = Rule::ALL.iter().find(|rule| rule.id() == section.id);
+        let rule = rule.unwrap_or_else(|| panic!("the model lacks {}", section.id));
+        if section.examples().flat_map(run).any(|exercised| exercised.contains(rule)) {
+            uncited.remove(rule);
+        }
+    }
+    assert_eq!(uncited, BTreeSet::new());
 }

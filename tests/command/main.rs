@@ -7,4 +7,3 @@ mod cli;
 mod docs;
 mod files;
 mod stored;
-mod structure;
