@@ -23,8 +23,9 @@ impl End {
         use signal_hook::consts::{SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP};
         use signal_hook::consts::{SIGHUP, SIGINT, SIGKILL, SIGPIPE, SIGQUIT, SIGTERM};
         /// These are sent in order to stop a program.
-        const STOPS: [i32; 6] = [SIGHUP, SIGINT, SIGKILL, SIGPIPE, SIGQUIT, SIGTERM];
-        const CRASHES: [i32; 7] = [SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGSYS];
+        const STOPS: [i32; 5] = [SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGTERM];
+        const CRASHES: [i32; 8] =
+            [SIGPIPE, SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGSYS];
         /// The status of `timeout` when it has stopped its command.
         const TIMED_OUT: i32 = 124;
 

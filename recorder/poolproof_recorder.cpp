@@ -40,6 +40,8 @@
 
 #include "parts/crashes.h"
 
+#include "parts/glibc.h"
+
 #include "parts/start.h"
 
 #include "parts/calls.h"

@@ -6,7 +6,7 @@ use crate::console::{Console, Status, Unusable, counted, printable};
 use crate::game::{self, End};
 use crate::guard::{Output, is_trace};
 use crate::{input, traces};
-use poolproof_trace::{Level, Trace, Unreadable};
+use poolproof_trace::{Leaving, Level, Trace, Unreadable};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -89,13 +89,21 @@ fn read_all(
     console: &Console,
 ) -> Result<Vec<Recording>, Unusable> {
     let symbols = symbol_places(args);
-    let mut recordings = Vec::new();
+    let mut traces = Vec::new();
     for path in folder.files() {
-        let trace = match Trace::open(&path) {
-            Ok(trace) => trace,
-            Err(Unreadable::Empty) => continue,
+        match Trace::open(&path) {
+            Ok(trace) => traces.push((path, trace)),
+            Err(Unreadable::Empty) => {}
             Err(error) => return Err(traces::unreadable(&path, &error)),
-        };
+        }
+    }
+    let processes: Vec<u32> = traces.iter().map(|(_, trace)| trace.header.process_id).collect();
+    let mut recordings = Vec::new();
+    for (at, (path, mut trace)) in traces.into_iter().enumerate() {
+        let process = trace.header.process_id;
+        if trace.header.has_vanished() && process != 0 && processes[at + 1..].contains(&process) {
+            trace.header.leaving = Some(Leaving::Replaced);
+        }
         // A launcher's status is that of the last game that it started, if of any.
         let end = (path == folder.latest()).then(|| end.for_trace());
         recordings.push(Recording::complete(path, trace, end, &symbols, baseline, console));

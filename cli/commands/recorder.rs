@@ -14,7 +14,7 @@ macro_rules! shipped {
 
 const SOURCE: (&str, &str) = shipped!("poolproof_recorder.cpp");
 
-const PARTS: [(&str, &str); 17] = [
+const PARTS: [(&str, &str); 18] = [
     shipped!("parts/engine.h"),
     shipped!("parts/basics.h"),
     shipped!("parts/posix.h"),
@@ -29,6 +29,7 @@ const PARTS: [(&str, &str); 17] = [
     shipped!("parts/objects.h"),
     shipped!("parts/dead.h"),
     shipped!("parts/crashes.h"),
+    shipped!("parts/glibc.h"),
     shipped!("parts/start.h"),
     shipped!("parts/calls.h"),
     shipped!("parts/ways_in.h"),

@@ -142,6 +142,7 @@ impl Recording {
             header.has_crashed(),
             self.report.refusal.is_none(),
             has(Level::Divergence),
+            header.has_vanished(),
             has(Level::Warning),
             !header.is_forked,
         )

@@ -202,6 +202,7 @@ POOLPROOF_NOINLINE void begin(Call& call, const Site& site) {
     // A null object is left for the engine to crash on. What `autorelease` does to its own object
     // is part of that one event.
     if (isAboutObject(call.kind) && (!call.subject || call.subject == autoreleasing)) return;
+    os::noticeJump();
     if (!threadIsPrepared) prepareThread();
     Stack stack;
     capture(site, stack);

@@ -75,7 +75,7 @@ uint64_t onCrash(const Fault& fault) {
 
 // Virtual machines and collectors take such signals in their normal work.
 void onRecovery(uint64_t position) {
-    if (position) {
+    if (position && !holdsLock) {
         Locked locked;
         changeKind(position, kRecoveredCrash);
     }
@@ -86,10 +86,43 @@ void onRecovery(uint64_t position) {
     if (trace.header->ending == kSignal) trace.header->ending = trace.header->reachedExit ? kExit : kNotKnown;
 }
 
+// The child of a `vfork` shares its parent's mapping.
+bool ownsTrace() { return trace.header && trace.header->processId == os::processId(); }
+
+// `exit` ends in `_exit`, by when a static program has given up its unwind tables.
+bool isExiting;
+
+// An exit from a handler of a signal or of `std::terminate` is not the game's own. The latter is
+// recorded as the abort that it replaces.
+bool exitsFromCrash() {
+    os::noticeJump();
+    if (openCrashes > 0) return true;
+    // In a forked child the unwinder may wait for a lock for ever, so it needs a reason to run.
+    if (!(ownsTrace() || std::current_exception()) || !os::isTerminating()) return false;
+    const int kAbortInTrace = 6;
+    const Site site = POOLPROOF_SITE(0);
+    onCrash(Fault{kAbortInTrace, os::kNoAddress, site.caller, 0, 0});
+    return true;
+}
+
+#if defined(__GLIBC__)
+
+void markLeaving(Leaving how, int code) {
+    if (!ownsTrace()) return;
+    trace.header->leaving = static_cast<uint8_t>(how);
+    trace.header->leavingCode = static_cast<uint8_t>(code);
+}
+
+void onImmediateExit(int status) {
+    if (os::crashHandler && !isExiting && !exitsFromCrash()) markLeaving(kImmediateExit, status);
+}
+
+#endif
+
 // The recording goes on, since static destructors may follow.
 void onExit() {
-    // An exit from a handler of a signal or of `std::terminate` is not the game's own.
-    if (!trace.header || holdsLock || openCrashes > 0 || std::current_exception()) return;
+    isExiting = true;
+    if (holdsLock || exitsFromCrash() || !trace.header) return;
     Locked locked;
     trace.header->reachedExit = 1;
     if (recording()) nameNewcomers(0);

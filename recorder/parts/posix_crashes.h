@@ -2,6 +2,8 @@
 
 #if !defined(_WIN32)
 
+#include <exception>
+
 #if defined(__GLIBC__)
 extern "C" int __sigaction(int, const struct sigaction*, struct sigaction*) noexcept;
 #define POOLPROOF_SYSTEM_SIGACTION __sigaction
@@ -55,6 +57,38 @@ void readRegisters(const ucontext_t& context, Fault& fault) {
 
 void onSignal(int number, siginfo_t* info, void* context);
 
+// The signal for which this thread has entered a handler of the game's, and not returned.
+struct Handling {
+    Word frame;  // of `onSignal`, or 0 if there is no such signal
+    bool isOnSignalStack;
+    uint64_t crash;
+};
+POOLPROOF_THREAD_LOCAL Handling handling;
+
+bool isOnSignalStack() {
+    stack_t stack = {};
+    return sigaltstack(nullptr, &stack) == 0 && (stack.ss_flags & SS_ONSTACK);
+}
+
+// A probe of the processor leaves its handler by `siglongjmp`. That shows once the thread runs
+// outside the handler's part of the stack, as it does at `frame`.
+void noticeJump(Word frame) {
+    if (!handling.frame) return;
+    const bool isOnSameStack = isOnSignalStack() == handling.isOnSignalStack;
+    if (isOnSameStack ? frame < handling.frame : !handling.isOnSignalStack) return;
+    handling.frame = 0;
+    recoveryHandler(handling.crash);
+}
+
+void noticeJump() { noticeJump(word(__builtin_frame_address(0))); }
+
+// No probe aborts or goes through a null pointer, so a jump away from those only hides a crash.
+bool mayBeProbe(const Fault& fault) {
+    const Word kNullReach = 4 << 20;
+    const bool isBadAccess = fault.signal == SIGSEGV || fault.signal == SIGBUS;
+    return fault.signal != SIGABRT && !(isBadAccess && fault.address < kNullReach);
+}
+
 // After `abort`, or with the default action put back, a handler that returns has mended nothing.
 bool hasRecovered(int number) {
     struct sigaction now;
@@ -73,6 +107,8 @@ void onSignal(int number, siginfo_t* info, void* context) {
     KeepError keepError;
     Fault fault = {number, givesAddress(number, *info) ? word(info->si_addr) : kNoAddress, 0, 0, 0};
     readRegisters(*static_cast<ucontext_t*>(context), fault);
+    const Word frame = word(__builtin_frame_address(0));
+    noticeJump(frame);
     const uint64_t crash = crashHandler(fault);
 
     const struct sigaction action = gameActions[number];
@@ -82,11 +118,14 @@ void onSignal(int number, siginfo_t* info, void* context) {
         return;
     }
     if (action.sa_flags & SA_RESETHAND) gameActions[number].sa_handler = SIG_DFL;
+    const Handling outer = handling;
+    if (mayBeProbe(fault)) handling = Handling{frame, isOnSignalStack(), crash};
     if (action.sa_flags & SA_SIGINFO) {
         action.sa_sigaction(number, info, context);
     } else {
         action.sa_handler(number);
     }
+    handling = outer;
     if (hasRecovered(number)) recoveryHandler(crash);
 }
 
@@ -122,7 +161,7 @@ void prepareThread() {
     pthread_setspecific(signalStackKey, stack.ss_sp);
 }
 
-// `onRecovery` gets what `onCrash` gave, if a handler of the game's mends the fault and returns.
+// `onRecovery` gets what `onCrash` gave, if the game goes on after a handler of its own.
 void watchCrashes(uint64_t (*onCrash)(const Fault&), void (*onRecovery)(uint64_t)) {
     crashHandler = onCrash;
     recoveryHandler = onRecovery;
@@ -134,42 +173,25 @@ void watchCrashes(uint64_t (*onCrash)(const Fault&), void (*onRecovery)(uint64_t
     }
 }
 
-inline bool isWatched(int number) {
-    for (int fatal : kFatalSignals) {
-        if (number == fatal) return crashHandler != nullptr;
-    }
-    return false;
+_Unwind_Reason_Code findTerminate(_Unwind_Context* context, void* isFound) {
+    const Word function = _Unwind_GetRegionStart(context);
+    const bool isIt = function == reinterpret_cast<Word>(&std::terminate) || function == reinterpret_cast<Word>(std::get_terminate());
+    if (!function || !isIt) return _URC_NO_REASON;
+    *static_cast<bool*>(isFound) = true;
+    return _URC_END_OF_STACK;
 }
+
+// Whether `std::terminate` or its handler is on the stack.
+bool isTerminating() {
+    bool isFound = false;
+    _Unwind_Backtrace(findTerminate, &isFound);
+    return isFound;
+}
+
+uint32_t processId() { return static_cast<uint32_t>(getpid()); }
 
 }  // namespace os
 }  // namespace
 }  // namespace poolproof
-
-#if defined(__GLIBC__)
-
-// These stand in for the C library's, so that a handler which the game installs later does not
-// displace the recorder's. The game sees only its own handlers.
-
-extern "C" __attribute__((weak, visibility("default"))) int sigaction(int number, const struct sigaction* action,
-                                                                      struct sigaction* earlier) noexcept {
-    using namespace poolproof::os;
-    if (!isWatched(number)) return __sigaction(number, action, earlier);
-    const struct sigaction before = gameActions[number];
-    const int result = action ? installBefore(number, *action) : 0;
-    if (earlier) *earlier = before;
-    return result;
-}
-
-extern "C" __attribute__((weak, visibility("default"))) sighandler_t signal(int number, sighandler_t handler) noexcept {
-    using namespace poolproof::os;
-    if (!isWatched(number)) return ssignal(number, handler);  // the library's other name for it
-    const sighandler_t before = gameActions[number].sa_handler;
-    struct sigaction action = {};
-    action.sa_handler = handler;
-    action.sa_flags = SA_RESTART;
-    return installBefore(number, action) == 0 ? before : SIG_ERR;
-}
-
-#endif
 
 #endif

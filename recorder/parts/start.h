@@ -68,6 +68,7 @@ bool openTrace(const char* path) {
     trace.header->version = 1;
     trace.header->engineVersion = POOLPROOF_VERSION;
     trace.header->family = POOLPROOF_FAMILY;
+    trace.header->processId = os::processId();
     trace.header->wayIn = kWayIn;
     trace.header->stacks = static_cast<uint8_t>(stackMethod);
     if (earlier.signal || earlier.childSignal || earlier.ending == kStoppedAtUse) trace.header->earlierCrash = keptAs;
@@ -83,6 +84,7 @@ bool startRecording() {
     if (!openTrace(path)) return false;
     os::watchForks(beforeFork, afterFork, afterForkInChild);
     os::watchCrashes(onCrash, onRecovery);
+    os::watchUnhandledSignals();
     watchSanitizer();
     atexit(onExit);
     setTraps();

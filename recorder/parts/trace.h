@@ -12,6 +12,7 @@ enum Record {
 enum Use { kVirtualCall, kRetainUse, kReleaseUse, kAutoreleaseUse, kDeleteUse, kMemoryAccess };
 enum Stacks { kNoStacks, kFramePointers, kUnwinder };
 enum Ending { kNotKnown, kExit, kSizeLimit, kDiskFull, kStoppedAtUse, kSignal };
+enum Leaving { kImmediateExit = 1, kAskedToStop };
 
 struct Header {
     char magic[kMagicSize];
@@ -19,9 +20,10 @@ struct Header {
     uint8_t family, wayIn, stacks, ending;
     uint32_t signal, deadLetGo;
     uint8_t hasSymbols, reachedExit, isForked, childSignal, hasFaultAddress;
-    uint8_t ofRecord[7];  // `poolproof record` fills these in
-    uint32_t earlierCrash;
-    uint8_t unused[20];
+    uint8_t commandEnd;  // `poolproof record` fills in this and `commandCode`
+    uint8_t leaving, leavingCode;
+    uint32_t commandCode, earlierCrash, processId;
+    uint8_t placeOfSymbols[16];
 };
 static_assert(sizeof(Header) == 64, "the format fixes the header's size");
 
@@ -187,6 +189,7 @@ bool continueAfterFork() {
     }
     *trace.header = headerAtFork;
     trace.header->isForked = 1;
+    trace.header->processId = os::processId();
     trace.header->childSignal = 0;
     return true;
 }

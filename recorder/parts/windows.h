@@ -6,6 +6,8 @@
 #include <wchar.h>
 #include <windows.h>
 
+#include <exception>
+
 namespace poolproof {
 namespace {
 namespace os {
@@ -177,6 +179,9 @@ void onAbort(int number) {
 }
 
 void prepareThread() {}
+void noticeJump() {}
+bool isTerminating() { return std::current_exception() != nullptr; }
+uint32_t processId() { return GetCurrentProcessId(); }
 
 void watchCrashes(uint64_t (*handler)(const Fault&), void (*)(uint64_t)) {
     crashHandler = handler;

@@ -15,8 +15,8 @@ mod symbols;
 
 pub use blame::blame;
 pub use format::{
-    ClassId, CommandEnd, Damage, Ending, Event, Family, Frame, FrameId, Header, Kind, MAGIC,
-    StackId, Stacks, Trace, Unreadable, WayIn, Writer,
+    ClassId, CommandEnd, Damage, Ending, Event, Family, Frame, FrameId, Header, Kind, Leaving,
+    MAGIC, StackId, Stacks, Trace, Unreadable, WayIn, Writer,
 };
 pub use report::{Call, Entry, Finding, Level, Place, Remark, Report, Step};
 pub use scenario::scenario;

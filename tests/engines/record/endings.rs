@@ -44,6 +44,14 @@ fn a_crash_fails_although_the_status_hides_it() {
         "handler-chains null",
         "mended-fault null",
         "throw",
+        "terminate-exits throw",
+        "terminate-leaves throw",
+        "handler-plays illegal",
+        "jump-from-null busy",
+        "probe null",
+        "thread-overflows",
+        "pipe",
+        "alarm",
         "crash-at-exit",
         "in-child null",
         "in-child close-files busy handler-leaves abort",
@@ -84,8 +92,26 @@ fn a_crash_that_the_recorder_cannot_see_is_taken_from_the_status() {
     for script in ["exec $0 blocked null", "$0 blocked null; exit $?"] {
         desk.script(&[], script).shows(1, &["signal 11, and this trace does not show where"]);
     }
-    for script in ["$0 give-up", "$0 terminate-exits throw"] {
+    for script in ["$0 give-up", "$0 give-up; true"] {
         desk.script(&[], script).shows(1, &["the game failed with status 4"]);
+    }
+}
+
+#[test]
+fn a_process_that_vanished_leaves_no_verdict() {
+    let desk = Desk::new();
+    for script in ["$0 blocked null; true", "$0 blocked null || $0", "$0 killed; $0"] {
+        desk.script(&[], script).shows(2, &["no verdict: ", "crashed unseen"]);
+    }
+    desk.on_a_device(&["killed"]);
+    desk.blame("trace").shows(2, &["no verdict: "]);
+}
+
+#[test]
+fn a_game_that_jumps_out_of_a_probe_has_not_crashed() {
+    let desk = Desk::new();
+    for steps in ["probe", "probe probe busy", "probe-in-thread", "probe leave"] {
+        desk.script(&[], &format!("$0 {steps}")).shows(0, &["ok: "]);
     }
 }
 
@@ -107,6 +133,8 @@ fn a_game_that_did_not_crash_stays_fine() {
     for script in ["$0 close-files busy", "$0 mended-fault busy"] {
         assert!(desk.script(&[], script).shows(0, &["ok: 60"]).out.ends_with(" frame\n"));
     }
+    desk.script(&[], "$0 exit-in-catch").shows(0, &["ok: "]);
+    desk.script(&[], "$0 terminated; true").shows(0, &["killed by signal 15"]);
     desk.script(&[], "$0 leave").shows(0, &["left through `_exit`"]);
     desk.script(&[], "$0 terminated; exit $?").shows(0, &["killed by signal 15"]);
 }

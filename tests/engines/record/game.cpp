@@ -1,4 +1,5 @@
-// A game for tests/record.rs. Its arguments say what it does after playing. With PLUGIN it is a shared library.
+// A game for tests/engines/record.rs. Its arguments say what it does after playing. With PLUGIN it is a shared library.
+#include <setjmp.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -9,6 +10,7 @@
 #include <cstdlib>
 #include <exception>
 #include <string>
+#include <thread>
 
 #include "cocos2d.h"
 
@@ -69,6 +71,17 @@ __attribute__((noinline)) void writeTo(uintptr_t address) {
 volatile uintptr_t nowhere = 0;
 struct sigaction displaced;
 void* guardedPage;
+sigjmp_buf beforeFault;
+
+int overflow(int depth) {
+    volatile int room[100] = {depth};
+    return depth < 0 ? 0 : overflow(depth + 1) + room[0];
+}
+
+void jumpOutOf(int number, void (*fault)()) {
+    signal(number, [](int) { siglongjmp(beforeFault, 1); });
+    if (!sigsetjmp(beforeFault, 1)) fault();
+}
 
 void handle(void (*handler)(int), int flags = 0) {
     struct sigaction action = {};
@@ -86,6 +99,13 @@ void setUpHandlers(const std::string& step) {
     if (step == "handler-once") handle([](int) {}, SA_RESETHAND);
     if (step == "handler-chains") handle([](int) { sigaction(SIGSEGV, &displaced, nullptr); });
     if (step == "terminate-exits") std::set_terminate([] { exit(4); });
+    if (step == "terminate-leaves") std::set_terminate([] { _exit(0); });
+    if (step == "handler-plays") {
+        signal(SIGILL, [](int) {
+            (new shop::Coin)->release();
+            exit(0);
+        });
+    }
     if (step == "crash-at-exit") atexit([] { writeTo(nowhere); });
     if (step == "blocked") {
         sigset_t all;
@@ -115,6 +135,21 @@ void take(const std::string& step) {
     if (step == "in-background" && fork() != 0) exit(0);
     if (step == "null") writeTo(nowhere);  // at: null
     if (step == "wild") writeTo(~nowhere / 3);
+    if (step == "illegal") raise(SIGILL);
+    if (step == "probe") jumpOutOf(SIGILL, [] { raise(SIGILL); });
+    if (step == "probe-in-thread") std::thread(take, "probe").join();
+    if (step == "jump-from-null") jumpOutOf(SIGSEGV, [] { writeTo(nowhere); });
+    if (step == "thread-overflows") std::thread(overflow, 0).join();
+    if (step == "pipe") raise(SIGPIPE);
+    if (step == "alarm") raise(SIGALRM);
+    if (step == "killed") raise(SIGKILL);
+    if (step == "exit-in-catch") {
+        try {
+            throw 1;
+        } catch (int) {
+            exit(0);
+        }
+    }
     if (step == "abort") abort();
     if (step == "throw") throw 1;
     if (step == "terminated") raise(SIGTERM);

@@ -1,7 +1,7 @@
 //! What the way in which a recording ended leaves unchecked.
 
 use super::case::Case;
-use crate::format::{CommandEnd, Ending, Header, Trace};
+use crate::format::{CommandEnd, Ending, Header, Leaving, Trace};
 
 pub fn ending(case: &Case) -> Option<String> {
     let why = match (&case.trace.damage, case.trace.header.ending) {
@@ -50,7 +50,7 @@ pub fn unusual_ending(trace: &Trace) -> Option<String> {
         Some("the game crashed".to_owned())
     } else if header.child_signal != 0 {
         Some("a process that the game forked crashed".to_owned())
-    } else if header.ending == Ending::Unknown {
+    } else if header.ending == Ending::Unknown || header.has_vanished() {
         Some(unseen_end(header))
     } else if let Some(CommandEnd::Exited(status @ 1..)) = header.command_end {
         Some(format!("the game exited with status {status}"))
@@ -76,8 +76,11 @@ fn unseen_end(header: &Header) -> String {
         Some(CommandEnd::Exited(status @ 1..)) => {
             format!("the game left with status {status} before it reached its exit")
         }
-        Some(CommandEnd::Exited(0)) | None => {
-            "the game was killed, left through `_exit`, or is still running".to_owned()
-        }
+        Some(CommandEnd::Exited(0)) | None => match header.leaving {
+            Some(Leaving::ImmediateExit(_)) => "the game left through `_exit`".to_owned(),
+            Some(Leaving::AskedToStop(signal)) => format!("the game was killed by signal {signal}"),
+            Some(Leaving::Replaced) => "the game was replaced through `exec`".to_owned(),
+            None => "the game crashed unseen, was killed, or is still running".to_owned(),
+        },
     }
 }

@@ -35,6 +35,10 @@ pub struct Header {
     pub child_signal: u8,
     /// How the command of `poolproof record` ended, if that ran the game.
     pub command_end: Option<CommandEnd>,
+    /// How the process left, if that was neither by its exit nor by a crash, and was seen.
+    pub leaving: Option<Leaving>,
+    /// The id of the process, or 0.
+    pub process_id: u32,
     /// If the trace that was at this path before is of a crash, the number added to its name; or 0.
     pub earlier_crash: u32,
     /// Dead objects whose memory was given back, so that a use of them would go unseen.
@@ -104,6 +108,17 @@ pub enum CommandEnd {
     Crashed(u32),
 }
 
+/// A way for a process to end that is neither its exit nor a crash.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Leaving {
+    /// It called `_exit` with this status.
+    ImmediateExit(u8),
+    /// This signal asked it to stop.
+    AskedToStop(u8),
+    /// It became another recorded program, by `exec`.
+    Replaced,
+}
+
 impl Header {
     /// Keeps how the command ended. The recorder misses a crash that no handler can catch.
     pub fn note_end(&mut self, end: CommandEnd) {
@@ -124,8 +139,26 @@ impl Header {
     /// The status of a game that gave up without reaching its own exit, as a crash handler does.
     /// After that exit a status shows nothing: some versions of the engine end every run with -1.
     pub fn failure_status(&self) -> Option<u32> {
-        let Some(CommandEnd::Exited(status @ 1..)) = self.command_end else { return None };
-        (!self.reached_exit && self.ending != Ending::Exit).then_some(status)
+        let status = match (self.command_end, self.leaving) {
+            (Some(CommandEnd::Exited(status @ 1..)), _) => status,
+            (Some(CommandEnd::Stopped(_)), _) => return None,
+            // A shell's status for a request to stop is 128 and the signal, and handlers copy it.
+            (_, Some(Leaving::ImmediateExit(129 | 130 | 131 | 143))) => return None,
+            (_, Some(Leaving::ImmediateExit(status @ 1..))) if !self.is_forked => status.into(),
+            _ => return None,
+        };
+        (!self.has_exited()).then_some(status)
+    }
+
+    fn has_exited(&self) -> bool {
+        self.reached_exit || self.ending == Ending::Exit
+    }
+
+    /// Whether nothing shows how the process ended, so that it may have crashed. A status of 0
+    /// shows nothing, since it may be a launcher's.
+    pub fn has_vanished(&self) -> bool {
+        let has_telling_status = !matches!(self.command_end, None | Some(CommandEnd::Exited(0)));
+        !(self.has_exited() || self.has_crashed() || self.leaving.is_some() || has_telling_status)
     }
 
     /// Whether the game, or a process that it forked, ended in a way that is never fine.
@@ -151,10 +184,11 @@ impl Header {
         let engine_version = fields.u32()?;
         let [family, way_in, stacks, ending] = fields.array()?.map(usize::from);
         let (signal, dead_let_go) = (fields.u32()?, fields.u32()?);
-        let [has_symbols, reached_exit, is_forked, child_signal, has_fault_address, how, _, _] =
+        let [has_symbols, reached_exit, is_forked, child_signal, has_fault_address] =
             fields.array()?;
+        let [how, leaving, leaving_code] = fields.array()?;
         let (code, earlier_crash) = (fields.u32()?, fields.u32()?);
-        fields.u32()?;
+        let process_id = fields.u32()?;
         let header = Self {
             engine_version,
             family: *[Family::Cocos2dx, Family::Axmol].get(family)?,
@@ -172,6 +206,13 @@ impl Header {
                 3 => Some(CommandEnd::Crashed(code)),
                 _ => None,
             },
+            leaving: match leaving {
+                1 => Some(Leaving::ImmediateExit(leaving_code)),
+                2 => Some(Leaving::AskedToStop(leaving_code)),
+                3 => Some(Leaving::Replaced),
+                _ => None,
+            },
+            process_id,
             earlier_crash,
             dead_let_go,
             has_symbols: has_symbols == 1,
@@ -198,9 +239,16 @@ impl Header {
             Some(CommandEnd::Crashed(signal)) => (3, signal),
         };
         out.extend([0, self.reached_exit.into(), self.is_forked.into(), self.child_signal]);
-        out.extend([self.has_fault_address.into(), how, 0, 0]);
+        out.extend([self.has_fault_address.into(), how]);
+        out.extend(match self.leaving {
+            None => [0, 0],
+            Some(Leaving::ImmediateExit(status)) => [1, status],
+            Some(Leaving::AskedToStop(signal)) => [2, signal],
+            Some(Leaving::Replaced) => [3, 0],
+        });
         out.extend(code.to_le_bytes());
         out.extend(self.earlier_crash.to_le_bytes());
+        out.extend(self.process_id.to_le_bytes());
         out.resize(HEADER_LENGTH, 0);
         out
     }

@@ -13,7 +13,7 @@ mod trace;
 mod writer;
 
 pub use event::{ClassId, Event, Kind, StackId};
-pub use header::{CommandEnd, Ending, Family, Header, MAGIC, Stacks, WayIn};
+pub use header::{CommandEnd, Ending, Family, Header, Leaving, MAGIC, Stacks, WayIn};
 pub use problem::{Damage, Unreadable};
 pub use symbol_table::{Frame, FrameId};
 pub use trace::Trace;

@@ -41,6 +41,8 @@ impl Writer {
                 is_forked: false,
                 child_signal: 0,
                 command_end: None,
+                leaving: None,
+                process_id: 0,
                 earlier_crash: 0,
                 dead_let_go: 0,
                 has_symbols: true,
