@@ -74,6 +74,9 @@ fn limits(case: &Case) -> Vec<String> {
     if ledger.gaps > 0 && !has_count_departure(case) {
         caveats.push(format!("the counts of {} objects show calls that were not recorded, so those were not judged: {INLINED}", ledger.gaps));
     }
+    if let overwritten @ 1.. = ledger.overwritten {
+        caveats.push(format!("the memory of {overwritten} objects was used again with no destruction recorded, as in an arena, so those were not judged"));
+    }
     if let unseen @ 1.. = objects(case, |shape| shape.origin == Origin::Unseen) {
         caveats.push(format!("{unseen} objects were copied, or made before the recording began, so only their use after death would show"));
     }

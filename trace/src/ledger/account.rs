@@ -74,6 +74,8 @@ pub struct Shape {
     pub dead_use: Option<DeadUse>,
     /// Whether its counts show calls that are not among the lines.
     pub has_gap: bool,
+    /// Whether another object was made in its place while it lived.
+    pub is_overwritten: bool,
     /// Whether a stack among the lines does not show who asked.
     pub has_flawed_stack: bool,
 }
@@ -86,7 +88,10 @@ impl Shape {
 
     /// Whether the lines are all that was done to it, and show who did it.
     pub fn is_whole(&self) -> bool {
-        self.origin != Origin::Unseen && !self.has_gap && !self.has_flawed_stack
+        self.origin != Origin::Unseen
+            && !self.has_gap
+            && !self.is_overwritten
+            && !self.has_flawed_stack
     }
 
     /// Whether the line at `index` came after its death.
@@ -159,6 +164,7 @@ impl Account {
             lost: 0,
             dead_use: None,
             has_gap: false,
+            is_overwritten: false,
             has_flawed_stack: false,
         };
         Account {

@@ -33,6 +33,8 @@ pub struct Ledger {
     pub objects: u64,
     /// The objects whose counts show unrecorded calls.
     pub gaps: u64,
+    /// The objects that another was made over while they lived, as in an arena that is used again.
+    pub overwritten: u64,
     pub now: Moment,
 }
 
@@ -97,6 +99,7 @@ impl<'a> Follower<'a> {
             undestroyed: IndexMap::default(),
             objects: 0,
             gaps: 0,
+            overwritten: 0,
             now: Moment::default(),
         };
         Follower {
@@ -183,7 +186,10 @@ impl<'a> Follower<'a> {
             let class = account.shape.class;
             if account.shape.end == End::Alive {
                 account.shape.end = End::Deleted { stack: StackId(0) };
-                account.shape.has_gap = true;
+                // An arena runs no destructors, but a pool would have released its entry.
+                account.shape.has_gap |= account.shape.pending > 0;
+                account.shape.is_overwritten = true;
+                self.ledger.overwritten += 1;
             } else {
                 *self.ledger.undestroyed.entry(class).or_default() += 1;
             }

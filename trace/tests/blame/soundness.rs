@@ -311,3 +311,21 @@ fn copies_that_leak_are_not_ok() {
     let kept = with_copies("Card", |play, card| play.retain(card, "Level::deal:12"));
     assert_refuses(kept, "copy constructor");
 }
+
+#[test]
+fn an_arena_that_is_used_again_is_no_gap_unless_a_pool_held_its_object() {
+    let run = |is_pooled| {
+        let mut play = Play::default();
+        healthy(&mut play);
+        let stat = play.new_object("Stat", "Arena::place:20");
+        if is_pooled {
+            play.autorelease(stat, "Arena::place:21");
+        }
+        play.event(Kind::Made, stat, 0, "Stat::Stat:1 < Arena::place:20");
+        play
+    };
+    let report = run(false).report();
+    assert_clean(&report);
+    assert!(report.caveats.iter().any(|caveat| caveat.contains("arena")), "{report:?}");
+    assert_refuses(run(true), "calls that were not recorded");
+}
