@@ -150,6 +150,8 @@ fn a_null_pointer_is_called_null_and_has_its_stack() {
     assert_eq!(crash["related"][0]["line"], line("write"));
     assert_eq!(crash["related"][1]["line"], line("null"));
 
+    desk.script(&[], "$0 far-member").shows(1, &["on a null pointer, at address 0x20000"]);
+
     // The system gives the address 0 for these too.
     for script in ["$0 crash", "$0 wild"] {
         let run = desk.script(&[], script);

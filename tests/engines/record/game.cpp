@@ -134,6 +134,7 @@ void take(const std::string& step) {
     }
     if (step == "in-background" && fork() != 0) exit(0);
     if (step == "null") writeTo(nowhere);  // at: null
+    if (step == "far-member") writeTo(nowhere + 0x20000);
     if (step == "wild") writeTo(~nowhere / 3);
     if (step == "illegal") raise(SIGILL);
     if (step == "probe") jumpOutOf(SIGILL, [] { raise(SIGILL); });

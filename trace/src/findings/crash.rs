@@ -2,12 +2,12 @@
 
 use super::case::Case;
 use super::docket::{Docket, Rank};
-use crate::format::{Ending, Event, FrameId, Header, Kind, StackId};
+use crate::format::{Ending, Event, FrameId, Header, Kind, StackId, Trace};
 use crate::report::{Finding, Level, Remark};
 use crate::sites::{Code, Function, Role};
 
-/// No system maps the first page, so an address in it is a member's offset from null.
-const FIRST_PAGE: u64 = 4096;
+/// An address below this, and below every program, is a member's offset from null.
+const LARGEST_OFFSET: u64 = 16 << 20;
 /// SIGSEGV, and SIGBUS as Linux and Apple's systems number it.
 const BAD_ACCESS: [u32; 3] = [11, 7, 10];
 /// So that the game's own line is among those that are shown.
@@ -29,7 +29,7 @@ pub fn crash(case: &Case, docket: &mut Docket) {
         finding.rule = Some("object.dead");
         finding.message =
             "the game used freed memory that is no object of this recording".to_owned();
-    } else if let Some(address) = stop.and_then(|stop| null_address(header, stop)) {
+    } else if let Some(address) = stop.and_then(|stop| null_address(case.trace, stop)) {
         finding.message = format!("{crashed} on a null pointer, at address {address:#x}");
         finding.related = whole_stack(case, stack);
     } else if stop.is_none() && header.ending == Ending::SizeLimit {
@@ -68,9 +68,11 @@ fn what_happened(header: &Header, stop: Option<Event>) -> String {
 }
 
 /// An address of 0 may also mean that the system gave none, as for a very wild pointer.
-fn null_address(header: &Header, crash: Event) -> Option<u64> {
-    let is_known = header.has_fault_address || crash.address != 0;
-    (is_known && BAD_ACCESS.contains(&crash.count) && crash.address < FIRST_PAGE)
+fn null_address(trace: &Trace, crash: Event) -> Option<u64> {
+    let is_known = trace.header.has_fault_address || crash.address != 0;
+    let programs = trace.tables.modules.iter().map(|module| module.addresses.start);
+    let limit = programs.filter(|&start| start > 0).fold(LARGEST_OFFSET, u64::min);
+    (is_known && BAD_ACCESS.contains(&crash.count) && crash.address < limit)
         .then_some(crash.address)
 }
 
