@@ -1,6 +1,6 @@
 //! Objects that were given up too often, destroyed while held, or used after their death.
 
-use super::advice::{self, NeededDebits};
+use super::advice;
 use super::case::Case;
 use super::docket::{Docket, Rank};
 use super::victim::Victim;
@@ -14,7 +14,6 @@ use indexmap::IndexMap;
 /// Unless the recording `is_sound`, only a use of a dead object is believed.
 pub fn harm(case: &Case, is_sound: bool, docket: &mut Docket) {
     let mut victims = IndexMap::<_, (&Shape, Rank, Finding)>::new();
-    let needed = NeededDebits::of(case);
     for ((shape, tally), &is_cleared) in case.ledger.shapes.iter().zip(&case.is_cleared) {
         let is_evident = is_sound || shape.dead_use.is_some();
         if is_cleared || !is_evident || tally.objects == 0 || case.is_foreign(shape) {
@@ -22,7 +21,7 @@ pub fn harm(case: &Case, is_sound: bool, docket: &mut Docket) {
         }
         let pairing = case.pair(shape);
         let victim = Victim { case, shape, pairing: &pairing, count: tally.objects };
-        let Some(finding) = victim.judge(&needed) else { continue };
+        let Some(finding) = victim.judge() else { continue };
         let rank = match finding.level {
             Level::Fault if shape.dead_use.is_some() => Rank::Stopped,
             Level::Fault => Rank::Dangling,
@@ -75,14 +74,14 @@ fn fold(case: &Case, victims: &mut Vec<(&Shape, Rank, Finding)>) {
 }
 
 impl Victim<'_> {
-    fn judge(&self, needed: &NeededDebits) -> Option<Finding> {
+    fn judge(&self) -> Option<Finding> {
         if !self.shape.is_whole() {
             return self.shape.dead_use.map(|_| self.used_dead());
         }
         let overdraft = self.pairing.open_debits().find(|(_, item)| item.is_own());
         match self.shape.end {
             End::Deleted { stack } => match overdraft {
-                Some((at, item)) if !item.is_posthumous => Some(self.overdrawn(at, needed)),
+                Some((at, item)) if !item.is_posthumous => Some(self.overdrawn(at)),
                 Some(_) | None => self.deleted(stack),
             },
             End::Alive | End::Released { .. } => {
@@ -90,7 +89,7 @@ impl Victim<'_> {
                 let adoption = debits
                     .find(|(_, item)| self.shape.is_harmed() || item.site.purse != Purse::Engine);
                 match (overdraft, adoption) {
-                    (Some((at, _)), _) => Some(self.overdrawn(at, needed)),
+                    (Some((at, _)), _) => Some(self.overdrawn(at)),
                     (None, Some((at, _))) => Some(self.never_retained(at)),
                     (None, None) => self.shape.dead_use.map(|_| self.used_dead()),
                 }
@@ -99,7 +98,7 @@ impl Victim<'_> {
     }
 
     /// The game gave up a reference that it did not have.
-    fn overdrawn(&self, at: usize, needed: &NeededDebits) -> Finding {
+    fn overdrawn(&self, at: usize) -> Finding {
         let (case, debit) = (self.case, &self.pairing.items[at]);
         let line = case.answering(self.pairing, at);
         let is_routine =
@@ -133,10 +132,12 @@ impl Victim<'_> {
         } else {
             "free the object under its rightful holder, and crash wherever that next touches it"
         };
-        if is_routine || line.is_none_or(|line| needed.has(debit.line.call, line)) {
-            finding.advise(engine_would, &advice::to_skip(debit.line.call));
+        // A call on a dead object may come from a callback that outlived it, where a retain leaks.
+        let may_own = !debit.is_posthumous || debit.site.role() == Role::Destructor;
+        if may_own && self.shape.origin != Origin::Stack {
+            finding.advise(engine_would, &advice::to_skip_or_retain(debit.line.call));
         } else {
-            finding.advise(engine_would, &format!("remove this {call}"));
+            finding.advise(engine_would, &advice::to_skip(debit.line.call));
         }
         if let Some(stale) = self.left_dangling(at) {
             let text = "this gives the reference up, and leaves the pointer for the destructor";

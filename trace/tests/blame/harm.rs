@@ -275,16 +275,14 @@ fn a_retain_is_advised_where_a_destructor_releases_what_was_never_retained() {
 }
 
 #[test]
-fn a_release_is_to_be_removed_only_if_no_call_of_it_was_needed() {
-    let fix = |is_needed| {
-        let mut play = Play::default();
-        let shot = play.new_object("Shot", "Gun::fire:10");
-        play.release(shot, if is_needed { "Gun::stop:20" } else { "Gun::fire:11" });
-        play.release(shot, "Gun::stop:20");
-        assert_blames(&play.report(), Level::Fault, "object.dead", 20).fix
-    };
-    assert_eq!(fix(false), "remove this release");
-    assert!(fix(true).starts_with("skip the release where"), "{}", fix(true));
+fn a_release_with_no_partner_may_be_needed_on_another_path() {
+    let mut play = Play::default();
+    let item = play.create("Item", "Level::init:10");
+    play.add_child(item, "Level::init:11");
+    play.frame();
+    play.release(item, "Slot::clear:20");
+    let fix = assert_blames(&play.report(), Level::Fault, "destroy.held", 20).fix;
+    assert!(fix.starts_with("skip the release where") && fix.contains("missing retain"), "{fix}");
 }
 
 #[test]
