@@ -47,6 +47,10 @@ impl Victim<'_> {
             "crash, or read memory that belongs to something else by then",
             advice::FOR_A_STALE_POINTER,
         );
+        if let Some(line) = self.stale_callback() {
+            finding.blame(self.case.place(Some(line)), "this callback uses it after its death");
+            return finding;
+        }
         let mut suspects = self.suspects().into_iter();
         if let Some(first) = suspects.next() {
             finding.blame(Some(first.place), first.text);
@@ -54,6 +58,22 @@ impl Victim<'_> {
         finding.candidates.extend(suspects);
         self.compare_with_kin(&mut finding);
         finding
+    }
+
+    /// The use, if a holder let go in the normal way and a stored function came later, as with
+    /// `subscribers.push_back([this] { update(); })`. The removal is then no mistake.
+    fn stale_callback(&self) -> Option<FrameId> {
+        let End::Released { stack, by_drain: false, with: None } = self.shape.end else {
+            return None;
+        };
+        let (case, used) = (self.case, self.shape.dead_use?.stack);
+        let names = |stack| case.sites.functions(stack).map(|function| function.name);
+        let mut only_in_use = names(used).take_while(|&name| names(stack).all(|it| it != name));
+        let is_callback = only_in_use.any(|name| {
+            let name = case.sites.codes.text(name);
+            name.contains("{lambda") || (name.starts_with("std::") && name.contains("function<"))
+        });
+        case.sites.at(used).line().filter(|_| is_callback && self.early_release().is_none())
     }
 
     fn suspects(&self) -> Vec<Remark> {

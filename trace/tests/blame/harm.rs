@@ -294,3 +294,14 @@ fn an_object_on_the_stack_is_not_to_be_moved_to_the_heap_with_no_owner() {
     let finding = assert_blames(&play.report(), Level::Fault, "destroy.held", 11);
     assert!(finding.fix.ends_with("have its holder let go before it ends"), "{}", finding.fix);
 }
+
+#[test]
+fn a_callback_that_outlived_its_target_is_the_head_and_the_removal_is_not_offered() {
+    let mut play = Play::default();
+    let lamp = play.create("Lamp", "Level::init:10");
+    play.add_child(lamp, "Level::init:11");
+    play.frame();
+    play.remove_child(lamp, "Level::clear:20");
+    play.use_dead(lamp, 0, "Lamp::Lamp()::{lambda()#1}::operator():30 < Level::clear:21");
+    assert_eq!(assert_blames(&play.report(), Level::Fault, "object.dead", 30).candidates, []);
+}
