@@ -56,7 +56,18 @@ fn a_line_is_quoted_only_from_the_text_that_was_built() {
     assert_withheld(&record("restored.trace"), "is newer than");
 
     // As when the program is copied after an edit.
-    fs::write(&source, format!("\n\n\n{GAME}")).unwrap();
-    set_modified(&game, SystemTime::now() + Duration::from_secs(60));
-    assert_withheld(&record("copied.trace"), "is newer than");
+    let record_copy = |text: &str| {
+        fs::write(&source, text).unwrap();
+        set_modified(&game, SystemTime::now() + Duration::from_secs(60));
+        record("copied.trace")
+    };
+    let (first, second) = ("    coin->autorelease();\n", "    coin->release();\n");
+    for edited in [
+        format!("\n\n\n{GAME}"),
+        GAME.replace(&format!("{first}{second}"), &format!("{second}{first}")),
+        GAME.replace(second, "    other_coin->release();\n"),
+    ] {
+        assert_withheld(&record_copy(&edited), "is newer than");
+    }
+    record_copy(GAME).shows(1, &quoted);
 }

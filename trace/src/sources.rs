@@ -2,7 +2,8 @@
 
 use crate::format::{Fingerprint, Frame, SourceText, Trace};
 use crate::report::Place;
-use std::collections::{BTreeMap, BTreeSet};
+use crate::sites::changes_a_count;
+use std::collections::BTreeMap;
 use std::fs::{File, Metadata};
 use std::io::Read;
 use std::path::Path;
@@ -39,21 +40,29 @@ pub fn source_line(trace: &Trace, place: &Place) -> Result<String, NoSource> {
     }
 }
 
-/// Adds to `sources` the files of `frames`, which are those of the program at `program`.
+/// A call in a program, at the place that its debug information gives.
+pub struct BuiltCall<'a> {
+    pub frame: &'a Frame,
+    /// In bytes from 1, or 0 if it is not known.
+    pub column: u32,
+    pub callee: Option<&'a str>,
+}
+
+/// Adds to `sources` the files of `calls`, which are those of the program at `program`.
 pub fn take_fingerprints<'a>(
     sources: &mut BTreeMap<String, Fingerprint>,
-    frames: impl Iterator<Item = &'a Frame>,
+    calls: impl Iterator<Item = BuiltCall<'a>>,
     program: &Path,
 ) {
     let Ok(program) = program.metadata() else { return };
-    let mut files = BTreeMap::<&str, BTreeSet<u32>>::new();
-    for frame in frames.filter(|frame| frame.line > 0) {
-        files.entry(&frame.file).or_default().insert(frame.line);
+    let mut files = BTreeMap::<&str, Vec<BuiltCall>>::new();
+    for call in calls.filter(|call| call.frame.line > 0) {
+        files.entry(&call.frame.file).or_default().push(call);
     }
-    for (file, lines) in files {
+    for (file, calls) in files {
         let path = Path::new(file);
         let (Some(text), Ok(source)) = (read(path), path.metadata()) else { continue };
-        let is_built = !is_written_after(&source, &program) && has_code_on(&text, &lines);
+        let is_built = !is_written_after(&source, &program) && has_calls(&text, &calls);
         let found = if is_built { text.fingerprint() } else { Fingerprint::Missed };
         // Two programs may have been built from different states of one header.
         let known = sources.entry(file.to_owned()).or_insert(found);
@@ -89,8 +98,41 @@ fn is_written_after(source: &Metadata, program: &Metadata) -> bool {
 }
 
 /// A copy of a program is newer than its build, and its times can hide an edit that this shows.
-fn has_code_on(text: &SourceText, numbers: &BTreeSet<u32>) -> bool {
-    let is_code = |line: &str| !line.is_empty() && !line.starts_with("//");
-    let called = (1..).zip(text.lines()).filter(|(number, _)| numbers.contains(number));
-    called.filter(|(_, line)| is_code(line.trim_start())).count() == numbers.len()
+fn has_calls(text: &SourceText, calls: &[BuiltCall]) -> bool {
+    let lines: Vec<&str> = text.lines().collect();
+    calls
+        .iter()
+        .all(|call| lines.get(call.frame.line as usize - 1).is_some_and(|line| call.fits(line)))
+}
+
+impl BuiltCall<'_> {
+    /// Of a `retain`, `release` or `autorelease` the spelling is known. Other calls may be implicit.
+    fn fits(&self, line: &str) -> bool {
+        let code = line.trim_start();
+        if code.is_empty() || code.starts_with("//") {
+            return false;
+        }
+        let Some(callee) = self.callee.filter(|callee| changes_a_count(callee)) else {
+            return true;
+        };
+        let name = callee.split('(').next().and_then(|name| name.rsplit("::").next());
+        let name = name.unwrap_or_default();
+        let mut words = line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        if !line.contains(name) {
+            // A macro such as `CC_SAFE_RELEASE` hides the name.
+            return words.any(is_macro);
+        }
+        // Columns count the bytes of the file, which differ from those of decoded text beyond ASCII.
+        if self.column == 0 || !line.is_ascii() || words.any(is_macro) {
+            return true;
+        }
+        // Clang points at the name, and GCC at the parenthesis after it.
+        let rest = line.get(self.column as usize - 1..).unwrap_or_default();
+        let before = line[..line.len() - rest.len()].trim_end();
+        rest.starts_with(name) || (rest.starts_with('(') && before.ends_with(name))
+    }
+}
+
+fn is_macro(word: &str) -> bool {
+    word.len() > 2 && word.starts_with(char::is_uppercase) && !word.contains(char::is_lowercase)
 }

@@ -44,8 +44,8 @@ impl<'a> Lines<'a> {
         Some(Self { context, parts, lacks_a_part: false })
     }
 
-    /// Innermost first. `outermost` is the symbol table's name for the function that `address` lies in.
-    pub fn frames(&mut self, address: u64, outermost: Option<&str>) -> Option<Vec<Frame>> {
+    /// Innermost first, each with its column or 0. `outermost` is the symbol table's name for the function that `address` lies in.
+    pub fn frames(&mut self, address: u64, outermost: Option<&str>) -> Option<Vec<(Frame, u32)>> {
         let mut calls = self.parts.finish(self.context.find_frames(address)).ok()?;
         let unit = self.parts.finish(self.context.find_dwarf_and_unit(address));
         // Without the inlined calls, a line of one function would be given to another.
@@ -71,11 +71,12 @@ impl<'a> Lines<'a> {
                 }
             };
             let place = call.location.as_ref();
-            frames.push(Frame {
+            let frame = Frame {
                 function,
                 file: place.and_then(|place| place.file).unwrap_or_default().to_owned(),
                 line: place.and_then(|place| place.line).unwrap_or(0),
-            });
+            };
+            frames.push((frame, place.and_then(|place| place.column).unwrap_or(0)));
         }
         (!frames.is_empty()).then_some(frames)
     }

@@ -5,6 +5,7 @@ use super::functions::{File, Functions};
 use super::lines::Lines;
 use super::split::SplitFiles;
 use crate::format::{Frame, Module, demangle_function};
+use crate::sources::BuiltCall;
 use object::{BinaryFormat, CompressionFormat, Object, ObjectSection, ReadCache};
 use std::error::Error;
 use std::fs;
@@ -24,8 +25,20 @@ pub enum Quality {
 pub struct Symbol {
     /// Innermost first.
     pub frames: Vec<Frame>,
+    /// For each frame, its column in bytes from 1, or 0.
+    pub columns: Vec<u32>,
     /// The function that it calls, unless it calls through a pointer.
     pub callee: Option<String>,
+}
+
+impl Symbol {
+    /// The call that each frame had reached.
+    pub fn calls(&self) -> impl Iterator<Item = BuiltCall<'_>> {
+        let inlined = self.frames.iter().map(|frame| Some(frame.function.as_str()));
+        let callees = std::iter::once(self.callee.as_deref()).chain(inlined);
+        let calls = self.frames.iter().zip(&self.columns).zip(callees);
+        calls.map(|((frame, &column), callee)| BuiltCall { frame, column, callee })
+    }
 }
 
 /// What a program says of the instructions that were asked for.
@@ -77,11 +90,13 @@ impl Program {
         let symbol = |&instruction: &u64| {
             let address = instruction.wrapping_sub(bias);
             let name = functions.at(address);
-            let name_only =
-                || Some(vec![Frame { function: demangle_function(name?), ..Frame::default() }]);
+            let name_only = || {
+                Some(vec![(Frame { function: demangle_function(name?), ..Frame::default() }, 0)])
+            };
             let frames = lines.as_mut().and_then(|lines| lines.frames(address, name));
             let callee = calls.callee(address.wrapping_add(1));
-            Some((instruction, Symbol { frames: frames.or_else(name_only)?, callee }))
+            let (frames, columns) = frames.or_else(name_only)?.into_iter().unzip();
+            Some((instruction, Symbol { frames, columns, callee }))
         };
         Symbols {
             by_instruction: instructions.iter().filter_map(symbol).collect(),

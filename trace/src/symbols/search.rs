@@ -46,8 +46,8 @@ pub fn find_symbols(trace: &mut Trace, places: &[PathBuf]) {
             Ok(found) => {
                 let read = found.program.symbols(module, &own);
                 if !found.is_doubtful {
-                    let frames = read.by_instruction.iter().flat_map(|(_, symbol)| &symbol.frames);
-                    take_fingerprints(&mut table.sources, frames, &found.program.path);
+                    let calls = read.by_instruction.iter().flat_map(|(_, symbol)| symbol.calls());
+                    take_fingerprints(&mut table.sources, calls, &found.program.path);
                 }
                 symbols.extend(read.by_instruction);
                 tail_callees.extend(read.tail_callees);
