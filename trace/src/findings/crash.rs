@@ -1,7 +1,7 @@
 //! The finding for a game that crashed.
 
-use super::case::Case;
-use super::docket::{Docket, Rank};
+use super::analysis::Case;
+use super::ranking::{Docket, Rank};
 use crate::format::{Ending, Event, FrameId, Header, Kind, StackId, Trace};
 use crate::report::{Finding, Level, Remark};
 use crate::sites::{Code, Function, Role};

@@ -1,8 +1,8 @@
 //! Objects that keep each other alive, and that nothing else holds.
 
 use super::advice;
-use super::docket::{Docket, Rank};
 use super::holders::{Holder, Holdings, Reference, reach, with_more};
+use super::ranking::{Docket, Rank};
 use crate::format::FrameId;
 use crate::report::{Call, Finding, Level, Step};
 use crate::sites::Role;

@@ -1,6 +1,6 @@
 //! What the way in which a recording ended leaves unchecked.
 
-use super::case::Case;
+use super::analysis::Case;
 use crate::format::{CommandEnd, Ending, Header, Leaving, Trace};
 
 pub fn ending(case: &Case) -> Option<String> {

@@ -1,9 +1,9 @@
 //! Objects that pile up while the game runs, although their counts balance.
 
-use super::burial::burial;
-use super::case::Case;
-use super::docket::{Docket, Rank};
+use super::analysis::Case;
 use super::holders::{Holder, Holdings, Reference};
+use super::ranking::{Docket, Rank};
+use super::stacked_scenes::burial;
 use crate::format::{FrameId, StackId};
 use crate::ledger::{End, Ledger};
 use crate::report::{Call, Finding, Level};

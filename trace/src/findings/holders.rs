@@ -4,7 +4,7 @@
 //! class must have been made before the call, and be alive still.
 
 use super::advice;
-use super::case::Case;
+use super::analysis::Case;
 use crate::ledger::{Ledger, Moment, Shape, Survivor};
 use crate::pairing::{Item, Pairing};
 use crate::report::{Call, Finding, Level};

@@ -1,9 +1,9 @@
 //! What is still alive when the game has exited: leaks by their roots, with what hangs from them.
 
-use super::case::Case;
+use super::analysis::Case;
 use super::cycles::cycles;
-use super::docket::{Docket, Rank};
 use super::holders::{Holdings, Reference, reach, with_more};
+use super::ranking::{Docket, Rank};
 use super::standing::{Exit, Standing};
 use crate::format::StackId;
 use crate::ledger::Line;

@@ -1,7 +1,7 @@
 //! Findings about the run as a whole: its pools, and the engine's conduct.
 
-use super::case::Case;
-use super::docket::{Docket, Rank};
+use super::analysis::Case;
+use super::ranking::{Docket, Rank};
 use crate::format::StackId;
 use crate::ledger::{Departure, End};
 use crate::report::{Call, Finding, Level};

@@ -1,6 +1,6 @@
 //! What a recording cannot show. Saying that all is well needs a recording that could show otherwise.
 
-use super::case::Case;
+use super::analysis::Case;
 use super::ending::ending;
 use crate::format::{ClassId, Stacks};
 use crate::ledger::{End, Origin, Shape};

@@ -1,7 +1,7 @@
 //! Pools and counts that a second thread touched.
 
-use super::case::Case;
-use super::docket::{Docket, Rank};
+use super::analysis::Case;
+use super::ranking::{Docket, Rank};
 use crate::format::{ClassId, FrameId};
 use crate::ledger::Race;
 use crate::report::{Finding, Level};

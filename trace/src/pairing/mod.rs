@@ -1,11 +1,11 @@
 //! Pairs each release with its retain, with what healthy objects teach.
 
 mod align;
-mod lessons;
+mod norms;
 mod pair;
 mod tiers;
 
 pub(crate) use align::Alignment;
-pub(crate) use lessons::{Context, Keeper, Lessons, Teacher};
+pub(crate) use norms::{Context, Keeper, Lessons, Teacher};
 pub(crate) use pair::pair;
 pub(crate) use tiers::{Item, Pairing, Tier};

@@ -3,7 +3,7 @@
 //! The game's own references and those of holders are paired apart, because a release by the game
 //! that cancels a parent's retain is the very mistake that we look for.
 
-use super::lessons::{Lessons, Trust};
+use super::norms::{Lessons, Trust};
 use super::tiers::{Item, Pairing, Tier};
 use crate::ledger::{Line, Origin, Shape};
 use crate::report::Call;

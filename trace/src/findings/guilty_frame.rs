@@ -1,7 +1,7 @@
 //! Chooses the guilty frame of a stack. A function that serves healthy objects is not guilty; the
 //! first caller that they do not share is.
 
-use super::case::Case;
+use super::analysis::Case;
 use crate::format::FrameId;
 use crate::ledger::Shape;
 use crate::pairing::{Context, Pairing};

@@ -1,7 +1,7 @@
 //! Missing retains. The call is not in the recording, so the line is inferred from its neighbours.
 
 use super::advice;
-use super::victim::Victim;
+use super::evidence::Victim;
 use crate::format::{FrameId, StackId};
 use crate::ledger::End;
 use crate::pairing::{Context, Keeper, Tier};

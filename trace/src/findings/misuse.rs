@@ -1,9 +1,9 @@
 //! Objects that were given up too often, destroyed while held, or used after their death.
 
 use super::advice;
-use super::case::Case;
-use super::docket::{Docket, Rank};
-use super::victim::Victim;
+use super::analysis::Case;
+use super::evidence::Victim;
+use super::ranking::{Docket, Rank};
 use crate::format::{FrameId, StackId};
 use crate::ledger::{End, Origin, Shape};
 use crate::pairing::Tier;

@@ -1,6 +1,6 @@
 //! What is known of an object that may have come to harm.
 
-use super::case::Case;
+use super::analysis::Case;
 use super::soundness::explain;
 use crate::ledger::{End, Shape};
 use crate::pairing::Pairing;

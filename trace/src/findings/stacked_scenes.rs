@@ -1,6 +1,6 @@
 //! Why scenes pile up: one was pushed and then replaced, which leaves the one beneath it.
 
-use super::case::Case;
+use super::analysis::Case;
 use crate::format::FrameId;
 use crate::ledger::Line;
 use crate::report::{Call, Remark};

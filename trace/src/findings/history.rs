@@ -1,6 +1,6 @@
 //! An object's account and its story, as a finding shows them.
 
-use super::case::Case;
+use super::analysis::Case;
 use crate::format::FrameId;
 use crate::ledger::{End, Shape};
 use crate::pairing::{Item, Pairing};
