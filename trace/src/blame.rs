@@ -1,6 +1,6 @@
 //! From a recording to a report. docs/blame.md describes the method.
 
-use crate::findings::{self, Case, Docket, Soundness};
+use crate::findings::{self, Analysis, Findings, Soundness};
 use crate::format::{Family, Header, Trace};
 use crate::report::{Level, Report};
 use poolproof_model::{RuleSet, Rules};
@@ -10,40 +10,40 @@ use poolproof_model::{RuleSet, Rules};
 /// `baseline` is a recording of a run without the mistake, perhaps of another build. It shows which
 /// calls belong together, and what is meant to outlive the game.
 pub fn blame(trace: &Trace, baseline: Option<&Trace>) -> Report {
-    let mut case = Case::new(trace, rules(&trace.header));
-    let Soundness { flaw, mut caveats } = Soundness::of(&case);
+    let mut analysis = Analysis::new(trace, rules(&trace.header));
+    let Soundness { flaw, mut caveats } = Soundness::of(&analysis);
     if let Some(baseline) = baseline {
-        caveats.extend(learn_from(baseline, &mut case));
+        caveats.extend(learn_from(baseline, &mut analysis));
     }
     caveats.extend(findings::other_endings(&trace.header));
-    case.learn();
-    let doubt = Soundness::doubt(&case);
+    analysis.learn();
+    let doubt = Soundness::doubt(&analysis);
 
-    let mut docket = Docket::default();
-    findings::threads(&case, &mut docket);
-    findings::open_pools(&case, &mut docket);
-    findings::harm(&case, flaw.is_none(), &mut docket);
-    findings::crash(&case, &mut docket);
+    let mut found = Findings::default();
+    findings::threads(&analysis, &mut found);
+    findings::open_pools(&analysis, &mut found);
+    findings::misuse(&analysis, flaw.is_none(), &mut found);
+    findings::crash(&analysis, &mut found);
     if flaw.is_none() {
-        findings::divergences(&case, &mut docket);
-        let mut left_out = findings::leaks(&case, &mut docket);
-        left_out.extend(case.flawed_makings());
+        findings::divergences(&analysis, &mut found);
+        let mut left_out = findings::leaks(&analysis, &mut found);
+        left_out.extend(analysis.flawed_makings());
         // A pile is blamed on a call of the engine's, and a tail call may have removed its line.
-        if doubt.is_none() || !case.sites.has_tail_calls {
-            findings::growth(&case, &left_out, &mut docket);
+        if doubt.is_none() || !analysis.sites.has_tail_calls {
+            findings::growth(&analysis, &left_out, &mut found);
         }
-        findings::loans(&case, &mut docket);
-        findings::peak(&case, &mut docket);
+        findings::loans(&analysis, &mut found);
+        findings::peak(&analysis, &mut found);
     }
 
     let mut report = Report {
-        findings: docket.into_findings(),
+        findings: found.into_findings(),
         refusal: None,
         caveats,
         ending: findings::unusual_ending(trace),
         events: trace.event_count(),
-        objects: case.ledger.objects,
-        frames: case.ledger.pools.frames.into(),
+        objects: analysis.ledger.objects,
+        frames: analysis.ledger.pools.frames.into(),
         engine: engine(&trace.header),
     };
     let has = |level| report.findings.iter().any(|finding| finding.level == level);
@@ -63,13 +63,13 @@ pub fn blame(trace: &Trace, baseline: Option<&Trace>) -> Report {
 }
 
 /// Gives a caveat if the baseline is of no use.
-fn learn_from(baseline: &Trace, case: &mut Case) -> Option<String> {
-    let clean = Case::new(baseline, rules(&baseline.header));
+fn learn_from(baseline: &Trace, analysis: &mut Analysis) -> Option<String> {
+    let clean = Analysis::new(baseline, rules(&baseline.header));
     let why = if let Some(flaw) = Soundness::of(&clean).flaw {
         flaw
     } else if clean.has_stopped() || baseline.header.ended_badly() {
         "its game crashed, so it is no clean run".to_owned()
-    } else if !case.learn_from(&clean) {
+    } else if !analysis.learn_from(&clean) {
         "it has no function of the game in common with this recording".to_owned()
     } else {
         return None;

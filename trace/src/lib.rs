@@ -18,7 +18,7 @@ pub use format::{
     ClassId, CommandEnd, Damage, Ending, Event, Family, Frame, FrameId, Header, Kind, Leaving,
     MAGIC, StackId, Stacks, Trace, Unreadable, WayIn, Writer,
 };
-pub use report::{Call, Entry, Finding, Level, Place, Remark, Report, Step};
+pub use report::{Call, Entry, Finding, Level, Place, Remark, Report, StoryStep};
 pub use scenario::scenario;
 pub use sources::{NoSource, source_line};
 pub use symbols::find_symbols;

@@ -77,7 +77,7 @@ pub struct Finding {
     /// What to change. May be empty.
     pub fix: String,
     /// A short history that shows the same mistake. Empty if no scenario can show it.
-    pub story: Vec<Step>,
+    pub story: Vec<StoryStep>,
 }
 
 /// A line of source.
@@ -122,7 +122,7 @@ pub struct Entry {
 /// `erase`. The container is `other` or, without it, one that outlives the story.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Step {
+pub struct StoryStep {
     /// What was called.
     pub call: Call,
     /// On which object, numbered from 0 in the story. A drain or shutdown has none, and says 0.

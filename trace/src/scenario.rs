@@ -1,6 +1,6 @@
 //! A finding's story as a scenario file, whose comments give the lines of C++.
 
-use crate::report::{Call, Finding, Place, Step};
+use crate::report::{Call, Finding, Place, StoryStep};
 
 /// Stands for every parent, container and service that the story does not follow.
 const HOLDER: &str = "holder";
@@ -54,13 +54,13 @@ struct Script {
 }
 
 impl Script {
-    fn add(&mut self, step: &Step, mut remark: String) {
+    fn add(&mut self, step: &StoryStep, mut remark: String) {
         for statement in self.statements(step) {
             self.rows.push((statement, std::mem::take(&mut remark)));
         }
     }
 
-    fn statements(&mut self, step: &Step) -> Vec<String> {
+    fn statements(&mut self, step: &StoryStep) -> Vec<String> {
         let object = self.name_of(step.object);
         let holder = step.other.map_or(HOLDER.to_owned(), |other| self.name_of(other));
         let link = format!("{holder} {object}");

@@ -2,24 +2,24 @@
 
 use crate::format::{Ending, FrameId, StackId, Trace};
 use crate::ledger::{End, Ledger, Origin, Shape};
-use crate::pairing::{Alignment, Lessons, Pairing, Teacher, Tier, pair};
+use crate::pairing::{Alignment, Norms, Pairing, SampleRun, Tier, pair};
 use crate::report::{Call, Place, Remark};
-use crate::sites::{Purse, Site, Sites, StackFlaw, Word};
+use crate::sites::{CallSite, CallSites, Ownership, StackFlaw, Word};
 use poolproof_model::Rules;
 use rustc_hash::FxHashSet;
 
-pub struct Case<'a> {
+pub struct Analysis<'a> {
     pub trace: &'a Trace,
     pub ledger: Ledger,
-    pub sites: Sites<'a>,
-    pub lessons: Lessons,
+    pub sites: CallSites<'a>,
+    pub norms: Norms,
     /// For each shape, whether its objects are beyond doubt unharmed.
-    pub(super) is_cleared: Vec<bool>,
+    pub(super) is_healthy: Vec<bool>,
     /// The stacks from which a second thread used a pool.
     pub(super) foreign: FxHashSet<StackId>,
 }
 
-impl<'a> Case<'a> {
+impl<'a> Analysis<'a> {
     pub fn new(trace: &'a Trace, rules: Rules) -> Self {
         let mut ledger = Ledger::of(trace, rules);
         let frame_ends = ledger.pools.frame_stacks.iter();
@@ -27,7 +27,7 @@ impl<'a> Case<'a> {
         let clones = ledger.shapes.keys().filter(|shape| shape.origin == Origin::Clone);
         let clones: FxHashSet<_> = clones.filter_map(Shape::making).collect();
         let (cloned, made) = ledger.census.makings().partition(|(stack, _)| clones.contains(stack));
-        let mut sites = Sites::new(trace, made, main_loop);
+        let mut sites = CallSites::new(trace, made, main_loop);
         sites.note_clones(cloned);
         let main = ledger.pools.main_thread();
         let uses = ledger.pools.uses.keys();
@@ -36,61 +36,65 @@ impl<'a> Case<'a> {
 
         sites.note_destruction(ledger.first_destruction);
         ledger.mark_flawed_stacks(|shape| flaw_of(shape, &sites).is_some());
-        let lessons = Lessons::default();
-        Case { trace, ledger, sites, lessons, is_cleared: Vec::new(), foreign }
+        let norms = Norms::default();
+        Analysis { trace, ledger, sites, norms, is_healthy: Vec::new(), foreign }
     }
 
     /// Learns from this run's healthy objects.
     pub fn learn(&mut self) {
-        let mut lessons = std::mem::take(&mut self.lessons);
-        self.is_cleared = self.teach(&mut lessons, None);
-        self.lessons = lessons;
+        let mut norms = std::mem::take(&mut self.norms);
+        self.is_healthy = self.add_norms(&mut norms, None);
+        self.norms = norms;
     }
 
     /// Learns from a clean run, and says whether that has any line in common with this one.
-    pub fn learn_from(&mut self, baseline: &Case) -> bool {
+    pub fn learn_from(&mut self, baseline: &Analysis) -> bool {
         let alignment = Alignment::new(baseline.trace, self.trace, &self.sites.codes);
-        baseline.teach(&mut self.lessons, Some(&alignment));
+        baseline.add_norms(&mut self.norms, Some(&alignment));
         !alignment.is_empty()
     }
 
     /// Gives, for each shape, whether it needs no second look.
-    fn teach(&self, lessons: &mut Lessons, alignment: Option<&Alignment>) -> Vec<bool> {
-        let teacher = Teacher { sites: &self.sites, alignment };
-        let untaught = Lessons::default();
+    fn add_norms(&self, norms: &mut Norms, alignment: Option<&Alignment>) -> Vec<bool> {
+        let sample = SampleRun { sites: &self.sites, alignment };
+        let no_norms = Norms::default();
         // The run stops at the first use of a dead object, so its likes only seem to be healthy.
         let used = self.shapes().filter(|(shape, _)| shape.dead_use.is_some());
-        let doomed: FxHashSet<_> = used.map(|(shape, _)| shape.lines_in_life()).collect();
-        let mut is_cleared = vec![false; self.ledger.shapes.len()];
-        for (index, (shape, tally)) in self.ledger.shapes.iter().enumerate() {
+        let like_the_misused: FxHashSet<_> = used.map(|(shape, _)| shape.lines_in_life()).collect();
+        let mut is_healthy = vec![false; self.ledger.shapes.len()];
+        for (index, (shape, population)) in self.ledger.shapes.iter().enumerate() {
             let is_alive = shape.end == End::Alive;
-            if tally.objects == 0
-                || shape.is_harmed()
+            if population.objects == 0
+                || shape.is_misused()
                 || !shape.is_whole()
                 || self.is_foreign(shape)
             {
                 continue;
             }
-            let pairing = pair(shape, &self.sites, &untaught);
+            let pairing = pair(shape, &self.sites, &no_norms);
             let is_open = !is_alive && pairing.open_credits().next().is_some();
             let is_overdrawn = pairing.open_debits().next().is_some();
-            if is_open || is_overdrawn || (!is_alive && doomed.contains(shape.lines_in_life())) {
+            if is_open
+                || is_overdrawn
+                || (!is_alive && like_the_misused.contains(shape.lines_in_life()))
+            {
                 continue;
             }
-            lessons.learn(teacher, &pairing, (!is_alive).then_some(tally));
-            is_cleared[index] = !is_alive || pairing.pairs.iter().all(|p| p.tier < Tier::HandOver);
+            norms.learn(sample, &pairing, (!is_alive).then_some(population));
+            is_healthy[index] = !is_alive || pairing.pairs.iter().all(|p| p.tier < Tier::HandOver);
         }
-        is_cleared
+        is_healthy
     }
 
     /// Each shape, and how many objects have it.
     pub(super) fn shapes(&self) -> impl Iterator<Item = (&Shape, u64)> {
-        let shapes = self.ledger.shapes.iter().map(|(shape, tally)| (shape, tally.objects));
+        let shapes =
+            self.ledger.shapes.iter().map(|(shape, population)| (shape, population.objects));
         shapes.filter(|&(_, objects)| objects > 0)
     }
 
     pub(super) fn pair(&self, shape: &Shape) -> Pairing<'_> {
-        pair(shape, &self.sites, &self.lessons)
+        pair(shape, &self.sites, &self.norms)
     }
 
     /// The first of its lines whose stack does not show who asked, and why.
@@ -138,7 +142,7 @@ impl<'a> Case<'a> {
     }
 
     /// Whether the name of the class that asked ends in `ending`.
-    pub(super) fn is_asked_by(&self, site: &Site, ending: &str) -> bool {
+    pub(super) fn is_asked_by(&self, site: &CallSite, ending: &str) -> bool {
         site.owner().is_some_and(|owner| self.sites.codes.text(owner).ends_with(ending))
     }
 
@@ -151,7 +155,7 @@ impl<'a> Case<'a> {
     }
 }
 
-fn flaw_of(shape: &Shape, sites: &Sites) -> Option<(StackFlaw, StackId)> {
+fn flaw_of(shape: &Shape, sites: &CallSites) -> Option<(StackFlaw, StackId)> {
     // A drain's release is paired with nothing, so its stack does not matter.
     let mut paired = shape.lines.iter().filter(|line| line.call != Call::Drain);
     let hidden = paired.find_map(|line| Some((sites.flaw(line.call, line.stack)?, line.stack)));
@@ -162,20 +166,21 @@ fn flaw_of(shape: &Shape, sites: &Sites) -> Option<(StackFlaw, StackId)> {
 
 /// Where any stack may lack its asker: the first call that gives the object an owner other than
 /// the game's `new`. With that owner alone, every release is its own.
-fn shared_call(shape: &Shape, sites: &Sites) -> Option<StackId> {
+fn shared_call(shape: &Shape, sites: &CallSites) -> Option<StackId> {
     let mut lines = shape.lines.iter().filter(|_| sites.hides_tail_calls);
     let shared = lines.find(|line| {
         line.call == Call::Retain
-            || (line.call == Call::New && sites.of(Call::New, line.stack).purse != Purse::Own)
+            || (line.call == Call::New
+                && sites.of(Call::New, line.stack).ownership != Ownership::Own)
     });
     shared.map(|line| line.stack)
 }
 
 /// A merged autorelease, if it could put the blame for another of the game's calls on a wrong line.
-fn merged_call(shape: &Shape, sites: &Sites) -> Option<StackId> {
+fn merged_call(shape: &Shape, sites: &CallSites) -> Option<StackId> {
     let [making, autorelease, later @ ..] = &shape.lines[..] else { return None };
-    let is_at_stake = (shape.end == End::Alive || shape.is_harmed())
-        && later.iter().any(|line| sites.at(line.stack).purse == Purse::Own);
+    let is_at_stake = (shape.end == End::Alive || shape.is_misused())
+        && later.iter().any(|line| sites.at(line.stack).ownership == Ownership::Own);
     let is_merged = (making.call, autorelease.call) == (Call::New, Call::Autorelease)
         && sites.are_merged(making.stack, autorelease.stack);
     (is_at_stake && is_merged).then_some(autorelease.stack)

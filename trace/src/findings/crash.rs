@@ -1,7 +1,7 @@
 //! The finding for a game that crashed.
 
-use super::analysis::Case;
-use super::ranking::{Docket, Rank};
+use super::analysis::Analysis;
+use super::ranking::{Findings, Rank};
 use crate::format::{Ending, Event, FrameId, Header, Kind, StackId, Trace};
 use crate::report::{Finding, Level, Remark};
 use crate::sites::{Code, Function, Role};
@@ -14,37 +14,37 @@ const BAD_ACCESS: [u32; 3] = [11, 7, 10];
 const MOST_ENGINE_FRAMES: usize = 3;
 
 /// A game that crashed is never fine, even if no account explains why.
-pub fn crash(case: &Case, docket: &mut Docket) {
-    let header = &case.trace.header;
-    if !(case.has_stopped() || header.ended_badly()) || docket.has_fault() {
+pub fn crash(analysis: &Analysis, found: &mut Findings) {
+    let header = &analysis.trace.header;
+    if !(analysis.has_stopped() || header.ended_badly()) || found.has_fault() {
         return;
     }
     let mut finding = Finding::new(Level::Fault, "object.dead", String::new(), 1);
     finding.rule = None;
-    let stop = case.ledger.stop;
+    let stop = analysis.ledger.stop;
     let stack = stop.map_or(StackId(0), |stop| stop.stack);
     let crashed = what_happened(header, stop);
-    finding.related.extend(case.remark(case.sites.at(stack).line(), "it stopped here"));
+    finding.related.extend(analysis.remark(analysis.sites.at(stack).line(), "it stopped here"));
     if header.ending == Ending::DeadUse || stop.is_some_and(|stop| stop.kind == Kind::DeadUsed) {
         finding.rule = Some("object.dead");
         finding.message =
             "the game used freed memory that is no object of this recording".to_owned();
-    } else if let Some(address) = stop.and_then(|stop| null_address(case.trace, stop)) {
+    } else if let Some(address) = stop.and_then(|stop| null_address(analysis.trace, stop)) {
         finding.message = format!("{crashed} on a null pointer, at address {address:#x}");
-        finding.related = whole_stack(case, stack);
+        finding.related = whole_stack(analysis, stack);
     } else if stop.is_none() && header.ending == Ending::SizeLimit {
         finding.message = format!("{crashed} after the recording had reached its size limit");
         finding.advise("", "record again with a higher --limit-mb");
     } else if stop.is_none() && header.ending == Ending::DiskFull {
         finding.message = format!("{crashed} after the recording had filled the disk");
         finding.advise("", "record again on a disk with more room");
-    } else if docket.has(Rank::Overdrawn) {
+    } else if found.has(Rank::Overdrawn) {
         finding.message = format!("{crashed}, perhaps because of the warning above");
     } else if stop.is_none() {
         finding.message = format!("{crashed}, and this trace does not show where");
-    } else if let Some(line) = deleting_line(case, stack) {
+    } else if let Some(line) = deleting_line(analysis, stack) {
         finding.message = format!("{crashed} inside a `delete`");
-        finding.blame(case.place(Some(line)), "this destroys an object whatever holds it");
+        finding.blame(analysis.place(Some(line)), "this destroys an object whatever holds it");
         finding.advise("", "if the object has a parent or another holder, remove it from there and do not `delete` it");
     } else {
         finding.message = format!("{crashed}, and no count explains it");
@@ -53,7 +53,7 @@ pub fn crash(case: &Case, docket: &mut Docket) {
             "a plain read of a dead object is not recorded: record again with AddressSanitizer",
         );
     }
-    docket.add(Rank::Crash, finding);
+    found.add(Rank::Crash, finding);
 }
 
 fn what_happened(header: &Header, stop: Option<Event>) -> String {
@@ -76,25 +76,25 @@ fn null_address(trace: &Trace, crash: Event) -> Option<u64> {
         .then_some(crash.address)
 }
 
-fn whole_stack(case: &Case, stack: StackId) -> Vec<Remark> {
-    let code = |frame: &&FrameId| case.sites.codes.function(**frame).code;
-    let frames = case.trace.frames(stack);
+fn whole_stack(analysis: &Analysis, stack: StackId) -> Vec<Remark> {
+    let code = |frame: &&FrameId| analysis.sites.codes.function(**frame).code;
+    let frames = analysis.trace.frames(stack);
     let game = frames.iter().position(|frame| code(&frame) == Code::Game);
     let (inner, outer) = frames.split_at(game.unwrap_or(0));
     let is_known = |frame: &&FrameId| code(frame) != Code::Library;
     let inner = inner.iter().filter(is_known).take(MOST_ENGINE_FRAMES);
     let labels = std::iter::once("it stopped here").chain(std::iter::repeat("called from here"));
     let shown = inner.chain(outer.iter().filter(is_known)).zip(labels);
-    shown.filter_map(|(&frame, label)| case.remark(Some(frame), label)).collect()
+    shown.filter_map(|(&frame, label)| analysis.remark(Some(frame), label)).collect()
 }
 
 /// The start of a `delete` is not recorded, and the engine's destructors may assert before its end.
-fn deleting_line(case: &Case, stack: StackId) -> Option<FrameId> {
+fn deleting_line(analysis: &Analysis, stack: StackId) -> Option<FrameId> {
     let is_counted =
-        |f: &Function| f.role == Role::Destructor && case.sites.lineage.is_counted(f.owner);
-    let first = case.sites.functions(stack).position(is_counted)?;
-    let chain = case.sites.functions(stack).skip(first).take_while(|f| is_counted(f)).count();
-    let caller = *case.trace.frames(stack).get(first + chain)?;
-    (case.sites.codes.function(caller).code == Code::Game && !case.sites.has_tail_calls)
+        |f: &Function| f.role == Role::Destructor && analysis.sites.lineage.is_counted(f.owner);
+    let first = analysis.sites.functions(stack).position(is_counted)?;
+    let chain = analysis.sites.functions(stack).skip(first).take_while(|f| is_counted(f)).count();
+    let caller = *analysis.trace.frames(stack).get(first + chain)?;
+    (analysis.sites.codes.function(caller).code == Code::Game && !analysis.sites.has_tail_calls)
         .then_some(caller)
 }

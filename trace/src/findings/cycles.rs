@@ -2,9 +2,9 @@
 
 use super::advice;
 use super::holders::{Holder, Holdings, Reference, reach, with_more};
-use super::ranking::{Docket, Rank};
+use super::ranking::{Findings, Rank};
 use crate::format::FrameId;
-use crate::report::{Call, Finding, Level, Step};
+use crate::report::{Call, Finding, Level, StoryStep};
 use crate::sites::Role;
 use indexmap::IndexMap;
 
@@ -15,12 +15,12 @@ const LINKS: usize = 8;
 pub fn cycles(
     holdings: &Holdings,
     held: &[Vec<usize>],
-    is_wound_up: bool,
+    closed_its_scenes: bool,
     is_explained: &mut [bool],
-    docket: &mut Docket,
+    found: &mut Findings,
 ) {
     // While scenes still run, a wrong guess at a parent could make a cycle of what is in use.
-    let is_adrift = |cycle: &[Reference]| {
+    let is_detached = |cycle: &[Reference]| {
         cycle.iter().all(|link| holdings.is_games(link))
             || cycle.iter().any(|link| holdings.former_holders(link.object).next().is_some())
     };
@@ -28,7 +28,7 @@ pub fn cycles(
     for mut cycle in find(holdings, is_explained) {
         let links = (0..cycle.len()).filter(|&at| is_chosen(holdings, &cycle[at]));
         let weakest = links.min_by_key(|&at| strength(holdings, &cycle[at]));
-        if let Some(weakest) = weakest.filter(|_| is_wound_up || is_adrift(&cycle)) {
+        if let Some(weakest) = weakest.filter(|_| closed_its_scenes || is_detached(&cycle)) {
             cycle.rotate_left(weakest);
             by_line.entry(holdings.item(&cycle[0]).site.line()).or_default().push(cycle);
         }
@@ -47,7 +47,7 @@ pub fn cycles(
         let count = counts.get(&line).copied().unwrap_or(1);
         let hanging =
             reach(held, members, is_explained).saturating_sub(count * cycles[0].len() as u64);
-        docket.add(Rank::Leak, describe(holdings, &cycles[0], count, hanging));
+        found.add(Rank::Leak, describe(holdings, &cycles[0], count, hanging));
     }
 }
 
@@ -86,7 +86,7 @@ fn find(holdings: &Holdings, is_explained: &[bool]) -> Vec<Vec<Reference>> {
 /// The link to cut is one that healthy objects lack, that points back at a maker, or that came last.
 fn strength(holdings: &Holdings, link: &Reference) -> impl Ord + use<> {
     let item = holdings.item(link);
-    let is_normal = holdings.case.lessons.returns(item).is_some();
+    let is_normal = holdings.analysis.norms.returns(item).is_some();
     let making =
         holdings.pairing(link.object).items.first().map_or(&[][..], |first| &first.site.game);
     let is_makers = making.iter().any(|caller| Some(caller.function.owner) == item.site.owner())
@@ -95,30 +95,31 @@ fn strength(holdings: &Holdings, link: &Reference) -> impl Ord + use<> {
 }
 
 fn describe(holdings: &Holdings, cycle: &[Reference], count: u64, hanging: u64) -> Finding {
-    let case = holdings.case;
+    let analysis = holdings.analysis;
     let first = &cycle[0];
     if cycle.len() == 1 && holdings.item(first).is_own() {
         let mut finding = holdings.leak(first, Level::Warning, count, hanging);
         finding.message += ": it seems to have retained itself";
         return finding;
     }
-    let name = |at: usize| case.class_name(holdings.shape(cycle[at % cycle.len()].object));
+    let name = |at: usize| analysis.class_name(holdings.shape(cycle[at % cycle.len()].object));
     let mut finding = Finding::new(Level::Warning, "leak.cycle", name(0), count);
     let path: Vec<String> = (0..=cycle.len()).rev().take(LINKS + 1).map(name).collect();
     finding.message =
         format!("a cycle is never freed{}: {}", with_more(hanging), path.join(" holds "));
-    let line = case.answering(holdings.pairing(first.object), first.line);
-    finding.blame(case.place(line), "this reference closes the cycle");
+    let line = analysis.unpaired_line(holdings.pairing(first.object), first.line);
+    finding.blame(analysis.place(line), "this reference closes the cycle");
     finding.advise(
         "never run these destructors, and say nothing",
         &format!("no destructor can break the cycle, so {}", advice::FOR_AN_OPEN_REFERENCE),
     );
-    finding.account = case.account(holdings.shape(first.object), holdings.pairing(first.object));
+    finding.account =
+        analysis.account(holdings.shape(first.object), holdings.pairing(first.object));
     for (at, link) in cycle.iter().enumerate().skip(1).take(LINKS) {
         let item = holdings.item(link);
-        let remark =
-            case.remark(item.site.line(), format!("{} holds {} from here", name(at + 1), name(at)));
-        if holdings.is_games(link) && case.lessons.returns(item).is_none() {
+        let remark = analysis
+            .remark(item.site.line(), format!("{} holds {} from here", name(at + 1), name(at)));
+        if holdings.is_games(link) && analysis.norms.returns(item).is_none() {
             finding.candidates.extend(remark);
         } else {
             finding.related.extend(remark);
@@ -130,24 +131,25 @@ fn describe(holdings: &Holdings, cycle: &[Reference], count: u64, hanging: u64) 
     finding
 }
 
-fn story(holdings: &Holdings, cycle: &[Reference]) -> Vec<Step> {
-    let case = holdings.case;
+fn story(holdings: &Holdings, cycle: &[Reference]) -> Vec<StoryStep> {
+    let analysis = holdings.analysis;
     let mut steps = Vec::new();
     for (object, link) in cycle.iter().enumerate() {
-        let line = case.maker(holdings.shape(link.object));
+        let line = analysis.maker(holdings.shape(link.object));
         steps.extend(
-            [Call::New, Call::Autorelease].map(|call| Step { object, ..case.step(call, line) }),
+            [Call::New, Call::Autorelease]
+                .map(|call| StoryStep { object, ..analysis.step(call, line) }),
         );
     }
     for (object, link) in cycle.iter().enumerate().rev() {
-        let retain = case.step(Call::Retain, holdings.item(link).site.line());
-        steps.push(Step {
+        let retain = analysis.step(Call::Retain, holdings.item(link).site.line());
+        steps.push(StoryStep {
             object,
             other: Some((object + 1) % cycle.len()),
             by_holder: true,
             ..retain
         });
     }
-    steps.push(case.step(Call::Shutdown, None));
+    steps.push(analysis.step(Call::Shutdown, None));
     steps
 }

@@ -1,16 +1,16 @@
 //! What the way in which a recording ended leaves unchecked.
 
-use super::analysis::Case;
+use super::analysis::Analysis;
 use crate::format::{CommandEnd, Ending, Header, Leaving, Trace};
 
-pub fn ending(case: &Case) -> Option<String> {
-    let why = match (&case.trace.damage, case.trace.header.ending) {
+pub fn ending(analysis: &Analysis) -> Option<String> {
+    let why = match (&analysis.trace.damage, analysis.trace.header.ending) {
         (Some(damage), _) => format!("the file is damaged ({damage})"),
         (None, Ending::Exit) => return None,
         (None, Ending::Signal | Ending::DeadUse) => {
             return Some("the game did not reach its exit, so leaks were not checked".to_owned());
         }
-        (None, Ending::Unknown) => unseen_end(&case.trace.header),
+        (None, Ending::Unknown) => unseen_end(&analysis.trace.header),
         (None, Ending::SizeLimit) => {
             "it reached its size limit, which --limit-mb raises".to_owned()
         }

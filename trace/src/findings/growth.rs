@@ -1,9 +1,9 @@
 //! Objects that pile up while the game runs, although their counts balance.
 
-use super::analysis::Case;
+use super::analysis::Analysis;
 use super::holders::{Holder, Holdings, Reference};
-use super::ranking::{Docket, Rank};
-use super::stacked_scenes::burial;
+use super::ranking::{Findings, Rank};
+use super::stacked_scenes::stacked_scenes;
 use crate::format::{FrameId, StackId};
 use crate::ledger::{End, Ledger};
 use crate::report::{Call, Finding, Level};
@@ -20,7 +20,7 @@ const SCENES: u32 = 3;
 /// The least rise of objects that a service keeps for owners that have died.
 const ORPHANS: u32 = 4;
 /// In how many samples a pile must rise within the life of one holder.
-const TOOTH_STEPS: usize = 5;
+const SAWTOOTH_STEPS: usize = 5;
 /// How far up from an object its holders are searched for another pile.
 const HOLDERS: usize = 32;
 
@@ -36,20 +36,20 @@ struct Pile {
 }
 
 /// `leaked` has the makings whose objects other findings account for.
-pub fn growth(case: &Case, leaked: &FxHashSet<StackId>, docket: &mut Docket) {
-    let samples = case.ledger.census.moments().len();
-    report(case, &piles(case, leaked, samples), docket);
-    if !docket.has(Rank::Growth) {
-        report(case, tallest_tooth(case, leaked, samples).as_slice(), docket);
+pub fn growth(analysis: &Analysis, leaked: &FxHashSet<StackId>, found: &mut Findings) {
+    let samples = analysis.ledger.census.moments().len();
+    report(analysis, &piles(analysis, leaked, samples), found);
+    if !found.has(Rank::Growth) {
+        report(analysis, tallest_sawtooth(analysis, leaked, samples).as_slice(), found);
     }
 }
 
-fn report(case: &Case, piles: &[Pile], docket: &mut Docket) {
-    let moments = case.ledger.census.moments();
+fn report(analysis: &Analysis, piles: &[Pile], found: &mut Findings) {
+    let moments = analysis.ledger.census.moments();
     let Some(top) = piles.iter().map(|pile| pile.top).min() else { return };
     // Whatever the game frees as it ends, the holders are those of the time before.
-    let ledger = Ledger::at(case.trace, case.ledger.rules, moments[top]);
-    let holdings = Holdings::new(case, &ledger);
+    let ledger = Ledger::at(analysis.trace, analysis.ledger.rules, moments[top]);
+    let holdings = Holdings::new(analysis, &ledger);
     let mut by_making = FxHashMap::default();
     for (at, pile) in piles.iter().enumerate() {
         by_making.extend(pile.makings.iter().map(|&making| (making, at)));
@@ -89,21 +89,21 @@ fn report(case: &Case, piles: &[Pile], docket: &mut Docket) {
     for (pile, hold) in roots {
         let is_large = pile.is_of_scenes || pile.rise >= WARNING || is_orphaned(&holdings, hold);
         let has_line = pile.is_of_scenes || !holdings.item(hold).site.game.is_empty();
-        let is_warning = pile.is_steady && is_large && has_line && !docket.has(Rank::Crash);
+        let is_warning = pile.is_steady && is_large && has_line && !found.has(Rank::Crash);
         if is_warning || pile.is_of_scenes || pile.rise >= if has_line { NOTE } else { WARNING } {
             let finding = describe(&holdings, pile, hold, is_warning, std::mem::take(&mut hanging));
-            docket.add(if is_warning { Rank::Growth } else { Rank::Remark }, finding);
+            found.add(if is_warning { Rank::Growth } else { Rank::Remark }, finding);
         }
     }
 }
 
 /// Whether a service of the engine holds this for an object of the game that has died.
 fn is_orphaned(holdings: &Holdings, hold: &Reference) -> bool {
-    let (case, site) = (holdings.case, holdings.item(hold).site);
+    let (analysis, site) = (holdings.analysis, holdings.item(hold).site);
     let is_service =
-        ["Dispatcher", "Manager", "Scheduler"].iter().any(|name| case.is_asked_by(site, name));
+        ["Dispatcher", "Manager", "Scheduler"].iter().any(|name| analysis.is_asked_by(site, name));
     let has_died = |owner| {
-        case.sites.lineage.is_counted(owner)
+        analysis.sites.lineage.is_counted(owner)
             && holdings.latest(owner, holdings.taken(hold), hold.object).is_none()
     };
     is_service
@@ -111,25 +111,26 @@ fn is_orphaned(holdings: &Holdings, hold: &Reference) -> bool {
         && site.game.first().is_some_and(|caller| has_died(caller.function.owner))
 }
 
-fn piles(case: &Case, leaked: &FxHashSet<StackId>, samples: usize) -> Vec<Pile> {
-    let census = &case.ledger.census;
+fn piles(analysis: &Analysis, leaked: &FxHashSet<StackId>, samples: usize) -> Vec<Pile> {
+    let census = &analysis.ledger.census;
     let mut groups = IndexMap::<(Option<Word>, Option<FrameId>), Vec<StackId>>::new();
     for (making, _) in census.makings().filter(|(making, _)| !leaked.contains(making)) {
-        let (site, class) = (case.sites.of(Call::New, making), case.sites.class_made_at(making));
-        groups.entry((class, case.receiver(site, class, None))).or_default().push(making);
+        let (site, class) =
+            (analysis.sites.of(Call::New, making), analysis.sites.class_made_at(making));
+        groups.entry((class, analysis.receiving_line(site, class, None))).or_default().push(making);
     }
     let pile = |((class, _), makings): ((Option<Word>, _), Vec<StackId>)| {
-        trend(&series(case, &makings, samples), case.is_scene(class), makings)
+        trend(&series(analysis, &makings, samples), analysis.is_scene(class), makings)
     };
     if samples < SAMPLES { Vec::new() } else { groups.into_iter().filter_map(pile).collect() }
 }
 
-fn series(case: &Case, makings: &[StackId], samples: usize) -> Vec<u32> {
+fn series(analysis: &Analysis, makings: &[StackId], samples: usize) -> Vec<u32> {
     let mut series = vec![0; samples];
     for &making in makings {
         series
             .iter_mut()
-            .zip(case.ledger.census.series(making))
+            .zip(analysis.ledger.census.series(making))
             .for_each(|(sum, alive)| *sum += alive);
     }
     series
@@ -137,10 +138,14 @@ fn series(case: &Case, makings: &[StackId], samples: usize) -> Vec<u32> {
 
 /// Objects that pile up for as long as their holder lives, and go only with it. A change of scene
 /// hides such a pile from the trend of the whole run.
-fn tallest_tooth(case: &Case, leaked: &FxHashSet<StackId>, samples: usize) -> Option<Pile> {
-    let is_dying = |stack| case.sites.functions(stack).any(|f| f.role == Role::Destructor);
+fn tallest_sawtooth(
+    analysis: &Analysis,
+    leaked: &FxHashSet<StackId>,
+    samples: usize,
+) -> Option<Pile> {
+    let is_dying = |stack| analysis.sites.functions(stack).any(|f| f.role == Role::Destructor);
     let mut removed = FxHashSet::default();
-    for (shape, _) in case.shapes() {
+    for (shape, _) in analysis.shapes() {
         let is_removed = match shape.end {
             End::Alive => false,
             // The youngest may outlast their holder in the pool.
@@ -155,15 +160,17 @@ fn tallest_tooth(case: &Case, leaked: &FxHashSet<StackId>, samples: usize) -> Op
         }
     }
     let mut groups = IndexMap::<_, Vec<StackId>>::new();
-    for (making, _) in case.ledger.census.makings().filter(|(making, _)| !leaked.contains(making)) {
-        let site = case.sites.of(Call::New, making);
+    for (making, _) in
+        analysis.ledger.census.makings().filter(|(making, _)| !leaked.contains(making))
+    {
+        let site = analysis.sites.of(Call::New, making);
         // What is made while another object is set up comes and goes with that one.
-        let class = case.sites.class_made_at(making);
+        let class = analysis.sites.class_made_at(making);
         let is_part = site
             .game
             .iter()
             .any(|caller| matches!(caller.function.role, Role::Constructor | Role::Init));
-        if !site.game.is_empty() && !is_part && !case.is_scene(class) {
+        if !site.game.is_empty() && !is_part && !analysis.is_scene(class) {
             let lines: Vec<_> = site.game.iter().take(2).map(|caller| caller.frame).collect();
             groups.entry((class, lines)).or_default().push(making);
         }
@@ -172,12 +179,12 @@ fn tallest_tooth(case: &Case, leaked: &FxHashSet<StackId>, samples: usize) -> Op
         .into_values()
         .filter(|makings| makings.iter().all(|&making| !removed.contains(&Some(making))));
     never_removed
-        .filter_map(|makings| tooth(&series(case, &makings, samples), makings))
+        .filter_map(|makings| sawtooth(&series(analysis, &makings, samples), makings))
         .max_by_key(|pile| pile.rise)
 }
 
 /// The tallest stretch of a series that rises at nearly every sample, up to a fall.
-fn tooth(series: &[u32], makings: Vec<StackId>) -> Option<Pile> {
+fn sawtooth(series: &[u32], makings: Vec<StackId>) -> Option<Pile> {
     let mut end = 0;
     let mut tallest: Option<(u32, usize)> = None;
     for stretch in series.chunk_by(|before, after| before <= after) {
@@ -187,7 +194,7 @@ fn tooth(series: &[u32], makings: Vec<StackId>) -> Option<Pile> {
         let last = rising.len() - 1;
         let rise = rising[last] - rising[0];
         let keeps_pace = rising[last] - rising[last * 3 / 4] >= rise / 8;
-        if end < series.len() && steps >= TOOTH_STEPS && steps * 4 >= last * 3 && keeps_pace {
+        if end < series.len() && steps >= SAWTOOTH_STEPS && steps * 4 >= last * 3 && keeps_pace {
             tallest = tallest.max(Some((rise, end - 1)));
         }
     }
@@ -223,12 +230,14 @@ fn describe(
     is_warning: bool,
     hanging: u64,
 ) -> Finding {
-    let case = holdings.case;
+    let analysis = holdings.analysis;
     let (shape, item) = (holdings.shape(hold.object), holdings.item(hold));
     let level = if is_warning { Level::Warning } else { Level::Note };
-    let mut finding = Finding::new(level, "leak.growth", case.class_name(shape), pile.rise.into());
+    let mut finding =
+        Finding::new(level, "leak.growth", analysis.class_name(shape), pile.rise.into());
     let holder = item.site.asker.filter(|asker| !asker.function.is_free);
-    let holder = holder.map_or("a function", |asker| case.sites.codes.text(asker.function.owner));
+    let holder =
+        holder.map_or("a function", |asker| analysis.sites.codes.text(asker.function.owner));
     let trend = if pile.is_steady {
         "and their number was still rising"
     } else {
@@ -239,23 +248,26 @@ fn describe(
     if hanging > 0 {
         finding.message += &format!("; about {hanging} others pile up with them");
     }
-    let maker = case.maker(shape);
+    let maker = analysis.maker(shape);
     let holding =
         item.site.game.first().map(|caller| caller.frame).filter(|_| item.line.call != Call::New);
-    let mut suspects = if pile.is_of_scenes { burial(case) } else { Vec::new() }.into_iter();
-    match suspects.next() {
+    let mut candidates =
+        if pile.is_of_scenes { stacked_scenes(analysis) } else { Vec::new() }.into_iter();
+    match candidates.next() {
         Some(first) => finding.blame(Some(first.place), first.text),
-        None => finding.blame(case.place(holding.or(maker)), "what this adds is never taken away"),
+        None => {
+            finding.blame(analysis.place(holding.or(maker)), "what this adds is never taken away")
+        }
     }
-    finding.candidates.extend(suspects);
+    finding.candidates.extend(candidates);
     let fix = if pile.is_of_scenes {
         "if the player cannot return to these scenes, pop them or do not push over them: `replaceScene` replaces only the top one"
     } else {
         "if the game no longer needs the old ones, remove them from their holder"
     };
     finding.advise("use more memory the longer the game runs", fix);
-    let made = case.remark(maker, "they are made here");
+    let made = analysis.remark(maker, "they are made here");
     finding.related.extend(made.filter(|made| Some(&made.place) != finding.cause.as_ref()));
-    finding.account = case.account(shape, holdings.pairing(hold.object));
+    finding.account = analysis.account(shape, holdings.pairing(hold.object));
     finding
 }

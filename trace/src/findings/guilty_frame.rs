@@ -1,26 +1,26 @@
 //! Chooses the guilty frame of a stack. A function that serves healthy objects is not guilty; the
 //! first caller that they do not share is.
 
-use super::analysis::Case;
+use super::analysis::Analysis;
 use crate::format::FrameId;
 use crate::ledger::Shape;
 use crate::pairing::{Context, Pairing};
 use crate::report::Call;
-use crate::sites::{Caller, Purse, Role, Site, Word};
+use crate::sites::{CallSite, Caller, Ownership, Role, Word};
 
-impl Case<'_> {
+impl Analysis<'_> {
     /// The line that answers for a call with no partner.
-    pub(super) fn answering(&self, pairing: &Pairing, at: usize) -> Option<FrameId> {
+    pub(super) fn unpaired_line(&self, pairing: &Pairing, at: usize) -> Option<FrameId> {
         let item = &pairing.items[at];
-        let mut familiar = self.lessons.familiar_depth(Context::Paired(item.line.call), item.site);
+        let mut familiar = self.norms.familiar_depth(Context::Paired(item.line.call), item.site);
         // A helper may have served this very object, for another caller.
         for other in pairing.items.iter().filter(|other| other.open == 0) {
-            if other.line.call == item.line.call && other.site.purse == item.site.purse {
+            if other.line.call == item.line.call && other.site.ownership == item.site.ownership {
                 familiar = familiar.max(shared_depth(item.site, other.site));
             }
         }
         let answers_itself = |caller: &Caller| {
-            caller.function.role == Role::Destructor || self.lessons.is_settled(caller.frame)
+            caller.function.role == Role::Destructor || self.norms.is_settled(caller.frame)
         };
         let game = &item.site.game;
         match game.get(familiar) {
@@ -31,21 +31,21 @@ impl Case<'_> {
 
     /// The line that received a new object from `site`, and so had to keep it. `user` is the class
     /// that went on to use it.
-    pub(super) fn receiver(
+    pub(super) fn receiving_line(
         &self,
-        site: &Site,
+        site: &CallSite,
         class: Option<Word>,
         user: Option<Word>,
     ) -> Option<FrameId> {
         let game = &site.game;
-        let familiar = self.lessons.familiar_depth(Context::Kept, site);
+        let familiar = self.norms.familiar_depth(Context::Kept, site);
         let users = game.iter().position(|caller| Some(caller.function.owner) == user);
         let passes_it_on = |(depth, caller): (usize, &Caller)| {
             let function = caller.function;
             let is_own_class = self.sites.lineage.is_a(class, function.owner);
             let is_below_user = users.is_some_and(|users| depth < users);
             // Whatever its name, a function autoreleases an object in order to return it.
-            let is_factory = depth == 0 && site.purse == Purse::Own;
+            let is_factory = depth == 0 && site.ownership == Ownership::Own;
             match function.role {
                 Role::Create => is_own_class || depth < familiar || is_below_user,
                 Role::Maker if is_own_class || is_below_user => true,
@@ -68,7 +68,7 @@ impl Case<'_> {
     /// The line that received the object from its factory.
     pub(super) fn maker(&self, shape: &Shape) -> Option<FrameId> {
         let site = self.sites.of(Call::New, shape.making()?);
-        self.receiver(site, self.class(shape), self.user(shape))
+        self.receiving_line(site, self.class(shape), self.user(shape))
     }
 
     /// The class that used the object after its death.
@@ -80,6 +80,6 @@ impl Case<'_> {
 }
 
 /// How many of the game's frames two sites share, from the innermost on.
-fn shared_depth(a: &Site, b: &Site) -> usize {
+fn shared_depth(a: &CallSite, b: &CallSite) -> usize {
     a.game.iter().zip(&b.game).take_while(|(a, b)| a.frame == b.frame).count()
 }

@@ -1,10 +1,10 @@
 //! An object's account and its story, as a finding shows them.
 
-use super::analysis::Case;
+use super::analysis::Analysis;
 use crate::format::FrameId;
 use crate::ledger::{End, Shape};
 use crate::pairing::{Item, Pairing};
-use crate::report::{Call, Entry, Step};
+use crate::report::{Call, Entry, StoryStep};
 use indexmap::IndexMap;
 
 /// An account shows this many entries that balance, and this many that do not.
@@ -12,7 +12,7 @@ const ENTRIES: usize = 16;
 /// A story tells this many calls without a partner.
 const OPEN_STEPS: usize = 8;
 
-impl Case<'_> {
+impl Analysis<'_> {
     pub(super) fn account(&self, shape: &Shape, pairing: &Pairing) -> Vec<Entry> {
         let mut sums = IndexMap::<(Call, Option<FrameId>), (u64, u64)>::new();
         for item in &pairing.items {
@@ -37,16 +37,17 @@ impl Case<'_> {
         entries
     }
 
-    pub(super) fn step(&self, call: Call, line: Option<FrameId>) -> Step {
-        Step { call, object: 0, other: None, place: self.place(line), by_holder: false }
+    pub(super) fn step(&self, call: Call, line: Option<FrameId>) -> StoryStep {
+        StoryStep { call, object: 0, other: None, place: self.place(line), by_holder: false }
     }
 
     /// The object's life and death, without the pairs that do not matter.
-    pub(super) fn story(&self, shape: &Shape, pairing: &Pairing) -> Vec<Step> {
+    pub(super) fn story(&self, shape: &Shape, pairing: &Pairing) -> Vec<StoryStep> {
         let told = worth_telling(shape, pairing);
-        let mut steps: Vec<Step> = Vec::new();
+        let mut steps: Vec<StoryStep> = Vec::new();
         let mut holders = 0;
-        for (at, item) in pairing.items.iter().enumerate().filter(|(_, item)| !item.is_posthumous) {
+        for (at, item) in pairing.items.iter().enumerate().filter(|(_, item)| !item.is_after_death)
+        {
             if item.line.call == Call::Drain {
                 steps.push(self.step(Call::Drain, None));
             } else if told.contains(&at) {
@@ -54,7 +55,7 @@ impl Case<'_> {
                 let is_insert = item.is_holders() || at == 0 && is_made_by_its_holder(pairing);
                 holders += i32::from(is_insert) - i32::from(is_erase);
                 let by_holder = is_insert || is_erase;
-                steps.push(Step { by_holder, ..self.step(item.line.call, item.site.line()) });
+                steps.push(StoryStep { by_holder, ..self.step(item.line.call, item.site.line()) });
             }
         }
         steps.dedup_by(|a, b| a.call == Call::Drain && b.call == Call::Drain);
@@ -94,7 +95,7 @@ fn worth_telling(shape: &Shape, pairing: &Pairing) -> Vec<usize> {
     let pairs = &pairing.pairs;
     let first_pair = pairs.iter().find(|pair| pair.credit == 0);
     let last_pair = pairs.iter().rfind(|pair| Some(pair.debit) == last);
-    let late_pair = pairs.iter().find(|pair| items[pair.debit].is_posthumous);
+    let late_pair = pairs.iter().find(|pair| items[pair.debit].is_after_death);
     // Without the reference that took over from the maker's, the object would die too soon.
     let heir = first_pair
         .filter(|first| items[first.debit].line.call == Call::Release)

@@ -4,11 +4,11 @@
 //! class must have been made before the call, and be alive still.
 
 use super::advice;
-use super::analysis::Case;
+use super::analysis::Analysis;
 use crate::ledger::{Ledger, Moment, Shape, Survivor};
 use crate::pairing::{Item, Pairing};
 use crate::report::{Call, Finding, Level};
-use crate::sites::{Caller, Purse, Role, Word};
+use crate::sites::{Caller, Ownership, Role, Word};
 use rustc_hash::FxHashMap;
 
 /// How many of an object's own parts are passed over in the search for its parent.
@@ -36,7 +36,7 @@ pub struct Reference {
 
 /// The survivors of a ledger, and their references.
 pub struct Holdings<'a> {
-    pub case: &'a Case<'a>,
+    pub analysis: &'a Analysis<'a>,
     pub ledger: &'a Ledger,
     /// By shape.
     pairings: FxHashMap<usize, Pairing<'a>>,
@@ -49,26 +49,26 @@ pub struct Holdings<'a> {
 }
 
 impl<'a> Holdings<'a> {
-    pub fn new(case: &'a Case<'a>, ledger: &'a Ledger) -> Self {
+    pub fn new(analysis: &'a Analysis<'a>, ledger: &'a Ledger) -> Self {
         let mut holdings = Holdings {
-            case,
+            analysis,
             ledger,
             pairings: FxHashMap::default(),
             by_class: FxHashMap::default(),
             made: FxHashMap::default(),
             references: Vec::new(),
         };
-        for (shape, tally) in &case.ledger.shapes {
-            for class in case.sites.lineage.of(case.class(shape)) {
+        for (shape, population) in &analysis.ledger.shapes {
+            for class in analysis.sites.lineage.of(analysis.class(shape)) {
                 let (first, objects) = holdings.made.entry(class).or_insert((u64::MAX, 0));
-                *first = tally.first_made.min(*first);
-                *objects += tally.objects;
+                *first = population.first_made.min(*first);
+                *objects += population.objects;
             }
         }
         for (object, survivor) in ledger.survivors.iter().enumerate() {
             let shape = ledger.shape(survivor.shape);
-            holdings.pairings.entry(survivor.shape).or_insert_with(|| case.pair(shape));
-            for class in case.sites.lineage.of(case.class(shape)) {
+            holdings.pairings.entry(survivor.shape).or_insert_with(|| analysis.pair(shape));
+            for class in analysis.sites.lineage.of(analysis.class(shape)) {
                 holdings.by_class.entry(class).or_default().push(object);
             }
         }
@@ -91,7 +91,7 @@ impl<'a> Holdings<'a> {
     }
 
     pub fn class(&self, object: usize) -> Option<Word> {
-        self.case.class(self.shape(object))
+        self.analysis.class(self.shape(object))
     }
 
     pub fn pairing(&self, object: usize) -> &Pairing<'a> {
@@ -103,7 +103,7 @@ impl<'a> Holdings<'a> {
     }
 
     pub fn is_games(&self, reference: &Reference) -> bool {
-        self.item(reference).site.purse != Purse::Engine
+        self.item(reference).site.ownership != Ownership::Engine
     }
 
     pub fn taken(&self, reference: &Reference) -> Moment {
@@ -142,9 +142,9 @@ impl<'a> Holdings<'a> {
     }
 
     fn infer(&self, object: usize, item: &Item, taken: Moment) -> Holder {
-        let lineage = &self.case.sites.lineage;
+        let lineage = &self.analysis.sites.lineage;
         let class = self.class(object);
-        if item.site.purse == Purse::Engine {
+        if item.site.ownership == Ownership::Engine {
             let Some(service) = item.site.owner() else { return Holder::Unknown };
             // `addChild` in a method of a node is most likely that node's own.
             let callers = item.site.game.iter().map(|caller| caller.function.owner);
@@ -216,48 +216,50 @@ impl<'a> Holdings<'a> {
 
     /// A finding about one open reference.
     pub fn leak(&self, reference: &Reference, level: Level, count: u64, hanging: u64) -> Finding {
-        let case = self.case;
+        let analysis = self.analysis;
         let (shape, pairing) = (self.shape(reference.object), self.pairing(reference.object));
         let item = self.item(reference);
-        let mut finding = Finding::new(level, "leak.unreleased", case.class_name(shape), count);
+        let mut finding = Finding::new(level, "leak.unreleased", analysis.class_name(shape), count);
         finding.message = format!("{} is never released{}", finding.subject(), with_more(hanging));
-        let line = case.answering(pairing, reference.line);
-        finding.blame(case.place(line), "nothing gives back the reference that this takes");
-        let fix = match item.site.purse {
-            Purse::Own => advice::FOR_AN_OPEN_REFERENCE,
-            Purse::Container if item.site.role() == Role::Capture => {
+        let line = analysis.unpaired_line(pairing, reference.line);
+        finding.blame(analysis.place(line), "nothing gives back the reference that this takes");
+        let fix = match item.site.ownership {
+            Ownership::Own => advice::FOR_AN_OPEN_REFERENCE,
+            Ownership::Container if item.site.role() == Role::Capture => {
                 "if the object keeps this lambda, they keep each other: clear the callback after the object's last use"
             }
-            Purse::Container => {
+            Ownership::Container => {
                 "after the object's last use, remove it from this container or see that the container is destroyed"
             }
-            Purse::Engine => {
+            Ownership::Engine => {
                 "if the node is not used again, stop what this line starts when it is removed, as a removal with cleanup does"
             }
         };
         finding.advise("keep the memory until the game exits, and say nothing", fix);
         if line != item.site.line() {
-            finding.related.extend(case.remark(item.site.line(), "the reference is taken here"));
+            finding
+                .related
+                .extend(analysis.remark(item.site.line(), "the reference is taken here"));
         }
-        let returned = case.lessons.returns(item).and_then(|returns| returns.by);
-        finding.related.extend(case.remark(returned, "other objects are given back here"));
+        let returned = analysis.norms.returns(item).and_then(|returns| returns.by);
+        finding.related.extend(analysis.remark(returned, "other objects are given back here"));
         for rival in pairing.lasting().map(|pair| &pairing.items[pair.credit]) {
             if item.is_own()
                 && rival.is_own()
                 && rival.familiarity == 0
                 && rival.site.owner() == item.site.owner()
             {
-                finding
-                    .candidates
-                    .extend(case.remark(rival.site.line(), "or this is the one never given back"));
+                finding.candidates.extend(
+                    analysis.remark(rival.site.line(), "or this is the one never given back"),
+                );
             }
         }
-        finding.account = case.account(shape, pairing);
-        finding.story = case.story(shape, pairing);
+        finding.account = analysis.account(shape, pairing);
+        finding.story = analysis.story(shape, pairing);
         if !item.is_own() {
             finding.story.iter_mut().for_each(|step| step.by_holder = false);
         }
-        finding.story.push(case.step(Call::Shutdown, None));
+        finding.story.push(analysis.step(Call::Shutdown, None));
         finding
     }
 }

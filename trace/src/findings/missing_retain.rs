@@ -1,17 +1,17 @@
 //! Missing retains. The call is not in the recording, so the line is inferred from its neighbours.
 
 use super::advice;
-use super::evidence::Victim;
+use super::evidence::Evidence;
 use crate::format::{FrameId, StackId};
 use crate::ledger::End;
 use crate::pairing::{Context, Keeper, Tier};
 use crate::report::{Call, Finding, Level, Remark};
-use crate::sites::{Role, Site};
+use crate::sites::{CallSite, Role};
 
-impl Victim<'_> {
+impl Evidence<'_> {
     /// A release that is right for other objects, or that came after the pool's, had no retain.
     pub(super) fn never_retained(&self, at: usize) -> Finding {
-        let (case, debit) = (self.case, &self.pairing.items[at]);
+        let (analysis, debit) = (self.analysis, &self.pairing.items[at]);
         let mut finding = if self.is_held_by_a_pool() || self.holder().is_some() {
             self.finding(Level::Fault, "destroy.held")
         } else if self.shape.dead_use.is_some() {
@@ -22,10 +22,13 @@ impl Victim<'_> {
         let by = if debit.is_own() { "code" } else { "a holder" };
         finding.message =
             format!("{} was released by {by} that never retained it", finding.subject());
-        let line = case.maker(self.shape).or(debit.site.line());
-        finding.blame(case.place(line), "this object is later released as if it had been retained");
+        let line = analysis.maker(self.shape).or(debit.site.line());
+        finding.blame(
+            analysis.place(line),
+            "this object is later released as if it had been retained",
+        );
         // Any other call on a dead object may come from a callback that outlived it.
-        let is_keepers = !debit.is_posthumous || debit.site.role() == Role::Destructor;
+        let is_keepers = !debit.is_after_death || debit.site.role() == Role::Destructor;
         let fix = if is_keepers {
             "retain the object where it is stored; or, if it is only borrowed, skip the release for it"
         } else {
@@ -34,8 +37,8 @@ impl Victim<'_> {
         finding.advise("free the object too soon, and crash wherever it is next touched", fix);
         finding
             .candidates
-            .extend(case.remark(debit.site.line(), "or this release is one too many"));
-        self.compare_with_kin(&mut finding);
+            .extend(analysis.remark(debit.site.line(), "or this release is one too many"));
+        self.compare_with_siblings(&mut finding);
         finding
     }
 
@@ -48,15 +51,15 @@ impl Victim<'_> {
             advice::FOR_A_STALE_POINTER,
         );
         if let Some(line) = self.stale_callback() {
-            finding.blame(self.case.place(Some(line)), "this callback uses it after its death");
+            finding.blame(self.analysis.place(Some(line)), "this callback uses it after its death");
             return finding;
         }
-        let mut suspects = self.suspects().into_iter();
-        if let Some(first) = suspects.next() {
+        let mut candidates = self.candidates().into_iter();
+        if let Some(first) = candidates.next() {
             finding.blame(Some(first.place), first.text);
         }
-        finding.candidates.extend(suspects);
-        self.compare_with_kin(&mut finding);
+        finding.candidates.extend(candidates);
+        self.compare_with_siblings(&mut finding);
         finding
     }
 
@@ -66,22 +69,22 @@ impl Victim<'_> {
         let End::Released { stack, by_drain: false, with: None } = self.shape.end else {
             return None;
         };
-        let (case, used) = (self.case, self.shape.dead_use?.stack);
-        let names = |stack| case.sites.functions(stack).map(|function| function.name);
+        let (analysis, used) = (self.analysis, self.shape.dead_use?.stack);
+        let names = |stack| analysis.sites.functions(stack).map(|function| function.name);
         let mut only_in_use = names(used).take_while(|&name| names(stack).all(|it| it != name));
         let is_callback = only_in_use.any(|name| {
-            let name = case.sites.codes.text(name);
+            let name = analysis.sites.codes.text(name);
             name.contains("{lambda") || (name.starts_with("std::") && name.contains("function<"))
         });
-        case.sites.at(used).line().filter(|_| is_callback && self.early_release().is_none())
+        analysis.sites.at(used).line().filter(|_| is_callback && self.early_release().is_none())
     }
 
-    fn suspects(&self) -> Vec<Remark> {
-        let (case, items) = (self.case, &self.pairing.items);
-        let mut suspects = Vec::new();
+    fn candidates(&self) -> Vec<Remark> {
+        let (analysis, items) = (self.analysis, &self.pairing.items);
+        let mut candidates = Vec::new();
         if let Some(at) = self.early_release() {
             let text = "this gives up a reference to an object that is still in use";
-            suspects.extend(case.remark(self.last_line(items[at].line.stack), text));
+            candidates.extend(analysis.remark(self.last_line(items[at].line.stack), text));
         }
         match self.shape.end {
             End::Released { by_drain: true, .. } => {
@@ -89,48 +92,58 @@ impl Victim<'_> {
                     self.pairing.lasting().map(|pair| pair.debit).max().map(|at| items[at].line);
                 if let Some(removal) = removal.filter(|line| line.call == Call::Release) {
                     let text = "this leaves the object to the pool, which then destroys it";
-                    suspects.extend(case.remark(self.last_line(removal.stack), text));
+                    candidates.extend(analysis.remark(self.last_line(removal.stack), text));
                 }
                 let last = items.iter().rfind(|item| item.line.call == Call::Autorelease);
                 let line = last.and_then(|last| {
-                    case.receiver(last.site, case.class(self.shape), case.user(self.shape))
+                    analysis.receiving_line(
+                        last.site,
+                        analysis.class(self.shape),
+                        analysis.user(self.shape),
+                    )
                 });
-                suspects.extend(
-                    case.remark(line, "nothing retains this object, so the next drain destroys it"),
+                candidates.extend(
+                    analysis
+                        .remark(line, "nothing retains this object, so the next drain destroys it"),
                 );
             }
             End::Released { with: Some(making), .. } => {
-                let class = case.sites.class_made_at(making);
-                let line =
-                    case.receiver(case.sites.of(Call::New, making), class, case.user(self.shape));
-                suspects
-                    .extend(case.remark(line, "nothing retains its holder, which is made here"));
+                let class = analysis.sites.class_made_at(making);
+                let line = analysis.receiving_line(
+                    analysis.sites.of(Call::New, making),
+                    class,
+                    analysis.user(self.shape),
+                );
+                candidates.extend(
+                    analysis.remark(line, "nothing retains its holder, which is made here"),
+                );
             }
             End::Released { stack, .. } | End::Deleted { stack } => {
                 let removal =
-                    case.remark(self.last_line(stack), "this makes its last holder let go");
+                    analysis.remark(self.last_line(stack), "this makes its last holder let go");
                 // A function that lets go of an object and goes on to use it had to retain it.
-                let is_users = self.shared_depth(&case.sites.beneath_destruction(stack)) == Some(0);
+                let is_users =
+                    self.shared_depth(&analysis.sites.beneath_destruction(stack)) == Some(0);
                 let is_first = is_users
                     && self.early_release().is_some_and(|at| items[at].line.stack != stack);
-                let at = if is_first { 0 } else { suspects.len() };
-                suspects.splice(at..at, removal);
+                let at = if is_first { 0 } else { candidates.len() };
+                candidates.splice(at..at, removal);
             }
             End::Alive => {}
         }
-        if suspects.is_empty() {
-            suspects.extend(
-                case.remark(case.maker(self.shape), "a pointer to this object outlives it"),
+        if candidates.is_empty() {
+            candidates.extend(
+                analysis.remark(analysis.maker(self.shape), "a pointer to this object outlives it"),
             );
         }
-        suspects
+        candidates
     }
 
     /// The latest of the game's own releases that is odd: healthy objects get that reference back
     /// elsewhere, or it is the reference of the class that went on to use the object.
     fn early_release(&self) -> Option<usize> {
         let items = &self.pairing.items;
-        let user = self.case.user(self.shape);
+        let user = self.analysis.user(self.shape);
         let odd = self.pairing.pairs.iter().filter(|pair| {
             let (credit, debit) = (&items[pair.credit], &items[pair.debit]);
             let goes_elsewhere = debit.familiarity == 0 && credit.familiarity > 0;
@@ -144,35 +157,36 @@ impl Victim<'_> {
     /// The game's line that set off the release at `stack`. If one call of a function both let the
     /// object go and then used it, the line is no further out than that function.
     fn last_line(&self, stack: StackId) -> Option<FrameId> {
-        let case = self.case;
-        let site = case.sites.beneath_destruction(stack);
+        let analysis = self.analysis;
+        let site = analysis.sites.beneath_destruction(stack);
         let shared = self.shared_depth(&site);
-        let familiar = case.lessons.familiar_depth(Context::LetGo, &site);
+        let familiar = analysis.norms.familiar_depth(Context::LetGo, &site);
         let depth = shared.map_or(familiar, |shared| shared.min(familiar));
         let line = |depth: usize| {
-            Some(site.game.get(depth)?.frame).filter(|frame| !case.sites.main_loop.contains(frame))
+            Some(site.game.get(depth)?.frame)
+                .filter(|frame| !analysis.sites.main_loop.contains(frame))
         };
         line(depth).or(line(0))
     }
 
     /// Names the retain that other objects from the same making had, and that this one lacks.
-    fn compare_with_kin(&self, finding: &mut Finding) {
-        let (case, items) = (self.case, &self.pairing.items);
+    fn compare_with_siblings(&self, finding: &mut Finding) {
+        let (analysis, items) = (self.analysis, &self.pairing.items);
         let Some(making) = items.first().filter(|item| item.line.call == Call::New) else { return };
         let is_lacking = |keeper: &&Keeper| {
             let has_it =
                 keeper.frame.is_some() && items.iter().any(|item| item.site.line() == keeper.frame);
             !has_it && (keeper.is_prompt || !self.died_in_a_drain())
         };
-        let mut lacking = case.lessons.keepers(making.site).iter().filter(is_lacking);
+        let mut lacking = analysis.norms.keepers(making.site).iter().filter(is_lacking);
         // A retain that the clean run has, and that this run never reaches, has gone or is skipped.
-        let maker = case.place(case.maker(self.shape));
+        let maker = analysis.place(analysis.maker(self.shape));
         let is_at_making = |keeper: &Keeper| {
             maker.as_ref().is_some_and(|maker| maker.function == keeper.place.function)
         };
-        let user = self.shape.dead_use.and_then(|used| case.sites.at(used.stack).game.first());
+        let user = self.shape.dead_use.and_then(|used| analysis.sites.at(used.stack).game.first());
         let is_users = |keeper: &Keeper| {
-            user.is_some_and(|user| case.sites.codes.text(user.function.owner) == keeper.class)
+            user.is_some_and(|user| analysis.sites.codes.text(user.function.owner) == keeper.class)
         };
         let is_gone = |keeper: &&Keeper| {
             keeper.is_from_baseline
@@ -205,12 +219,12 @@ impl Victim<'_> {
     /// Whether one call of a function both let the object go and used it.
     fn is_used_at_once(&self) -> bool {
         let End::Released { stack, .. } = self.shape.end else { return false };
-        self.shared_depth(&self.case.sites.beneath_destruction(stack)).is_some()
+        self.shared_depth(&self.analysis.sites.beneath_destruction(stack)).is_some()
     }
 
     /// The innermost of the game's frames in `site` whose call also used the dead object.
-    fn shared_depth(&self, site: &Site) -> Option<usize> {
-        let used = self.case.sites.at(self.shape.dead_use?.stack);
+    fn shared_depth(&self, site: &CallSite) -> Option<usize> {
+        let used = self.analysis.sites.at(self.shape.dead_use?.stack);
         site.game
             .iter()
             .position(|caller| used.game.iter().any(|user| user.invocation == caller.invocation))

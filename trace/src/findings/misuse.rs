@@ -1,59 +1,61 @@
 //! Objects that were given up too often, destroyed while held, or used after their death.
 
 use super::advice;
-use super::analysis::Case;
-use super::evidence::Victim;
-use super::ranking::{Docket, Rank};
+use super::analysis::Analysis;
+use super::evidence::Evidence;
+use super::ranking::{Findings, Rank};
 use crate::format::{FrameId, StackId};
 use crate::ledger::{End, Origin, Shape};
 use crate::pairing::Tier;
 use crate::report::{Call, Finding, Level};
-use crate::sites::{Purse, Role};
+use crate::sites::{Ownership, Role};
 use indexmap::IndexMap;
 
 /// Unless the recording `is_sound`, only a use of a dead object is believed.
-pub fn harm(case: &Case, is_sound: bool, docket: &mut Docket) {
-    let mut victims = IndexMap::<_, (&Shape, Rank, Finding)>::new();
-    for ((shape, tally), &is_cleared) in case.ledger.shapes.iter().zip(&case.is_cleared) {
+pub fn misuse(analysis: &Analysis, is_sound: bool, found: &mut Findings) {
+    let mut misused = IndexMap::<_, (&Shape, Rank, Finding)>::new();
+    for ((shape, population), &is_healthy) in
+        analysis.ledger.shapes.iter().zip(&analysis.is_healthy)
+    {
         let is_evident = is_sound || shape.dead_use.is_some();
-        if is_cleared || !is_evident || tally.objects == 0 || case.is_foreign(shape) {
+        if is_healthy || !is_evident || population.objects == 0 || analysis.is_foreign(shape) {
             continue;
         }
-        let pairing = case.pair(shape);
-        let victim = Victim { case, shape, pairing: &pairing, count: tally.objects };
-        let Some(finding) = victim.judge() else { continue };
+        let pairing = analysis.pair(shape);
+        let evidence = Evidence { analysis, shape, pairing: &pairing, count: population.objects };
+        let Some(finding) = evidence.judge() else { continue };
         let rank = match finding.level {
             Level::Fault if shape.dead_use.is_some() => Rank::Stopped,
             Level::Fault => Rank::Dangling,
             Level::Warning | Level::Note | Level::Divergence => Rank::Overdrawn,
         };
-        victims
+        misused
             .entry((rank, finding.cause.clone()))
-            .and_modify(|(.., known)| known.count += victim.count)
-            .or_insert_with(|| (shape, rank, victim.exhibit(finding)));
+            .and_modify(|(.., known)| known.count += evidence.count)
+            .or_insert_with(|| (shape, rank, evidence.with_history(finding)));
     }
-    let mut victims = victims.into_values().collect();
-    fold(case, &mut victims);
-    for (_, rank, finding) in victims {
-        docket.add(rank, finding);
+    let mut misused = misused.into_values().collect();
+    fold(analysis, &mut misused);
+    for (_, rank, finding) in misused {
+        found.add(rank, finding);
     }
 }
 
 /// An object whose account balances may have died only because its holder died too soon.
-fn fold(case: &Case, victims: &mut Vec<(&Shape, Rank, Finding)>) {
+fn fold(analysis: &Analysis, misused: &mut Vec<(&Shape, Rank, Finding)>) {
     let balances = |finding: &Finding| finding.account.iter().all(|entry| entry.unmatched == 0);
     let stopped =
-        victims.iter().position(|(_, rank, finding)| *rank == Rank::Stopped && balances(finding));
+        misused.iter().position(|(_, rank, finding)| *rank == Rank::Stopped && balances(finding));
     let Some(stopped) = stopped else { return };
-    let End::Released { stack, by_drain: false, .. } = victims[stopped].0.end else { return };
-    let frames = case.trace.frames(stack);
+    let End::Released { stack, by_drain: false, .. } = misused[stopped].0.end else { return };
+    let frames = analysis.trace.frames(stack);
     let is_root = |(shape, ..): &(&Shape, Rank, Finding)| {
         let root = match shape.end {
-            End::Released { stack, .. } => case.trace.frames(stack),
+            End::Released { stack, .. } => analysis.trace.frames(stack),
             End::Deleted { stack } => {
                 let destructors =
-                    case.sites.functions(stack).take_while(|f| f.role == Role::Destructor);
-                &case.trace.frames(stack)[destructors.count()..]
+                    analysis.sites.functions(stack).take_while(|f| f.role == Role::Destructor);
+                &analysis.trace.frames(stack)[destructors.count()..]
             }
             End::Alive => &[],
         };
@@ -62,18 +64,18 @@ fn fold(case: &Case, victims: &mut Vec<(&Shape, Rank, Finding)>) {
             && root.len() < frames.len()
             && frames.ends_with(root)
     };
-    if let Some(root) = victims.iter().position(is_root) {
-        let (shape, _, folded) = &victims[stopped];
-        let used = shape.dead_use.and_then(|used| case.sites.at(used.stack).line());
+    if let Some(root) = misused.iter().position(is_root) {
+        let (shape, _, folded) = &misused[stopped];
+        let used = shape.dead_use.and_then(|used| analysis.sites.at(used.stack).line());
         let remark =
-            case.remark(used, format!("{} that died with it was used here", folded.subject()));
-        victims[root].1 = Rank::Stopped;
-        victims[root].2.related.extend(remark);
-        victims.remove(stopped);
+            analysis.remark(used, format!("{} that died with it was used here", folded.subject()));
+        misused[root].1 = Rank::Stopped;
+        misused[root].2.related.extend(remark);
+        misused.remove(stopped);
     }
 }
 
-impl Victim<'_> {
+impl Evidence<'_> {
     fn judge(&self) -> Option<Finding> {
         if !self.shape.is_whole() {
             return self.shape.dead_use.map(|_| self.used_dead());
@@ -81,13 +83,14 @@ impl Victim<'_> {
         let overdraft = self.pairing.open_debits().find(|(_, item)| item.is_own());
         match self.shape.end {
             End::Deleted { stack } => match overdraft {
-                Some((at, item)) if !item.is_posthumous => Some(self.overdrawn(at)),
+                Some((at, item)) if !item.is_after_death => Some(self.overdrawn(at)),
                 Some(_) | None => self.deleted(stack),
             },
             End::Alive | End::Released { .. } => {
                 let mut debits = self.pairing.open_debits();
-                let adoption = debits
-                    .find(|(_, item)| self.shape.is_harmed() || item.site.purse != Purse::Engine);
+                let adoption = debits.find(|(_, item)| {
+                    self.shape.is_misused() || item.site.ownership != Ownership::Engine
+                });
                 match (overdraft, adoption) {
                     (Some((at, _)), _) => Some(self.overdrawn(at)),
                     (None, Some((at, _))) => Some(self.never_retained(at)),
@@ -99,11 +102,11 @@ impl Victim<'_> {
 
     /// The game gave up a reference that it did not have.
     fn overdrawn(&self, at: usize) -> Finding {
-        let (case, debit) = (self.case, &self.pairing.items[at]);
-        let line = case.answering(self.pairing, at);
+        let (analysis, debit) = (self.analysis, &self.pairing.items[at]);
+        let line = analysis.unpaired_line(self.pairing, at);
         let is_routine =
             debit.familiarity > 0 && debit.open == debit.line.times && line == debit.site.line();
-        let is_late = debit.is_posthumous && self.died_in_a_drain() && !self.pairing.was_kept();
+        let is_late = debit.is_after_death && self.died_in_a_drain() && !self.pairing.was_kept();
         let had_one = self.pairing.lasting().any(|pair| {
             let credit = &self.pairing.items[pair.credit];
             credit.is_own() && credit.site.owner() == debit.site.owner()
@@ -125,15 +128,17 @@ impl Victim<'_> {
         };
         let call = if debit.line.call == Call::Release { "release" } else { "autorelease" };
         finding.message = format!("{} was {call}d once too often{outcome}", finding.subject());
-        finding
-            .blame(case.place(line), format!("this {call} has no `new` or `retain` to pair with"));
-        let engine_would = if self.shape.is_harmed() && finding.level == Level::Warning {
+        finding.blame(
+            analysis.place(line),
+            format!("this {call} has no `new` or `retain` to pair with"),
+        );
+        let engine_would = if self.shape.is_misused() && finding.level == Level::Warning {
             "drop the pool's entry and go on, where later versions crash"
         } else {
             "free the object under its rightful holder, and crash wherever that next touches it"
         };
         // A call on a dead object may come from a callback that outlived it, where a retain leaks.
-        let may_own = !debit.is_posthumous || debit.site.role() == Role::Destructor;
+        let may_own = !debit.is_after_death || debit.site.role() == Role::Destructor;
         if may_own && self.shape.origin != Origin::Stack {
             finding.advise(engine_would, &advice::to_skip_or_retain(debit.line.call));
         } else {
@@ -141,25 +146,27 @@ impl Victim<'_> {
         }
         if let Some(stale) = self.left_dangling(at) {
             let text = "this gives the reference up, and leaves the pointer for the destructor";
-            finding.blame(case.place(case.answering(self.pairing, stale)), text);
+            finding.blame(analysis.place(analysis.unpaired_line(self.pairing, stale)), text);
             finding.fix =
                 "clear the pointer after this call, and have the destructor test it, as `CC_SAFE_RELEASE` does"
                     .to_owned();
-            finding.candidates.extend(case.remark(line, "or this is the call to spare"));
+            finding.candidates.extend(analysis.remark(line, "or this is the call to spare"));
         } else {
-            finding.related.extend(case.remark(debit.site.line(), format!("the {call} itself")));
+            finding
+                .related
+                .extend(analysis.remark(debit.site.line(), format!("the {call} itself")));
         }
         for pair in self.pairing.pairs.iter().rev() {
             let rival = &self.pairing.items[pair.debit];
             if rival.is_own() && rival.familiarity == 0 && rival.site.role() != Role::Create {
                 finding
                     .candidates
-                    .extend(case.remark(rival.site.line(), "or this is the call to spare"));
+                    .extend(analysis.remark(rival.site.line(), "or this is the call to spare"));
             }
         }
         if debit.site.role() == Role::Destructor {
             let text = "or the object is kept from here without a retain";
-            finding.candidates.extend(case.remark(case.maker(self.shape), text));
+            finding.candidates.extend(analysis.remark(analysis.maker(self.shape), text));
         }
         finding
     }
@@ -182,8 +189,8 @@ impl Victim<'_> {
 
     /// It was destroyed whatever its count: by `delete`, with its scope, or with its owner.
     fn deleted(&self, stack: StackId) -> Option<Finding> {
-        let case = self.case;
-        let (site, frees) = case.sites.beneath_destructors(stack, case.class(self.shape));
+        let analysis = self.analysis;
+        let (site, frees) = analysis.sites.beneath_destructors(stack, analysis.class(self.shape));
         let making = self.pairing.items.first()?.site;
         let is_member = !frees
             && (making.role(), site.role()) == (Role::Constructor, Role::Destructor)
@@ -198,7 +205,7 @@ impl Victim<'_> {
             && own.any(|item| item.line.call == Call::Retain && item.site.owner() != site.owner());
         let is_retained = self.holder().is_some() || is_shared;
         let is_held = is_retained || self.is_held_by_a_pool();
-        if self.shape.dead_use.is_none() && !(is_held && site.purse == Purse::Own) {
+        if self.shape.dead_use.is_none() && !(is_held && site.ownership == Ownership::Own) {
             return None;
         }
 
@@ -217,7 +224,7 @@ impl Victim<'_> {
             );
         }
         finding.blame(
-            case.place(site.game.first().map(|caller| caller.frame)),
+            analysis.place(site.game.first().map(|caller| caller.frame)),
             "this destroys it, whatever its count",
         );
         Some(finding)
@@ -225,9 +232,9 @@ impl Victim<'_> {
 
     /// An object on the stack or in a member, with a reference outstanding at its end.
     fn outlived(&self, end: Option<FrameId>) -> Option<Finding> {
-        let (case, items) = (self.case, &self.pairing.items);
+        let (analysis, items) = (self.analysis, &self.pairing.items);
         let retain = items.iter().position(|item| item.line.call == Call::Retain && item.open > 0);
-        let late = self.pairing.pairs.iter().find(|pair| items[pair.debit].is_posthumous);
+        let late = self.pairing.pairs.iter().find(|pair| items[pair.debit].is_after_death);
         let entry = items.iter().rposition(|item| item.line.call == Call::Autorelease);
         let taker =
             retain.or(late.map(|pair| pair.credit)).or(entry.filter(|_| self.is_held_by_a_pool()));
@@ -242,18 +249,19 @@ impl Victim<'_> {
         // The function that has the object knows how long it lasts, and those that it calls do not.
         let scope = items[0].site.asker.map(|asker| asker.invocation);
         let lender = items[taker].site.game.iter().find(|caller| Some(caller.invocation) == scope);
-        let line = lender.map(|caller| caller.frame).or(case.answering(self.pairing, taker));
-        finding.blame(case.place(line), "this reference outlives the object");
+        let line =
+            lender.map(|caller| caller.frame).or(analysis.unpaired_line(self.pairing, taker));
+        finding.blame(analysis.place(line), "this reference outlives the object");
         finding
             .related
-            .extend(case.remark(items[taker].site.line(), "the reference is taken here"));
+            .extend(analysis.remark(items[taker].site.line(), "the reference is taken here"));
         finding.advise(
             "release memory that belongs to something else by then",
             "no count keeps such an object alive: have its holder let go before it ends",
         );
         let text = "or the object is made here with too short a life";
-        finding.candidates.extend(case.remark(items[0].site.line(), text));
-        finding.related.extend(case.remark(end, "it was destroyed here"));
+        finding.candidates.extend(analysis.remark(items[0].site.line(), text));
+        finding.related.extend(analysis.remark(end, "it was destroyed here"));
         Some(finding)
     }
 }

@@ -20,13 +20,13 @@ mod stacked_scenes;
 mod standing;
 mod threads;
 
-pub(crate) use analysis::Case;
+pub(crate) use analysis::Analysis;
 pub(crate) use crash::crash;
 pub(crate) use ending::{other_endings, unusual_ending};
 pub(crate) use growth::growth;
 pub(crate) use leaks::leaks;
-pub(crate) use misuse::harm;
-pub(crate) use ranking::Docket;
+pub(crate) use misuse::misuse;
+pub(crate) use ranking::Findings;
 pub(crate) use run::{divergences, open_pools, peak};
 pub(crate) use soundness::Soundness;
 pub(crate) use threads::{loans, threads};

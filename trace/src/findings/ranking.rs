@@ -24,7 +24,7 @@ pub enum Rank {
 }
 
 #[derive(Default)]
-pub struct Docket {
+pub struct Findings {
     findings: Vec<(Rank, Finding)>,
     by_cause: FxHashMap<Place, usize>,
 }
@@ -81,7 +81,7 @@ impl Finding {
     }
 }
 
-impl Docket {
+impl Findings {
     /// Adds a finding, or joins it to the one that blames the same line.
     pub(super) fn add(&mut self, rank: Rank, mut finding: Finding) {
         let next = self.findings.len();

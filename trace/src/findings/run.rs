@@ -1,71 +1,75 @@
 //! Findings about the run as a whole: its pools, and the engine's conduct.
 
-use super::analysis::Case;
-use super::ranking::{Docket, Rank};
+use super::analysis::Analysis;
+use super::ranking::{Findings, Rank};
 use crate::format::StackId;
 use crate::ledger::{Departure, End};
 use crate::report::{Call, Finding, Level};
-use crate::sites::{Purse, Role};
+use crate::sites::{Ownership, Role};
 
 /// Pools that the game opened and that the main loop drained.
-pub fn open_pools(case: &Case, docket: &mut Docket) {
-    let log = &case.ledger.pools;
+pub fn open_pools(analysis: &Analysis, found: &mut Findings) {
+    let log = &analysis.ledger.pools;
     for &(drain, push) in &log.nested_drains {
-        let ends_a_frame =
-            log.frame_stacks.contains(&drain) || case.is_asked_by(case.sites.at(drain), "Director");
-        let push = case.sites.at(push);
-        if ends_a_frame && push.purse == Purse::Own {
+        let ends_a_frame = log.frame_stacks.contains(&drain)
+            || analysis.is_asked_by(analysis.sites.at(drain), "Director");
+        let push = analysis.sites.at(push);
+        if ends_a_frame && push.ownership == Ownership::Own {
             let mut finding = Finding::new(Level::Warning, "pool.open", String::new(), 1);
             finding.message = "a frame ended while a nested pool was open".to_owned();
-            finding
-                .blame(case.place(push.line()), "this pool is still open at the end of the frame");
+            finding.blame(
+                analysis.place(push.line()),
+                "this pool is still open at the end of the frame",
+            );
             finding.advise(
                 "drain this pool at the end of the frame, and not the one beneath it",
                 "close the pool in the frame that opens it",
             );
-            docket.add(
-                if case.ledger.rules.frame_pops { Rank::Disorder } else { Rank::Overdrawn },
+            found.add(
+                if analysis.ledger.rules.frame_pops { Rank::Disorder } else { Rank::Overdrawn },
                 finding,
             );
         }
     }
 }
 
-pub fn divergences(case: &Case, docket: &mut Docket) {
-    let mut departures = case.ledger.departures.clone();
-    departures.extend(early_death(case));
+pub fn divergences(analysis: &Analysis, found: &mut Findings) {
+    let mut departures = analysis.ledger.departures.clone();
+    departures.extend(early_death(analysis));
     // The counted class's own destructor is called within one file, where `--wrap` does not see it.
-    let is_derived = |class| case.sites.lineage.of(case.sites.class_of(class)).count() > 1;
-    let undestroyed = case.ledger.undestroyed.iter().find(|&(&class, _)| is_derived(class));
+    let is_derived = |class| analysis.sites.lineage.of(analysis.sites.class_of(class)).count() > 1;
+    let undestroyed = analysis.ledger.undestroyed.iter().find(|&(&class, _)| is_derived(class));
     if let Some((&class, count)) = undestroyed {
         let message = format!("{count} objects were not destroyed when their counts reached 0");
         departures.push(Departure { rule: "destroy.zero", class, stack: StackId(0), message });
     }
     for departure in departures {
-        let class = case.trace.class(departure.class).unwrap_or_default().to_owned();
+        let class = analysis.trace.class(departure.class).unwrap_or_default().to_owned();
         let mut finding = Finding::new(Level::Divergence, departure.rule, class, 1);
         finding.message = format!("the engine departs from the rules: {}", departure.message);
         finding
             .related
-            .extend(case.remark(case.sites.at(departure.stack).line(), "it showed here"));
+            .extend(analysis.remark(analysis.sites.at(departure.stack).line(), "it showed here"));
         finding.advise("", "check that the engine is the version that its header says, and test it with `poolproof conform`");
-        docket.add(Rank::Divergence, finding);
+        found.add(Rank::Divergence, finding);
     }
 }
 
 /// A release that destroyed an object although its count stayed above 0.
-fn early_death(case: &Case) -> Option<Departure> {
-    case.shapes().find_map(|(shape, _)| {
+fn early_death(analysis: &Analysis) -> Option<Departure> {
+    analysis.shapes().find_map(|(shape, _)| {
         let End::Deleted { stack } = shape.end else { return None };
         let last = shape
             .lines_in_life()
             .last()
             .filter(|line| matches!(line.call, Call::Release | Call::Drain))?;
-        let callers =
-            case.sites.functions(stack).position(|function| function.role != Role::Destructor)?;
-        let (release, callers) = case.trace.frames(stack)[callers..].split_first()?;
-        let is_its_doing = case.sites.codes.function(*release).is_release
-            && callers == case.trace.frames(last.stack);
+        let callers = analysis
+            .sites
+            .functions(stack)
+            .position(|function| function.role != Role::Destructor)?;
+        let (release, callers) = analysis.trace.frames(stack)[callers..].split_first()?;
+        let is_its_doing = analysis.sites.codes.function(*release).is_release
+            && callers == analysis.trace.frames(last.stack);
         let message = "a release destroyed an object whose count had not reached 0".to_owned();
         (is_its_doing && shape.is_whole()).then_some(Departure {
             rule: "destroy.zero",
@@ -76,8 +80,8 @@ fn early_death(case: &Case) -> Option<Departure> {
     })
 }
 
-pub fn peak(case: &Case, docket: &mut Docket) {
-    let peak = case.ledger.pools.peak;
+pub fn peak(analysis: &Analysis, found: &mut Findings) {
+    let peak = analysis.ledger.pools.peak;
     if peak.entries < 2 {
         return;
     }
@@ -88,7 +92,7 @@ pub fn peak(case: &Case, docket: &mut Docket) {
         u64::from(peak.frame) + 1
     );
     let (stack, entries) = peak.busiest;
-    let line = case.receiver(case.sites.at(stack), None, None);
-    finding.related.extend(case.remark(line, format!("{entries} of them came from here")));
-    docket.add(Rank::Background, finding);
+    let line = analysis.receiving_line(analysis.sites.at(stack), None, None);
+    finding.related.extend(analysis.remark(line, format!("{entries} of them came from here")));
+    found.add(Rank::Background, finding);
 }

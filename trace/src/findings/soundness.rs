@@ -1,6 +1,6 @@
 //! What a recording cannot show. Saying that all is well needs a recording that could show otherwise.
 
-use super::analysis::Case;
+use super::analysis::Analysis;
 use super::ending::ending;
 use crate::format::{ClassId, Stacks};
 use crate::ledger::{End, Origin, Shape};
@@ -20,30 +20,32 @@ pub struct Soundness {
 }
 
 impl Soundness {
-    pub fn of(case: &Case) -> Soundness {
-        let flaw =
-            missing_events(case).or_else(|| missing_lines(case)).or_else(|| living_copies(case));
-        let mut caveats: Vec<String> = ending(case).into_iter().collect();
+    pub fn of(analysis: &Analysis) -> Soundness {
+        let flaw = missing_events(analysis)
+            .or_else(|| missing_lines(analysis))
+            .or_else(|| living_copies(analysis));
+        let mut caveats: Vec<String> = ending(analysis).into_iter().collect();
         if flaw.is_none() {
-            caveats.extend(limits(case));
+            caveats.extend(limits(analysis));
         }
         Soundness { flaw, caveats }
     }
 
     /// Why some objects were not judged. Findings on the others stand, but their absence says nothing.
-    pub fn doubt(case: &Case) -> Option<String> {
+    pub fn doubt(analysis: &Analysis) -> Option<String> {
         let mut flaws = BTreeMap::new();
-        for (shape, objects) in case.shapes().filter(|(shape, _)| shape.has_flawed_stack) {
-            let Some((flaw, stack)) = case.flaw(shape) else { continue };
+        for (shape, objects) in analysis.shapes().filter(|(shape, _)| shape.has_flawed_stack) {
+            let Some((flaw, stack)) = analysis.flaw(shape) else { continue };
             flaws.entry(flaw).or_insert((0, stack)).0 += objects;
         }
         let sentence = |(flaw, (objects, stack))| {
-            let place = case.place(case.sites.at(stack).line()).filter(|place| place.line > 0);
+            let place =
+                analysis.place(analysis.sites.at(stack).line()).filter(|place| place.line > 0);
             let place = place.map(|place| format!(", as beneath {}:{}", place.file, place.line));
-            let (total, place) = (case.ledger.objects, place.unwrap_or_default());
+            let (total, place) = (analysis.ledger.objects, place.unwrap_or_default());
             format!(
                 "{objects} of {total} objects were not judged{place}, because {}",
-                explain(flaw, case)
+                explain(flaw, analysis)
             )
         };
         let sentences: Vec<String> = flaws.into_iter().map(sentence).collect();
@@ -52,32 +54,32 @@ impl Soundness {
 }
 
 /// The flaw and its cure.
-pub(super) fn explain(flaw: StackFlaw, case: &Case) -> String {
+pub(super) fn explain(flaw: StackFlaw, analysis: &Analysis) -> String {
     match flaw {
         StackFlaw::TailCall => "tail calls hide who asked: build the game and the engine with -fno-optimize-sibling-calls -fno-omit-frame-pointer, or without optimization".to_owned(),
         StackFlaw::Broken => format!("stacks end before the function that asked: {FRAME_POINTERS}"),
         StackFlaw::Merged => "the optimizer has merged equal calls on different lines: build with -fno-crossjumping -fno-tree-tail-merge, or what the recorder's instructions give for your compiler".to_owned(),
         StackFlaw::NoLine => format!(
             "the function that asked has no line: build its file with -g and the other flags of the recorder's instructions{}",
-            symbol_notes(case)
+            symbol_notes(analysis)
         ),
     }
 }
 
-fn symbol_notes(case: &Case) -> String {
-    case.trace.symbol_notes().iter().map(|note| format!("; {note}")).collect()
+fn symbol_notes(analysis: &Analysis) -> String {
+    analysis.trace.symbol_notes().iter().map(|note| format!("; {note}")).collect()
 }
 
-fn limits(case: &Case) -> Vec<String> {
-    let (ledger, trace) = (&case.ledger, case.trace);
+fn limits(analysis: &Analysis) -> Vec<String> {
+    let (ledger, trace) = (&analysis.ledger, analysis.trace);
     let mut caveats = trace.symbol_notes().to_vec();
-    if ledger.gaps > 0 && !has_count_departure(case) {
+    if ledger.gaps > 0 && !has_count_departure(analysis) {
         caveats.push(format!("the counts of {} objects show calls that were not recorded, so those were not judged: {INLINED}", ledger.gaps));
     }
     if let overwritten @ 1.. = ledger.overwritten {
         caveats.push(format!("the memory of {overwritten} objects was used again with no destruction recorded, as in an arena, so those were not judged"));
     }
-    if let unseen @ 1.. = objects(case, |shape| shape.origin == Origin::Unseen) {
+    if let unseen @ 1.. = objects(analysis, |shape| shape.origin == Origin::Unseen) {
         caveats.push(format!("{unseen} objects were copied, or made before the recording began, so only their use after death would show"));
     }
     if ledger.pools.frames == 0 && ledger.pools.peak.entries == 0 {
@@ -95,51 +97,52 @@ fn limits(case: &Case) -> Vec<String> {
     caveats
 }
 
-fn objects(case: &Case, wanted: impl Fn(&Shape) -> bool) -> u64 {
-    case.shapes().filter(|(shape, _)| wanted(shape)).map(|(_, objects)| objects).sum()
+fn objects(analysis: &Analysis, wanted: impl Fn(&Shape) -> bool) -> u64 {
+    analysis.shapes().filter(|(shape, _)| wanted(shape)).map(|(_, objects)| objects).sum()
 }
 
 /// How many objects have no recorded making, and cannot be copies since none of their class has one.
-fn without_original(case: &Case) -> u64 {
+fn without_original(analysis: &Analysis) -> u64 {
     let is_made = |shape: &Shape| matches!(shape.origin, Origin::Heap | Origin::Stack);
-    let originals = case.shapes().filter(|(shape, _)| is_made(shape));
-    let classes: FxHashSet<_> = originals.map(|(shape, _)| case.class(shape)).collect();
+    let originals = analysis.shapes().filter(|(shape, _)| is_made(shape));
+    let classes: FxHashSet<_> = originals.map(|(shape, _)| analysis.class(shape)).collect();
     let has_original = |shape: &Shape| match shape.class {
         ClassId(0) => !classes.is_empty(),
-        class => case.sites.class_of(class).is_some_and(|class| classes.contains(&Some(class))),
+        class => analysis.sites.class_of(class).is_some_and(|class| classes.contains(&Some(class))),
     };
-    objects(case, |shape| !is_made(shape) && !has_original(shape))
+    objects(analysis, |shape| !is_made(shape) && !has_original(shape))
 }
 
 /// Whether a copy has leaked cannot be told without the line that made it.
-fn living_copies(case: &Case) -> Option<String> {
-    let alive = objects(case, |shape| shape.origin == Origin::Unseen && shape.end == End::Alive);
-    (alive * 2 > case.ledger.objects).then(|| {
+fn living_copies(analysis: &Analysis) -> Option<String> {
+    let alive =
+        objects(analysis, |shape| shape.origin == Origin::Unseen && shape.end == End::Alive);
+    (alive * 2 > analysis.ledger.objects).then(|| {
         "most objects are copies that were never destroyed, and the making of a copy is not recorded: give their class a copy constructor that calls the counted base's default constructor".to_owned()
     })
 }
 
-fn has_count_departure(case: &Case) -> bool {
-    let mut rules = case.ledger.departures.iter().map(|departure| departure.rule);
+fn has_count_departure(analysis: &Analysis) -> bool {
+    let mut rules = analysis.ledger.departures.iter().map(|departure| departure.rule);
     rules.any(|rule| rule.starts_with("count.") || rule == "pool.autorelease")
 }
 
-fn missing_events(case: &Case) -> Option<String> {
-    let ledger = &case.ledger;
+fn missing_events(analysis: &Analysis) -> Option<String> {
+    let ledger = &analysis.ledger;
     let what = if ledger.objects == 0 {
         "the recording has no event on any object".to_owned()
-    } else if without_original(case) * 2 > ledger.objects {
+    } else if without_original(analysis) * 2 > ledger.objects {
         "the making of most objects was not recorded".to_owned()
-    } else if objects(case, |shape| shape.lines.len() > 1) == 0 {
+    } else if objects(analysis, |shape| shape.lines.len() > 1) == 0 {
         "the recording has no retain, release or autorelease".to_owned()
-    } else if ledger.gaps * 100 > ledger.objects && !has_count_departure(case) {
+    } else if ledger.gaps * 100 > ledger.objects && !has_count_departure(analysis) {
         format!(
             "the counts of {} of {} objects show calls that were not recorded",
             ledger.gaps, ledger.objects
         )
     } else if ledger.first_destruction.is_none()
-        && !case.has_stopped()
-        && objects(case, |shape| matches!(shape.end, End::Released { .. })) > 1
+        && !analysis.has_stopped()
+        && objects(analysis, |shape| matches!(shape.end, End::Released { .. })) > 1
     {
         "counts reached 0, but no destruction was recorded".to_owned()
     } else {
@@ -148,10 +151,10 @@ fn missing_events(case: &Case) -> Option<String> {
     Some(format!("{what}: link with the recorder's link.flags, and {INLINED}"))
 }
 
-fn missing_lines(case: &Case) -> Option<String> {
-    let trace = case.trace;
-    let codes = || case.sites.codes.functions().iter().map(|function| function.code);
-    let notes = symbol_notes(case);
+fn missing_lines(analysis: &Analysis) -> Option<String> {
+    let trace = analysis.trace;
+    let codes = || analysis.sites.codes.functions().iter().map(|function| function.code);
+    let notes = symbol_notes(analysis);
     if trace.header.stacks == Stacks::None || trace.stack_count() == 0 {
         Some(
             "the recording has no stacks, so no release can be paired: record with --stacks frames"

@@ -1,8 +1,8 @@
 //! Why scenes pile up: one was pushed and then replaced, which leaves the one beneath it.
 
-use super::analysis::Case;
+use super::analysis::Analysis;
 use crate::format::FrameId;
-use crate::ledger::Line;
+use crate::ledger::CallGroup;
 use crate::report::{Call, Remark};
 use crate::sites::Code;
 use indexmap::IndexMap;
@@ -13,23 +13,26 @@ const OVERLAYS: [&str; 5] = ["Pause", "Option", "Setting", "Dialog", "Popup"];
 
 /// The push and the replacement, the likelier mistake first. A push is right if the game ever
 /// returns from it.
-pub fn burial(case: &Case) -> Vec<Remark> {
-    let calls = |line: &Line, name: &str| {
-        case.sites.functions(line.stack).any(|function| {
-            function.code == Code::Engine && case.sites.codes.text(function.name).contains(name)
+pub fn stacked_scenes(analysis: &Analysis) -> Vec<Remark> {
+    let calls = |line: &CallGroup, name: &str| {
+        analysis.sites.functions(line.stack).any(|function| {
+            function.code == Code::Engine && analysis.sites.codes.text(function.name).contains(name)
         })
     };
-    let is_push = |line: &&Line| {
+    let is_push = |line: &&CallGroup| {
         line.call == Call::Retain && calls(line, "::pushScene(") && !calls(line, "::runWithScene(")
     };
-    let caller = |line: &Line| case.sites.at(line.stack).game.first().map(|caller| caller.frame);
-    let mut burials = IndexMap::<(Option<FrameId>, FrameId), u64>::new();
+    let caller =
+        |line: &CallGroup| analysis.sites.at(line.stack).game.first().map(|caller| caller.frame);
+    let mut replaced = IndexMap::<(Option<FrameId>, FrameId), u64>::new();
     let mut returned_from = FxHashSet::default();
-    for (scene, objects) in case.shapes().filter(|(shape, _)| case.is_scene(case.class(shape))) {
+    for (scene, objects) in
+        analysis.shapes().filter(|(shape, _)| analysis.is_scene(analysis.class(shape)))
+    {
         let mut later = scene.lines.iter().skip_while(|line| !is_push(line));
         let Some(push) = later.next().map(caller) else { continue };
         let mut releases = later.filter(|line| line.call == Call::Release);
-        let name = case.class_name(scene);
+        let name = analysis.class_name(scene);
         if releases.clone().any(|line| calls(line, "::popScene(") || calls(line, "::popTo"))
             || OVERLAYS.iter().any(|word| name.contains(word))
         {
@@ -37,18 +40,20 @@ pub fn burial(case: &Case) -> Vec<Remark> {
         }
         if let Some(replace) = releases.find(|line| calls(line, "::replaceScene(")).and_then(caller)
         {
-            *burials.entry((push, replace)).or_default() += objects;
+            *replaced.entry((push, replace)).or_default() += objects;
         }
     }
-    let Some(((push, replace), _)) = burials.into_iter().max_by_key(|&(_, scenes)| scenes) else {
+    let Some(((push, replace), _)) = replaced.into_iter().max_by_key(|&(_, scenes)| scenes) else {
         return Vec::new();
     };
-    let mut suspects = [
-        case.remark(push, "this pushes a scene that is replaced, and leaves the one beneath it"),
-        case.remark(Some(replace), "this replaces a pushed scene, and leaves the one beneath it"),
+    let mut candidates = [
+        analysis
+            .remark(push, "this pushes a scene that is replaced, and leaves the one beneath it"),
+        analysis
+            .remark(Some(replace), "this replaces a pushed scene, and leaves the one beneath it"),
     ];
     if returned_from.contains(&push) {
-        suspects.reverse();
+        candidates.reverse();
     }
-    suspects.into_iter().flatten().collect()
+    candidates.into_iter().flatten().collect()
 }

@@ -3,7 +3,7 @@
 use super::holders::{Holder, Holdings, Reference};
 use crate::pairing::Item;
 use crate::report::Call;
-use crate::sites::{Code, Purse, Role, Word};
+use crate::sites::{Code, Ownership, Role, Word};
 use rustc_hash::FxHashSet;
 
 /// What an open reference amounts to.
@@ -12,7 +12,7 @@ pub enum Standing {
     /// Its holder was meant to give it back, as this says.
     Leaked(&'static str),
     /// It is probably leaked, unless its holder, which cannot be seen, hangs from another leak.
-    Suspect(&'static str),
+    ProbablyLeaked(&'static str),
     /// The game has kept it to the end, and nothing shows whether on purpose.
     Kept,
     InUse,
@@ -24,7 +24,7 @@ pub enum Standing {
 pub struct Exit<'a> {
     holdings: &'a Holdings<'a>,
     /// Whether it closed its scenes. If not, whatever they use is alive with good reason.
-    pub is_wound_up: bool,
+    pub closed_its_scenes: bool,
     singletons: FxHashSet<Word>,
     /// The game's classes whose destructors are on some stack.
     destroyed: FxHashSet<Word>,
@@ -32,9 +32,9 @@ pub struct Exit<'a> {
 
 impl<'a> Exit<'a> {
     pub fn new(holdings: &'a Holdings<'a>) -> Self {
-        let case = holdings.case;
+        let analysis = holdings.analysis;
         let classes_with = |role| {
-            let functions = case.sites.codes.functions().iter();
+            let functions = analysis.sites.codes.functions().iter();
             functions
                 .filter(|f| f.role == role && f.code == Code::Game && !f.is_free)
                 .map(|f| f.owner)
@@ -44,14 +44,14 @@ impl<'a> Exit<'a> {
             let site = holdings.item(reference).site;
             let by_main = site
                 .asker
-                .is_some_and(|asker| case.sites.codes.text(asker.function.name) == "main");
+                .is_some_and(|asker| analysis.sites.codes.text(asker.function.name) == "main");
             by_main
-                || (case.is_asked_by(site, "Director")
-                    && case.is_scene(holdings.class(reference.object)))
+                || (analysis.is_asked_by(site, "Director")
+                    && analysis.is_scene(holdings.class(reference.object)))
         };
         Exit {
             holdings,
-            is_wound_up: case.ledger.pools.has_shut_down
+            closed_its_scenes: analysis.ledger.pools.has_shut_down
                 || !holdings.references.iter().any(is_on_stage),
             singletons: classes_with(Role::Singleton),
             destroyed: classes_with(Role::Destructor),
@@ -59,21 +59,21 @@ impl<'a> Exit<'a> {
     }
 
     pub fn standing(&self, reference: &Reference) -> Standing {
-        let (holdings, case) = (self.holdings, self.holdings.case);
+        let (holdings, analysis) = (self.holdings, self.holdings.analysis);
         let item = holdings.item(reference);
         let blameless = if matches!(reference.holder, Holder::Alive(_)) {
             Standing::Hanging
         } else {
             Standing::InUse
         };
-        if !holdings.shape(reference.object).is_whole() || case.lessons.lasts_in_baseline(item) {
+        if !holdings.shape(reference.object).is_whole() || analysis.norms.lasts_in_baseline(item) {
             return blameless;
         }
-        if item.site.purse == Purse::Engine {
+        if item.site.ownership == Ownership::Engine {
             let reason = "it has left the scene, and the engine still holds it for this line";
             return if self.is_forgotten(reference) { Standing::Leaked(reason) } else { blameless };
         }
-        let returns = case.lessons.returns(item);
+        let returns = analysis.norms.returns(item);
         if item.is_own() && returns.is_some_and(|returns| returns.is_local) {
             return Standing::Leaked(
                 "for other objects, the same call of this function gives the reference back",
@@ -85,12 +85,12 @@ impl<'a> Exit<'a> {
             Holder::Gone => Standing::Leaked(
                 "the object that took the reference has died without giving it back",
             ),
-            Holder::Unknown if !self.is_wound_up => Standing::InUse,
+            Holder::Unknown if !self.closed_its_scenes => Standing::InUse,
             Holder::Unknown if returns.is_some() => {
-                Standing::Suspect("other objects from this line gave the reference back")
+                Standing::ProbablyLeaked("other objects from this line gave the reference back")
             }
             Holder::Unknown if self.has_ended(reference) => {
-                Standing::Suspect("what took the reference has ended without giving it back")
+                Standing::ProbablyLeaked("what took the reference has ended without giving it back")
             }
             Holder::Unknown => Standing::Kept,
         }
@@ -98,24 +98,24 @@ impl<'a> Exit<'a> {
 
     /// A node that has lost its parent, and that only a service of the engine still holds.
     fn is_forgotten(&self, reference: &Reference) -> bool {
-        let (holdings, case) = (self.holdings, self.holdings.case);
+        let (holdings, analysis) = (self.holdings, self.holdings.analysis);
         let object = reference.object;
         let is_parents = |item: &Item| {
             item.site
                 .owner()
-                .is_some_and(|owner| case.sites.lineage.is_a(holdings.class(object), owner))
+                .is_some_and(|owner| analysis.sites.lineage.is_a(holdings.class(object), owner))
         };
         let is_services = |reference: &Reference| {
             let site = holdings.item(reference).site;
-            site.purse == Purse::Engine
+            site.ownership == Ownership::Engine
                 && !site.game.is_empty()
-                && case.is_asked_by(site, "Manager")
+                && analysis.is_asked_by(site, "Manager")
         };
         let last_touched = || holdings.survivor(object).latest.iter().map(|at| at.frame).max();
         is_services(reference)
             && holdings.to(object).iter().all(is_services)
             && holdings.former_holders(object).any(is_parents)
-            && last_touched().is_some_and(|frame| case.ledger.now.frame - frame > 2)
+            && last_touched().is_some_and(|frame| analysis.ledger.now.frame - frame > 2)
     }
 
     /// Nothing else holds the object, and its likes have come and gone since.
@@ -123,13 +123,13 @@ impl<'a> Exit<'a> {
         let holdings = self.holdings;
         let taken = holdings.taken(reference);
         let age = holdings.ledger.now.frame - taken.frame;
-        let Some(kin) = holdings.case.lessons.returned(holdings.item(reference)) else {
+        let Some(siblings) = holdings.analysis.norms.returned(holdings.item(reference)) else {
             return false;
         };
         holdings.item(reference).is_own()
-            && !holdings.case.lessons.lasts_in_baseline(holdings.item(reference))
-            && kin.last_made > taken.event
-            && u64::from(age) > 2 * u64::from(kin.longest) + 2
+            && !holdings.analysis.norms.lasts_in_baseline(holdings.item(reference))
+            && siblings.last_made > taken.event
+            && u64::from(age) > 2 * u64::from(siblings.longest) + 2
             && holdings.to(reference.object).len() == 1
     }
 
@@ -155,7 +155,7 @@ impl<'a> Exit<'a> {
         let (holdings, object) = (self.holdings, reference.object);
         let item = holdings.item(reference);
         let Some(asker) = item.site.asker else { return false };
-        let lineage = &holdings.case.sites.lineage;
+        let lineage = &holdings.analysis.sites.lineage;
         let is_new = item.line.call == Call::New;
         let was_dropped = holdings.former_holders(object).next().is_some();
         let serves_the_dead =

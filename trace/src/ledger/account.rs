@@ -17,7 +17,7 @@ pub struct Moment {
 
 /// All the calls of one kind from one stack. [`Call::Drain`] is a drain's release.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Line {
+pub struct CallGroup {
     pub call: Call,
     pub stack: StackId,
     pub times: u32,
@@ -65,7 +65,7 @@ pub struct Shape {
     pub class: ClassId,
     pub origin: Origin,
     /// In the order of their first occurrence. A release of the dead object comes last.
-    pub lines: Vec<Line>,
+    pub lines: Vec<CallGroup>,
     pub end: End,
     /// Its entries in pools, at its death or now.
     pub pending: u32,
@@ -95,18 +95,18 @@ impl Shape {
     }
 
     /// Whether the line at `index` came after its death.
-    pub fn is_posthumous(&self, index: usize) -> bool {
+    pub fn is_after_death(&self, index: usize) -> bool {
         let is_debit = |used: DeadUse| matches!(used.call, Call::Release | Call::Autorelease);
         index + 1 == self.lines.len() && self.dead_use.is_some_and(is_debit)
     }
 
-    pub fn lines_in_life(&self) -> &[Line] {
+    pub fn lines_in_life(&self) -> &[CallGroup] {
         let last = self.lines.len().saturating_sub(1);
-        if self.is_posthumous(last) { &self.lines[..last] } else { &self.lines }
+        if self.is_after_death(last) { &self.lines[..last] } else { &self.lines }
     }
 
     /// Whether it was used after its death, or died with an entry in a pool.
-    pub fn is_harmed(&self) -> bool {
+    pub fn is_misused(&self) -> bool {
         self.dead_use.is_some() || (self.pending > 0 && self.end != End::Alive)
     }
 
@@ -116,14 +116,19 @@ impl Shape {
         }
         self.dead_use = Some(used);
         if matches!(used.call, Call::Release | Call::Autorelease) {
-            self.lines.push(Line { call: used.call, stack: used.stack, times: 1, epoch: u16::MAX });
+            self.lines.push(CallGroup {
+                call: used.call,
+                stack: used.stack,
+                times: 1,
+                epoch: u16::MAX,
+            });
         }
     }
 }
 
 /// The objects that have one shape.
 #[derive(Clone, Copy, Debug)]
-pub struct Tally {
+pub struct Population {
     pub objects: u64,
     pub first_made: u64,
     pub last_made: u64,
@@ -194,7 +199,7 @@ impl Account {
         let is_new_frame = self.epoch_frame != now.frame;
         let epoch = lines.last().map_or(0, |line| line.epoch.saturating_add(is_new_frame.into()));
         self.epoch_frame = now.frame;
-        lines.push(Line { call, stack, times: 1, epoch });
+        lines.push(CallGroup { call, stack, times: 1, epoch });
         self.latest.push(now);
         if lines.len() > SHORT {
             let index = self.index.get_or_insert_default();

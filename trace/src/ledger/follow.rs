@@ -1,6 +1,6 @@
 //! One pass over the events, which keeps an account for each live object.
 
-use super::account::{Account, DeadUse, End, Moment, Origin, Shape, Survivor, Tally};
+use super::account::{Account, DeadUse, End, Moment, Origin, Population, Shape, Survivor};
 use super::census::Census;
 use super::counts::{Counts, Departure};
 use super::pools::{Object, PoolLog, Pools};
@@ -14,7 +14,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 /// All that the events show.
 pub struct Ledger {
     pub rules: Rules,
-    pub shapes: IndexMap<Shape, Tally, FxBuildHasher>,
+    pub shapes: IndexMap<Shape, Population, FxBuildHasher>,
     /// Oldest first.
     pub survivors: Vec<Survivor>,
     pub census: Census,
@@ -50,8 +50,8 @@ impl Ledger {
 
     /// Marks the shapes for which `is_flawed` holds.
     pub fn mark_flawed_stacks(&mut self, is_flawed: impl Fn(&Shape) -> bool) {
-        let mark = |(shape, tally): (Shape, Tally)| {
-            (Shape { has_flawed_stack: is_flawed(&shape), ..shape }, tally)
+        let mark = |(shape, population): (Shape, Population)| {
+            (Shape { has_flawed_stack: is_flawed(&shape), ..shape }, population)
         };
         self.shapes = std::mem::take(&mut self.shapes).into_iter().map(mark).collect();
     }
@@ -193,7 +193,7 @@ impl<'a> Follower<'a> {
             } else {
                 *self.ledger.undestroyed.entry(class).or_default() += 1;
             }
-            self.bury(event.address);
+            self.close_account(event.address);
         }
         let origin = if event.count == 1 { Origin::Stack } else { Origin::Heap };
         let mut account = Account::new(origin, 1, self.ledger.now, event.thread);
@@ -322,10 +322,10 @@ impl<'a> Follower<'a> {
         if !has_raced {
             self.counts.check(last_call, expected, event);
         }
-        self.bury(event.address);
+        self.close_account(event.address);
     }
 
-    fn bury(&mut self, address: u64) {
+    fn close_account(&mut self, address: u64) {
         let Some(Slot::Open(index)) = self.slots.remove(&address) else { return };
         let Some(account) = self.accounts[index as usize].take() else { return };
         self.vacant.push(index);
@@ -350,17 +350,17 @@ impl<'a> Follower<'a> {
         self.ledger.gaps += u64::from(shape.has_gap && !visits.has_raced());
         let entry = self.ledger.shapes.get_full_mut(&shape);
         let life = self.ledger.now.frame - made.frame;
-        if let Some((index, _, tally)) = entry {
-            tally.objects += 1;
-            tally.first_made = tally.first_made.min(made.event);
-            tally.last_made = tally.last_made.max(made.event);
-            tally.longest = tally.longest.max(life);
+        if let Some((index, _, population)) = entry {
+            population.objects += 1;
+            population.first_made = population.first_made.min(made.event);
+            population.last_made = population.last_made.max(made.event);
+            population.longest = population.longest.max(life);
             return index;
         }
         shape.lines.shrink_to_fit();
-        let tally =
-            Tally { objects: 1, first_made: made.event, last_made: made.event, longest: life };
-        self.ledger.shapes.insert_full(shape, tally).0
+        let population =
+            Population { objects: 1, first_made: made.event, last_made: made.event, longest: life };
+        self.ledger.shapes.insert_full(shape, population).0
     }
 
     fn use_dead(&mut self, call: Call, event: &Event) {
@@ -368,13 +368,14 @@ impl<'a> Follower<'a> {
         self.pools.spoil();
         match self.slots.get(&event.address).copied() {
             Some(Slot::Dead(index)) => {
-                let Some((shape, tally)) = self.ledger.shapes.get_index_mut(index as usize) else {
+                let Some((shape, population)) = self.ledger.shapes.get_index_mut(index as usize)
+                else {
                     return;
                 };
-                let (mut harmed, one) = (shape.clone(), Tally { objects: 0, ..*tally });
-                tally.objects -= 1;
-                harmed.use_dead(used);
-                let entry = self.ledger.shapes.entry(harmed);
+                let (mut misused, one) = (shape.clone(), Population { objects: 0, ..*population });
+                population.objects -= 1;
+                misused.use_dead(used);
+                let entry = self.ledger.shapes.entry(misused);
                 self.slots.insert(event.address, Slot::Dead(entry.index() as u32));
                 entry.or_insert(one).objects += 1;
             }

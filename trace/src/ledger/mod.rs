@@ -8,7 +8,7 @@ mod follow;
 mod pools;
 mod threads;
 
-pub(crate) use account::{End, Line, Moment, Origin, Shape, Survivor, Tally};
+pub(crate) use account::{CallGroup, End, Moment, Origin, Population, Shape, Survivor};
 pub(crate) use counts::Departure;
 pub(crate) use follow::Ledger;
 pub(crate) use threads::Race;

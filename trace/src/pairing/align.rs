@@ -16,13 +16,13 @@ pub struct Alignment(FxHashMap<FrameId, FrameId>);
 
 /// A line from which calls were made.
 #[derive(Default)]
-struct Line<'a> {
+struct CallingLine<'a> {
     frame: FrameId,
     /// The functions that it called. The engine's counting functions are the empty name.
     callees: BTreeSet<&'a str>,
 }
 
-type Function<'a> = BTreeMap<i64, Line<'a>>;
+type Function<'a> = BTreeMap<i64, CallingLine<'a>>;
 
 impl Alignment {
     /// `codes` are those of `to`. Only the game's frames are aligned.
@@ -88,7 +88,7 @@ fn functions(trace: &Trace) -> FxHashMap<(&str, &str), Function<'_>> {
 }
 
 fn align(from: &Function, to: &Function, frames: &mut FxHashMap<FrameId, FrameId>) {
-    let is_alike = |a: &Line, b: &Line| !a.callees.is_disjoint(&b.callees);
+    let is_alike = |a: &CallingLine, b: &CallingLine| !a.callees.is_disjoint(&b.callees);
     let mut votes = BTreeMap::<i64, usize>::new();
     for (old, line) in from.iter().take(VOTERS) {
         for (new, _) in to.iter().take(VOTERS).filter(|(_, other)| is_alike(line, other)) {

@@ -6,6 +6,6 @@ mod pair;
 mod tiers;
 
 pub(crate) use align::Alignment;
-pub(crate) use norms::{Context, Keeper, Lessons, Teacher};
+pub(crate) use norms::{Context, Keeper, Norms, SampleRun};
 pub(crate) use pair::pair;
 pub(crate) use tiers::{Item, Pairing, Tier};

@@ -3,14 +3,14 @@
 use super::align::Alignment;
 use super::tiers::{Item, Pairing, Tier};
 use crate::format::FrameId;
-use crate::ledger::Tally;
+use crate::ledger::Population;
 use crate::report::{Call, Place};
-use crate::sites::{Caller, Purse, Role, Site, Sites};
+use crate::sites::{CallSite, CallSites, Caller, Ownership, Role};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 /// How many of the game's frames tell the making of one kind of object from that of another.
-const KIN_DEPTH: usize = 3;
+const CHAIN_DEPTH: usize = 3;
 /// How many ways of keeping an object are remembered for each making.
 const KEEPERS: usize = 4;
 
@@ -61,18 +61,18 @@ pub struct Keeper {
 
 /// The run from which a lesson comes.
 #[derive(Clone, Copy)]
-pub struct Teacher<'a> {
-    pub sites: &'a Sites<'a>,
+pub struct SampleRun<'a> {
+    pub sites: &'a CallSites<'a>,
     /// From its lines to those of the run that is judged, if that is another.
     pub alignment: Option<&'a Alignment>,
 }
 
-impl Teacher<'_> {
+impl SampleRun<'_> {
     fn frame(&self, frame: FrameId) -> Option<FrameId> {
         self.alignment.map_or(Some(frame), |alignment| alignment.frame(frame))
     }
 
-    fn frames(&self, site: &Site) -> Vec<FrameId> {
+    fn frames(&self, site: &CallSite) -> Vec<FrameId> {
         site.game.iter().map_while(|caller| self.frame(caller.frame)).collect()
     }
 
@@ -82,19 +82,19 @@ impl Teacher<'_> {
 }
 
 #[derive(Default)]
-pub struct Lessons {
+pub struct Norms {
     /// By debit, and then by credit.
     pairs: FxHashMap<Anchor, FxHashMap<Anchor, Trust>>,
     has_hand_overs: bool,
     /// Hashes of a context with each inner part of its chain of callers.
     contexts: FxHashSet<u64>,
     /// Hashes of a making with a call that its objects had.
-    among_kin: FxHashSet<u64>,
+    sibling_calls: FxHashSet<u64>,
     /// Lines whose function or class answers for the reference, so that their callers do not.
     settled: FxHashSet<FrameId>,
     returns: FxHashMap<Anchor, Returns>,
     /// By the hash of a credit's whole chain: the objects whose reference was given back.
-    returned: FxHashMap<u64, Tally>,
+    returned: FxHashMap<u64, Population>,
     keepers: FxHashMap<u64, Vec<Keeper>>,
     /// References that are still open at the end of the clean run.
     lasting: FxHashSet<Anchor>,
@@ -109,44 +109,45 @@ fn frames(callers: &[Caller]) -> Vec<FrameId> {
     callers.iter().map(|caller| caller.frame).collect()
 }
 
-fn kin(frames: &[FrameId]) -> u64 {
-    hash(&frames[..frames.len().min(KIN_DEPTH)])
+fn chain_hash(frames: &[FrameId]) -> u64 {
+    hash(&frames[..frames.len().min(CHAIN_DEPTH)])
 }
 
-impl Lessons {
+impl Norms {
     /// Learns from objects that came to no harm. `tally` is given if their lives are over: while
     /// one is alive, only what went back within one call is sure to be right.
-    pub fn learn(&mut self, teacher: Teacher, pairing: &Pairing, tally: Option<&Tally>) {
-        let making = pairing.items.first().map_or(0, |first| kin(&teacher.frames(first.site)));
-        let is_baseline = teacher.alignment.is_some();
+    pub fn learn(&mut self, sample: SampleRun, pairing: &Pairing, population: Option<&Population>) {
+        let making =
+            pairing.items.first().map_or(0, |first| chain_hash(&sample.frames(first.site)));
+        let is_baseline = sample.alignment.is_some();
         for pair in &pairing.pairs {
             let (credit, debit) = (&pairing.items[pair.credit], &pairing.items[pair.debit]);
-            if tally.is_some() && !is_baseline && pair.tier != Tier::OneCall {
-                self.note_context(Context::LetGo, &teacher.frames(debit.site));
+            if population.is_some() && !is_baseline && pair.tier != Tier::OneCall {
+                self.note_context(Context::LetGo, &sample.frames(debit.site));
             }
-            let is_engines = [credit, debit].iter().all(|item| item.site.purse == Purse::Engine);
-            if is_engines || (tally.is_none() && !is_baseline && pair.tier != Tier::OneCall) {
+            let is_engines =
+                [credit, debit].iter().all(|item| item.site.ownership == Ownership::Engine);
+            if is_engines || (population.is_none() && !is_baseline && pair.tier != Tier::OneCall) {
                 continue;
             }
             for item in [credit, debit] {
-                let frames = teacher.frames(item.site);
+                let frames = sample.frames(item.site);
                 self.note_context(Context::Paired(item.line.call), &frames);
-                self.among_kin.insert(hash((making, item.line.call, kin(&frames))));
+                self.sibling_calls.insert(hash((making, item.line.call, chain_hash(&frames))));
             }
-            self.note_pair(teacher, credit, debit, pair.tier);
-            if let Some(tally) = tally.filter(|_| !is_baseline) {
+            self.note_pair(sample, credit, debit, pair.tier);
+            if let Some(population) = population.filter(|_| !is_baseline) {
                 let chain = hash((credit.line.call, frames(&credit.site.game)));
-                let known = self.returned.entry(chain).or_insert(*tally);
-                known.last_made = known.last_made.max(tally.last_made);
-                known.longest = known.longest.max(tally.longest);
+                let known = self.returned.entry(chain).or_insert(*population);
+                known.last_made = known.last_made.max(population.last_made);
+                known.longest = known.longest.max(population.longest);
             }
         }
         if pairing.was_kept() {
-            self.note_keepers(teacher, pairing, making);
+            self.note_keepers(sample, pairing, making);
         }
-        if is_baseline && tally.is_none() {
-            self.lasting
-                .extend(pairing.open_credits().filter_map(|(_, item)| teacher.anchor(item)));
+        if is_baseline && population.is_none() {
+            self.lasting.extend(pairing.open_credits().filter_map(|(_, item)| sample.anchor(item)));
         }
     }
 
@@ -154,8 +155,8 @@ impl Lessons {
         self.contexts.extend((1..=frames.len()).map(|depth| hash((context, &frames[..depth]))));
     }
 
-    fn note_pair(&mut self, teacher: Teacher, credit: &Item, debit: &Item, tier: Tier) {
-        let (took, gave) = (teacher.anchor(credit), teacher.anchor(debit));
+    fn note_pair(&mut self, sample: SampleRun, credit: &Item, debit: &Item, tier: Tier) {
+        let (took, gave) = (sample.anchor(credit), sample.anchor(debit));
         // What a constructor takes, its destructor gives back: it is the object that can be lost.
         if tier <= Tier::Lifetime && credit.site.role() != Role::Constructor {
             self.settled.extend([took, gave].into_iter().flatten().map(|(_, frame)| frame));
@@ -168,38 +169,35 @@ impl Lessons {
         returns.is_local &= tier == Tier::OneCall && credit.site.role() != Role::Setter;
 
         let Some(gave) = gave.filter(|_| credit.is_own() || debit.is_own()) else { return };
-        let is_sure = tier < Tier::Callers || teacher.alignment.is_some();
+        let is_sure = tier < Tier::Callers || sample.alignment.is_some();
         let trust = if is_sure { Trust::Sure } else { Trust::Likely };
         self.has_hand_overs |= !is_sure;
         let known = self.pairs.entry(gave).or_default().entry(took).or_insert(trust);
         *known = trust.max(*known);
     }
 
-    fn note_keepers(&mut self, teacher: Teacher, pairing: &Pairing, making: u64) {
+    fn note_keepers(&mut self, sample: SampleRun, pairing: &Pairing, making: u64) {
         let is_making = |item: &&Item| matches!(item.line.call, Call::New | Call::Autorelease);
         for item in pairing.items.iter().filter(is_making) {
-            self.note_context(Context::Kept, &teacher.frames(item.site));
+            self.note_context(Context::Kept, &sample.frames(item.site));
         }
         let first_drain = pairing.items.iter().position(|item| item.line.call == Call::Drain);
         let open = pairing.open_credits().map(|(at, _)| at);
         for at in pairing.lasting().map(|pair| pair.credit).chain(open) {
             let item = &pairing.items[at];
-            let is_games = item.line.call == Call::Retain && item.site.purse != Purse::Engine;
+            let is_games =
+                item.line.call == Call::Retain && item.site.ownership != Ownership::Engine;
             let Some(line) = item.site.line().filter(|_| is_games) else { continue };
             let keepers = self.keepers.entry(making).or_default();
             if keepers.len() == KEEPERS {
                 return;
             }
             let keeper = Keeper {
-                place: teacher.sites.place(line),
-                class: teacher
-                    .sites
-                    .codes
-                    .text(teacher.sites.codes.function(line).owner)
-                    .to_owned(),
-                frame: teacher.frame(line),
+                place: sample.sites.place(line),
+                class: sample.sites.codes.text(sample.sites.codes.function(line).owner).to_owned(),
+                frame: sample.frame(line),
                 is_prompt: first_drain.is_none_or(|drain| at < drain),
-                is_from_baseline: teacher.alignment.is_some(),
+                is_from_baseline: sample.alignment.is_some(),
             };
             if !keepers.contains(&keeper) {
                 keepers.push(keeper);
@@ -209,21 +207,28 @@ impl Lessons {
 
     /// 3 if objects from the same making had this call, 2 if any had it with the same callers, 1 if
     /// any had it from the same line, and else 0.
-    pub(super) fn familiarity(&self, making: Option<&Site>, call: Call, site: &Site) -> u8 {
-        if self.contexts.is_empty() || site.purse == Purse::Engine {
+    pub(super) fn familiarity(&self, making: Option<&CallSite>, call: Call, site: &CallSite) -> u8 {
+        if self.contexts.is_empty() || site.ownership == Ownership::Engine {
             return 0;
         }
-        let making = making.map_or(0, |making| kin(&frames(&making.game)));
+        let making = making.map_or(0, |making| chain_hash(&frames(&making.game)));
         match self.familiar_depth(Context::Paired(call), site) {
             0 => 0,
-            _ if self.among_kin.contains(&hash((making, call, kin(&frames(&site.game))))) => 3,
-            depth if depth >= site.game.len().min(KIN_DEPTH) => 2,
+            _ if self.sibling_calls.contains(&hash((
+                making,
+                call,
+                chain_hash(&frames(&site.game)),
+            ))) =>
+            {
+                3
+            }
+            depth if depth >= site.game.len().min(CHAIN_DEPTH) => 2,
             _ => 1,
         }
     }
 
     /// How many of the game's frames in `site`, from the innermost on, healthy objects share.
-    pub fn familiar_depth(&self, context: Context, site: &Site) -> usize {
+    pub fn familiar_depth(&self, context: Context, site: &CallSite) -> usize {
         let frames = frames(&site.game);
         let is_known = |&depth: &usize| self.contexts.contains(&hash((context, &frames[..depth])));
         (1..=frames.len()).take_while(is_known).count()
@@ -260,13 +265,13 @@ impl Lessons {
     }
 
     /// The objects of this run that had this credit from the same callers, and gave it back.
-    pub fn returned(&self, credit: &Item) -> Option<&Tally> {
+    pub fn returned(&self, credit: &Item) -> Option<&Population> {
         self.returned.get(&hash((credit.line.call, frames(&credit.site.game))))
     }
 
     /// The retains that kept other objects from this making.
-    pub fn keepers(&self, making: &Site) -> &[Keeper] {
-        self.keepers.get(&kin(&frames(&making.game))).map_or(&[], Vec::as_slice)
+    pub fn keepers(&self, making: &CallSite) -> &[Keeper] {
+        self.keepers.get(&chain_hash(&frames(&making.game))).map_or(&[], Vec::as_slice)
     }
 
     /// Whether the clean run never gave this reference back either.

@@ -3,17 +3,17 @@
 //! The game's own references and those of holders are paired apart, because a release by the game
 //! that cancels a parent's retain is the very mistake that we look for.
 
-use super::norms::{Lessons, Trust};
+use super::norms::{Norms, Trust};
 use super::tiers::{Item, Pairing, Tier};
-use crate::ledger::{Line, Origin, Shape};
+use crate::ledger::{CallGroup, Origin, Shape};
 use crate::report::Call;
-use crate::sites::{Purse, Role, Sites};
+use crate::sites::{CallSites, Ownership, Role};
 use rustc_hash::FxHashSet;
 
 /// Pairs the lines of an account.
-pub fn pair<'a>(shape: &Shape, sites: &'a Sites, lessons: &Lessons) -> Pairing<'a> {
+pub fn pair<'a>(shape: &Shape, sites: &'a CallSites, norms: &Norms) -> Pairing<'a> {
     let making = shape.making().map(|stack| sites.of(Call::New, stack));
-    let item = |(at, &line): (usize, &Line)| {
+    let item = |(at, &line): (usize, &CallGroup)| {
         let site = sites.of(line.call, line.stack);
         // The count that an object on the stack starts with is nobody's to give up.
         let is_scope = line.call == Call::New && shape.origin == Origin::Stack;
@@ -21,17 +21,17 @@ pub fn pair<'a>(shape: &Shape, sites: &'a Sites, lessons: &Lessons) -> Pairing<'
             line,
             site,
             open: if is_scope || line.call == Call::Drain { 0 } else { line.times },
-            is_posthumous: shape.is_posthumous(at),
-            familiarity: lessons.familiarity(making, line.call, site),
+            is_after_death: shape.is_after_death(at),
+            familiarity: norms.familiarity(making, line.call, site),
         }
     };
     let items = shape.lines.iter().enumerate().map(item).collect();
     let mut pairing = Pairing { items, pairs: Vec::new() };
     pair_holders(&mut pairing);
     if pairing.open_debits().next().is_some() {
-        pair_own(&mut pairing, lessons);
+        pair_own(&mut pairing, norms);
     }
-    if !shape.is_harmed() {
+    if !shape.is_misused() {
         pair_adoptions(&mut pairing);
     }
     pairing
@@ -41,8 +41,9 @@ fn pair_holders(pairing: &mut Pairing) {
     let held = |item: &Item| item.site.asker.filter(|_| !item.is_own());
     pairing.pair_scoped();
     // A lambda that dies took its pointer from a variable. The copy that is stored is what stays.
-    let is_copy =
-        |item: &Item| item.site.purse == Purse::Container && item.site.role() == Role::Capture;
+    let is_copy = |item: &Item| {
+        item.site.ownership == Ownership::Container && item.site.role() == Role::Capture
+    };
     let one_member = |item: &Item| Some((held(item)?.function.owner, item.site.container));
     pairing.pair_by(
         |item| one_member(item).filter(|_| !is_copy(item)),
@@ -57,7 +58,7 @@ fn pair_holders(pairing: &mut Pairing) {
     pairing.pair_by(any, any);
 }
 
-fn pair_own(pairing: &mut Pairing, lessons: &Lessons) {
+fn pair_own(pairing: &mut Pairing, norms: &Norms) {
     let own = |item: &Item| item.site.asker.filter(|_| item.is_own());
     let class = |item: &Item| Some(own(item)?.function.owner);
     let class_in =
@@ -65,14 +66,14 @@ fn pair_own(pairing: &mut Pairing, lessons: &Lessons) {
     let call = |item: &Item| Some((own(item)?.invocation, item.line.epoch));
     let call_of = |item: &Item, kind: Call| call(item).filter(|_| item.line.call == kind);
 
-    pair_learned(pairing, lessons, Trust::Sure);
+    pair_learned(pairing, norms, Trust::Sure);
     pairing.pair_by(|item| call_of(item, Call::New), |item| call_of(item, Call::Autorelease));
     // Objects that look healthy may have been robbed too, and their owners not have noticed yet.
     pairing.pair_by(class, |item| {
         class_in(item, &[Role::Destructor])
-            .filter(|_| item.is_posthumous && lessons.has_hand_overs())
+            .filter(|_| item.is_after_death && norms.has_hand_overs())
     });
-    pair_learned(pairing, lessons, Trust::Likely);
+    pair_learned(pairing, norms, Trust::Likely);
 
     pairing.pair_by(call, call);
     pairing.pair_by(|item| class_in(item, &[Role::Enter]), |item| class_in(item, &[Role::Exit]));
@@ -108,7 +109,7 @@ fn pair_own(pairing: &mut Pairing, lessons: &Lessons) {
     pairing.pair_by(any, any);
 }
 
-fn pair_learned(pairing: &mut Pairing, lessons: &Lessons, trust: Trust) {
+fn pair_learned(pairing: &mut Pairing, norms: &Norms, trust: Trust) {
     let anchor = |item: &Item| Some((item.line.call, item.site.line()?));
     let mut debits: Vec<_> = pairing
         .open_debits()
@@ -117,9 +118,9 @@ fn pair_learned(pairing: &mut Pairing, lessons: &Lessons, trust: Trust) {
     debits.sort_by_key(|&(familiarity, at, _)| (std::cmp::Reverse(familiarity), at));
     let mut seen = FxHashSet::default();
     for (_, _, debit) in debits {
-        if lessons.has_partners(debit) && seen.insert(debit) {
+        if norms.has_partners(debit) && seen.insert(debit) {
             pairing.pair_by(
-                |item| anchor(item).filter(|&credit| lessons.pairs(credit, debit, trust)).map(drop),
+                |item| anchor(item).filter(|&credit| norms.pairs(credit, debit, trust)).map(drop),
                 |item| anchor(item).filter(|&other| other == debit).map(drop),
             );
         }

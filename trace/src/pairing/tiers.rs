@@ -1,8 +1,8 @@
 //! The result of pairing, and the one step of which it is made.
 
-use crate::ledger::Line;
+use crate::ledger::CallGroup;
 use crate::report::Call;
-use crate::sites::{Purse, Site};
+use crate::sites::{CallSite, Ownership};
 
 /// Why a credit and a debit were paired, the surest reason first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,11 +23,11 @@ pub enum Tier {
 
 /// A line of an account.
 pub struct Item<'a> {
-    pub line: Line,
-    pub site: &'a Site,
+    pub line: CallGroup,
+    pub site: &'a CallSite,
     /// How many of its calls have no partner.
     pub open: u32,
-    pub is_posthumous: bool,
+    pub is_after_death: bool,
     /// How much of its context healthy objects share. The familiar are paired first.
     pub familiarity: u8,
 }
@@ -43,7 +43,7 @@ impl Item<'_> {
     }
 
     pub fn is_own(&self) -> bool {
-        self.site.purse == Purse::Own
+        self.site.ownership == Ownership::Own
     }
 
     /// Whether a container, a parent or a service of the engine holds this reference.

@@ -2,7 +2,7 @@
 
 use super::code::{Code, Function, TAIL_CALL};
 use super::name::Role;
-use super::site::Sites;
+use super::site::CallSites;
 use crate::format::StackId;
 use crate::report::Call;
 
@@ -19,7 +19,7 @@ pub enum StackFlaw {
     Merged,
 }
 
-impl Sites<'_> {
+impl CallSites<'_> {
     /// What is wrong with the stack of a call, if anything.
     pub fn flaw(&self, call: Call, stack: StackId) -> Option<StackFlaw> {
         let acts_for_caller = |function: &&Function| match call == Call::New {

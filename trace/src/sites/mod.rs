@@ -9,4 +9,4 @@ mod site;
 pub(crate) use code::{Code, Codes, Function, TAIL_CALL, Word, changes_a_count};
 pub(crate) use flaw::StackFlaw;
 pub(crate) use name::Role;
-pub(crate) use site::{Caller, Purse, Site, Sites};
+pub(crate) use site::{CallSite, CallSites, Caller, Ownership};

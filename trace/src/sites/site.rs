@@ -16,7 +16,7 @@ const CALLERS: usize = 6;
 
 /// Whose reference a call takes or gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Purse {
+pub enum Ownership {
     /// The game made the call itself.
     Own,
     /// A container of the game's did.
@@ -36,8 +36,8 @@ pub struct Caller {
 
 /// Where a call came from.
 #[derive(Debug)]
-pub struct Site {
-    pub purse: Purse,
+pub struct CallSite {
+    pub ownership: Ownership,
     /// The kind of the container through which the call went.
     pub container: Option<Word>,
     /// The first frame that is in no container and no library.
@@ -46,7 +46,7 @@ pub struct Site {
     pub game: Vec<Caller>,
 }
 
-impl Site {
+impl CallSite {
     /// The game's line if there is one, and else the engine's.
     pub fn line(&self) -> Option<FrameId> {
         self.game.first().or(self.asker.as_ref()).map(|caller| caller.frame)
@@ -62,7 +62,7 @@ impl Site {
 }
 
 /// The sites of a trace.
-pub struct Sites<'a> {
+pub struct CallSites<'a> {
     pub trace: &'a Trace,
     pub codes: Codes,
     pub lineage: Lineage,
@@ -72,19 +72,19 @@ pub struct Sites<'a> {
     pub has_tail_calls: bool,
     /// Whether it has, and nothing shows of which stacks.
     pub hides_tail_calls: bool,
-    calls: Vec<OnceCell<Site>>,
+    calls: Vec<OnceCell<CallSite>>,
     /// By the stack of a making: the class that is made there, and the site of the `new`.
-    makings: FxHashMap<StackId, (Option<Word>, Site)>,
+    makings: FxHashMap<StackId, (Option<Word>, CallSite)>,
 }
 
-impl<'a> Sites<'a> {
+impl<'a> CallSites<'a> {
     /// `makings` has each stack at which objects were made, with their class if that is known.
     pub fn new(
         trace: &'a Trace,
         mut makings: Vec<(StackId, ClassId)>,
         main_loop: FxHashSet<FrameId>,
     ) -> Self {
-        let mut sites = Sites {
+        let mut sites = CallSites {
             trace,
             codes: Codes::of(trace),
             lineage: Lineage::default(),
@@ -124,7 +124,7 @@ impl<'a> Sites<'a> {
         self.hides_tail_calls = lacks_release && !are_marked;
     }
 
-    pub fn of(&self, call: Call, stack: StackId) -> &Site {
+    pub fn of(&self, call: Call, stack: StackId) -> &CallSite {
         match self.makings.get(&stack) {
             Some((_, site)) if call == Call::New => site,
             _ => self.at(stack),
@@ -132,7 +132,7 @@ impl<'a> Sites<'a> {
     }
 
     /// The site of any event but a making.
-    pub fn at(&self, stack: StackId) -> &Site {
+    pub fn at(&self, stack: StackId) -> &CallSite {
         let cell = self.calls.get(stack.0 as usize).unwrap_or(&self.calls[0]);
         cell.get_or_init(|| self.read(self.trace.frames(stack)))
     }
@@ -153,7 +153,7 @@ impl<'a> Sites<'a> {
 
     /// The site of a `delete` or of the end of a scope: what lies beneath the object's destructors.
     /// Also says whether the outermost of those is doubled, as one that frees the memory is.
-    pub fn beneath_destructors(&self, stack: StackId, class: Option<Word>) -> (Site, bool) {
+    pub fn beneath_destructors(&self, stack: StackId, class: Option<Word>) -> (CallSite, bool) {
         let mut owners: Vec<Word> = Vec::new();
         for function in self.functions(stack) {
             let is_past = class.is_some() && owners.last().copied() == class;
@@ -167,7 +167,7 @@ impl<'a> Sites<'a> {
     }
 
     /// The site that set off a chain of destructions, in which the event at `stack` may lie.
-    pub fn beneath_destruction(&self, stack: StackId) -> Site {
+    pub fn beneath_destruction(&self, stack: StackId) -> CallSite {
         let frames = self.trace.frames(stack);
         let is_dying = |&frame: &FrameId| self.codes.function(frame).role == Role::Destructor;
         self.read(&frames[frames.iter().rposition(is_dying).map_or(0, |last| last + 1)..])
@@ -178,7 +178,7 @@ impl<'a> Sites<'a> {
         Place { file: frame.file.clone(), line: frame.line, function: frame.function.clone() }
     }
 
-    fn read(&self, frames: &[FrameId]) -> Site {
+    fn read(&self, frames: &[FrameId]) -> CallSite {
         let function = |at: usize| self.codes.function(frames[at]);
         let caller = |at: usize| {
             let callers = &frames[at + 1..frames.len().min(at + 1 + CALLERS)];
@@ -193,17 +193,17 @@ impl<'a> Sites<'a> {
         let passed = (0..asker.unwrap_or(frames.len())).map(function);
         let container =
             passed.filter(|passed| passed.code == Code::Container).map(|c| c.owner).next();
-        let purse = match container {
-            _ if !asker.as_ref().is_some_and(is_game) => Purse::Engine,
-            Some(_) => Purse::Container,
-            None => Purse::Own,
+        let ownership = match container {
+            _ if !asker.as_ref().is_some_and(is_game) => Ownership::Engine,
+            Some(_) => Ownership::Container,
+            None => Ownership::Own,
         };
         let innermost = (0..frames.len()).find(answers);
-        let innermost =
-            innermost.filter(|&at| purse != Purse::Engine || !self.main_loop.contains(&frames[at]));
+        let innermost = innermost
+            .filter(|&at| ownership != Ownership::Engine || !self.main_loop.contains(&frames[at]));
         let game = (innermost.unwrap_or(frames.len())..frames.len()).take_while(is_game);
-        Site {
-            purse,
+        CallSite {
+            ownership,
             container,
             asker: asker.map(caller),
             game: game.filter(answers).take(DEPTH).map(caller).collect(),

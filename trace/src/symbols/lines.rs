@@ -13,7 +13,7 @@ use std::sync::Arc;
 /// The file that has a unit's entries: a split part, or else the program.
 type Part = Option<DwoId>;
 
-pub struct Lines<'a> {
+pub struct LineTable<'a> {
     context: Context<Reader<'a>>,
     parts: Parts<'a>,
     /// Whether an address lay in a unit whose split part was not found.
@@ -25,7 +25,7 @@ struct Parts<'a> {
     scopes: HashMap<Part, Scopes<'a>>,
 }
 
-impl<'a> Lines<'a> {
+impl<'a> LineTable<'a> {
     pub fn new(
         section: impl Fn(&str) -> Option<&'a [u8]>,
         is_little_endian: bool,

@@ -2,7 +2,7 @@
 
 use super::calls::Calls;
 use super::functions::{File, Functions};
-use super::lines::Lines;
+use super::lines::LineTable;
 use super::split::SplitFiles;
 use crate::format::{Frame, Module, demangle_function};
 use crate::sources::BuiltCall;
@@ -18,7 +18,7 @@ pub enum Quality {
     Stripped,
     NamesOnly,
     Compressed,
-    Lines,
+    LineTable,
 }
 
 /// What is known of one instruction.
@@ -65,7 +65,7 @@ impl Program {
         let file = File::parse(&contents)?;
         let build_id = file.build_id()?.unwrap_or_default().to_vec();
         let quality = match file.section_by_name(".debug_line") {
-            Some(lines) if is_plain(&lines) => Quality::Lines,
+            Some(lines) if is_plain(&lines) => Quality::LineTable,
             Some(_) => Quality::Compressed,
             None if file.symbols().next().is_some() => Quality::NamesOnly,
             None => Quality::Stripped,
@@ -85,7 +85,7 @@ impl Program {
         let section = |name: &str| file.section_by_name(name).filter(is_plain)?.data().ok();
         let split_contents = Arena::new();
         let split = SplitFiles::of(&self.path, &split_contents);
-        let mut lines = Lines::new(section, file.is_little_endian(), split);
+        let mut lines = LineTable::new(section, file.is_little_endian(), split);
         let calls = Calls::of(&file, &functions);
         let symbol = |&instruction: &u64| {
             let address = instruction.wrapping_sub(bias);

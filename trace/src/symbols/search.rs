@@ -41,7 +41,7 @@ pub fn find_symbols(trace: &mut Trace, places: &[PathBuf]) {
         if own.is_empty() || is_done {
             continue;
         }
-        let search = Search { module, path: path_of(module), recorded: trace.began() };
+        let search = ModuleSearch { module, path: path_of(module), recorded: trace.began() };
         let problem = match search.best(places) {
             Ok(found) => {
                 let read = found.program.symbols(module, &own);
@@ -68,7 +68,7 @@ pub fn find_symbols(trace: &mut Trace, places: &[PathBuf]) {
     trace.set_symbols(table);
 }
 
-struct Search<'a> {
+struct ModuleSearch<'a> {
     module: &'a Module,
     path: PathBuf,
     recorded: Option<SystemTime>,
@@ -80,7 +80,7 @@ struct Found {
     is_doubtful: bool,
 }
 
-impl Search<'_> {
+impl ModuleSearch<'_> {
     fn best(&self, places: &[PathBuf]) -> Result<Found, String> {
         let mut best: Option<Found> = None;
         let mut first_problem = None;
@@ -144,12 +144,12 @@ impl Found {
 
     fn problem(&self, lacks_a_part: bool) -> Option<String> {
         let problem = match self.program.quality {
-            Quality::Lines if self.is_doubtful => {
+            Quality::LineTable if self.is_doubtful => {
                 "is newer than the trace and has no build id, so its lines are wrong if it was \
                  rebuilt; link with `-Wl,--build-id`"
             }
-            Quality::Lines if lacks_a_part => LACKS_A_PART,
-            Quality::Lines => return None,
+            Quality::LineTable if lacks_a_part => LACKS_A_PART,
+            Quality::LineTable => return None,
             Quality::Compressed => {
                 "has compressed debug information, so its lines are unknown; build without `-gz`, \
                  or give `--symbols` a copy from `objcopy --decompress-debug-sections`"
