@@ -3,9 +3,6 @@
 use crate::report::{Finding, Level, Place};
 use rustc_hash::FxHashMap;
 
-/// How many other lines one finding may offer.
-const CANDIDATES: usize = 3;
-
 /// The order of a report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Rank {
@@ -27,58 +24,6 @@ pub enum Rank {
 pub struct Findings {
     findings: Vec<(Rank, Finding)>,
     by_cause: FxHashMap<Place, usize>,
-}
-
-impl Finding {
-    pub(super) fn new(level: Level, rule: &'static str, class: String, count: u64) -> Finding {
-        Finding {
-            level,
-            rule: Some(rule),
-            class,
-            count,
-            message: String::new(),
-            cause: None,
-            label: String::new(),
-            candidates: Vec::new(),
-            related: Vec::new(),
-            account: Vec::new(),
-            engine_would: String::new(),
-            fix: String::new(),
-            story: Vec::new(),
-        }
-    }
-
-    /// Its class with an article, as in "an Enemy".
-    pub(super) fn subject(&self) -> String {
-        let is_vowel =
-            self.class.starts_with(|first: char| "aeiou".contains(first.to_ascii_lowercase()));
-        format!("{} {}", if is_vowel { "an" } else { "a" }, self.class)
-    }
-
-    pub(super) fn blame(&mut self, cause: Option<Place>, label: impl Into<String>) {
-        self.cause = cause;
-        self.label = label.into();
-    }
-
-    pub(super) fn advise(&mut self, engine_would: &str, fix: &str) {
-        self.engine_would = engine_would.to_owned();
-        self.fix = fix.to_owned();
-    }
-
-    /// Offers each line once, and says so if there are several.
-    fn tidy(&mut self) {
-        let mut offered: Vec<Place> = self.cause.iter().cloned().collect();
-        for candidate in std::mem::take(&mut self.candidates) {
-            if self.candidates.len() < CANDIDATES && !offered.contains(&candidate.place) {
-                offered.push(candidate.place.clone());
-                self.candidates.push(candidate);
-            }
-        }
-        if !self.candidates.is_empty() {
-            self.message +=
-                &format!("; the evidence fits {} lines, the likeliest first", offered.len());
-        }
-    }
 }
 
 impl Findings {
