@@ -1,4 +1,4 @@
-//! A recording, followed and learned from: what every kind of finding starts with.
+//! What every kind of finding starts from: the accounts, the call sites and the norms.
 
 use crate::format::{Ending, FrameId, StackId, Trace};
 use crate::ledger::{End, Ledger, Origin, Shape};
@@ -13,7 +13,7 @@ pub struct Analysis<'a> {
     pub ledger: Ledger,
     pub sites: CallSites<'a>,
     pub norms: Norms,
-    /// For each shape, whether its objects are beyond doubt unharmed.
+    /// For each shape, whether its objects are healthy beyond doubt.
     pub(super) is_healthy: Vec<bool>,
     /// The stacks from which a second thread used a pool.
     pub(super) foreign: FxHashSet<StackId>,
@@ -58,7 +58,8 @@ impl<'a> Analysis<'a> {
     fn add_norms(&self, norms: &mut Norms, alignment: Option<&Alignment>) -> Vec<bool> {
         let sample = SampleRun { sites: &self.sites, alignment };
         let no_norms = Norms::default();
-        // The run stops at the first use of a dead object, so its likes only seem to be healthy.
+        // If `bullet->update()` stops the run on one dead bullet, other bullets with the same calls
+        // have died too soon as well, and were just not used yet.
         let used = self.shapes().filter(|(shape, _)| shape.dead_use.is_some());
         let like_the_misused: FxHashSet<_> = used.map(|(shape, _)| shape.lines_in_life()).collect();
         let mut is_healthy = vec![false; self.ledger.shapes.len()];

@@ -1,4 +1,4 @@
-//! What is known of an object that may have come to harm.
+//! What is known of an object that may have been misused.
 
 use super::analysis::Analysis;
 use super::soundness::explain;
@@ -6,7 +6,7 @@ use crate::ledger::{End, Shape};
 use crate::pairing::Pairing;
 use crate::report::{Call, Finding, Level};
 
-/// Objects of one shape, under suspicion.
+/// Objects of one shape, with their calls paired.
 pub struct Evidence<'a> {
     pub analysis: &'a Analysis<'a>,
     pub shape: &'a Shape,

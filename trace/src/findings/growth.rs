@@ -47,7 +47,7 @@ pub fn growth(analysis: &Analysis, leaked: &FxHashSet<StackId>, found: &mut Find
 fn report(analysis: &Analysis, piles: &[Pile], found: &mut Findings) {
     let moments = analysis.ledger.census.moments();
     let Some(top) = piles.iter().map(|pile| pile.top).min() else { return };
-    // Whatever the game frees as it ends, the holders are those of the time before.
+    // The game may free the pile as it exits, so the holders are sought at an earlier moment.
     let ledger = Ledger::at(analysis.trace, analysis.ledger.rules, moments[top]);
     let holdings = Holdings::new(analysis, &ledger);
     let mut by_making = FxHashMap::default();
@@ -148,7 +148,7 @@ fn tallest_sawtooth(
     for (shape, _) in analysis.shapes() {
         let is_removed = match shape.end {
             End::Alive => false,
-            // The youngest may outlast their holder in the pool.
+            // An object from `create()` in its holder's last frame dies in the next drain.
             End::Released { by_drain: true, .. } => {
                 !shape.lines.iter().any(|line| line.call == Call::Release && is_dying(line.stack))
             }
@@ -164,7 +164,7 @@ fn tallest_sawtooth(
         analysis.ledger.census.makings().filter(|(making, _)| !leaked.contains(making))
     {
         let site = analysis.sites.of(Call::New, making);
-        // What is made while another object is set up comes and goes with that one.
+        // The label that `Enemy::init` makes lives as long as its enemy, so it is no pile of its own.
         let class = analysis.sites.class_made_at(making);
         let is_part = site
             .game
@@ -217,7 +217,7 @@ fn trend(series: &[u32], is_of_scenes: bool, makings: Vec<StackId>) -> Option<Pi
     let rise = floor[top] - if is_of_scenes { 0 } else { floor[0] };
     let is_pile =
         if is_of_scenes { rise >= SCENES && steps >= 2 } else { rise >= ORPHANS && steps >= 3 };
-    // A cache fills ever more slowly, and a pool stops.
+    // A texture cache fills ever more slowly and a pool of bullets stops, so neither keeps pace.
     let keeps_pace = quarters.iter().all(|&quarter| quarter > 0) && quarters[3] >= rise / 8;
     let is_steady = if is_of_scenes { quarters[2] + quarters[3] > 0 } else { keeps_pace };
     (lasts && is_pile).then_some(Pile { makings, is_of_scenes, top, rise, is_steady })

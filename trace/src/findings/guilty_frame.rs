@@ -9,7 +9,8 @@ use crate::report::Call;
 use crate::sites::{CallSite, Caller, Ownership, Role, Word};
 
 impl Analysis<'_> {
-    /// The line that answers for a call with no partner.
+    /// The line to blame for a call with no partner. If `discard(shot)` is right for other shots,
+    /// that is the caller of `discard`, and not the `release` in it.
     pub(super) fn unpaired_line(&self, pairing: &Pairing, at: usize) -> Option<FrameId> {
         let item = &pairing.items[at];
         let mut familiar = self.norms.familiar_depth(Context::Paired(item.line.call), item.site);

@@ -171,7 +171,7 @@ impl Roots<'_> {
     }
 }
 
-/// A singleton keeps what one of its lines takes until the game ends. If a stranger gave such a
+/// A singleton keeps what one of its lines takes until the game ends. If another class gave such a
 /// reference up, only luck has kept the singleton from using a dead object.
 fn taken_from_singleton(holdings: &Holdings, exit: &Exit, found: &mut Findings) {
     let analysis = holdings.analysis;

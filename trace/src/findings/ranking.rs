@@ -1,4 +1,4 @@
-//! Collects findings: one for each mistake, the likeliest cause of harm first.
+//! Collects findings: one for each mistake, the gravest first.
 
 use crate::report::{Finding, Level, Place};
 use rustc_hash::FxHashMap;

@@ -16,7 +16,7 @@ pub enum Standing {
     /// The game has kept it to the end, and nothing shows whether on purpose.
     Kept,
     InUse,
-    /// It stands or falls with the survivor that holds it.
+    /// It is leaked only if the survivor that holds it is, as a child is with its parent.
     Hanging,
 }
 
@@ -118,7 +118,7 @@ impl<'a> Exit<'a> {
             && last_touched().is_some_and(|frame| analysis.ledger.now.frame - frame > 2)
     }
 
-    /// Nothing else holds the object, and its likes have come and gone since.
+    /// Nothing else holds the object, and later objects from the same line have died since.
     pub fn is_overtaken(&self, reference: &Reference) -> bool {
         let holdings = self.holdings;
         let taken = holdings.taken(reference);
@@ -150,7 +150,7 @@ impl<'a> Exit<'a> {
         makes_itself || is_static || item.site.role() == Role::Singleton
     }
 
-    /// Whether a holder that is not counted shows signs of having had a life, and an end.
+    /// Whether a holder that is not counted seems to have been made and destroyed.
     fn has_ended(&self, reference: &Reference) -> bool {
         let (holdings, object) = (self.holdings, reference.object);
         let item = holdings.item(reference);

@@ -1,4 +1,4 @@
-//! Pairs each release with its retain, with what healthy objects teach.
+//! Pairs each release with its retain, by the norms of healthy objects.
 
 mod align;
 mod norms;

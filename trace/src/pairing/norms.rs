@@ -59,7 +59,7 @@ pub struct Keeper {
     pub is_from_baseline: bool,
 }
 
-/// The run from which a lesson comes.
+/// The run from which norms are taken: this one, or the baseline.
 #[derive(Clone, Copy)]
 pub struct SampleRun<'a> {
     pub sites: &'a CallSites<'a>,
@@ -114,7 +114,7 @@ fn chain_hash(frames: &[FrameId]) -> u64 {
 }
 
 impl Norms {
-    /// Learns from objects that came to no harm. `tally` is given if their lives are over: while
+    /// Learns from healthy objects. `population` is given if their lives are over: while
     /// one is alive, only what went back within one call is sure to be right.
     pub fn learn(&mut self, sample: SampleRun, pairing: &Pairing, population: Option<&Population>) {
         let making =

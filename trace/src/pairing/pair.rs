@@ -68,7 +68,8 @@ fn pair_own(pairing: &mut Pairing, norms: &Norms) {
 
     pair_learned(pairing, norms, Trust::Sure);
     pairing.pair_by(|item| call_of(item, Call::New), |item| call_of(item, Call::Autorelease));
-    // Objects that look healthy may have been robbed too, and their owners not have noticed yet.
+    // A `release` of another class's reference looks like a hand-over until that class uses the
+    // object, so objects that look healthy may have the same mistake.
     pairing.pair_by(class, |item| {
         class_in(item, &[Role::Destructor])
             .filter(|_| item.is_after_death && norms.has_hand_overs())
@@ -128,7 +129,7 @@ fn pair_learned(pairing: &mut Pairing, norms: &Norms, trust: Trust) {
 }
 
 /// References that change purse: the engine returns a new object for the game to release, or a
-/// pointer takes over the game's reference. On an object that came to harm, neither is assumed.
+/// pointer takes over the game's reference. On a misused object, neither is assumed.
 fn pair_adoptions(pairing: &mut Pairing) {
     // What a cache makes, it keeps.
     let is_returned = |item: &Item| {
