@@ -1,7 +1,5 @@
 //! Reads recordings of cocos2d-x games, and names the line that broke a rule of memory management.
 
-#![warn(clippy::wildcard_enum_match_arm)]
-
 mod blame;
 mod findings;
 mod format;

@@ -2,7 +2,6 @@
 
 /// The result of an analysis.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Report {
     /// What was found, the likeliest cause of harm first.
     pub findings: Vec<Finding>,
@@ -24,7 +23,6 @@ pub struct Report {
 
 /// How much a finding matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Level {
     /// A reference dangled, or the game crashed.
     Fault,
@@ -50,7 +48,6 @@ impl Level {
 
 /// One mistake, however many objects it harmed.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Finding {
     /// How much it matters.
     pub level: Level,
@@ -82,7 +79,6 @@ pub struct Finding {
 
 /// A line of source.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
 pub struct Place {
     /// The file, as the compiler knew it. Empty if unknown.
     pub file: String,
@@ -94,7 +90,6 @@ pub struct Place {
 
 /// A few words about a line.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Remark {
     /// The line.
     pub place: Place,
@@ -104,7 +99,6 @@ pub struct Remark {
 
 /// One line of an object's account: the calls of one kind from one place.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Entry {
     /// What was called.
     pub call: Call,
@@ -121,7 +115,6 @@ pub struct Entry {
 /// With `by_holder`, a [`Retain`](Call::Retain) is an `insert` and a [`Release`](Call::Release) an
 /// `erase`. The container is `other` or, without it, one that outlives the story.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct StoryStep {
     /// What was called.
     pub call: Call,
@@ -137,7 +130,6 @@ pub struct StoryStep {
 
 /// What can happen to an object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
 pub enum Call {
     /// It is made, with count 1.
     New,

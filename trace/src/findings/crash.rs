@@ -58,7 +58,7 @@ pub fn crash(analysis: &Analysis, found: &mut Findings) {
 
 fn what_happened(header: &Header, stop: Option<Event>) -> String {
     if stop.is_some() || header.has_crashed() {
-        let signal = stop.map_or(header.signal, |stop| stop.count);
+        let signal = stop.map_or(header.signal, |stop| stop.signal());
         format!("the game crashed with signal {signal}")
     } else if let Some(status) = header.failure_status() {
         format!("the game failed with status {status}")
@@ -72,7 +72,7 @@ fn null_address(trace: &Trace, crash: Event) -> Option<u64> {
     let is_known = trace.header.has_fault_address || crash.address != 0;
     let programs = trace.tables.modules.iter().map(|module| module.addresses.start);
     let limit = programs.filter(|&start| start > 0).fold(LARGEST_OFFSET, u64::min);
-    (is_known && BAD_ACCESS.contains(&crash.count) && crash.address < limit)
+    (is_known && BAD_ACCESS.contains(&crash.signal()) && crash.address < limit)
         .then_some(crash.address)
 }
 

@@ -1,6 +1,7 @@
 //! One thing that the game did.
 
 use super::fields::{Fields, put_record};
+use crate::report::Call;
 
 /// A stack of a trace. They are numbered from 1, and 0 means none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -29,7 +30,6 @@ pub struct Event {
 
 /// What an event is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Kind {
     /// The counted class's constructor ran.
     Made = 16,
@@ -81,6 +81,32 @@ impl Kind {
 }
 
 impl Event {
+    /// For [`Kind::Made`]: whether the object is on its thread's stack.
+    pub(crate) fn is_on_stack(&self) -> bool {
+        self.count == 1
+    }
+
+    /// For [`Kind::DrainBegan`]: whether the drain closes its pool.
+    pub(crate) fn closes_pool(&self) -> bool {
+        self.count != 0
+    }
+
+    /// For [`Kind::Crash`].
+    pub(crate) fn signal(&self) -> u32 {
+        self.count
+    }
+
+    /// For [`Kind::DeadUsed`]: what was called on the dead object.
+    pub(crate) fn dead_call(&self) -> Call {
+        match self.count {
+            1 => Call::Retain,
+            2 => Call::Release,
+            3 => Call::Autorelease,
+            4 => Call::Delete,
+            _ => Call::Use,
+        }
+    }
+
     pub(super) fn decode(kind: Kind, mut fields: Fields) -> Option<Self> {
         let event = Self {
             kind,

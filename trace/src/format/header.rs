@@ -11,7 +11,6 @@ const VERSION: u32 = 1;
 
 /// What was recorded, how, and how the recording ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Header {
     /// Which engine.
     pub family: Family,
@@ -49,7 +48,6 @@ pub struct Header {
 
 /// A line of engines with its own version numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Family {
     /// cocos2d-x.
     Cocos2dx = 0,
@@ -59,7 +57,6 @@ pub enum Family {
 
 /// How the recorder got its events.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum WayIn {
     /// The linker's `--wrap`, which misses calls within one source file.
     Wrap = 1,
@@ -69,7 +66,6 @@ pub enum WayIn {
 
 /// How the recorder took stacks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Stacks {
     /// It took none.
     None = 0,
@@ -81,7 +77,6 @@ pub enum Stacks {
 
 /// Why a recording stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Ending {
     /// The game was killed, or is still running.
     Unknown = 0,

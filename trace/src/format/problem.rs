@@ -4,7 +4,6 @@ use std::{fmt, io};
 
 /// Why nothing at all can be read from a file.
 #[derive(Debug)]
-#[non_exhaustive]
 pub enum Unreadable {
     /// The system refused.
     Io(io::Error),
@@ -49,7 +48,6 @@ impl From<io::Error> for Unreadable {
 
 /// Where a cut or damaged file stopped making sense. Everything before that was read.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Damage {
     /// In bytes from the start of the file.
     pub offset: u64,

@@ -18,7 +18,6 @@ use std::time::SystemTime;
 const UNFINISHED_RECORD: u64 = 1 << 13;
 
 /// A recording of a game. Its stacks and names are in memory, and its events stay in the file.
-#[non_exhaustive]
 pub struct Trace {
     /// What was recorded, and how.
     pub header: Header,
@@ -207,7 +206,7 @@ impl Trace {
     }
 
     /// One more than the highest frame id.
-    pub fn frame_count(&self) -> usize {
+    pub(crate) fn frame_count(&self) -> usize {
         self.symbols.frames.len()
     }
 

@@ -159,12 +159,9 @@ impl<'a> Follower<'a> {
             }
             Kind::DrainEnded => self.end_drain(),
             Kind::DeadUsed => {
-                let call = match event.count {
-                    1 => Call::Retain,
-                    2 => self.kind_of_release(event),
-                    3 => Call::Autorelease,
-                    4 => Call::Delete,
-                    _ => Call::Use,
+                let call = match event.dead_call() {
+                    Call::Release => self.kind_of_release(event),
+                    call => call,
                 };
                 self.use_dead(call, event);
             }
@@ -195,7 +192,7 @@ impl<'a> Follower<'a> {
             }
             self.close_account(event.address);
         }
-        let origin = if event.count == 1 { Origin::Stack } else { Origin::Heap };
+        let origin = if event.is_on_stack() { Origin::Stack } else { Origin::Heap };
         let mut account = Account::new(origin, 1, self.ledger.now, event.thread);
         account.post(Call::New, event.stack, self.ledger.now);
         self.ledger.census.made(event.stack);

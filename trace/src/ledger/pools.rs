@@ -152,10 +152,10 @@ impl Pools {
         if self.drains.iter().any(|drain| drain.depth == depth) {
             self.spoil();
         }
-        let op = match event.count {
+        let op = match event.closes_pool() {
             _ if std::mem::take(&mut self.is_shutting_down) => Op::Shutdown,
-            0 => Op::Drain,
-            _ => Op::Pop,
+            false => Op::Drain,
+            true => Op::Pop,
         };
         if depth > 0 && op != Op::Shutdown {
             self.log.nested_drains.insert((event.stack, self.stack[depth].pushed_at));

@@ -27,7 +27,7 @@ const LACKS_A_PART: &str = "was built with `-gsplit-dwarf`, and some of its `.dw
 
 /// Gives a trace its symbols, in memory, from the programs at the paths that it recorded and from
 /// `places`, which are folders or files. Lines that it has already are kept.
-/// [`Trace::symbol_notes`] then says what could not be had.
+/// Its notes on symbols then say what could not be had.
 pub fn find_symbols(trace: &mut Trace, places: &[PathBuf]) {
     let mut table = std::mem::take(&mut trace.symbols);
     let lacked_a_part = table.notes.drain(..).any(|note| note.ends_with(LACKS_A_PART));

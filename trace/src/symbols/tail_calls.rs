@@ -5,6 +5,7 @@
 
 use super::program::Symbol;
 use crate::format::{Frame, Kind, StackId, Trace};
+use crate::report::Call;
 use crate::sites::{TAIL_CALL, changes_a_count};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
@@ -32,7 +33,8 @@ pub fn mark_tail_calls(
 /// The stacks of the retains, releases and autoreleases.
 fn counting_stacks(trace: &Trace) -> FxHashSet<StackId> {
     let counting = trace.events().filter(|event| {
-        let is_of_the_dead = event.kind == Kind::DeadUsed && (1..=3).contains(&event.count);
+        let is_of_the_dead = event.kind == Kind::DeadUsed
+            && matches!(event.dead_call(), Call::Retain | Call::Release | Call::Autorelease);
         is_of_the_dead || matches!(event.kind, Kind::Retain | Kind::Release | Kind::Autorelease)
     });
     counting.map(|event| event.stack).collect()
