@@ -78,7 +78,7 @@ fn a_crash_fails_after_the_recording_has_ended() {
         ("$0 busy handler-leaves abort", "crashed with signal 6 after"),
         ("$0 busy in-child null", "a process that the game forked crashed with signal 11"),
         ("exec $0 busy blocked null", "crashed with signal 11 after"),
-        ("ulimit -f 200; $0 busy null; true", "after the recording had filled the disk"),
+        ("ulimit -f 200; $0 busy null; true", "after the disk was full"),
     ] {
         desk.script(&["--limit-mb", "1"], script).shows(1, &[words]);
     }

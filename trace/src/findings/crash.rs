@@ -1,6 +1,7 @@
 //! The finding for a game that crashed.
 
 use super::analysis::Analysis;
+use super::ending::{DISK_FULL, SIZE_LIMIT};
 use super::ranking::{Findings, Rank};
 use crate::format::{Ending, Event, FrameId, Header, Kind, StackId, Trace};
 use crate::report::{Finding, Level, Remark};
@@ -33,10 +34,10 @@ pub fn crash(analysis: &Analysis, found: &mut Findings) {
         finding.message = format!("{crashed} on a null pointer, at address {address:#x}");
         finding.related = whole_stack(analysis, stack);
     } else if stop.is_none() && header.ending == Ending::SizeLimit {
-        finding.message = format!("{crashed} after the recording had reached its size limit");
+        finding.message = format!("{crashed} after {SIZE_LIMIT}");
         finding.advise("", "record again with a higher --limit-mb");
     } else if stop.is_none() && header.ending == Ending::DiskFull {
-        finding.message = format!("{crashed} after the recording had filled the disk");
+        finding.message = format!("{crashed} after {DISK_FULL}");
         finding.advise("", "record again on a disk with more room");
     } else if found.has(Rank::Overdrawn) {
         finding.message = format!("{crashed}, perhaps because of the warning above");

@@ -3,6 +3,9 @@
 use super::analysis::Analysis;
 use crate::format::{CommandEnd, Ending, Header, Leaving, Trace};
 
+pub const SIZE_LIMIT: &str = "the recording had reached its size limit";
+pub const DISK_FULL: &str = "the disk was full";
+
 pub fn ending(analysis: &Analysis) -> Option<String> {
     let why = match (&analysis.trace.damage, analysis.trace.header.ending) {
         (Some(damage), _) => format!("the file is damaged ({damage})"),
@@ -11,10 +14,8 @@ pub fn ending(analysis: &Analysis) -> Option<String> {
             return Some("the game did not reach its exit, so leaks were not checked".to_owned());
         }
         (None, Ending::Unknown) => unseen_end(&analysis.trace.header),
-        (None, Ending::SizeLimit) => {
-            "it reached its size limit, which --limit-mb raises".to_owned()
-        }
-        (None, Ending::DiskFull) => "the disk was full".to_owned(),
+        (None, Ending::SizeLimit) => format!("{SIZE_LIMIT}, which --limit-mb raises"),
+        (None, Ending::DiskFull) => DISK_FULL.to_owned(),
     };
     Some(format!(
         "the recording ended early, so neither leaks nor what came later were checked: {why}"
@@ -40,8 +41,8 @@ pub fn unusual_ending(trace: &Trace) -> Option<String> {
     let header = &trace.header;
     let recording = match header.ending {
         _ if trace.damage.is_some() => Some("the trace is cut short or damaged"),
-        Ending::SizeLimit => Some("the recording ended at its size limit"),
-        Ending::DiskFull => Some("the recording ended when the disk was full"),
+        Ending::SizeLimit => Some(SIZE_LIMIT),
+        Ending::DiskFull => Some(DISK_FULL),
         Ending::Unknown | Ending::Exit | Ending::DeadUse | Ending::Signal => None,
     };
     let game = if header.ending == Ending::DeadUse {

@@ -41,7 +41,7 @@ impl Finding {
         self.fix = fix.to_owned();
     }
 
-    /// Offers each line once, and says so if there are several.
+    /// Offers each line once.
     pub(super) fn tidy(&mut self) {
         let mut offered: Vec<Place> = self.cause.iter().cloned().collect();
         for candidate in std::mem::take(&mut self.candidates) {
@@ -49,10 +49,6 @@ impl Finding {
                 offered.push(candidate.place.clone());
                 self.candidates.push(candidate);
             }
-        }
-        if !self.candidates.is_empty() {
-            self.message +=
-                &format!("; the evidence fits {} lines, the likeliest first", offered.len());
         }
     }
 }

@@ -70,7 +70,7 @@ fn of_two_releases_in_one_class_the_destructors_is_the_rightful_one() {
     play.release(banner, "Hud::~Hud:30");
     let finding = assert_blames(&play.report(), Level::Fault, "object.dead", 20);
     assert_eq!(finding.candidates[0].place.line, 30);
-    assert!(finding.message.contains("fits 2 lines"), "{}", finding.message);
+    assert_eq!(finding.candidates.len(), 1);
 }
 
 #[test]
