@@ -46,7 +46,9 @@ fn assert_score(title: &str, runs: &Runs) {
         "{title}: the guilty line is first for {first} of {total}; {innocent} innocent findings"
     );
     assert_clean(&runs[""]);
-    assert!(total >= 24 && first * 10 >= total * 9 && innocent * 4 <= total);
+    assert_eq!((first, innocent), (total, 0), "{title}");
+    let row = format!("| [tests/game](../tests/game/README.md) | yes | {first} of {total} |");
+    assert!(fs::read_to_string("docs/blame.md").unwrap().contains(&row), "{row}");
 }
 
 fn assert_build_scores(name: &str, build: Build) {

@@ -3,5 +3,6 @@
 mod leaks;
 mod misuse;
 mod play;
+mod rule_ids;
 mod soundness;
 mod threads;
