@@ -63,6 +63,12 @@ fn a_crash_fails_although_the_status_hides_it() {
 }
 
 #[test]
+fn a_broken_pipe_is_not_put_down_to_a_dead_object() {
+    let run = Desk::new().script(&[], "$0 pipe");
+    assert!(!run.shows(1, &["for which it has no handler"]).out.contains("dead object"));
+}
+
+#[test]
 fn a_crash_fails_under_a_launcher() {
     let desk = Desk::new();
     for script in ["$0 null || $0", "$0; $0 null; $0", "$0 null & $0 & wait", "$0; $0 null &"] {

@@ -11,6 +11,8 @@ use crate::sites::{Code, Function, Role};
 const LARGEST_OFFSET: u64 = 16 << 20;
 /// SIGSEGV, and SIGBUS as Linux and Apple's systems number it.
 const BAD_ACCESS: [u32; 3] = [11, 7, 10];
+/// SIGPIPE, SIGALRM, and those for limits and timers. No dead object causes these.
+const BROKEN_PIPE_OR_TIMER: [u32; 6] = [13, 14, 24, 25, 26, 27];
 /// So that the game's own line is among those that are shown.
 const MOST_ENGINE_FRAMES: usize = 3;
 
@@ -39,6 +41,8 @@ pub fn crash(analysis: &Analysis, found: &mut Findings) {
     } else if stop.is_none() && header.ending == Ending::DiskFull {
         finding.message = format!("{crashed} after {DISK_FULL}");
         finding.advise("", "record again on a disk with more room");
+    } else if stop.is_some_and(|stop| BROKEN_PIPE_OR_TIMER.contains(&stop.signal())) {
+        finding.message = format!("{crashed}, for which it has no handler");
     } else if found.has(Rank::Overdrawn) {
         finding.message = format!("{crashed}, perhaps because of the warning above");
     } else if stop.is_none() {
