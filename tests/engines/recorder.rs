@@ -403,6 +403,13 @@ fn it_needs_neither_rtti_nor_exceptions() {
 }
 
 #[test]
+#[ignore = "one more build"]
+fn a_static_game_starts_threads_and_exits() {
+    let game = build("static", &[&link_flags(), "-static"]);
+    play(&game, "threads", &[]).ended_well();
+}
+
+#[test]
 #[ignore = "six more builds"]
 fn the_other_families_give_the_same_events_both_ways() {
     use Kind::{Autorelease, Destroyed, DrainBegan, DrainEnded, Made, Release};
