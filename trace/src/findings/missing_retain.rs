@@ -6,7 +6,7 @@ use crate::format::{FrameId, StackId};
 use crate::ledger::End;
 use crate::pairing::{Context, Keeper, Tier};
 use crate::report::{Call, Finding, Level, Remark};
-use crate::sites::{CallSite, Role};
+use crate::sites::{CallSite, Function, Role};
 
 impl Evidence<'_> {
     /// A release that is right for other objects, or that came after the pool's, had no retain.
@@ -70,10 +70,19 @@ impl Evidence<'_> {
             return None;
         };
         let (analysis, used) = (self.analysis, self.shape.dead_use?.stack);
-        let names = |stack| analysis.sites.functions(stack).map(|function| function.name);
-        let mut only_in_use = names(used).take_while(|&name| names(stack).all(|it| it != name));
-        let is_callback = only_in_use.any(|name| {
-            let name = analysis.sites.codes.text(name);
+        let sites = &analysis.sites;
+        let also_let_go =
+            |function: &Function| sites.functions(stack).any(|it| it.name == function.name);
+        // A node that calls `removeFromParent(); onClosed(this);` had to keep itself alive.
+        let common = sites.functions(used).find(|function| also_let_go(function));
+        if common
+            .is_some_and(|function| sites.lineage.is_a(analysis.class(self.shape), function.owner))
+        {
+            return None;
+        }
+        let mut only_in_use = sites.functions(used).take_while(|function| !also_let_go(function));
+        let is_callback = only_in_use.any(|function| {
+            let name = sites.codes.text(function.name);
             name.contains("{lambda") || (name.starts_with("std::") && name.contains("function<"))
         });
         analysis.sites.at(used).line().filter(|_| is_callback && self.early_release().is_none())
