@@ -41,7 +41,11 @@ pub fn show(
 
     let denied = if reading.deny_warnings { count(report, Level::Warning) } else { 0 };
     let failures = count(report, Level::Fault) + count(report, Level::Divergence) + denied;
-    let status = if failures > 0 { Status::Failed } else { Status::Fine };
+    let status = match failures {
+        0 if trace.header.has_vanished() => Status::Unusable,
+        0 => Status::Fine,
+        _ => Status::Failed,
+    };
     let saving = reading.save.as_ref().map_or(Ok(()), |file| save(report, file, console));
     if reading.format != Format::Json {
         console.say(summary(report, status));
@@ -87,7 +91,11 @@ fn summary(report: &Report, status: Status) -> String {
             parts.push(counted(count(report, level), level.name()));
         }
     }
-    let verdict = if status == Status::Fine { "ok" } else { "FAILED" };
+    let verdict = match status {
+        Status::Fine => "ok",
+        Status::Failed => "FAILED",
+        Status::Unusable => "no verdict",
+    };
     let mut clauses = vec![format!("{verdict}: {}", parts.join(", "))];
     clauses.extend(report.ending.as_deref().map(plain));
     match report.caveats.len() {
