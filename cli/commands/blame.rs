@@ -3,16 +3,14 @@
 use crate::args::{Blame, Format, Reading};
 use crate::console::{Console, Status, Unusable, counted, printable};
 use crate::guard::Output;
-use crate::render::blame::{Sources, human, json, markdown, plain};
+use crate::render::blame::{Sources, diagnostic, json, plain, sentence};
+use crate::render::{MOST_SHOWN, human, markdown, more};
 use crate::traces;
 use poolproof_check::check;
 use poolproof_harness::RuntimeSubject;
 use poolproof_harness::scenario::{Source, parse};
 use poolproof_trace::{Level, Report, Trace};
 use std::path::{Path, PathBuf};
-
-/// The human form shows this many findings. The other formats have them all.
-const MOST_SHOWN: usize = 30;
 
 pub fn run(args: &Blame, console: &mut Console) -> Result<Status, Unusable> {
     let reading = &args.reading;
@@ -58,20 +56,23 @@ fn print(report: &Report, trace: &Trace, reading: &Reading, console: &mut Consol
     let most = if reading.format == Format::Human { MOST_SHOWN } else { usize::MAX };
     for finding in report.findings.iter().take(most) {
         console.say(match reading.format {
-            Format::Human => human::finding(finding, &mut sources, reading.deny_warnings),
+            Format::Human => {
+                human::render(&diagnostic(finding, &mut sources), reading.deny_warnings)
+            }
             Format::Json => json::finding(finding, &report.engine),
-            Format::Markdown => markdown::finding(finding, &mut sources, &reading.spec_url),
+            Format::Markdown => {
+                markdown::render(&diagnostic(finding, &mut sources), &reading.spec_url)
+            }
         });
     }
     if report.findings.len() > most {
-        let rest = counted((report.findings.len() - most) as u64, "more finding");
-        console.say(format!("... and {rest}; --format json lists them all\n"));
+        console.say(format!("... and {}\n", more(report.findings.len() - most, "finding")));
     }
     for caveat in &report.caveats {
         console.say(match reading.format {
-            Format::Human => human::caveat(caveat),
+            Format::Human => human::caveat(&plain(caveat)),
             Format::Json => json::caveat(caveat, &report.engine),
-            Format::Markdown => markdown::caveat(caveat),
+            Format::Markdown => markdown::caveat(&sentence(caveat)),
         });
     }
 }

@@ -4,6 +4,7 @@ use crate::args::{Check, Format};
 use crate::console::{Console, Status, Unusable, counted};
 use crate::input::{self, Document};
 use crate::progress::Progress;
+use crate::render::check::diagnostic;
 use crate::render::shared::{Assumed, Gathered, Shared, in_words, titles};
 use crate::render::{Origin, human, json, markdown};
 use poolproof_check::versions::differing_releases;
@@ -338,9 +339,9 @@ impl Checker<'_> {
         }
         for shared in &shown {
             self.console.say(if is_human {
-                human::finding(shared, origin, *deny_warnings)
+                human::render(&diagnostic(shared, origin), *deny_warnings)
             } else {
-                markdown::finding(shared, origin, spec_url)
+                markdown::render(&diagnostic(shared, origin), spec_url)
             });
         }
         if unshown > 0 {

@@ -1,69 +1,103 @@
-//! A finding as Markdown, for a review.
+//! Diagnostics as Markdown, for a review.
 
-use super::shared::{Shared, titles};
-use super::{Origin, diff, headline, marked_lines};
-use crate::console::counted;
-use poolproof_check::{HistoryLine, Level};
+use super::diagnostic::{Column, Diagnostic, Mark, MarkedPlace, Marks, Note, Row, Table, Text};
 
-pub fn finding(shared: &Shared, origin: &Origin, spec_url: &str) -> String {
-    let finding = &shared.finding;
-    let rule = finding.rule.map(|rule| rule_link(rule.id(), spec_url)).unwrap_or_default();
-    // A subject's own words are part of a divergence's sentence.
-    let sentence = if finding.level == Level::Divergence { text } else { prose };
-    let title = origin.scenario.title().map(|title| format!(", scenario {}", text(title)));
-    let mut blocks = vec![
-        format!("### {}{rule}: {}", finding.level.name(), sentence(&headline(finding))),
-        format!(
-            "In {}, line {}{}, {}.",
-            text(&origin.document.name),
-            finding.line,
-            title.unwrap_or_default(),
-            titles(&shared.engines)
-        ),
-    ];
-    blocks.extend(shared.assumed.clauses().map(|clause| format!("**Note:** {clause}.")));
-
-    let source = &origin.document.source;
-    let lines = marked_lines(finding).into_iter().map(|(line, label, _)| {
-        let statement = &source.line(line)[source.statement_span(line)];
-        format!("{line:>4} | {statement}{}{label}", if label.is_empty() { "" } else { "  <- " })
-    });
-    blocks.push(fenced("text", &lines.collect::<Vec<_>>().join("\n")));
-
-    for (changes, versions) in shared.history.forms() {
-        if let (Some(name), false) = (finding.objects.first(), changes.is_empty()) {
-            blocks.push(history(&format!("`{name}`{versions}"), changes));
-        }
-    }
-    let mut items = Vec::new();
-    for (would, versions) in shared.engine_would.forms().filter(|form| !form.0.is_empty()) {
-        items.push(format!("- **The engine**{versions} would {}.", prose(would)));
-    }
-    for ((fix, repair), versions) in shared.advice.forms().filter(|form| !form.0.0.is_empty()) {
-        items.push(format!("- **Fix{versions}:** {}.", prose(fix)));
-        if let Some(repair) = repair {
-            blocks.push(std::mem::take(&mut items).join("\n"));
-            blocks.push(fenced("diff", &diff(repair, origin)));
-        }
-    }
-    if !items.is_empty() {
-        blocks.push(items.join("\n"));
-    }
-    for (words, versions) in shared.last_words.forms().filter(|form| !form.0.is_empty()) {
-        blocks.extend([format!("The subject's last words{versions}:"), fenced("text", words)]);
-    }
-    blocks.join("\n\n") + "\n"
+/// The blocks of a diagnostic after its heading, in the order of these fields.
+#[derive(Default)]
+struct Blocks {
+    /// What stands above the marked lines.
+    lead: Vec<String>,
+    evidence: Vec<String>,
+    /// The lines of a list, with a diff after an item that has one.
+    advice: Vec<String>,
 }
 
-fn history(whose: &str, changes: &[HistoryLine]) -> String {
-    let mut rows = vec![format!("| Line | Count | What happens to {whose} |\n|--:|--:|---|")];
-    for entry in changes {
-        if entry.skipped > 0 {
-            rows.push(format!("| | | ({}) |", counted(entry.skipped, "more change")));
+pub fn render(diagnostic: &Diagnostic, spec_url: &str) -> String {
+    let Diagnostic { level, rule, headline, marks, notes, .. } = diagnostic;
+    let link = rule.map(|id| rule_link(id, spec_url)).unwrap_or_default();
+    let heading = format!("### {}{link}: {}", level.name(), inline(headline));
+    let mut blocks = Blocks { evidence: Vec::from_iter(marked_lines(marks)), ..Blocks::default() };
+    notes.iter().for_each(|note| blocks.add(note));
+    let advice = blocks.advice.join("\n").trim_end().to_owned();
+    let mut all = [vec![heading], blocks.lead, blocks.evidence, vec![advice]].concat();
+    all.retain(|block| !block.is_empty());
+    all.join("\n\n") + "\n"
+}
+
+/// A note that belongs to no finding.
+pub fn caveat(caveat: &Text) -> String {
+    format!("**Note:** {}\n", inline(caveat))
+}
+
+impl Blocks {
+    fn add(&mut self, note: &Note) {
+        match note {
+            Note::Scenario { file, line, title, engines } => {
+                let title = title.as_ref().map(|title| format!(", scenario {}", text(title)));
+                let title = title.unwrap_or_default();
+                self.lead.push(format!("In {}, line {line}{title}, {engines}.", text(file)));
+            }
+            Note::Class(class) => self.lead.push(format!("Class {}.", text(class))),
+            Note::Assumption(clause) => self.lead.push(format!("**Note:** {clause}.")),
+            Note::Unquoted(reasons) => {
+                self.evidence.extend(reasons.iter().map(|it| format!("**Source:** {}.", text(it))));
+            }
+            Note::Table(rows) => self.evidence.push(table(rows)),
+            Note::LastWords { versions, words } => {
+                self.evidence.push(format!("The subject's last words{versions}:"));
+                self.evidence.push(fenced("text", words));
+            }
+            Note::Suspects(clause) => self.advice.push(format!("- **Suspects:** {clause}.")),
+            Note::EngineWould { versions, would } => {
+                self.advice.push(format!("- **The engine**{versions} would {}.", inline(would)));
+            }
+            Note::Fix { versions, fix, diff } => {
+                self.advice.push(format!("- **Fix{versions}:** {}.", inline(fix)));
+                self.advice.extend(diff.iter().map(|diff| format!("\n{}\n", fenced("diff", diff))));
+            }
         }
-        rows.push(format!("| {} | {} | {} |", entry.line, entry.count, prose_in_cell(&entry.text)));
     }
-    rows.join("\n")
+}
+
+fn marked_lines(marks: &Marks) -> Option<String> {
+    let mut rows = Vec::new();
+    match marks {
+        Marks::InFile { source, marks, .. } => {
+            for Mark { line, span, label, .. } in marks {
+                let code = &source.line(*line)[span.clone()];
+                let arrow = if label.is_empty() { "" } else { "  <- " };
+                rows.push(format!("{line:>4} | {code}{arrow}{label}"));
+            }
+        }
+        Marks::AtPlaces { places, left_out } => {
+            for MarkedPlace { description, code, mark, .. } in places {
+                rows.push(description.clone());
+                rows.extend(code.iter().map(|code| format!("    {}", code.trim_start())));
+                if !mark.label.is_empty() {
+                    rows.push(format!("    ^ {}", mark.label));
+                }
+            }
+            rows.extend(left_out.iter().map(|words| format!("... {words}")));
+        }
+    }
+    (!rows.is_empty()).then(|| fenced("text", &rows.join("\n")))
+}
+
+fn table(Table { columns, rows, .. }: &Table) -> String {
+    let heading_and_ruler = |column: &Column| match column {
+        Column::Numbers(heading) => ((*heading).to_owned(), "--:"),
+        Column::Words(heading) => (in_cell(heading), "---"),
+    };
+    let (headings, rulers): (Vec<_>, Vec<_>) = columns.iter().map(heading_and_ruler).unzip();
+    let mut lines =
+        vec![format!("| {} |", headings.join(" | ")), format!("|{}|", rulers.join("|"))];
+    lines.extend(rows.iter().map(|row| match row {
+        Row::Entry { cells, .. } => {
+            format!("| {} |", cells.iter().map(in_cell).collect::<Vec<_>>().join(" | "))
+        }
+        Row::Gap(words) => format!("{}({words}) |", "| ".repeat(columns.len())),
+    }));
+    lines.join("\n")
 }
 
 /// A link to the rule, after a space.
@@ -78,7 +112,7 @@ pub(super) fn rule_link(id: &str, spec_url: &str) -> String {
 
 /// Anyone's text, with nothing in it that Markdown or HTML would act on.
 pub fn text(raw: &str) -> String {
-    let escape = |c| match c {
+    let escape = |(at, c): (usize, char)| match c {
         '<' => "&lt;".to_owned(),
         '>' => "&gt;".to_owned(),
         '&' => "&amp;".to_owned(),
@@ -86,22 +120,33 @@ pub fn text(raw: &str) -> String {
         '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '!' | '#' | '$' | '@' | ':' => {
             format!("\\{c}")
         }
+        // GitHub makes a link of a bare `www.`.
+        '.' if ends_in_www(&raw[..at]) => "\\.".to_owned(),
         _ => c.to_string(),
     };
-    raw.chars().map(escape).collect()
+    raw.char_indices().map(escape).collect()
 }
 
-/// A sentence in which what is between backticks is code. No name, field or key has a backtick.
-fn prose(sentence: &str) -> String {
-    with_code(sentence, |code| format!("`{code}`"))
+fn ends_in_www(text: &str) -> bool {
+    text.as_bytes().last_chunk::<3>().is_some_and(|end| end.eq_ignore_ascii_case(b"www"))
 }
 
-fn prose_in_cell(sentence: &str) -> String {
-    with_code(sentence, code_in_cell)
+fn inline(words: &Text) -> String {
+    with_code(words, |code| format!("`{code}`"))
 }
 
-fn with_code(sentence: &str, code: impl Fn(&str) -> String) -> String {
-    let parts = sentence.split('`').zip([false, true].into_iter().cycle());
+fn in_cell(words: &Text) -> String {
+    with_code(words, code_in_cell)
+}
+
+fn with_code(words: &Text, code: impl Fn(&str) -> String) -> String {
+    let raw = words.as_str();
+    // Backticks side by side would be read as a longer delimiter.
+    let has_spans = raw.matches('`').count().is_multiple_of(2) && !raw.contains("``");
+    if matches!(words, Text::Plain(_)) || !has_spans {
+        return text(raw);
+    }
+    let parts = raw.split('`').zip([false, true].into_iter().cycle());
     // A colon before a space starts neither an emoji nor a link.
     let part =
         |(part, is_code)| if is_code { code(part) } else { text(part).replace("\\: ", ": ") };
@@ -114,7 +159,7 @@ pub(super) fn code_in_cell(code: &str) -> String {
     if code.contains('|') { text(code) } else { format!("`{code}`") }
 }
 
-pub(super) fn fenced(language: &str, content: &str) -> String {
+fn fenced(language: &str, content: &str) -> String {
     let longest_run = content.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run.max(2) + 1);
     format!("{fence}{language}\n{content}\n{fence}")

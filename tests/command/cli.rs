@@ -173,6 +173,9 @@ fn users_text_stays_text_in_markdown_and_svg() {
     assert_eq!(run.out.matches("\n```").count(), 4);
     assert!(run.out.contains("\n````diff\n"), "{}", run.out);
 
+    with_input(&["check", "-", "--format", "markdown"], "scenario www.a.org (WWW.b.org)\npop")
+        .shows(1, &[r"www\.a.org (WWW\.b.org)"]);
+
     let svg = with_input(&["timeline", "-", "-o", "-"], text).out;
     let document = roxmltree::Document::parse(&svg).unwrap();
     assert!(

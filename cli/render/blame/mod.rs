@@ -1,10 +1,10 @@
 //! What `blame` found, as text. Every name in it comes from a trace, and so from anyone.
 
-pub mod human;
+mod finding;
 pub mod json;
-pub mod markdown;
-mod parts;
+mod names;
 mod sources;
 
-pub use parts::plain;
+pub use finding::{diagnostic, sentence};
+pub use names::plain;
 pub use sources::Sources;

@@ -1,6 +1,6 @@
 //! Lines of the game's source, for the files that are at hand and are as they were built.
 
-use super::parts::{self, Mark};
+use super::names;
 use poolproof_trace::{NoSource, Place, Trace, source_line};
 use std::collections::HashMap;
 
@@ -23,11 +23,11 @@ impl<'a> Sources<'a> {
         self.read(place).clone().ok().filter(|line| !line.is_empty())
     }
 
-    /// A sentence for each file of `marks` that is at hand, and yet is not shown.
-    pub fn withheld(&mut self, marks: &[Mark]) -> Vec<String> {
+    /// A sentence for each file of `places` that is at hand, and yet is not shown.
+    pub fn withheld<'p>(&mut self, places: impl Iterator<Item = &'p Place>) -> Vec<String> {
         let mut sentences = Vec::new();
-        for mark in marks {
-            let why = match self.read(mark.place) {
+        for place in places {
+            let why = match self.read(place) {
                 Ok(_) | Err(NoSource::Unavailable) => continue,
                 Err(NoSource::Changed) => "has changed since the recorded build",
                 Err(NoSource::WrittenAfterBuild) => {
@@ -37,7 +37,7 @@ impl<'a> Sources<'a> {
                     "may have changed, and the trace has no fingerprint to tell by"
                 }
             };
-            let file = parts::file(mark.place);
+            let file = names::file(place);
             let sentence = format!("{file} {why}; the line numbers are those of the build");
             if !sentences.contains(&sentence) {
                 sentences.push(sentence);
