@@ -4,7 +4,7 @@ use crate::args::{Blame, Format, Reading};
 use crate::console::{Console, Status, Unusable, counted, printable};
 use crate::guard::Output;
 use crate::render::blame::{Sources, diagnostic, json, plain, sentence};
-use crate::render::{MOST_SHOWN, human, markdown, more};
+use crate::render::{MOST_SHOWN, human, markdown, more, verdict};
 use crate::traces;
 use poolproof_check::check;
 use poolproof_harness::RuntimeSubject;
@@ -46,7 +46,7 @@ pub fn show(
     };
     let saving = reading.save.as_ref().map_or(Ok(()), |file| save(report, file, console));
     if reading.format != Format::Json {
-        console.say(summary(report, status));
+        console.say(summary(report, status, reading.format));
     }
     saving.map(|()| status)
 }
@@ -81,7 +81,7 @@ fn count(report: &Report, level: Level) -> u64 {
     report.findings.iter().filter(|finding| finding.level == level).count() as u64
 }
 
-fn summary(report: &Report, status: Status) -> String {
+fn summary(report: &Report, status: Status, format: Format) -> String {
     let mut parts = vec![
         counted(report.events, "event"),
         counted(report.objects, "object"),
@@ -92,19 +92,13 @@ fn summary(report: &Report, status: Status) -> String {
             parts.push(counted(count(report, level), level.name()));
         }
     }
-    let verdict = match status {
-        Status::Fine => "ok",
-        Status::Failed => "FAILED",
-        Status::Unusable => "no verdict",
+    let mut notes = match report.caveats.len() {
+        0 => Vec::new(),
+        1 => vec!["the note above says what was not checked".to_owned()],
+        caveats => vec![format!("the {caveats} notes above say what was not checked")],
     };
-    let mut clauses = vec![format!("{verdict}: {}", parts.join(", "))];
-    clauses.extend(report.ending.as_deref().map(plain));
-    match report.caveats.len() {
-        0 => {}
-        1 => clauses.push("the last note says what was not checked".to_owned()),
-        notes => clauses.push(format!("the last {notes} notes say what was not checked")),
-    }
-    clauses.join("; ")
+    notes.extend(report.ending.as_deref().map(plain));
+    verdict(&notes, status, &parts.join(", "), format)
 }
 
 /// Writes the first finding as a scenario, but only one that `check` finds to break the same rule.

@@ -6,15 +6,12 @@ use crate::input::{self, Document};
 use crate::progress::Progress;
 use crate::render::check::diagnostic;
 use crate::render::shared::{Assumed, Gathered, Shared, in_words, titles};
-use crate::render::{Origin, human, json, markdown};
+use crate::render::{MOST_SHOWN, Origin, human, json, markdown, more, verdict};
 use poolproof_check::versions::differing_releases;
 use poolproof_check::{Level, Report, assumed_services, check};
 use poolproof_harness::scenario::Scenario;
 use poolproof_harness::{Abilities, Engine, Extension, Keyword, RuntimeSubject, Subject};
 use std::collections::BTreeSet;
-
-/// Annotated source is printed for this many findings of one scenario. The other formats have them all.
-const MOST_SHOWN: usize = 30;
 
 pub fn run(args: &Check, console: &mut Console) -> Result<Status, Unusable> {
     let mut checker = Checker { args, console, totals: Totals::default() };
@@ -38,7 +35,7 @@ pub fn run(args: &Check, console: &mut Console) -> Result<Status, Unusable> {
     }
     let status = totals.status(args);
     if args.format != Format::Json && totals.scenarios > 0 {
-        console.say(totals.summary(status));
+        console.say(totals.summary(status, args.format));
     } else {
         // JSON has no summary.
         totals.caveats().iter().for_each(|caveat| console.aside(format!("note: {caveat}")));
@@ -125,7 +122,7 @@ impl Totals {
         caveats
     }
 
-    fn summary(&self, status: Status) -> String {
+    fn summary(&self, status: Status, format: Format) -> String {
         let work = [
             (self.scenarios, "scenario"),
             (self.operations, "operation"),
@@ -140,9 +137,10 @@ impl Totals {
         ];
         let parts = work.into_iter().chain(trouble.into_iter().filter(|part| part.0 > 0));
         let parts: Vec<_> = parts.map(|(number, noun)| counted(number, noun)).collect();
-        let verdict = if status == Status::Fine { "ok" } else { "FAILED" };
-        let hint = if self.unprinted_warnings { " (--warnings shows them)" } else { "" };
-        let mut clauses = vec![format!("{verdict}: {}{hint}", parts.join(", "))];
+        let mut clauses = Vec::new();
+        if self.unprinted_warnings {
+            clauses.push("--warnings shows the warnings that were not printed".to_owned());
+        }
         if self.has_shared {
             clauses.push("a finding counts once for each version".to_owned());
         }
@@ -158,7 +156,7 @@ impl Totals {
                 counted(self.leaks_unchecked, "scenario")
             ));
         }
-        clauses.join("; ")
+        verdict(&clauses, status, &parts.join(", "), format)
     }
 }
 
@@ -328,7 +326,7 @@ impl Checker<'_> {
             shown.sort_by_key(|Shared { finding, .. }| {
                 finding.expected || finding.level == Level::Warning
             });
-            unshown = shown.drain(MOST_SHOWN.min(shown.len())..).len() as u64;
+            unshown = shown.drain(MOST_SHOWN.min(shown.len())..).len();
             shown.sort_by_key(|shared| shared.finding.line);
         }
         self.totals.has_shared |=
@@ -345,10 +343,7 @@ impl Checker<'_> {
             });
         }
         if unshown > 0 {
-            self.console.say(format!(
-                "... and {}; --format json lists them all\n",
-                counted(unshown, "more finding")
-            ));
+            self.console.say(format!("... and {}\n", more(unshown, "finding")));
         }
     }
 

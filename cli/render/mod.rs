@@ -13,7 +13,8 @@ pub mod shared;
 pub mod svg;
 pub mod table;
 
-use crate::console::counted;
+use crate::args::Format;
+use crate::console::{Status, counted};
 use crate::input::Document;
 use poolproof_harness::scenario::Scenario;
 
@@ -29,4 +30,17 @@ pub struct Origin<'a> {
 /// Words for what a list leaves out.
 pub fn more(left_out: usize, noun: &str) -> String {
     format!("{}; --format json lists them all", counted(left_out as u64, &format!("more {noun}")))
+}
+
+/// The end of a report: a line for each of `notes`, and then the verdict with its `totals`.
+pub fn verdict(notes: &[String], status: Status, totals: &str, format: Format) -> String {
+    let mut lines: Vec<_> = notes.iter().map(|note| format!("note: {note}")).collect();
+    let verdict = match status {
+        Status::Fine => "ok",
+        Status::Failed => "FAILED",
+        Status::Unusable => "no verdict",
+    };
+    lines.push(format!("{verdict}: {totals}"));
+    // Markdown would run adjacent lines together.
+    lines.join(if format == Format::Markdown { "\n\n" } else { "\n" })
 }

@@ -79,9 +79,9 @@ fn a_key_or_a_field_stays_text_in_its_cell_of_a_markdown_table() {
 }
 
 #[test]
-fn a_files_name_stays_text_in_the_last_line_of_markdown() {
+fn a_files_name_stays_text_in_the_summary_of_markdown() {
     let ran = run("check --format markdown", "create n;on-touch n use n;frame");
-    ran.shows(0, &["never ran, the first at &lt;stdin&gt;:2"]);
+    ran.shows(0, &["never ran, the first at &lt;stdin&gt;:2\n\n"]);
 }
 
 #[test]
@@ -110,7 +110,10 @@ fn a_finding_is_printed_once_for_the_versions_that_share_it() {
     let scenario = "engine 2.2 3.2 axmol 3.17;create a;frame;use a";
     for format in ["human", "markdown"] {
         let ran = run(&format!("check --format {format}"), scenario);
-        ran.shows(1, &["cocos2d-x 2.2, 3.2, 3.17 and Axmol", "4 faults; a finding counts once"]);
+        ran.shows(
+            1,
+            &["cocos2d-x 2.2, 3.2, 3.17 and Axmol", "4 faults\n", "note: a finding counts once"],
+        );
         assert_eq!(ran.out.matches("is used after").count(), 1, "{}", ran.out);
     }
     assert_eq!(run("check --format json", scenario).shows(1, &[]).out.lines().count(), 4);

@@ -74,11 +74,11 @@ fn agreement_is_claimed_only_for_the_versions_that_were_compared() {
 
 #[test]
 fn services_run_on_the_model_alone_and_the_summary_says_so() {
-    let clause = "; the services in 1 scenario ran on the model alone, not on the runtime";
+    let clause = "note: the services in 1 scenario ran on the model alone, not on the runtime\n";
     for scenario in ["engine 2.2 3.17;create s;run-scene s;frame;quit;shutdown", "quit"] {
         let ran = run("check", scenario);
         ran.shows(0, &["ok: 1 scenario", clause]);
-        assert_eq!((ran.out.lines().count(), ran.err.as_str()), (1, ""));
+        assert_eq!((ran.out.lines().count(), ran.err.as_str()), (2, ""));
     }
     run("check", BUTTON).shows(1, &["error[object.dead]", clause]);
     let json = run("check --format json", "quit");
@@ -144,7 +144,7 @@ fn a_subject_that_has_not_opted_in_gives_status_2() {
 #[test]
 fn check_says_which_callback_lines_never_ran() {
     let touched = |listen| format!("new a;{listen};on-touch a use a;touch a");
-    run("check", &touched("use a")).shows(0, &["1 callback line never ran, the first at", ":3;"]);
+    run("check", &touched("use a")).shows(0, &["1 callback line never ran, the first at", ":3\n"]);
     assert!(!run("check", &touched("listen a fixed")).out.contains("never ran"));
 }
 

@@ -60,7 +60,7 @@ fn a_file_that_runs_nothing_is_no_pass_and_the_summary_says_what_was_left_out() 
     }
     with_input(&["check", "-"], "scenario to do\nscenario b\nframe").shows(0, &["ok: 2 scenarios"]);
     with_input(&["check", "-", "--engine", "2.2,3.2", "--deny-warnings"], "new a")
-        .shows(0, &["0 expectations; leaks were not checked in 1 scenario "]);
+        .shows(0, &["note: leaks were not checked in 1 scenario ", "0 expectations\n"]);
 }
 
 #[test]

@@ -283,7 +283,7 @@ fn a_class_a_path_and_a_line_of_source_stay_text_in_markdown() {
 }
 
 #[test]
-fn the_last_line_says_when_the_trace_ends_before_the_game() {
+fn a_note_above_the_verdict_says_when_the_trace_ends_before_the_game() {
     for (ending, words) in [
         (Ending::SizeLimit, "size limit"),
         (Ending::DiskFull, "disk was full"),
@@ -292,7 +292,10 @@ fn the_last_line_says_when_the_trace_ends_before_the_game() {
     ] {
         for format in ["human", "markdown"] {
             let run = Game::clean(ending).blame(&["--format", format]);
-            assert!(last_line(&run).contains(words), "{run:?}");
+            let mut upwards = run.out.lines().rev().filter(|line| !line.is_empty());
+            let (verdict, note) = (upwards.next().unwrap(), upwards.next().unwrap());
+            assert!(note.starts_with("note: ") && note.contains(words), "{run:?}");
+            assert!(verdict.contains(" events, ") && !verdict.contains(';'), "{run:?}");
         }
     }
     let run = Game::clean(Ending::Exit).blame(&[]);

@@ -3,10 +3,12 @@
 use crate::support::command::{poolproof, with_input};
 
 #[test]
-fn every_recording_passes_with_a_one_line_summary() {
+fn every_recording_passes_with_a_verdict_that_fits_one_line() {
     let run = poolproof(&["check", "tests/recorded"]);
     run.shows(0, &["ok: 582 scenarios", "9051 expectations"]);
-    assert_eq!(run.out.lines().count(), 1);
+    let (notes, verdict) = run.out.trim_end().rsplit_once('\n').unwrap();
+    assert!(notes.lines().all(|line| line.starts_with("note: ")), "{notes}");
+    assert!(verdict.starts_with("ok: ") && verdict.len() <= 100, "{verdict}");
 }
 
 #[test]

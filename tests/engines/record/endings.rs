@@ -135,9 +135,12 @@ fn a_game_that_did_not_crash_stays_fine() {
     {
         let run = desk.script(&["--deny-warnings"], script);
         assert!(run.shows(0, &["ok: "]).out.ends_with(" frame\n"), "{run:?}");
+        assert!(!run.out.contains("note: "), "{run:?}");
     }
     for script in ["$0 close-files busy", "$0 mended-fault busy"] {
-        assert!(desk.script(&[], script).shows(0, &["ok: 60"]).out.ends_with(" frame\n"));
+        let run = desk.script(&[], script);
+        assert!(run.shows(0, &["ok: 60"]).out.ends_with(" frame\n"));
+        assert!(!run.out.contains("note: "), "{run:?}");
     }
     desk.script(&[], "$0 exit-in-catch").shows(0, &["ok: "]);
     desk.script(&[], "$0 terminated; true").shows(0, &["killed by signal 15"]);
