@@ -1,6 +1,7 @@
 //! Standard output, standard error and the exit status.
 
 use annotate_snippets::{Group, Level, Renderer};
+use poolproof_harness::program::steers_terminal;
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
@@ -29,13 +30,7 @@ impl Unusable {
 
 /// A path that cannot steer a terminal.
 pub fn printable(path: &Path) -> String {
-    path.to_string_lossy().replace(char::is_control, "\u{fffd}")
-}
-
-/// Whether a terminal would act on `c`, or reorder the text round it.
-pub fn steers_terminal(c: char) -> bool {
-    let is_bidi = matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    is_bidi || c.is_control() && !matches!(c, '\n' | '\t')
+    path.to_string_lossy().replace(|c| matches!(c, '\n' | '\t') || steers_terminal(c), "\u{fffd}")
 }
 
 /// `text` as a line that is safe to print. Escapes are left for our own colours, so a renderer

@@ -3,9 +3,10 @@
 use super::Origin;
 use super::diagnostic::{Column, Diagnostic, Mark, Marks, Note, Row, Table, Text};
 use super::shared::{Shared, titles};
-use crate::console::{counted, steers_terminal};
+use crate::console::counted;
 use poolproof_check::{Finding, HistoryLine, Level, Repair};
 use poolproof_harness::Rule;
+use poolproof_harness::program::steers_terminal;
 
 pub fn diagnostic<'a>(shared: &Shared, origin: &Origin<'a>) -> Diagnostic<'a> {
     let finding = &shared.finding;

@@ -1,9 +1,9 @@
 //! A finding as one line of JSON. docs/output.md lists the keys.
 
 use super::Origin;
-use crate::console::steers_terminal;
 use poolproof_check::Edit;
 use poolproof_check::{Finding, HistoryLine, Remark};
+use poolproof_harness::program::steers_terminal;
 use poolproof_harness::{Engine, Rule};
 use serde_json::json;
 

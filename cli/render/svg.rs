@@ -3,10 +3,10 @@
 //! The picture paints its own background, so it reads the same on a light page and a dark one.
 
 use super::legend::{self, INK, MEANING_CELLS, POOL, SAMPLE_CELLS, Term};
-use crate::console::steers_terminal;
 use poolproof_check::timeline::{Cell, Owner, Row, Timeline};
 use poolproof_check::{Finding, Level};
 use poolproof_harness::Op;
+use poolproof_harness::program::steers_terminal;
 use std::collections::BTreeSet;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 

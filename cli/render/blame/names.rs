@@ -1,6 +1,6 @@
 //! The names and places in a trace, made safe to print.
 
-use crate::console::steers_terminal;
+use poolproof_harness::program::steers_terminal;
 use poolproof_trace::Place;
 use std::path::Path;
 

@@ -41,6 +41,6 @@ pub use operation::{
 };
 pub(crate) use rows::one_row_from;
 pub use rows::{differing_rows, with_rows_from};
-pub use wording::{LONG_LIST, excerpt, list};
+pub use wording::{LONG_LIST, excerpt, list, steers_terminal};
 #[cfg(feature = "process")]
 pub(crate) use {mixture::column_name, operation::short_name_id};

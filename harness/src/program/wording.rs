@@ -14,9 +14,15 @@ pub fn list(items: impl IntoIterator<Item = String>, empty: &str) -> String {
     }
 }
 
+/// Whether a terminal would act on `c`, or reorder the text round it.
+pub fn steers_terminal(c: char) -> bool {
+    let is_bidi = matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    is_bidi || c.is_control() && !matches!(c, '\n' | '\t')
+}
+
 /// Foreign text, short enough for a message and harmless to a terminal.
 pub fn excerpt(text: &str, most_chars: usize) -> String {
-    let visible = |c: char| if c.is_control() && c != '\t' { '\u{fffd}' } else { c };
+    let visible = |c: char| if c == '\n' || steers_terminal(c) { '\u{fffd}' } else { c };
     let mut chars = text.chars();
     let shown: String = chars.by_ref().take(most_chars).map(visible).collect();
     if chars.next().is_some() { shown + "..." } else { shown }
