@@ -6,8 +6,10 @@
 
 use crate::console::{Console, Unusable, printable};
 use crate::replace::replace;
+use fnv::FnvHasher;
 use poolproof_harness::scenario::MAX_FILE_BYTES;
 use std::fs::{self, File};
+use std::hash::Hasher;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
@@ -126,8 +128,9 @@ impl Output<'_> {
 
 /// FNV-1a, which unlike the standard library's hash is the same in every release.
 fn checksum(bytes: &[u8]) -> u64 {
-    let mix = |sum: u64, &byte: &u8| (sum ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-    bytes.iter().fold(0xcbf2_9ce4_8422_2325, mix)
+    let mut hasher = FnvHasher::default();
+    hasher.write(bytes);
+    hasher.finish()
 }
 
 /// Whether the file starts as a trace does, of any version and however damaged.

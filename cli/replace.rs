@@ -17,16 +17,17 @@ pub fn replace(path: &Path, text: &str) -> io::Result<()> {
         OpenOptions::new().write(true).open(path)?;
         target = fs::canonicalize(path)?;
     }
-    let draft = target.with_file_name(format!(".poolproof-{}.draft", std::process::id()));
-    let mut file = File::create_new(&draft)?;
-    let finish = || {
-        if let Some(old) = old {
-            file.set_permissions(old.permissions())?;
-        }
-        file.write_all(text.as_bytes())?;
-        file.sync_all()?;
-        drop(file);
-        fs::rename(&draft, &target)
-    };
-    finish().inspect_err(|_| _ = fs::remove_file(&draft))
+    let folder = target.parent().unwrap_or(Path::new("."));
+    // `tempfile_in` would make a file that only its owner may read.
+    let mut draft = tempfile::Builder::new()
+        .prefix(".poolproof-")
+        .suffix(".draft")
+        .make_in(folder, |draft| File::create_new(draft))?;
+    if let Some(old) = old {
+        draft.as_file().set_permissions(old.permissions())?;
+    }
+    draft.as_file_mut().write_all(text.as_bytes())?;
+    draft.as_file().sync_all()?;
+    draft.persist(target)?;
+    Ok(())
 }

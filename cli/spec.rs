@@ -1,5 +1,7 @@
 //! SPEC.md, which is built into the command, cut at its headings.
 
+use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Parser, Tag};
+
 const SPEC: &str = include_str!("../SPEC.md");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,46 +46,72 @@ pub fn passages() -> Vec<Passage> {
 }
 
 pub fn cut(spec: &'static str) -> Vec<Passage> {
-    let mut passages: Vec<Passage> = Vec::new();
-    let (mut body_start, mut end) = (0, 0);
-    let mut in_example = false;
-    let mut anchor = None;
+    let headings = headings(spec);
+    let mut passages = Vec::new();
     let mut chapter = "";
     let mut questions = 0;
-    for line in spec.split_inclusive('\n') {
-        end += line.len();
-        in_example ^= line.starts_with("```");
-        if let Some((id, _)) = line.strip_prefix("<a id=\"").and_then(|rest| rest.split_once('"')) {
-            anchor = Some(id);
-            continue;
-        }
-        let anchor = anchor.take();
-        match line.trim_end().split_once(' ') {
-            Some((level @ ("#" | "##" | "###"), heading)) if !in_example => {
-                let kind = if level != "###" {
-                    chapter = heading;
-                    Kind::Chapter
-                } else if anchor == Some(heading) {
-                    Kind::Rule
-                } else if heading.ends_with('?') {
-                    questions += 1;
-                    Kind::Question(questions)
-                } else {
-                    Kind::Topic
-                };
-                let anchor = anchor.map_or_else(|| slug(heading), str::to_owned);
-                let is_part = level == "#";
-                passages.push(Passage { kind, is_part, heading, anchor, chapter, body: "" });
-                body_start = end;
-            }
-            _ => {
-                if let Some(passage) = passages.last_mut() {
-                    passage.body = spec[body_start..end].trim();
-                }
-            }
-        }
+    for (position, &Heading { level, text, anchor, end, .. }) in headings.iter().enumerate() {
+        let kind = if level < HeadingLevel::H3 {
+            chapter = text;
+            Kind::Chapter
+        } else if anchor == Some(text) {
+            Kind::Rule
+        } else if text.ends_with('?') {
+            questions += 1;
+            Kind::Question(questions)
+        } else {
+            Kind::Topic
+        };
+        let next = headings.get(position + 1).map_or(spec.len(), |next| next.start);
+        passages.push(Passage {
+            kind,
+            is_part: level == HeadingLevel::H1,
+            heading: text,
+            anchor: anchor.map_or_else(|| slug(text), str::to_owned),
+            chapter,
+            body: spec[end..next].trim(),
+        });
     }
     passages
+}
+
+struct Heading {
+    level: HeadingLevel,
+    text: &'static str,
+    /// The id of an `<a>` on the line above.
+    anchor: Option<&'static str>,
+    /// The bytes that it takes, with that line.
+    start: usize,
+    end: usize,
+}
+
+/// The headings down to `###`.
+fn headings(spec: &'static str) -> Vec<Heading> {
+    let mut headings = Vec::new();
+    let mut last_anchor = None;
+    for (event, range) in Parser::new(spec).into_offset_iter() {
+        let source = &spec[range.clone()];
+        match event {
+            Event::InlineHtml(_) => {
+                let id = source.strip_prefix("<a id=\"").and_then(|id| id.strip_suffix("\">"));
+                last_anchor = id.map(|id| (id, range.start)).or(last_anchor);
+            }
+            Event::Start(Tag::Heading { level, .. }) if level <= HeadingLevel::H3 => {
+                let above = last_anchor
+                    .take()
+                    .filter(|&(_, at)| spec[at..range.start].lines().count() == 1);
+                headings.push(Heading {
+                    level,
+                    text: source.trim_start_matches('#').trim(),
+                    anchor: above.map(|(id, _)| id),
+                    start: above.map_or(range.start, |(_, at)| at),
+                    end: range.end,
+                });
+            }
+            _ => {}
+        }
+    }
+    headings
 }
 
 /// The anchor that GitHub gives a heading.
@@ -106,7 +134,17 @@ pub fn sections() -> Vec<Section> {
 
 impl Section {
     /// The scenarios in its `pool` code blocks.
-    pub fn examples(&self) -> impl Iterator<Item = &'static str> + use<> {
-        self.body.split("```pool\n").skip(1).filter_map(|block| block.split("```").next())
+    pub fn examples(&self) -> impl Iterator<Item = String> + use<> {
+        let mut events = Parser::new(self.body);
+        let opens_example = |event: Event| {
+            event == Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced("pool".into())))
+        };
+        std::iter::from_fn(move || events.any(opens_example).then(|| code(&mut events)))
     }
+}
+
+/// The text of the code block whose start was the last of `events` to be taken.
+pub fn code<'a>(events: impl Iterator<Item = Event<'a>>) -> String {
+    let text = |event| if let Event::Text(text) = event { Some(text.into_string()) } else { None };
+    events.map_while(text).collect()
 }

@@ -1,6 +1,8 @@
 //! The Markdown of SPEC.md as plain text.
 
 use crate::render::table::table;
+use crate::spec::code;
+use pulldown_cmark::{Event, OffsetIter, Options, Parser, Tag, TagEnd};
 use unicode_width::UnicodeWidthStr;
 
 /// A table that is wider than this is printed row by row.
@@ -14,33 +16,51 @@ pub(super) enum Block {
     Table(Vec<Vec<String>>),
 }
 
+fn events(markdown: &str) -> OffsetIter<'_> {
+    Parser::new_ext(markdown, Options::ENABLE_TABLES).into_offset_iter()
+}
+
+/// What is neither code nor a table is prose, and stays as it is written.
 pub(super) fn blocks(body: &str) -> Vec<Block> {
+    let body = without_links(body);
+    let mut events = events(&body);
     let mut blocks = Vec::new();
-    for (position, part) in body.split("```").enumerate() {
-        if position % 2 == 1 {
-            let code = part.split_once('\n').map_or(part, |(_language, code)| code);
-            blocks.push(Block::Example(code.trim_end().to_owned()));
-            continue;
-        }
-        for paragraph in part.split("\n\n").map(str::trim).filter(|text| !text.is_empty()) {
-            let text = without_links(paragraph);
-            blocks.push(if text.starts_with('|') {
-                Block::Table(rows(&text))
-            } else {
-                Block::Prose(text)
-            });
-        }
+    let mut prose_start = 0;
+    while let Some((event, range)) = events.next() {
+        let block = match event {
+            Event::Start(Tag::CodeBlock(_)) => {
+                Block::Example(code(events.by_ref().map(|(event, _)| event)).trim_end().to_owned())
+            }
+            Event::Start(Tag::Table(_)) => Block::Table(rows(&mut events, &body)),
+            _ => continue,
+        };
+        blocks.extend(paragraphs(&body[prose_start..range.start]));
+        blocks.push(block);
+        prose_start = range.end;
     }
+    blocks.extend(paragraphs(&body[prose_start..]));
     blocks
 }
 
-fn rows(markdown: &str) -> Vec<Vec<String>> {
-    let is_ruler = |line: &str| line.chars().all(|c| matches!(c, '|' | '-' | ':' | ' '));
-    let cells = |line: &str| {
-        let inner = line.trim().trim_matches('|');
-        inner.split('|').map(|cell| cell.trim().to_owned()).collect()
-    };
-    markdown.lines().filter(|line| !is_ruler(line)).map(cells).collect()
+fn paragraphs(prose: &str) -> impl Iterator<Item = Block> {
+    let texts = prose.split("\n\n").map(str::trim).filter(|text| !text.is_empty());
+    texts.map(|text| Block::Prose(text.to_owned()))
+}
+
+/// The rows of the table whose start was the last of `events` to be taken.
+fn rows(events: &mut OffsetIter, markdown: &str) -> Vec<Vec<String>> {
+    let (mut rows, mut cells) = (Vec::new(), Vec::new());
+    for (event, range) in events {
+        match event {
+            Event::Start(Tag::TableCell) => cells.push(markdown[range].trim().to_owned()),
+            Event::End(TagEnd::TableHead | TagEnd::TableRow) => {
+                rows.push(std::mem::take(&mut cells))
+            }
+            Event::End(TagEnd::Table) => break,
+            _ => {}
+        }
+    }
+    rows
 }
 
 /// Indents the examples in place of their fences, and lays out the tables.
@@ -84,13 +104,21 @@ pub fn first_sentence(body: &str) -> String {
 
 /// `[text](target)` becomes `text`.
 fn without_links(markdown: &str) -> String {
-    let mut parts = markdown.split('[');
-    let start = parts.next().unwrap_or("").to_owned();
-    parts.fold(start, |text, part| {
-        match part.split_once("](").and_then(|(label, rest)| Some((label, rest.split_once(')')?.1)))
-        {
-            Some((label, rest)) => text + label + rest,
-            None => text + "[" + part,
+    let mut text = String::new();
+    let (mut copied, mut label_end) = (0, 0);
+    for (event, range) in events(markdown) {
+        match event {
+            Event::Start(Tag::Link { .. }) => {
+                text += &markdown[copied..range.start];
+                copied = range.start + "[".len();
+                label_end = copied;
+            }
+            Event::End(TagEnd::Link) => {
+                text += &markdown[copied..label_end];
+                copied = range.end;
+            }
+            _ => label_end = range.end,
         }
-    })
+    }
+    text + &markdown[copied..]
 }

@@ -39,8 +39,10 @@ fn every_warning_has_an_example_that_earns_it() {
     let sections = reader::sections();
     for rule in Rule::of_kind(RuleKind::Warning) {
         let section = sections.iter().find(|section| section.id == rule.id());
-        let mut coverage =
-            section.unwrap_or_else(|| panic!("{rule} is missing")).examples().flat_map(run);
+        let mut coverage = section
+            .unwrap_or_else(|| panic!("{rule} is missing"))
+            .examples()
+            .flat_map(|it| run(&it));
         assert!(coverage.any(|coverage| coverage.contains(&rule)), "{rule}");
     }
 }
