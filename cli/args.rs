@@ -203,8 +203,8 @@ pub struct Explore {
     #[arg(long, value_name = "N")]
     pub items: Option<u32>,
     /// Lines of destructors and other callbacks
-    #[arg(long, value_name = "N")]
-    pub actions: Option<u32>,
+    #[arg(long, value_name = "N", alias = "actions")]
+    pub lines: Option<u32>,
     /// Lost and spared references together
     #[arg(long, value_name = "N")]
     pub strays: Option<u32>,

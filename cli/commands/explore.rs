@@ -10,17 +10,17 @@ pub fn run(args: &Explore, console: &mut Console) -> Result<Status, Unusable> {
     let alphabets =
         if args.alphabet.is_empty() { Alphabet::ALL.to_vec() } else { args.alphabet.clone() };
     let (mut states, mut compared, mut withheld) = (0, 0, 0);
-    console.say("alphabet     engine  objects  pools  entries  max-count  items  actions  strays     states  transitions");
+    console.say("alphabet     engine  objects  pools  entries  max-count  items  lines  strays     states  transitions");
     let progress = Progress::start("searching", "row");
     for alphabet in alphabets {
-        let bounds @ Bounds { objects, pools, entries, count, items, actions, strays, .. } =
+        let bounds @ Bounds { objects, pools, entries, count, items, lines, strays, .. } =
             bounds(args, alphabet);
         for engine in engines(args, alphabet) {
             let found = search(&engine, bounds);
             progress.advance();
             let name = alphabet.name();
             let row = format!(
-                "{name:11}  {engine:6}  {objects:7}  {pools:5}  {entries:7}  {count:9}  {items:5}  {actions:7}  {strays:6}  {:9}  {:11}",
+                "{name:11}  {engine:6}  {objects:7}  {pools:5}  {entries:7}  {count:9}  {items:5}  {lines:5}  {strays:6}  {:9}  {:11}",
                 found.states, found.transitions
             );
             progress.suspend(|| console.say(row));
@@ -93,7 +93,7 @@ fn bounds(args: &Explore, alphabet: Alphabet) -> Bounds {
         (&mut bounds.pools, args.pools),
         (&mut bounds.entries, args.entries),
         (&mut bounds.items, args.items),
-        (&mut bounds.actions, args.actions),
+        (&mut bounds.lines, args.lines),
         (&mut bounds.strays, args.strays),
     ] {
         *bound = flag.unwrap_or(*bound);

@@ -318,7 +318,7 @@ fn a_subject_that_has_not_opted_in_is_sent_no_new_statement() {
 fn one_object(alphabet: Alphabet) -> Bounds {
     let mut bounds = alphabet.bounds();
     let objects = if alphabet == Alphabet::Actions { 2 } else { 1 };
-    (bounds.objects, bounds.items, bounds.actions) = (objects, 2, 1);
+    (bounds.objects, bounds.items, bounds.lines) = (objects, 2, 1);
     bounds
 }
 

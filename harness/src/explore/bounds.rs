@@ -21,7 +21,7 @@ pub struct Bounds {
     /// Items in all containers, and references that services, fields and keys hold, together.
     pub items: u32,
     /// Lines of destructors and other callbacks, of objects that are not dead.
-    pub actions: u32,
+    pub lines: u32,
     /// Lost and spared references to live objects, together.
     pub strays: u32,
 }
@@ -37,19 +37,19 @@ impl Alphabet {
             entries: 2,
             count,
             items: 0,
-            actions: 0,
+            lines: 0,
             strays: 0,
         };
         match self {
             Alphabet::Pools => Bounds { pools: 2, entries: 3, strays: 1, ..usual },
             Alphabet::Tree => usual,
             Alphabet::Containers => Bounds { pools: 0, items: 3, ..usual },
-            Alphabet::Destructors => Bounds { actions: 1, strays: 1, ..usual },
+            Alphabet::Destructors => Bounds { lines: 1, strays: 1, ..usual },
             Alphabet::Mixed => {
-                Bounds { objects: 2, entries: 1, items: 1, actions: 1, strays: 1, ..usual }
+                Bounds { objects: 2, entries: 1, items: 1, lines: 1, strays: 1, ..usual }
             }
             Alphabet::Reentry => {
-                Bounds { objects: 2, pools: 0, entries: 1, items: 1, actions: 1, ..usual }
+                Bounds { objects: 2, pools: 0, entries: 1, items: 1, lines: 1, ..usual }
             }
             Alphabet::Scenes | Alphabet::Actions | Alphabet::Updates | Alphabet::Touches => {
                 // A scene is held by the caller, by the stack, and for running.
@@ -70,7 +70,7 @@ impl Bounds {
     pub(super) fn operations(&self, templates: &[Op], state: &State) -> Vec<Op> {
         let mut ops = Vec::new();
         // One line too many does nothing until it runs, in a state that is not followed.
-        let room_for_a_line = lines(&state.model) < self.actions as usize;
+        let room_for_a_line = lines(&state.model) < self.lines as usize;
         for &template in templates {
             if room_for_a_line || template.callback().is_none() {
                 self.instances(template, state, &mut ops);
