@@ -3,7 +3,7 @@
 use crate::args::Explore;
 use crate::console::{Console, Status, Unusable};
 use crate::progress::Progress;
-use poolproof_harness::explore::{Alphabet, Bounds, Broken, Exploration, Theorem, explore};
+use poolproof_harness::explore::{Alphabet, Bounds, Broken, Theorem, explore};
 use poolproof_harness::{Edition, Engine, RuleSet, RuntimeSubject};
 
 pub fn run(args: &Explore, console: &mut Console) -> Result<Status, Unusable> {
@@ -16,7 +16,7 @@ pub fn run(args: &Explore, console: &mut Console) -> Result<Status, Unusable> {
         let bounds @ Bounds { objects, pools, entries, count, items, lines, strays, .. } =
             bounds(args, alphabet);
         for engine in engines(args, alphabet) {
-            let found = search(&engine, bounds);
+            let found = explore(engine.edition(), bounds, Theorem::ALL, RuntimeSubject::default);
             progress.advance();
             let name = alphabet.name();
             let row = format!(
@@ -77,12 +77,6 @@ fn engines(args: &Explore, alphabet: Alphabet) -> Vec<Engine> {
     } else {
         RuleSet::ALL.iter().copied().map(Engine::of).collect()
     }
-}
-
-fn search(engine: &Engine, bounds: Bounds) -> Exploration {
-    let has_services = Alphabet::SERVICES.contains(&bounds.alphabet);
-    let edition = if has_services { engine.edition() } else { engine.rule_set().into() };
-    explore(edition, bounds, Theorem::ALL, RuntimeSubject::default)
 }
 
 fn bounds(args: &Explore, alphabet: Alphabet) -> Bounds {
