@@ -3,6 +3,7 @@
 pub mod blame;
 pub mod check;
 pub mod comparison;
+pub mod conformance;
 pub mod coverage;
 mod diagnostic;
 pub mod human;
