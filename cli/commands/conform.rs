@@ -12,7 +12,7 @@ use poolproof_harness::external::{Command, Offer};
 use poolproof_harness::external::{Detection, Inquiry, Probing};
 use poolproof_harness::generate::Space;
 use poolproof_harness::scenario::{Scenario, Source, parse};
-use poolproof_harness::{Abilities, Edition, RuleSet, RuntimeSubject, Subject};
+use poolproof_harness::{Abilities, Edition, Extension, RuleSet, RuntimeSubject, Subject};
 use std::num::NonZeroUsize;
 
 pub fn run(args: &Conform, console: &mut Console) -> Result<Status, Unusable> {
@@ -106,6 +106,10 @@ impl Run<'_> {
         };
         for probing in &detection.probings {
             self.console.say(self.wording.examples_passed(probing));
+        }
+        let had_to_detect = args.engine.is_none() && !self.tries_all_rules();
+        if had_to_detect && self.abilities().has(Extension::Services) {
+            self.left_out.push(words::others_need_engine(&detection.probings));
         }
         let verdict = match &args.engine {
             Some(engine) => self.wording.breaks(*edition, engine),

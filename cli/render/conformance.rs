@@ -1,5 +1,6 @@
 //! The sentences of `conform`.
 
+use super::shared::titles;
 use crate::console::{counted, printable};
 use poolproof_harness::conform::{Shortfall, Tally};
 use poolproof_harness::external::{Detection, Probing};
@@ -132,6 +133,13 @@ impl Wording {
 
 pub fn runtime_breaks(rule_set: RuleSet) -> String {
     format!("the runtime breaks the rules of {}", versions_of(rule_set))
+}
+
+/// `tried` are the only editions that detection tells apart.
+pub fn others_need_engine(tried: &[Probing]) -> String {
+    let engines: Vec<_> = tried.iter().map(|probing| Engine::of(probing.edition())).collect();
+    let tried = titles(&engines.iter().collect::<Vec<_>>());
+    format!("tried only the services of {tried}; any other version needs --engine")
 }
 
 pub fn avoided(detection: &Detection) -> Vec<String> {

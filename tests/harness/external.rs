@@ -274,3 +274,16 @@ fn saving_loses_nothing() {
     assert!(fs::read_to_string(file).unwrap().contains("\nnew a\n"));
     assert!(Path::new(link).is_symlink() && fs::read_dir(&folder).unwrap().count() == 2);
 }
+
+#[test]
+fn a_subject_with_services_that_follows_no_detected_version_is_told_of_the_flag() {
+    let hint = "2.2, 3.2, 3.17 and Axmol 2.2; any other version needs --engine";
+    let run = |flags: &[&str], offers: &str| {
+        let script = format!("while read op; do echo 'ok destroyed= counts={offers}'; done");
+        let run = poolproof(&[&["conform"], flags, &["--", "sh", "-c", &script]].concat());
+        run.shows(1, &["FAILED"]).out.contains(hint)
+    };
+    assert!(run(&[], " offers=services"));
+    assert!(!run(&["--engine", "3.6"], " offers=services"));
+    assert!(!run(&[], ""));
+}
