@@ -1,7 +1,7 @@
 //! What a trace keeps of a source file, to tell later whether its line numbers still hold.
 
-const FNV_OFFSET_BASIS: u64 = 0xcbf2_9ce4_8422_2325;
-const FNV_PRIME: u64 = 0x0100_0000_01b3;
+use fnv::FnvHasher;
+use std::hash::Hasher;
 
 /// What is known of a source file's text at the time of the build.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +27,8 @@ impl SourceText {
 
     /// FNV-1a of the text without the white space at its end.
     pub fn fingerprint(&self) -> Fingerprint {
-        let mix = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(FNV_PRIME);
-        Fingerprint::Hash(self.0.trim_ascii_end().bytes().fold(FNV_OFFSET_BASIS, mix))
+        let mut hasher = FnvHasher::default();
+        hasher.write(self.0.trim_ascii_end().as_bytes());
+        Fingerprint::Hash(hasher.finish())
     }
 }
