@@ -156,6 +156,8 @@ impl Totals {
                 counted(self.leaks_unchecked, "scenario")
             ));
         }
+        // A file that cannot be used fails the run, whose other files still get their verdicts.
+        let status = if status == Status::Unusable { Status::Failed } else { status };
         verdict(&clauses, status, &parts.join(", "), format)
     }
 }
