@@ -1,4 +1,4 @@
-//! How fast `conform` and `check` run. docs/performance.md has the method.
+//! How fast `conform` and `check` run. docs/evidence/performance.md has the method.
 
 #[path = "../tests/support/cpp.rs"]
 mod cpp;

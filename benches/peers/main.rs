@@ -1,4 +1,4 @@
-//! The runtime against its peers. docs/performance.md has the method.
+//! The runtime against its peers. docs/evidence/performance.md has the method.
 //!
 //! Every measurement is a fresh process, so that no side inherits another's heap. With the argument
 //! `workloads`, `threads` or `scale`, only that part runs.

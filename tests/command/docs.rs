@@ -4,12 +4,14 @@ use crate::support;
 use crate::support::command::poolproof;
 use std::fs;
 use std::path::{Path, PathBuf};
+use walkdir::WalkDir;
 
 fn pages() -> Vec<(PathBuf, String)> {
-    let in_docs = fs::read_dir("docs").unwrap().map(|entry| entry.unwrap().path());
-    let others = ["README.md", "SPEC.md", "tests/recorded/README.md"].map(PathBuf::from);
-    let paths =
-        in_docs.chain(others).filter(|path| path.extension().is_some_and(|ext| ext == "md"));
+    let in_docs = WalkDir::new("docs").into_iter().map(|entry| entry.unwrap().into_path());
+    let others = ["README.md", "SPEC.md", "CHANGELOG.md", "tests/recorded/README.md"];
+    let paths = in_docs
+        .chain(others.map(PathBuf::from))
+        .filter(|path| path.extension().is_some_and(|ext| ext == "md"));
     paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
 }
 

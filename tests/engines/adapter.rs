@@ -1,5 +1,5 @@
 //! The C++ adapter, compiled against the stand-in engine of tests/standin. That is an imitation:
-//! docs/engines.md has the results on real engines.
+//! docs/evidence/engines.md has the results on real engines.
 #![cfg(unix)]
 
 use crate::support;

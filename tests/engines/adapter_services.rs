@@ -1,5 +1,5 @@
 //! The adapter's answers to the statements of its offers `destructors`, `members` and `services`,
-//! on the stand-in engine. Each real engine of docs/engines.md gave the same answers.
+//! on the stand-in engine. Each real engine of docs/evidence/engines.md gave the same answers.
 #![cfg(unix)]
 
 use crate::support;

@@ -105,10 +105,10 @@ fn every_defect_is_caught_as_the_docs_say() {
     }
     sizes.sort();
     assert!(sizes[sizes.len() / 2] < 10, "{sizes:?}");
-    let docs = std::fs::read_to_string("docs/defects.md").unwrap();
+    let docs = std::fs::read_to_string("docs/evidence/defects.md").unwrap();
     assert!(
         docs.contains(&table),
-        "all were caught, but docs/defects.md should now have:\n{table}"
+        "all were caught, but docs/evidence/defects.md should now have:\n{table}"
     );
 }
 

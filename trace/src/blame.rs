@@ -1,4 +1,4 @@
-//! From a recording to a report. docs/blame.md describes the method.
+//! From a recording to a report. docs/evidence/blame.md describes the method.
 
 use crate::findings::{self, Analysis, Findings, Soundness};
 use crate::format::{Family, Header, Trace};
