@@ -159,6 +159,7 @@ impl Watcher {
                 Event::Began(Activity::Drain(pool)) if self.leaves_pool_open(op, pool) => {
                     raise(self.warning(Warning::PoolOpen, line, None));
                 }
+                // `pool.lost`
                 Event::Lost(id) => {
                     let incident = self.warning(Warning::Lost, line, Some(id));
                     raise(Incident { callback_line, ..incident });

@@ -4,7 +4,7 @@ use std::fmt;
 
 /// The name of an object. It owns nothing, and it never reaches another object.
 ///
-/// It stops working when its object is destroyed, and other runtimes refuse it. A slot that has
+/// `id.stale`: it stops working when its object dies, and other runtimes refuse it. A slot that has
 /// held 2³² − 1 objects is retired, so generations do not wrap. The one bound is that a process
 /// makes fewer than 2⁶⁴ runtimes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -9,8 +9,8 @@
 //! | [`Lane`] | One producer's own way into a shared pool | yes |
 //!
 //! An object's destructor is its payload's [`Drop`]. It never runs under a pool's lock or its
-//! object's, so it may release, autorelease and drain. The `thread.*` rules in SPEC.md say
-//! what is guaranteed. The node tree is not here: it stays on one thread.
+//! object's, so it may release, autorelease and drain (`thread.reentry`). The `thread.*` rules in
+//! SPEC.md say what is guaranteed. The node tree is not here: it stays on one thread (`thread.tree`).
 //!
 //! ```
 //! use poolproof_runtime::sync::{Fault, PoolStack};

@@ -9,7 +9,7 @@ use std::hash::{Hash, Hasher};
 ///
 /// The object cannot die while this exists: a release that would destroy it is a [`Fault::Held`].
 /// So sending one through any channel hands the object over with no window in which it can die,
-/// and a message that is never received leaks nothing.
+/// and a message that is never received leaks nothing (`thread.handoff`).
 ///
 /// ```
 /// use poolproof_runtime::sync::{Fault, Retained};

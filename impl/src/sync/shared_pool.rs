@@ -126,8 +126,9 @@ impl<T> SharedPool<T> {
     }
 
     /// Takes every entry that the pool has at one instant, releases them, and says how many there
-    /// were. It goes through the lanes in the order of their opening, oldest entry first. What
-    /// arrives meanwhile, from a destructor or another thread, is kept for the next drain.
+    /// were. It goes through the lanes in the order of their opening, oldest entry first
+    /// (`thread.order`). What arrives meanwhile, from a destructor or another thread, is kept for
+    /// the next drain.
     ///
     /// # Errors
     /// [`Fault::Held`] if an over-released object was spared. Every entry is still released.
