@@ -117,8 +117,14 @@ fn the_lean_rules_name_every_rule_of_the_core() {
 
 #[test]
 fn the_model_cites_every_rule_but_the_warnings_in_that_rules_example() {
-    let elsewhere =
-        ["Warnings", "Theorems", "Leaks through services", "The Rust runtime", "Threads"];
+    let elsewhere = [
+        "Warnings",
+        "Theorems",
+        "Leaks through services",
+        "Recorded games",
+        "The Rust runtime",
+        "Threads",
+    ];
     let mut uncited: BTreeSet<Rule> =
         Rule::ALL.iter().copied().filter(|rule| rule.kind() != RuleKind::Warning).collect();
     for section in reader::sections().iter().filter(|section| !elsewhere.contains(&section.chapter))
