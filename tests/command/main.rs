@@ -6,4 +6,5 @@ mod support;
 mod cli;
 mod docs;
 mod files;
+mod index;
 mod stored;
