@@ -26,10 +26,9 @@ impl Model {
         };
         self.cite(Rule::ContainerErase);
         self.cite_if(self.ledger().holds_twice(items, item), Rule::ContainerEraseFirst);
-        self.cite_if(
-            self.count(item) == 1 && !self.object(item).lines.is_empty(),
-            Rule::ContainerEraseBusy,
-        );
+        // The item's death can reach the container only if it is the container or releases something.
+        let may_cascade = item == container || self.has_work_at_death(item);
+        self.cite_if(self.count(item) == 1 && may_cascade, Rule::ContainerEraseBusy);
         if self.rules.erase_is_busy {
             self.lock(Lock::Object(container));
             self.begin_releasing(items);

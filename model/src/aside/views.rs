@@ -53,9 +53,12 @@ impl Model {
             Some(Step::DrainNext) => Holder::Pool(self.drain.map_or(0, |drain| drain.pool)),
             _ => return false,
         };
-        let Object { had_child, lines, .. } = self.object(dead);
-        let has_work =
-            *had_child || !lines.is_empty() || self.ledger().holds_any(Holder::Items(dead));
-        has_work && self.ledger().holds_any(releaser)
+        self.has_work_at_death(dead) && self.ledger().holds_any(releaser)
+    }
+
+    /// Whether the object has lines, children or items.
+    pub(crate) fn has_work_at_death(&self, id: Id) -> bool {
+        let Object { had_child, lines, .. } = self.object(id);
+        *had_child || !lines.is_empty() || self.ledger().holds_any(Holder::Items(id))
     }
 }
