@@ -1,7 +1,8 @@
 //! When a verdict rests on services that were never run.
 
+use crate::playback::operations;
 use poolproof_harness::program::{Engine, Extension, Keyword, deed};
-use poolproof_harness::scenario::{Cursor, Scenario};
+use poolproof_harness::scenario::Scenario;
 
 /// The version whose column of the services' table `engine` has in a check of `scenario`. `None` if
 /// `engine`'s own services were run, or if the scenario has no statement whose rules vary.
@@ -12,7 +13,6 @@ pub fn assumed_services(scenario: &Scenario, engine: &Engine) -> Option<Engine> 
 
 /// Of the members' statements, `put` alone has a row in the table of versions.
 fn puts(scenario: &Scenario) -> bool {
-    let mut cursor = Cursor::new(scenario);
-    let mut ops = std::iter::from_fn(|| cursor.next_op());
-    scenario.uses(Extension::Members) && ops.any(|(_, op)| Keyword::of(deed(op)) == Keyword::Put)
+    scenario.uses(Extension::Members)
+        && operations(scenario).any(|(_, op)| Keyword::of(deed(op)) == Keyword::Put)
 }

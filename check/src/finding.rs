@@ -1,14 +1,16 @@
 //! What `check` found.
 
+use crate::cause::detail::Detail;
+use crate::incident::{Cause, Incident, IncidentKind};
 use crate::repair::edit::Repair;
-use poolproof_harness::program::{Id, Rule};
+use poolproof_harness::program::{Callback, Id, Rule};
 use poolproof_harness::scenario::Unsent;
 
 /// The result of one scenario under one engine.
-#[derive(Clone, Debug, Default)]
-pub struct Report {
+#[derive(Clone, Debug)]
+pub struct Report<F = Finding> {
     /// The findings, by line.
-    pub findings: Vec<Finding>,
+    pub findings: Vec<F>,
     /// How many operations ran.
     pub operations: u64,
     /// How many `expect` lines were evaluated.
@@ -21,8 +23,73 @@ pub struct Report {
     pub unrun_lines: Vec<u32>,
 }
 
+impl Report<Diagnosis> {
+    pub(crate) fn worded(self) -> Report {
+        let Report { findings, operations, expectations, unsent, leaks_unchecked, unrun_lines } =
+            self;
+        let findings = findings.into_iter().map(|diagnosis| diagnosis.finding).collect();
+        Report { findings, operations, expectations, unsent, leaks_unchecked, unrun_lines }
+    }
+}
+
+/// A finding, with the structure that it was worded from.
+#[derive(Clone, Debug)]
+pub struct Diagnosis {
+    /// What went wrong.
+    pub mistake: Mistake,
+    /// The same in words.
+    pub finding: Finding,
+    /// Its first occurrence, if it is a fault or a warning.
+    pub(crate) incident: Option<Incident>,
+}
+
+/// What went wrong, without what the engine would do, the history and the repair. The findings of
+/// two versions are one finding if their mistakes are equal.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Mistake {
+    pub(crate) line: u32,
+    pub(crate) count: u64,
+    pub(crate) facts: Facts,
+}
+
+/// Objects are given by name, so that every pass of a `repeat` has the same facts.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Facts {
+    Incident {
+        kind: IncidentKind,
+        detail: Detail,
+        objects: Vec<Id>,
+        cause: Cause,
+        related: Vec<(Role, u32)>,
+        expected: bool,
+    },
+    /// The harness reports unmet expectations, divergences and unsent operations as sentences.
+    Reported(Level, String, String),
+}
+
+/// What a line other than the cause has to do with a finding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Role {
+    /// The finding arose in this line of a callback.
+    Callback(Callback),
+    Overdraft,
+    /// The `push` of a `pool.open`.
+    Push,
+    /// The names of the holder and the held, in a cycle.
+    Link(Id, Id),
+}
+
+impl Diagnosis {
+    /// For what the harness has worded.
+    pub(crate) fn reported(finding: Finding) -> Diagnosis {
+        let facts = Facts::Reported(finding.level, finding.message.clone(), finding.label.clone());
+        let mistake = Mistake { line: finding.line, count: finding.count, facts };
+        Diagnosis { mistake, finding, incident: None }
+    }
+}
+
 /// What kind of finding it is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Level {
     /// The scenario breaks a rule.
     Fault,
@@ -84,10 +151,6 @@ pub struct Finding {
     pub count: u64,
     /// Whether an `expect fault` or `expect warning` line asks for it.
     pub expected: bool,
-    /// How many operations had run when a fault or warning was first raised.
-    pub(crate) step: usize,
-    /// The first of `objects`, for a fault or warning.
-    pub(crate) subject: Option<Id>,
 }
 
 /// A line, and what it has to do with a finding.
@@ -130,8 +193,6 @@ impl Finding {
             last_words: String::new(),
             count: 1,
             expected: false,
-            step: 0,
-            subject: None,
         }
     }
 }

@@ -3,8 +3,8 @@
 //! This crate serves the `poolproof` command. Its API may change in any release.
 //!
 //! One pass finds what went wrong, keeping a few line numbers for each object. Only if something
-//! did, a second pass on the model alone collects the histories of the objects concerned, and
-//! small edits are replayed until one mends it.
+//! did, small edits are replayed until one mends it, and a second pass on the model alone collects
+//! the histories of the objects concerned and words each finding.
 //!
 //! ```
 //! use poolproof_check::{check, parse};
@@ -22,19 +22,22 @@ mod assumed;
 mod cause;
 mod cpp;
 mod finding;
+mod incident;
 mod log;
 mod parse;
+mod playback;
 mod repair;
 mod run;
 pub mod timeline;
 pub mod versions;
 mod warnings;
+mod watcher;
 mod wording;
 
 pub use assumed::assumed_services;
 pub use cpp::keyword_for_call;
-pub use finding::{Finding, HistoryLine, Level, Remark, Report};
+pub use finding::{Diagnosis, Finding, HistoryLine, Level, Mistake, Remark, Report};
 pub use parse::parse;
 pub use repair::edit::{Edit, Repair};
-pub use run::{check, check_without_repairs};
+pub use run::{check, check_without_repairs, diagnose};
 pub use warnings::earned::warnings_earned;

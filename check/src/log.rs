@@ -1,9 +1,8 @@
 //! What a run has found, with repeats merged.
 
-use crate::cause::history::narrate;
 use crate::finding::{Finding, Level};
-use crate::warnings::incident::{Incident, Repeated};
-use poolproof_harness::program::{Edition, Id, Rule};
+use crate::incident::{Incident, Repeated};
+use poolproof_harness::program::{Id, Rule};
 use poolproof_harness::scenario::{Names, Scenario};
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
@@ -28,7 +27,7 @@ impl Log {
             Entry::Occupied(seen) => self.incidents[*seen.get()].count += 1,
             Entry::Vacant(first) => {
                 first.insert(self.incidents.len());
-                self.incidents.push(Repeated { incident, expected, count: 1 });
+                self.incidents.push(Repeated { incident, expected, count: 1, remedy: None });
             }
         }
     }
@@ -37,29 +36,28 @@ impl Log {
         self.others.push(finding);
     }
 
-    /// The findings, by line. A scenario that did not finish may yet have earned its warnings.
-    pub(crate) fn findings(
-        self,
+    /// The faults and warnings, and the other findings. A scenario that did not finish may yet have
+    /// earned its warnings.
+    pub(crate) fn close(
+        mut self,
         scenario: &Scenario,
-        edition: Edition,
         finished: bool,
-    ) -> Vec<Finding> {
-        let mut findings = narrate(scenario, edition, &self.incidents);
+    ) -> (Vec<Repeated>, Vec<Finding>) {
         let expected: HashSet<Rule> = scenario.expected_warnings().map(|(_, rule)| rule).collect();
-        let earned: HashSet<Rule> = findings.iter().filter_map(|finding| finding.rule).collect();
-        for finding in &mut findings {
-            finding.expected |= finding.rule.is_some_and(|rule| expected.contains(&rule));
+        let earned: HashSet<Rule> = self.incidents.iter().map(|it| it.incident.rule()).collect();
+        for repeated in &mut self.incidents {
+            repeated.expected |= expected.contains(&repeated.incident.rule());
         }
+        let mut others = Vec::new();
         for (line, rule) in scenario.expected_warnings() {
             if finished && !earned.contains(&rule) {
                 let message =
                     format!("expected the warning `{rule}`, but the scenario did not earn it");
-                findings.push(Finding::new(Level::Expectation, Some(rule), line, message));
+                others.push(Finding::new(Level::Expectation, Some(rule), line, message));
             }
         }
-        findings.extend(self.others);
-        findings.sort_by_key(|finding| finding.line);
-        findings
+        others.extend(self.others);
+        (self.incidents, others)
     }
 
     pub(crate) fn fail(&mut self, line: u32, finding: impl FnOnce() -> Finding) {

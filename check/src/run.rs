@@ -1,19 +1,18 @@
 //! The run of one scenario.
 
-use crate::finding::{Finding, Level, Report};
+use crate::cause::history::narrate;
+use crate::finding::{Diagnosis, Finding, Level, Report};
 use crate::log::Log;
 use crate::repair::advise;
 use crate::warnings::unrun::Unrun;
-use crate::warnings::watcher::Watcher;
+use crate::watcher::Watcher;
 use crate::wording::divergence::diverged;
 use poolproof_harness::scenario::{Names, Observer, Replay, Scenario, Unmet};
 use poolproof_harness::{Engine, Model, Op, Subject};
 
 /// Runs `scenario` on the model and on `subject` in lockstep, under `engine`'s rules.
 pub fn check(scenario: &Scenario, engine: &Engine, subject: &mut impl Subject) -> Report {
-    let mut report = check_without_repairs(scenario, engine, subject);
-    advise(scenario, engine.edition(), &mut report.findings);
-    report
+    diagnose(scenario, engine, subject).worded()
 }
 
 /// [`check`], less the search for repairs.
@@ -22,27 +21,61 @@ pub fn check_without_repairs(
     engine: &Engine,
     subject: &mut impl Subject,
 ) -> Report {
+    diagnose_with(scenario, engine, subject, Repairs::Skip).worded()
+}
+
+/// [`check`], with what it takes to tell whether two versions have a finding in common.
+pub fn diagnose(
+    scenario: &Scenario,
+    engine: &Engine,
+    subject: &mut impl Subject,
+) -> Report<Diagnosis> {
+    diagnose_with(scenario, engine, subject, Repairs::Search)
+}
+
+#[derive(PartialEq)]
+pub(crate) enum Repairs {
+    Search,
+    Skip,
+}
+
+/// Finds, repairs, and then words.
+pub(crate) fn diagnose_with(
+    scenario: &Scenario,
+    engine: &Engine,
+    subject: &mut impl Subject,
+    repairs: Repairs,
+) -> Report<Diagnosis> {
     let mut run = Run {
         watcher: Watcher::new(engine.rule_set()),
         log: Log::default(),
-        report: Report::default(),
         unrun: Unrun::default(),
+        unrun_lines: Vec::new(),
+        leaks_unchecked: false,
     };
     let mut replay = Replay::new(scenario, engine.edition());
     let finished = replay.run(subject, &mut run).unwrap_or_else(|divergence| {
         run.log.add_divergence(diverged(&divergence, &replay));
         false
     });
-    let findings = run.log.findings(scenario, engine.edition(), finished);
+    let (mut incidents, others) = run.log.close(scenario, finished);
+    if repairs == Repairs::Search {
+        advise(scenario, engine.edition(), &mut incidents);
+    }
+    let mut findings = narrate(scenario, engine.edition(), &incidents);
+    findings.extend(others.into_iter().map(Diagnosis::reported));
+    findings.sort_by_key(|diagnosis| diagnosis.mistake.line);
     let Replay { operations, expectations, unsent, .. } = replay;
-    Report { findings, operations, expectations, unsent, ..run.report }
+    let (leaks_unchecked, unrun_lines) = (run.leaks_unchecked, run.unrun_lines);
+    Report { findings, operations, expectations, unsent, leaks_unchecked, unrun_lines }
 }
 
 struct Run {
     watcher: Watcher,
     log: Log,
-    report: Report,
     unrun: Unrun,
+    unrun_lines: Vec<u32>,
+    leaks_unchecked: bool,
 }
 
 impl Observer for Run {
@@ -66,8 +99,8 @@ impl Observer for Run {
     }
 
     fn at_end(&mut self, model: &Model, names: &Names) {
-        self.report.unrun_lines = self.unrun.lines();
-        self.report.leaks_unchecked = self.watcher.has_unchecked_references(model);
+        self.unrun_lines = self.unrun.lines();
+        self.leaks_unchecked = self.watcher.has_unchecked_references(model);
         self.watcher.finish(model, |incident| self.log.add(incident, false, names));
     }
 }

@@ -8,7 +8,7 @@ use crate::render::check::diagnostic;
 use crate::render::shared::{Assumed, Gathered, Shared, in_words, titles};
 use crate::render::{MOST_SHOWN, Origin, human, json, markdown, more, verdict};
 use poolproof_check::versions::differing_releases;
-use poolproof_check::{Level, Report, assumed_services, check};
+use poolproof_check::{Diagnosis, Level, Report, assumed_services, diagnose};
 use poolproof_harness::scenario::Scenario;
 use poolproof_harness::{Abilities, Engine, Extension, Keyword, RuntimeSubject, Subject};
 use std::collections::BTreeSet;
@@ -72,11 +72,11 @@ struct Totals {
 }
 
 impl Totals {
-    fn add(&mut self, report: &Report) {
+    fn add(&mut self, report: &Report<Diagnosis>) {
         self.operations += report.operations;
         self.withheld += report.unsent.map_or(0, |unsent| unsent.operations);
         self.expectations += report.expectations;
-        for finding in report.findings.iter().filter(|finding| !finding.expected) {
+        for Diagnosis { finding, .. } in report.findings.iter().filter(|it| !it.finding.expected) {
             *match finding.level {
                 Level::Note => continue,
                 Level::Fault => &mut self.faults,
@@ -224,9 +224,9 @@ impl Checker<'_> {
         let mut mixture_unsent = false;
         let mut unrun = BTreeSet::new();
         for Run { engine, judges_expectations } in &runs {
-            let mut report = check(origin.scenario, engine, subject);
+            let mut report = diagnose(origin.scenario, engine, subject);
             if !judges_expectations {
-                report.findings.retain(|finding| finding.level != Level::Expectation);
+                report.findings.retain(|it| it.finding.level != Level::Expectation);
                 report.expectations = 0;
             }
             let is_unsent =
@@ -247,13 +247,14 @@ impl Checker<'_> {
             if stand_in.is_some() {
                 self.totals.assumed.add(engine);
             }
-            let shown = report.findings.into_iter().filter(|f| *show_expected || !f.expected);
-            for finding in shown.chain(report.unsent.map(Into::into)) {
+            let shown =
+                report.findings.into_iter().filter(|it| *show_expected || !it.finding.expected);
+            for diagnosis in shown.chain(report.unsent.map(Into::into)) {
                 if *format == Format::Json {
-                    let line = json::finding(&finding, origin, engine, stand_in.as_ref());
+                    let line = json::finding(&diagnosis.finding, origin, engine, stand_in.as_ref());
                     progress.suspend(|| self.console.say(line));
                 } else {
-                    gathered.add(finding, engine, stand_in.is_some());
+                    gathered.add(diagnosis, engine, stand_in.is_some());
                 }
             }
         }

@@ -6,12 +6,12 @@ use super::shared::in_words;
 use super::table::table;
 use crate::console::counted;
 use poolproof_check::Level;
-use poolproof_check::versions::{Column, Comparison, Parting, Span, Step, Trouble};
+use poolproof_check::versions::{Column, ComparedStep, Comparison, FirstFinding, Parting, Span};
 use poolproof_harness::{Edition, Engine, Rule};
 
 enum Row<'a> {
     /// With its mark.
-    Step(&'static str, &'a Step),
+    Step(&'static str, &'a ComparedStep),
     /// How many steps are left out, in words.
     Gap(String),
 }
@@ -70,7 +70,7 @@ fn fixed_rows(origin: &Origin) -> Option<String> {
 }
 
 /// As many lines as the step's fullest cell needs.
-fn step_lines(mark: &str, step: &Step) -> Vec<Vec<String>> {
+fn step_lines(mark: &str, step: &ComparedStep) -> Vec<Vec<String>> {
     let line = |depth: usize| {
         let (mut cells, nothing) = match depth {
             0 => (vec![mark.to_owned(), format!("{:>4}", step.line), step.statement.clone()], "-"),
@@ -139,8 +139,8 @@ impl Style<'_> {
             return vec![vec!["It has no operation, so nothing was compared.".to_owned()]];
         }
         let mut paragraphs = Vec::new();
-        if columns.iter().any(|column| !column.troubles.is_empty()) {
-            let troubles = |column: &Column| self.troubles(column.versions, &column.troubles);
+        if columns.iter().any(|column| !column.findings.is_empty()) {
+            let troubles = |column: &Column| self.findings(column.versions, &column.findings);
             paragraphs.push(columns.iter().map(troubles).collect());
         }
         if comparison.has_services {
@@ -187,15 +187,15 @@ impl Style<'_> {
                 "By their source, the other versions have the same faults and warnings.".into(),
             ];
         }
-        let sentences = spans.iter().map(|span| self.troubles(&span.versions, &span.troubles));
+        let sentences = spans.iter().map(|span| self.findings(&span.versions, &span.findings));
         let mut sentences: Vec<_> = sentences.collect();
         sentences[0].insert_str(0, "With the versions that were read and not run, ");
         sentences
     }
 
-    fn troubles(&self, versions: &str, troubles: &[Trouble]) -> String {
-        let trouble = |trouble: &Trouble| {
-            let Trouble { level, rule, line, .. } = *trouble;
+    fn findings(&self, versions: &str, troubles: &[FirstFinding]) -> String {
+        let trouble = |trouble: &FirstFinding| {
+            let FirstFinding { level, rule, line, .. } = *trouble;
             let level = if level == Level::Fault { "the fault" } else { "the warning" };
             format!("{level} {} at line {line}", (self.rule)(rule))
         };

@@ -1,7 +1,6 @@
 //! Findings that several versions have in common.
 
-use poolproof_check::Repair;
-use poolproof_check::{Finding, HistoryLine};
+use poolproof_check::{Diagnosis, Finding, HistoryLine, Mistake, Repair};
 use poolproof_harness::Engine;
 use std::collections::HashMap;
 
@@ -84,18 +83,15 @@ pub fn in_words(items: &[String]) -> String {
 #[derive(Default)]
 pub struct Gathered<'a> {
     findings: Vec<Shared<'a>>,
-    /// The positions of those with this line and message.
-    positions: HashMap<(u32, String), Vec<usize>>,
+    positions: HashMap<Mistake, usize>,
 }
 
 impl<'a> Gathered<'a> {
     /// `is_assumed` says whether the finding rests on services that were never run.
-    pub fn add(&mut self, finding: Finding, engine: &'a Engine, is_assumed: bool) {
-        let alike = self.positions.entry((finding.line, finding.message.clone())).or_default();
-        let known = alike.iter().find(|&&at| is_same(&self.findings[at].finding, &finding));
-        let position = known.copied().unwrap_or(self.findings.len());
+    pub fn add(&mut self, diagnosis: Diagnosis, engine: &'a Engine, is_assumed: bool) {
+        let Diagnosis { mistake, finding, .. } = diagnosis;
+        let position = *self.positions.entry(mistake).or_insert(self.findings.len());
         if position == self.findings.len() {
-            alike.push(position);
             self.findings.push(Shared {
                 finding: finding.clone(),
                 engines: Vec::new(),
@@ -123,11 +119,4 @@ impl<'a> Gathered<'a> {
         self.findings.sort_by_key(|shared| shared.finding.line);
         self.findings
     }
-}
-
-/// Whether two findings with one line and message also blame the same lines, as often.
-fn is_same(one: &Finding, other: &Finding) -> bool {
-    (one.level, one.rule, one.expected) == (other.level, other.rule, other.expected)
-        && (&one.objects, one.count) == (&other.objects, other.count)
-        && (&one.label, &one.cause, &one.related) == (&other.label, &other.cause, &other.related)
 }

@@ -81,7 +81,7 @@ fn each_fault_names_its_objects_and_its_cause() {
         ("create a;new b;on-destroy b release a;release b", &["destroy.held 4<3 a"]),
         (
             "new p;create c;add-child p c;frame;on-destroy c release p;remove-children p",
-            &["destroy.busy 6 p"],
+            &["destroy.busy 6<5 p"],
         ),
         ("new p;new q;new c;add-child p c;add-child q c", &["tree.reparent 5<4 c,p"]),
         ("new a;new b;add-child a b;add-child b a", &["tree.cycle 4 a,b"]),

@@ -15,4 +15,5 @@ mod review_services;
 mod service_diagnosis;
 mod spec;
 mod timeline;
+mod unrelated;
 mod versions;

@@ -1,17 +1,18 @@
 //! The second pass: replays a scenario to put each incident into words, with its object's history.
 
-use crate::cause::circumstances::{Circumstances, Standing};
+use crate::cause::call_stack::CallStack;
+use crate::cause::context::{Context, Past};
+use crate::cause::detail::Detail;
+use crate::cause::lines::CallbackLines;
 use crate::cause::moment::Moment;
-use crate::cause::trail::Trail;
-use crate::finding::{Finding, HistoryLine, Remark};
-use crate::warnings::incident::{Incident, Repeated, Trouble};
-use crate::warnings::lines::CallbackLines;
+use crate::finding::{Diagnosis, Facts, Finding, HistoryLine, Level, Mistake, Remark, Role};
+use crate::incident::{Incident, IncidentKind, Repeated};
+use crate::playback::Playback;
+use crate::repair::describe;
 use crate::warnings::members::promise_in;
-use crate::wording::advice::word;
-use poolproof_harness::program::{
-    Causes, Edition, Id, LONG_LIST, Model, Op, Rule, faults, introduced,
-};
-use poolproof_harness::scenario::{Cursor, Names, Scenario};
+use crate::wording::advice::{advice, blame_text, role_text};
+use poolproof_harness::program::{Edition, Id, LONG_LIST, Model, Op, Rule, faults, introduced};
+use poolproof_harness::scenario::{Names, Scenario};
 use std::collections::{BTreeMap, HashMap, VecDeque};
 
 /// A long history keeps this many moments from its start, from its end, and among its overdrafts.
@@ -27,7 +28,7 @@ const ABOUT_RUNNING: [Rule; 4] =
 #[derive(Default)]
 struct History {
     length: u64,
-    standing: Standing,
+    past: Past,
     shows_methods: bool,
     first: Vec<(u64, Moment)>,
     last: VecDeque<(u64, Moment)>,
@@ -42,9 +43,9 @@ impl History {
         }
         let entry = (self.length, moment);
         self.length += 1;
-        self.standing.entries += moment.entries();
-        self.standing.deleted |= moment.is_deletion();
-        self.standing.last_holder = self.standing.last_holder.or(moment.last_holder());
+        self.past.entries += moment.entries();
+        self.past.deleted |= moment.is_deletion();
+        self.past.last_holder = self.past.last_holder.or(moment.last_holder());
         if self.first.len() < FIRST {
             self.first.push(entry);
         } else {
@@ -59,20 +60,16 @@ impl History {
         }
     }
 
-    fn tell(&self, finding: &mut Finding, names: &Names) {
+    fn lines(&self, names: &Names) -> Vec<HistoryLine> {
         let kept = self.first.iter().chain(&self.overdrafts).chain(&self.last);
+        let mut lines = Vec::new();
         let mut next = 0;
         for (position, moment) in kept.copied().collect::<BTreeMap<_, _>>() {
             let (line, count, text) = (moment.line, moment.count, moment.describe(names));
-            finding.history.push(HistoryLine { skipped: position - next, line, count, text });
+            lines.push(HistoryLine { skipped: position - next, line, count, text });
             next = position + 1;
         }
-        let blamed = finding.cause.as_ref().map(|cause| cause.line);
-        for (_, moment) in self.overdrafts.iter().filter(|(_, moment)| Some(moment.line) != blamed)
-        {
-            let text = "this also gave away a reference that the caller did not own".to_owned();
-            finding.related.push(Remark { line: moment.line, text });
-        }
+        lines
     }
 }
 
@@ -89,24 +86,27 @@ fn links_of(incident: &Incident) -> impl Iterator<Item = (Id, Id)> {
 }
 
 impl Origins {
-    fn tell(&self, incident: &Incident, names: &Names) -> Vec<Remark> {
+    fn of(&self, incident: &Incident, names: &Names) -> Vec<(Role, u32)> {
         let push = self.pushes.last().filter(|_| incident.rule() == Rule::PoolOpen);
-        let push = push.map(|&line| Remark { line, text: "the pool is opened here".to_owned() });
+        let push = push.map(|&line| (Role::Push, line));
         let link = |(holder, held)| {
-            let text = format!("`{}` holds `{}`", names.of(holder), names.of(held));
-            Some(Remark { line: self.links[&(holder, held)]?, text })
+            Some((
+                Role::Link(names.origin(holder), names.origin(held)),
+                self.links[&(holder, held)]?,
+            ))
         };
         push.into_iter().chain(links_of(incident).filter_map(link)).collect()
     }
 }
 
 /// What the second pass remembers from one operation to the next.
-struct Narrator {
+struct Narrator<'a> {
+    scenario: &'a Scenario,
     edition: Edition,
     histories: HashMap<Id, History>,
     origins: Origins,
     callback_lines: CallbackLines,
-    findings: Vec<Finding>,
+    findings: Vec<Diagnosis>,
 }
 
 /// A finding for each of `incidents`, which are in the order of their steps.
@@ -114,7 +114,7 @@ pub(crate) fn narrate(
     scenario: &Scenario,
     edition: Edition,
     incidents: &[Repeated],
-) -> Vec<Finding> {
+) -> Vec<Diagnosis> {
     let mut histories: HashMap<Id, History> = HashMap::new();
     for Repeated { incident, .. } in incidents {
         if let Some(object) = incident.object() {
@@ -124,69 +124,60 @@ pub(crate) fn narrate(
     }
     let links = incidents.iter().flat_map(|repeated| links_of(&repeated.incident));
     let mut narrator = Narrator {
+        scenario,
         edition,
         histories,
         origins: Origins { pushes: Vec::new(), links: links.map(|link| (link, None)).collect() },
         callback_lines: CallbackLines::default(),
         findings: Vec::new(),
     };
-    let mut cursor = Cursor::new(scenario);
-    let mut model = scenario.setup(edition).model();
+    let mut playback = Playback::new(scenario, edition);
     let mut rest = incidents;
-    for step in 1.. {
-        let Some((line, op)) = cursor.next_op().filter(|_| !rest.is_empty()) else { break };
+    for step in 1..=incidents.last().map_or(0, |last| last.incident.step) {
         let now;
         (now, rest) = rest.split_at(rest.iter().take_while(|it| it.incident.step == step).count());
-        narrator.operation(&mut model, line, op, &cursor.names, now);
+        playback
+            .step_with(|model, line, op, names| narrator.operation(model, line, op, names, now));
     }
     narrator.findings
 }
 
-impl Narrator {
+impl Narrator<'_> {
     /// A fault is told as things stood when it struck, and most warnings after their operation.
     fn operation(&mut self, model: &mut Model, line: u32, op: Op, names: &Names, now: &[Repeated]) {
         let edition = self.edition;
         let mut due = now.iter().filter(|repeated| repeated.incident.is_fault()).peekable();
-        let mut causes = Causes::default();
-        let mut trail = Trail::default();
-        trail.start(op, line);
-        let before = Circumstances { model, names, edition, trail: &trail, in_drain: false };
+        let mut stack = CallStack::new(op, line);
+        let before = Context { model, names, edition, stack: &stack };
         for repeated in now.iter().filter(|repeated| repeated.incident.precedes) {
             self.tell(repeated, &before);
         }
-        let mut read = 0;
+
         model.apply_watched(op, |model, events| {
-            let journal = &model.events()[read..];
-            read += journal.len();
-            for &event in journal {
-                trail.read(event, model, &self.callback_lines);
-            }
-            let moment = Moment::read(model, journal, &mut causes, &trail, &self.callback_lines);
-            if let Some(moment) = moment {
+            if let Some(moment) = Moment::read(model, events, &mut stack, &self.callback_lines) {
                 self.remember(moment);
             }
             for fault in faults(events) {
                 let is_it = |repeated: &&Repeated| {
-                    repeated.incident.trouble == Trouble::Fault(fault.0)
+                    repeated.incident.kind == IncidentKind::Fault(fault.0)
                         && repeated.incident.object() == fault.1
                 };
                 if let Some(repeated) = due.next_if(is_it) {
-                    let in_drain = causes.in_drain();
-                    let now = Circumstances { model, names, edition, trail: &trail, in_drain };
+                    let now = Context { model, names, edition, stack: &stack };
                     self.tell(repeated, &now);
                 }
             }
         });
         self.callback_lines.record(op, line, model);
         if let Some(history) = introduced(op).and_then(|id| self.histories.get_mut(&id)) {
-            history.standing.maker = op.callback().map(|(callback, ..)| callback);
+            history.past.maker = op.callback().map(|(callback, ..)| callback);
         }
         if let Some((owner, member, 1..)) = promise_in(op)
             && let Some(made) = self.origins.links.get_mut(&(owner, member))
         {
             *made = Some(line);
         }
-        let after = Circumstances { model, names, edition, trail: &trail, in_drain: false };
+        let after = Context { model, names, edition, stack: &stack };
         for repeated in now.iter().filter(|it| !it.incident.is_fault() && !it.incident.precedes) {
             self.tell(repeated, &after);
         }
@@ -204,16 +195,59 @@ impl Narrator {
         }
     }
 
-    fn tell(&mut self, repeated: &Repeated, circumstances: &Circumstances) {
-        let Repeated { incident, expected, count } = repeated;
-        let standing = incident.object().map(|object| self.histories[&object].standing);
-        let mut finding = word(incident, standing.unwrap_or_default(), circumstances);
-        finding.count = *count;
-        finding.expected = *expected;
-        if let Some(object) = incident.object() {
-            self.histories[&object].tell(&mut finding, circumstances.names);
-        }
-        finding.related.extend(self.origins.tell(incident, circumstances.names));
-        self.findings.push(finding);
+    /// The lines other than the cause that played a part.
+    fn related(&self, incident: &Incident, names: &Names) -> Vec<(Role, u32)> {
+        let callback =
+            incident.callback_line.map(|(callback, line)| (Role::Callback(callback), line));
+        let overdrafts =
+            incident.object().into_iter().flat_map(|id| &self.histories[&id].overdrafts);
+        let overdrafts = overdrafts.map(|(_, moment)| (Role::Overdraft, moment.line));
+        let blamed = incident.cause.map(|(_, line)| line);
+        let others =
+            callback.into_iter().chain(overdrafts).filter(|&(_, line)| Some(line) != blamed);
+        others.chain(self.origins.of(incident, names)).collect()
+    }
+
+    /// The one place where a fault or a warning is put into words.
+    fn tell(&mut self, repeated: &Repeated, now: &Context) {
+        let Repeated { ref incident, expected, count, ref remedy } = *repeated;
+        let Incident { kind, line, cause, .. } = *incident;
+        let names = now.names;
+        let history = incident.object().map(|object| &self.histories[&object]);
+        let past = history.map(|history| history.past).unwrap_or_default();
+        let detail = Detail::of(incident, past, now);
+        let objects = incident.objects.iter().map(|&id| names.origin(id));
+        let objects: Vec<Id> = objects.chain(detail.other(incident.object(), now)).collect();
+        let related = self.related(incident, names);
+
+        let name = incident.object().map_or("", |object| names.of(object));
+        let advice = advice(incident, &detail, past, now);
+        let (fix, repair) = match remedy {
+            Some(remedy) => describe(remedy, self.scenario, incident.rule(), name, &advice.fix),
+            None => (advice.fix, None),
+        };
+        let finding = Finding {
+            level: if incident.is_fault() { Level::Fault } else { Level::Warning },
+            rule: Some(incident.rule()),
+            line,
+            message: advice.message,
+            label: advice.label.to_owned(),
+            objects: objects.iter().map(|&name| names.word(name).to_owned()).collect(),
+            cause: cause.map(|(blame, line)| Remark { line, text: blame_text(blame, name) }),
+            related: related
+                .iter()
+                .map(|&(role, line)| Remark { line, text: role_text(role, names) })
+                .collect(),
+            history: history.map(|history| history.lines(names)).unwrap_or_default(),
+            engine_would: advice.engine_would.to_owned(),
+            fix,
+            repair,
+            last_words: String::new(),
+            count,
+            expected,
+        };
+        let facts = Facts::Incident { kind, detail, objects, cause, related, expected };
+        let mistake = Mistake { line, count, facts };
+        self.findings.push(Diagnosis { mistake, finding, incident: Some(incident.clone()) });
     }
 }

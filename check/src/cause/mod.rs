@@ -1,7 +1,10 @@
 //! What led to a finding: the history of an object, and what was running.
 
-pub(crate) mod circumstances;
+pub(crate) mod blame;
+pub(crate) mod call_stack;
+pub(crate) mod context;
+pub(crate) mod detail;
 pub(crate) mod history;
+pub(crate) mod lines;
 pub(crate) mod moment;
-pub(crate) mod own_destructor;
-pub(crate) mod trail;
+pub(crate) mod registry;

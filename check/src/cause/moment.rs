@@ -1,9 +1,9 @@
 //! What one small step of the model did to one object's references.
 
-use crate::cause::trail::Trail;
-use crate::warnings::lines::CallbackLines;
+use crate::cause::call_stack::CallStack;
+use crate::cause::lines::CallbackLines;
 use poolproof_harness::program::{
-    Activity, Callback, Cause, Causes, Event, Held, Holder, Id, Model, Verb, involved, is_overdraft,
+    Activity, Callback, Event, Held, Holder, Id, Model, Verb, involved, is_overdraft,
 };
 use poolproof_harness::scenario::Names;
 use poolproof_harness::scenario::holder_name;
@@ -30,39 +30,36 @@ pub(crate) struct Moment {
 
 /// The node that enters or exits with `event`, and the method for that.
 fn lifecycle(event: Event) -> Option<(Id, &'static str)> {
-    if let Event::Began(Activity::Enter(node)) = event {
-        return Some((node, "onEnter"));
+    match event {
+        Event::Began(Activity::Enter(node)) => Some((node, "onEnter")),
+        Event::Began(Activity::Exit(node)) => Some((node, "onExit")),
+        _ => None,
     }
-    let Event::Began(Activity::Exit(node)) = event else { return None };
-    Some((node, "onExit"))
 }
 
 impl Moment {
-    /// Reads one step's part of the journal, which `trail` has read already. `None` if no object
-    /// entered, exited, or had its references changed.
+    /// Reads one step's events, and has `stack` read them. `None` if no object entered, exited, or
+    /// had its references changed.
     pub(crate) fn read(
         model: &Model,
-        journal: &[Event],
-        causes: &mut Causes,
-        trail: &Trail,
-        callback_lines: &CallbackLines,
+        events: &[Event],
+        stack: &mut CallStack,
+        lines: &CallbackLines,
     ) -> Option<Moment> {
         let mut first = None;
-        for &event in journal {
-            let cause = causes.read(event);
-            let changed = involved(&[event]).next().map(|object| (object, None, cause));
-            let called = lifecycle(event).map(|(node, method)| (node, Some(method), cause));
+        for &event in events {
+            stack.read(event, model, lines);
+            let acting = stack.acting_callback();
+            let changed = involved(&[event]).next().map(|object| (object, None, acting));
+            let called = lifecycle(event).map(|(node, method)| (node, Some(method), acting));
             first = first.or(changed).or(called);
         }
-        let (object, method, cause) = first?;
-        let actor = match cause {
-            Cause::Line(owner, _) => trail.deed().callback.map(|callback| (callback, owner)),
-            Cause::Operation | Cause::Drain(_) | Cause::Destruction(_) => None,
-        };
-        let outermost = trail.stages()[0].deed.line;
+        let (object, method, acting) = first?;
+        let actor = acting.map(|(callback, owner, _)| (callback, owner));
+        let outermost = stack.scopes()[0].statement.line;
         let mut moment = Moment {
             object,
-            line: callback_lines.of(cause).or(trail.culprit()).unwrap_or(outermost),
+            line: acting.map(|(.., line)| line).or(stack.culprit()).unwrap_or(outermost),
             count: model.count(object),
             overdraft: false,
             method,
@@ -70,10 +67,10 @@ impl Moment {
             verb: None,
             took: None,
             let_go: None,
-            dropped: journal.contains(&Event::Dropped(object)),
-            spared: journal.contains(&Event::Spared(object)),
+            dropped: events.contains(&Event::Dropped(object)),
+            spared: events.contains(&Event::Spared(object)),
         };
-        for event in journal {
+        for event in events {
             match *event {
                 Event::Call(verb, _, balance) => {
                     moment.verb = Some(verb);

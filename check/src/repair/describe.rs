@@ -1,13 +1,13 @@
 //! A repair in words.
 
 use super::judge::Remainder;
-use crate::finding::Finding;
-use crate::repair::edit::Change;
+
+use crate::repair::edit::{Change, Editable, Repair};
 use poolproof_harness::program::{Edition, Engine, Keyword, Member, Op, Rule, Verb, call_in, deed};
 use poolproof_harness::scenario::Scenario;
 
 /// The repair that is offered.
-pub(super) struct Best {
+pub(crate) struct Best {
     pub(super) changes: Vec<Change>,
     pub(super) remainder: Remainder,
     /// The editions under which it does harm.
@@ -16,9 +16,44 @@ pub(super) struct Best {
     pub(super) caution: Option<String>,
 }
 
-pub(super) fn describe(scenario: &Scenario, finding: &Finding, best: &Best) -> String {
+/// What the search for a repair came to.
+pub(crate) enum Remedy {
+    Found(Best),
+    /// `idle_release` is a callback line that would have released the leaked object, had it run.
+    NoneKnown {
+        idle_release: Option<u32>,
+    },
+    CutShort,
+}
+
+/// The fix in words and as edits, for a finding under `rule` about the object `name`. `amiss` says
+/// what is wrong, and stands if no repair was found.
+pub(crate) fn describe(
+    remedy: &Remedy,
+    scenario: &Scenario,
+    rule: Rule,
+    name: &str,
+    amiss: &str,
+) -> (String, Option<Repair>) {
+    let why_none = match remedy {
+        Remedy::Found(best) => {
+            return (in_words(scenario, rule, name, best), Some(scenario.repair(&best.changes)));
+        }
+        Remedy::NoneKnown { idle_release: None } => "no small edit is known to be safe".to_owned(),
+        Remedy::NoneKnown { idle_release: Some(line) } => format!(
+            "line {line} would give it up, but that callback never ran; no small edit is known to be safe"
+        ),
+        Remedy::CutShort => {
+            "the search for a repair was cut short, so try a smaller scenario".to_owned()
+        }
+    };
+    (format!("{amiss}; {why_none}"), None)
+}
+
+fn in_words(scenario: &Scenario, rule: Rule, name: &str, best: &Best) -> String {
     let Best { changes, remainder, broken, caution } = best;
-    let mut text = condition(finding, changes).unwrap_or_default();
+    let mut text =
+        condition(name, changes).filter(|_| rule == Rule::LeakUnreleased).unwrap_or_default();
     text += &steps(scenario, changes).join(", and ");
     if changes.iter().filter_map(|change| change.added()).any(keeps_in_field) {
         text += ", which is a new `RefPtr` member, or one with a setter that retains";
@@ -27,13 +62,10 @@ pub(super) fn describe(scenario: &Scenario, finding: &Finding, best: &Best) -> S
         text += "; ";
         text += caution;
     }
-    if finding.rule == Some(Rule::ObjectDead)
-        && changes.iter().any(|&change| keeps_alive(change))
-        && let Some(name) = finding.objects.first()
-    {
+    if rule == Rule::ObjectDead && changes.iter().any(|&change| keeps_alive(change)) {
         text += &format!("; or, if `{name}` is meant to be gone by then, stop using it");
     }
-    if finding.rule == Some(Rule::LeakCycle)
+    if rule == Rule::LeakCycle
         && let [Change::Remove(line)] = changes[..]
         && scenario.op_at(line).is_some_and(|op| Keyword::of(deed(op)) == Keyword::Set)
     {
@@ -50,9 +82,9 @@ pub(super) fn describe(scenario: &Scenario, finding: &Finding, best: &Best) -> S
     text
 }
 
-/// A scenario cannot tell a member from a singleton, and to mend the leak of a singleton is to crash.
-fn condition(finding: &Finding, changes: &[Change]) -> Option<String> {
-    let name = finding.objects.first().filter(|_| finding.rule == Some(Rule::LeakUnreleased))?;
+/// A scenario cannot tell a member from `static Foo* s_instance`. To release the second is to crash
+/// the next `getInstance()`.
+fn condition(name: &str, changes: &[Change]) -> Option<String> {
     let shortens_life = |change: &Change| match *change {
         Change::Remove(_) => false,
         Change::Replace(_, op) | Change::Before(_, op) | Change::After(_, op) => {

@@ -1,7 +1,7 @@
 //! Whether an edited scenario is better than the one that was written.
 
-use super::trial::{Birth, Outcome, Problem};
-use crate::warnings::incident::TOO_FEW_REFERENCES;
+use super::trial::{Birth, Problem, Trial};
+use crate::incident::TOO_FEW_REFERENCES;
 use poolproof_harness::program::{Rule, RuleKind};
 
 /// Faults of the tree, which no change of a count can cause, but which a dead operand hides.
@@ -19,7 +19,7 @@ fn is_same_mistake(problem: &Problem, target: &Problem) -> bool {
     same_kind && same_place && !problem.expected
 }
 
-fn is_new(problem: &Problem, before: &Outcome, after: &Outcome) -> bool {
+fn is_new(problem: &Problem, before: &Trial, after: &Trial) -> bool {
     let on_its_line = Problem { rule: Rule::ObjectDead, expected: false, ..*problem };
     if HIDDEN_BY_DEATH.contains(&problem.rule) && before.problems.contains_key(&on_its_line) {
         return false;
@@ -30,22 +30,22 @@ fn is_new(problem: &Problem, before: &Outcome, after: &Outcome) -> bool {
 /// The problems of `after` that stand in the way of offering it as a repair of `target`.
 pub(super) fn objections<'a>(
     target: &'a Problem,
-    before: &'a Outcome,
-    after: &'a Outcome,
+    before: &'a Trial,
+    after: &'a Trial,
 ) -> impl Iterator<Item = &'a Problem> {
     let objects =
         |problem: &&Problem| is_same_mistake(problem, target) || is_new(problem, before, after);
     after.problems.keys().filter(objects)
 }
 
-pub(super) fn breaks_expectation(before: &Outcome, after: &Outcome) -> bool {
+pub(super) fn breaks_expectation(before: &Trial, after: &Trial) -> bool {
     let is_worse = |(line, count)| before.failures.get(line).is_none_or(|old| old < count);
     after.failures.iter().any(is_worse)
 }
 
 /// Whether `after` has a fault, a warning, an overdraft or a failed expectation that `before` lacks,
 /// would leave more cycles, or has another callback line that never runs.
-pub(super) fn does_harm(before: &Outcome, after: &Outcome) -> bool {
+pub(super) fn does_harm(before: &Trial, after: &Trial) -> bool {
     breaks_expectation(before, after)
         || !after.idle.is_subset(&before.idle)
         || after.final_cycles > before.final_cycles
@@ -55,7 +55,7 @@ pub(super) fn does_harm(before: &Outcome, after: &Outcome) -> bool {
 }
 
 /// Whether `after` leaves a reference open that `before` does not.
-pub(super) fn opens_reference(before: &Outcome, after: &Outcome) -> bool {
+pub(super) fn opens_reference(before: &Trial, after: &Trial) -> bool {
     after.open.iter().any(|(birth, open)| before.open.get(birth).is_none_or(|old| old < open))
 }
 
@@ -63,8 +63,8 @@ pub(super) fn opens_reference(before: &Outcome, after: &Outcome) -> bool {
 /// leaving open a reference that the user did not mean to keep.
 pub(super) fn silences_destructor(
     target: &Problem,
-    before: &Outcome,
-    after: &Outcome,
+    before: &Trial,
+    after: &Trial,
     meant: bool,
 ) -> bool {
     let arose_in = before.problems.get(target).and_then(|it| it.callback_line);
@@ -76,7 +76,7 @@ pub(super) fn silences_destructor(
 
 /// The references that `after` never gives back: any more than `before` left open and, unless the
 /// user meant to keep them, all of those to the target's object.
-pub(super) fn left_open(target: &Problem, before: &Outcome, after: &Outcome, meant: bool) -> i64 {
+pub(super) fn left_open(target: &Problem, before: &Trial, after: &Trial, meant: bool) -> i64 {
     let count = |(&birth, &open): (&Birth, &i64)| match Some(birth) == target.birth {
         true if meant => 0,
         true => open,
@@ -98,7 +98,7 @@ pub(super) struct Remainder {
 
 impl Remainder {
     /// `expected` are the warnings that the scenario asks for.
-    pub(super) fn add(&mut self, outcome: &Outcome, expected: &[Rule]) {
+    pub(super) fn add(&mut self, outcome: &Trial, expected: &[Rule]) {
         self.errors += outcome.failures.len();
         for problem in outcome.problems.keys().filter(|problem| !problem.expected) {
             if problem.rule.kind() == RuleKind::Fault {

@@ -1,7 +1,7 @@
 //! Repairs for `leak.unreleased`. The leaked reference may be all that keeps the object for a use
 //! that the scenario does not show, so none removes it or gives it back after the last use.
 
-use super::site::{Line, Proposals, Site, each, gives_up};
+use super::site::{NumberedOp, Proposals, Site, each, gives_up};
 use super::trial::Birth;
 use crate::repair::edit::Change::{After, Replace};
 use poolproof_harness::program::{Callback, Id, Keyword, Op, Verb, deed, word_in};
@@ -12,9 +12,10 @@ pub(super) fn idle_giver(site: &Site) -> Option<u32> {
 }
 
 /// The one line that takes a reference to the object, if it is in no callback and none gives it up.
-fn only_reference(site: &Site, birth: Birth) -> Option<Line> {
+fn only_reference(site: &Site, birth: Birth) -> Option<NumberedOp> {
     let [taken] = site.calls(birth, &[Verb::New, Verb::Retain])[..] else { return None };
-    let is_given_up = |&(_, op): &Line| gives_up(op) && op.operands().last() == Some(birth.name);
+    let is_given_up =
+        |&(_, op): &NumberedOp| gives_up(op) && op.operands().last() == Some(birth.name);
     (taken.1.callback().is_none() && !site.mentions(birth).iter().any(is_given_up)).then_some(taken)
 }
 
@@ -48,11 +49,12 @@ pub(super) fn create_for_new(site: &Site) -> Option<Proposals> {
     let holder_birth =
         site.outcome.births.iter().rfind(|it| it.name == holder && it.line < handed)?;
     let holder_death = site.outcome.deaths.get(holder_birth);
-    let may_outlast_holder = |&(line, op): &Line| match op.callback() {
+    let may_outlast_holder = |&(line, op): &NumberedOp| match op.callback() {
         Some((_, user, _)) => user != holder && user != birth.name,
         None => holder_death.is_some_and(|&died| line > died),
     };
-    let lets_go = |(line, op): Line| line != handed && may_undo(deed(op), handover, birth.name);
+    let lets_go =
+        |(line, op): NumberedOp| line != handed && may_undo(deed(op), handover, birth.name);
     let is_kept = handover.callback().is_none()
         && !site.has_event(made..=handed)
         && !site.operations().any(lets_go)

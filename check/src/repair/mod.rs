@@ -17,4 +17,5 @@ mod services;
 mod site;
 mod trial;
 
+pub(crate) use describe::{Remedy, describe};
 pub(crate) use search::advise;

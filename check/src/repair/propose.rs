@@ -10,12 +10,12 @@ use super::services::{
     remove_with_cleanup, stop_first, unlisten_on_exit, unregister_at_death, unregister_when_done,
     use_sooner, weaken_field,
 };
-use super::site::{FEW, Line, Proposals, Site, each, gives_up, same_callback, with_call};
+use super::site::{FEW, NumberedOp, Proposals, Site, each, gives_up, same_callback, with_call};
 use super::trial::Birth;
+use crate::incident::TOO_FEW_REFERENCES;
 use crate::repair::edit::Change::{self, After, Before, Remove, Replace};
-use crate::warnings::incident::TOO_FEW_REFERENCES;
 use poolproof_harness::program::{
-    Extension, Keyword, Member, Op, Rule, Verb, deed, with_deed, without_cleanup,
+    Callback, Keyword, Member, Op, Rule, Verb, deed, with_deed, without_cleanup,
 };
 
 pub(super) struct Proposer {
@@ -76,7 +76,7 @@ fn each_with(first: Change, seconds: Vec<Change>) -> impl Iterator<Item = Vec<Ch
 }
 
 /// The lines that give up the object, and the blamed line if it gives up what held the object.
-fn givers(site: &Site, birth: Birth) -> Vec<Line> {
+fn givers(site: &Site, birth: Birth) -> Vec<NumberedOp> {
     let lines = site.givers(birth);
     let blamed = site.blamed();
     let of_holder = blamed.filter(|line| gives_up(line.1) && !lines.contains(line));
@@ -93,18 +93,24 @@ fn remove_repaid_overdraft(site: &Site) -> Option<Proposals> {
     Some(each(overdrafts.take(FEW).map(|&(_, line)| Remove(line))))
 }
 
-/// A callback gives up what a field, a parent or a service holds. In a scenario of the core alone,
-/// such a line is the only way to say that an object is a member, so there a `retain` is missing.
+/// A callback gives up what a field, a parent or a service holds. If no member or service has
+/// the object, `~Owner() { _texture->release(); }` is what makes it a member, and a `retain` is missing.
 fn remove_surplus_in_callback(site: &Site) -> Option<Proposals> {
     let birth = site.problem.birth?;
-    site.operations().find_map(|(_, op)| Extension::of(op))?;
+    let has_member_or_service = site
+        .mentions(birth)
+        .iter()
+        .any(|&(_, op)| matches!(deed(op), Op::Member(_) | Op::Service(_)));
     let mut lines = site.calls(birth, &GIVING);
     let is_surplus = lines.len() > site.calls(birth, &[Verb::New, Verb::Retain]).len();
     // A release of a dead object is refused, and so is no overdraft.
     let refused = site.occurrence.callback_line.filter(|_| is_surplus);
     lines.retain(|&(line, op)| {
         let overdraws = site.outcome.overdrafts.contains(&(birth, line));
-        op.callback().is_some() && (overdraws || Some(line) == refused)
+        let may_be_surplus = op
+            .callback()
+            .is_some_and(|(callback, ..)| callback != Callback::Destroy || has_member_or_service);
+        may_be_surplus && (overdraws || Some(line) == refused)
     });
     Some(each(site.likeliest(lines).into_iter().map(|(line, _)| Remove(line))))
 }
@@ -193,7 +199,7 @@ fn bypass_pool(site: &Site) -> Option<Proposals> {
 fn break_cycle(site: &Site) -> Option<Proposals> {
     let members = &site.occurrence.members;
     let member = |name| members.iter().copied().find(|member| member.name == name);
-    let is_link = |&(_, op): &Line| {
+    let is_link = |&(_, op): &NumberedOp| {
         let op = if matches!(op, Op::On(..)) && deed(op).operands().count() == 2 {
             deed(op)
         } else {
@@ -223,8 +229,9 @@ fn detach_first(site: &Site) -> Option<Proposals> {
     let birth = site.problem.birth?;
     let (line, op) = site.acting()?;
     let mut removal = Op::RemoveFromParent(birth.name);
-    let is_work =
-        |(_, op): Line| matches!(Keyword::of(deed(op)), Keyword::RunAction | Keyword::Schedule);
+    let is_work = |(_, op): NumberedOp| {
+        matches!(Keyword::of(deed(op)), Keyword::RunAction | Keyword::Schedule)
+    };
     // Cleanup would stop the actions and updates of the node, and of any below it.
     if site.operations().any(is_work) {
         removal = without_cleanup(removal)?;
@@ -247,7 +254,7 @@ fn close_pool(site: &Site) -> Option<Proposals> {
 fn open_pool(site: &Site) -> Option<Proposals> {
     let is_boundary = |op| matches!(op, Op::Push | Op::Pop | Op::Drain | Op::Frame | Op::Shutdown);
     let earlier = site.operations().rev().filter(|&(line, _)| line < site.problem.line);
-    let scope: Vec<Line> = earlier.take_while(|&(_, op)| !is_boundary(op)).collect();
+    let scope: Vec<NumberedOp> = earlier.take_while(|&(_, op)| !is_boundary(op)).collect();
     let starts = scope.iter().rev().take(FEW).map(|&(line, _)| line).chain([site.problem.line]);
     Some(each(starts.map(|line| Before(line, Op::Push))))
 }

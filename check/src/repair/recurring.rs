@@ -1,7 +1,7 @@
 //! Callbacks that a game runs again and again. A scenario runs each line once, so a replay alone would
 //! accept an edit that suits only the first `onEnter` or the first touch.
 
-use super::site::{Line, Proposals, Site, unregistering};
+use super::site::{NumberedOp, Proposals, Site, unregistering};
 use crate::repair::edit::Change::{self, After, Remove};
 use poolproof_harness::program::{Callback, Id, Op, Rule, Verb, call_in, deed};
 
@@ -15,7 +15,7 @@ pub(super) fn recurring(op: Op) -> Option<(Callback, Id)> {
 }
 
 /// The other lines that are the same line of C++: they say the same, for another event.
-pub(super) fn copies(site: &Site, (line, op): Line) -> Vec<u32> {
+pub(super) fn copies(site: &Site, (line, op): NumberedOp) -> Vec<u32> {
     let event = |line: &u32| site.outcome.ran_during.get(line);
     let alike = site.operations().filter(|it| it.1 == op && recurring(op).is_some());
     alike.map(|(other, _)| other).filter(|other| event(other) != event(&line)).collect()
@@ -51,7 +51,7 @@ pub(super) fn do_once(site: &Site) -> Option<Proposals> {
     } else {
         site.acting().into_iter().chain(site.blamed()).collect()
     };
-    let is_on_enter = |it: &Line| matches!(recurring(it.1), Some((Callback::Enter, _)));
+    let is_on_enter = |it: &NumberedOp| matches!(recurring(it.1), Some((Callback::Enter, _)));
     let (line, op) = suspects.into_iter().find(is_on_enter)?;
     let mut lines = copies(site, (line, op));
     let first = line.min(*lines.first()?);

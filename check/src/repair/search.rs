@@ -1,7 +1,7 @@
 //! Trying the proposals for each finding, and keeping the best.
 
 use super::caution::Edited;
-use super::describe::{Best, describe, keeps_alive};
+use super::describe::{Best, Remedy, keeps_alive};
 use super::judge::{
     Remainder, breaks_expectation, does_harm, left_open, objections, opens_reference,
     silences_destructor,
@@ -10,11 +10,11 @@ use super::leak::idle_giver;
 use super::propose::{PROPOSERS, Proposer};
 use super::recurring::for_every_copy;
 use super::site::Site;
-use super::trial::{Budget, CutShort, Outcome, Problem, replay};
-use crate::finding::{Finding, Level};
+use super::trial::{Budget, CutShort, Problem, Trial, replay};
+
+use crate::incident::{Incident, Repeated, TOO_FEW_REFERENCES};
 use crate::repair::edit::Change;
 use crate::repair::edit::Editable;
-use crate::warnings::incident::TOO_FEW_REFERENCES;
 use poolproof_harness::program::{Edition, Engine, Rule, RuleKind};
 use poolproof_harness::scenario::Scenario;
 use std::collections::{BTreeSet, HashSet};
@@ -29,40 +29,25 @@ const SUSPECTS: usize = 4;
 const LEAST_WORK_PER_STEP: u64 = 20;
 
 /// Gives each unexpected fault and warning a repair that was replayed, or says that there is none.
-pub(crate) fn advise(scenario: &Scenario, edition: Edition, findings: &mut [Finding]) {
-    let wants_advice = |finding: &&mut Finding| {
-        matches!(finding.level, Level::Fault | Level::Warning) && !finding.expected
-    };
-    let mut wanting: Vec<&mut Finding> = findings.iter_mut().filter(wants_advice).collect();
+pub(crate) fn advise(scenario: &Scenario, edition: Edition, incidents: &mut [Repeated]) {
+    let mut wanting: Vec<_> = incidents.iter_mut().filter(|it| !it.expected).collect();
     if wanting.is_empty() {
         return;
     }
-    wanting.sort_by_key(|finding| finding.level != Level::Fault);
+    wanting.sort_by_key(|it| (!it.incident.is_fault(), it.incident.line));
     let mut budget = Budget::new();
     let written = AsWritten::replay(scenario, edition, &mut budget);
-    for finding in wanting {
-        let found = match &written {
-            // The line has to go, as the finding says already.
-            Ok(written) if written.touches_the_dead(finding) => continue,
-            Ok(written) => written.mend(finding, &mut budget),
-            Err(CutShort) => Err(CutShort),
+    for Repeated { incident, remedy, .. } in wanting {
+        *remedy = match &written {
+            // The line has to go, as the finding will say anyway.
+            Ok(written) if written.touches_the_dead(incident) => None,
+            Ok(written) => Some(match written.mend(incident, &mut budget) {
+                Ok(Some(best)) => Remedy::Found(best),
+                Ok(None) => Remedy::NoneKnown { idle_release: written.idle_release(incident) },
+                Err(CutShort) => Remedy::CutShort,
+            }),
+            Err(CutShort) => Some(Remedy::CutShort),
         };
-        match found {
-            Ok(Some(best)) => {
-                finding.fix = describe(scenario, finding, &best);
-                finding.repair = Some(scenario.repair(&best.changes));
-            }
-            Ok(None) => {
-                if let Some(line) = written.as_ref().ok().and_then(|it| it.idle_release(finding)) {
-                    finding.fix +=
-                        &format!("; line {line} would give it up, but that callback never ran");
-                }
-                finding.fix += "; no small edit is known to be safe";
-            }
-            Err(CutShort) => {
-                finding.fix += "; the search for a repair was cut short, so try a smaller scenario";
-            }
-        }
     }
 }
 
@@ -70,9 +55,9 @@ pub(crate) fn advise(scenario: &Scenario, edition: Edition, findings: &mut [Find
 struct AsWritten<'a> {
     scenario: &'a Scenario,
     edition: Edition,
-    outcome: Outcome,
+    outcome: Trial,
     /// Under the other rule sets that the scenario names.
-    elsewhere: Vec<(Edition, Outcome)>,
+    elsewhere: Vec<(Edition, Trial)>,
     expected_warnings: Vec<Rule>,
 }
 
@@ -80,7 +65,7 @@ struct AsWritten<'a> {
 struct NearMiss {
     changes: Vec<Change>,
     edited: Scenario,
-    outcome: Outcome,
+    outcome: Trial,
     problem: Problem,
     /// How often a problem is in their way.
     distance: u64,
@@ -94,7 +79,7 @@ impl<'a> AsWritten<'a> {
     ) -> Result<AsWritten<'a>, CutShort> {
         budget.affords(scenario.steps() * LEAST_WORK_PER_STEP)?;
         let outcome = replay(scenario, edition, budget)?;
-        let mut elsewhere: Vec<(Edition, Outcome)> = Vec::new();
+        let mut elsewhere: Vec<(Edition, Trial)> = Vec::new();
         for other in scenario.named_engines().iter().map(Engine::edition) {
             if other != edition && elsewhere.iter().all(|(known, _)| *known != other) {
                 elsewhere.push((other, replay(scenario, other, budget)?));
@@ -105,24 +90,24 @@ impl<'a> AsWritten<'a> {
         Ok(AsWritten { scenario, edition, outcome, elsewhere, expected_warnings })
     }
 
-    fn problem(&self, finding: &Finding) -> Option<Problem> {
-        let birth = finding.subject.map(|object| self.outcome.births[object.0 as usize]);
-        Some(Problem { line: finding.line, rule: finding.rule?, birth, expected: false })
+    fn problem(&self, incident: &Incident) -> Problem {
+        let birth = incident.object().map(|object| self.outcome.births[object.0 as usize]);
+        Problem { line: incident.line, rule: incident.rule(), birth, expected: false }
     }
 
     /// A callback line that would have released the finding's leaked object.
-    fn idle_release(&self, finding: &Finding) -> Option<u32> {
-        let leak = self.problem(finding).filter(|it| it.rule == Rule::LeakUnreleased)?;
+    fn idle_release(&self, incident: &Incident) -> Option<u32> {
+        let leak = Some(self.problem(incident)).filter(|it| it.rule == Rule::LeakUnreleased)?;
         idle_giver(&Site::new(self.scenario, &self.outcome, leak))
     }
 
-    fn touches_the_dead(&self, finding: &Finding) -> bool {
-        let problem = self.problem(finding).filter(|it| it.rule == Rule::ObjectDead);
+    fn touches_the_dead(&self, incident: &Incident) -> bool {
+        let problem = Some(self.problem(incident)).filter(|it| it.rule == Rule::ObjectDead);
         problem.is_some_and(|it| Site::new(self.scenario, &self.outcome, it).touches_the_dead())
     }
 
-    fn mend(&self, finding: &Finding, budget: &mut Budget) -> Result<Option<Best>, CutShort> {
-        let Some(target) = self.problem(finding) else { return Ok(None) };
+    fn mend(&self, incident: &Incident, budget: &mut Budget) -> Result<Option<Best>, CutShort> {
+        let target = self.problem(incident);
         let mut search = Search {
             written: self,
             target,
@@ -191,7 +176,7 @@ impl Search<'_> {
         &mut self,
         changes: &[Change],
         edited: &Scenario,
-        outcome: &Outcome,
+        outcome: &Trial,
         problem: Problem,
     ) -> Result<(), CutShort> {
         self.budget.spend(edited.length())?;

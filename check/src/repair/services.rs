@@ -2,7 +2,7 @@
 //! reference that a service holds: they ask the service to let go.
 
 use super::recurring::copies;
-use super::site::{FEW, Line, Proposals, Site, each, same_callback, unregistering};
+use super::site::{FEW, NumberedOp, Proposals, Site, each, same_callback, unregistering};
 use super::trial::Birth;
 use crate::repair::edit::Change::{After, Before, Remove, Replace};
 use poolproof_harness::program::{
@@ -11,7 +11,7 @@ use poolproof_harness::program::{
 use std::cmp::Reverse;
 
 /// The blamed line, if it is a callback's and does more than count references in a destructor.
-fn blamed_callback(site: &Site) -> Option<Line> {
+fn blamed_callback(site: &Site) -> Option<NumberedOp> {
     site.blamed().filter(|(_, op)| matches!(op, Op::On(..)))
 }
 
@@ -88,8 +88,8 @@ pub(super) fn unregister_when_done(site: &Site) -> Option<Proposals> {
     Some(choices.iter().filter_map(|ops| ops.iter().map(placed).collect()).collect())
 }
 
-fn parting(site: &Site, birth: Birth) -> Option<Line> {
-    let moves_it = |&(_, op): &Line| {
+fn parting(site: &Site, birth: Birth) -> Option<NumberedOp> {
+    let moves_it = |&(_, op): &NumberedOp| {
         matches!(
             Keyword::of(deed(op)),
             Keyword::AddChild | Keyword::RemoveChild | Keyword::RemoveFromParent

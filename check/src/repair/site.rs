@@ -1,6 +1,6 @@
 //! The lines round a problem: those that name its object, and the places where a call could go.
 
-use super::trial::{Birth, Occurrence, Outcome, Problem};
+use super::trial::{Birth, Occurrence, Problem, Trial};
 use crate::repair::edit::Change;
 use poolproof_harness::program::{
     Callback, Id, Keyword, Op, Rule, Service, Verb, call_in, deed, introduced, mentioned, with_deed,
@@ -14,7 +14,7 @@ use std::ops::RangeInclusive;
 pub(super) const FEW: usize = 8;
 
 /// A line and its operation, whose operands are names.
-pub(super) type Line = (u32, Op);
+pub(super) type NumberedOp = (u32, Op);
 
 /// Each is the changes of one attempt.
 pub(super) type Proposals = Vec<Vec<Change>>;
@@ -27,35 +27,35 @@ pub(super) struct Site<'a> {
     pub(super) scenario: &'a Scenario,
     pub(super) problem: Problem,
     pub(super) occurrence: &'a Occurrence,
-    pub(super) outcome: &'a Outcome,
+    pub(super) outcome: &'a Trial,
     lines: Vec<(u32, Written)>,
 }
 
 impl<'a> Site<'a> {
-    pub(super) fn new(scenario: &'a Scenario, outcome: &'a Outcome, problem: Problem) -> Site<'a> {
+    pub(super) fn new(scenario: &'a Scenario, outcome: &'a Trial, problem: Problem) -> Site<'a> {
         let occurrence = &outcome.problems[&problem];
         Site { scenario, problem, occurrence, outcome, lines: scenario.written().collect() }
     }
 
-    pub(super) fn operations(&self) -> impl DoubleEndedIterator<Item = Line> {
+    pub(super) fn operations(&self) -> impl DoubleEndedIterator<Item = NumberedOp> {
         self.lines.iter().filter_map(|&(line, written)| Some((line, written.op()?)))
     }
 
-    pub(super) fn operation(&self, wanted: u32) -> Option<Line> {
+    pub(super) fn operation(&self, wanted: u32) -> Option<NumberedOp> {
         self.operations().find(|&(line, _)| line == wanted)
     }
 
-    pub(super) fn blamed(&self) -> Option<Line> {
+    pub(super) fn blamed(&self) -> Option<NumberedOp> {
         self.operation(self.occurrence.cause?)
     }
 
     /// The callback line in which the problem arose, or else the top-level operation.
-    pub(super) fn acting(&self) -> Option<Line> {
+    pub(super) fn acting(&self) -> Option<NumberedOp> {
         self.operation(self.occurrence.callback_line.unwrap_or(self.problem.line))
     }
 
     /// The line that makes the object, and those that name it before its name goes to another.
-    pub(super) fn mentions(&self, birth: Birth) -> Vec<Line> {
+    pub(super) fn mentions(&self, birth: Birth) -> Vec<NumberedOp> {
         let mut found = Vec::new();
         for (line, op) in self.operations().filter(|&(line, _)| line >= birth.line) {
             let binds = introduced(op) == Some(birth.name);
@@ -70,7 +70,7 @@ impl<'a> Site<'a> {
     }
 
     /// The lines that make one of these calls on the object, at once or in a callback.
-    pub(super) fn calls(&self, birth: Birth, verbs: &[Verb]) -> Vec<Line> {
+    pub(super) fn calls(&self, birth: Birth, verbs: &[Verb]) -> Vec<NumberedOp> {
         let is_wanted = |(verb, name)| verbs.contains(&verb) && name == birth.name;
         let mut lines = self.mentions(birth);
         lines.retain(|&(_, op)| call_in(op).is_some_and(is_wanted));
@@ -78,7 +78,7 @@ impl<'a> Site<'a> {
     }
 
     /// The lines that name the object in a callback, other than a destructor, that never ran.
-    pub(super) fn idle(&self, birth: Birth) -> Vec<Line> {
+    pub(super) fn idle(&self, birth: Birth) -> Vec<NumberedOp> {
         let mut lines = self.mentions(birth);
         lines.retain(|&(line, op)| {
             self.outcome.idle.contains(&line) && deed(op).operands().any(|name| name == birth.name)
@@ -110,7 +110,7 @@ impl<'a> Site<'a> {
     }
 
     /// A few of `lines`: the blamed one, then the latest up to the problem, then those after it.
-    pub(super) fn likeliest(&self, mut lines: Vec<Line>) -> Vec<Line> {
+    pub(super) fn likeliest(&self, mut lines: Vec<NumberedOp>) -> Vec<NumberedOp> {
         let here = self.problem.line;
         lines.sort_by_key(|&(line, _)| {
             (Some(line) != self.occurrence.cause, line > here, line.abs_diff(here))
@@ -125,7 +125,7 @@ impl<'a> Site<'a> {
     }
 
     /// The lines that hand the object to a parent, a container, a field, a map or the Director.
-    pub(super) fn handovers(&self, birth: Birth) -> Vec<Line> {
+    pub(super) fn handovers(&self, birth: Birth) -> Vec<NumberedOp> {
         use Keyword::{AddChild, Insert, PushScene, Put, ReplaceScene, RunScene, Set};
         let mut lines = self.mentions(birth);
         lines.retain(|&(_, op)| {
@@ -147,7 +147,7 @@ impl<'a> Site<'a> {
     }
 
     /// The lines that give up the object.
-    pub(super) fn givers(&self, birth: Birth) -> Vec<Line> {
+    pub(super) fn givers(&self, birth: Birth) -> Vec<NumberedOp> {
         let mut lines = self.mentions(birth);
         lines.retain(|&(_, op)| gives_up(op) && op.operands().last() == Some(birth.name));
         lines
@@ -199,7 +199,7 @@ impl<'a> Site<'a> {
 
     /// Places for the line `moved` once the object is done with, the earliest first. None is past a
     /// frame or a touch, since what runs then may run again, or never.
-    pub(super) fn after_last_use(&self, birth: Birth, (moved, op): Line) -> Vec<Change> {
+    pub(super) fn after_last_use(&self, birth: Birth, (moved, op): NumberedOp) -> Vec<Change> {
         let Some(&(last, user)) = self.mentions(birth).last() else { return Vec::new() };
         if op.callback().is_some() {
             // Anywhere else it would be the same line of C++, and only wait for another event.

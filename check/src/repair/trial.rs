@@ -1,10 +1,10 @@
 //! Replaying a scenario on the model alone, to its end, whatever goes wrong on the way.
 
-use crate::warnings::incident::Incident;
-use crate::warnings::watcher::Watcher;
+use crate::incident::Incident;
+use crate::playback::operations;
+use crate::watcher::Watcher;
 use poolproof_harness::program::{
-    Callback, Edition, Event, Id, Keyword, LONG_LIST, Model, Op, Rule, deed, faults, has_scene,
-    introduced,
+    Callback, Edition, Event, Id, LONG_LIST, Model, Op, Rule, faults, has_scene, introduced,
 };
 use poolproof_harness::scenario::{Census, Observed};
 use poolproof_harness::scenario::{Cursor, Scenario};
@@ -65,7 +65,7 @@ pub(super) struct Occurrence {
 }
 
 #[derive(Default)]
-pub(super) struct Outcome {
+pub(super) struct Trial {
     pub(super) problems: BTreeMap<Problem, Occurrence>,
     /// How often each `expect` line failed.
     pub(super) failures: BTreeMap<u32, u64>,
@@ -81,7 +81,7 @@ pub(super) struct Outcome {
     pub(super) idle_destructors: BTreeSet<u32>,
     /// The faults that ending the Director and draining the pools would bring after the last line.
     pub(super) postponed: usize,
-    /// The cycles that would then be left, if the scenario sets a field.
+    /// The cycles that would then be left.
     pub(super) final_cycles: usize,
     /// The operation in which the first object of each birth died.
     pub(super) deaths: BTreeMap<Birth, u32>,
@@ -89,7 +89,7 @@ pub(super) struct Outcome {
     pub(super) births: Vec<Birth>,
 }
 
-impl Outcome {
+impl Trial {
     fn add(&mut self, incident: &Incident, expected: bool, model: &Model) {
         let birth = |id: &Id| self.births[id.0 as usize];
         let problem = Problem {
@@ -118,30 +118,22 @@ fn apply(op: Op, model: &mut Model, budget: &mut Budget) -> Result<u64, CutShort
     budget.spend(work).map(|()| work)
 }
 
-fn count_frames(scenario: &Scenario) -> u64 {
-    let mut cursor = Cursor::new(scenario);
-    let ops = std::iter::from_fn(|| {
-        while cursor.next_expectation().is_some() {}
-        cursor.next_op()
-    });
-    ops.filter(|&(_, op)| op == Op::Frame).count() as u64
-}
-
 /// Going on after a fault shows the mistakes that it hides, which a repair is not to blame for.
 pub(super) fn replay(
     scenario: &Scenario,
     edition: Edition,
     budget: &mut Budget,
-) -> Result<Outcome, CutShort> {
+) -> Result<Trial, CutShort> {
     budget.spend(scenario.length() + scenario.steps())?;
-    let mut outcome = Outcome::default();
+    let mut outcome = Trial::default();
     let mut cursor = Cursor::new(scenario);
     let mut model = scenario.setup(edition).model();
     let mut watcher = Watcher::new(edition.rule_set());
     let mut census = Census::default();
-    let mut last_set = None;
-    let (mut frames_left, mut last_frame) = (count_frames(scenario), 0);
-    for operations in 0.. {
+    let mut last_line = 1;
+    let mut frames_left = operations(scenario).filter(|&(_, op)| op == Op::Frame).count() as u64;
+    let mut last_frame = 0;
+    for done in 0.. {
         while let Some((line, expectation)) = cursor.next_expectation() {
             let state = Observed { model: &model, names: &cursor.names, census: &mut census };
             if !state.meets(expectation) {
@@ -162,11 +154,9 @@ pub(super) fn replay(
         }
         if op == Op::Shutdown {
             // The search for leaks may follow every link that has been made.
-            budget.spend(operations)?;
+            budget.spend(done)?;
         }
-        if Keyword::of(deed(op)) == Keyword::Set {
-            last_set = Some(line);
-        }
+        last_line = line;
         for &event in model.events() {
             if let Event::Destroyed(Id(object)) = event {
                 outcome.deaths.entry(outcome.births[object as usize]).or_insert(line);
@@ -198,12 +188,10 @@ pub(super) fn replay(
     for op in quit.into_iter().chain([Op::Shutdown]) {
         apply(op, &mut model, budget)?;
         outcome.postponed += faults(model.events()).count();
-        if let Some(line) = last_set {
-            budget.spend(scenario.steps())?;
-            watcher.observe(op, line, &model, |incident| {
-                outcome.final_cycles += usize::from(incident.rule() == Rule::LeakCycle);
-            });
-        }
+        budget.spend(scenario.steps())?;
+        watcher.observe(op, last_line, &model, |incident| {
+            outcome.final_cycles += usize::from(incident.rule() == Rule::LeakCycle);
+        });
     }
     for (object, &birth) in model.accounts().zip(&outcome.births) {
         if object.count > 0 && object.balance > 0 {

@@ -1,8 +1,10 @@
 //! Who holds each object, step by step.
 
-use crate::finding::{Finding, Level};
+use crate::finding::{Diagnosis, Finding};
+use crate::incident::Incident;
+use crate::playback::{Playback, operations};
 use poolproof_harness::program::{Engine, Held, Holder, Id, Model, Op, faults, involved};
-use poolproof_harness::scenario::{Cursor, Names, Scenario};
+use poolproof_harness::scenario::{Names, Scenario};
 use std::collections::BTreeSet;
 
 /// The most steps and objects that a timeline shows.
@@ -95,25 +97,30 @@ pub enum Owner {
     TouchHandler,
 }
 
-/// Runs `scenario` under `engine`, up to `finding` if that is a fault.
-pub(crate) fn chart(scenario: &Scenario, engine: &Engine, finding: Option<Finding>) -> Timeline {
-    let ends_in_fault = finding.as_ref().filter(|finding| finding.level == Level::Fault);
-    let steps = ends_in_fault
-        .map_or_else(|| scenario.program(engine.rule_set()).ops.len(), |fault| fault.step);
+/// Runs `scenario` under `engine`, up to `diagnosis` if that is a fault.
+pub(crate) fn chart(
+    scenario: &Scenario,
+    engine: &Engine,
+    diagnosis: Option<Diagnosis>,
+) -> Timeline {
+    let (incident, finding) = diagnosis.map_or((None, None), |it| (it.incident, Some(it.finding)));
+    let incident = incident.as_ref();
+    let ends_in_fault = incident.filter(|incident| incident.is_fault());
+    let steps = ends_in_fault.map_or_else(|| operations(scenario).count(), |fault| fault.step);
 
     // The window ends at the finding, unless all that comes before it fits with room to spare.
-    let end = finding.as_ref().map_or(0, |finding| finding.step).max(MOST_STEPS).min(steps);
+    let end = incident.map_or(0, |incident| incident.step).max(MOST_STEPS).min(steps);
     let start = end.saturating_sub(MOST_STEPS);
-    let lanes = choose_lanes(scenario, engine, start, end, finding.as_ref());
+    let lanes = choose_lanes(scenario, engine, start, end, incident.and_then(Incident::object));
 
-    let (mut cursor, mut model) = (Cursor::new(scenario), scenario.setup(engine.edition()).model());
+    let mut playback = Playback::new(scenario, engine.edition());
     let mut rows = Vec::new();
     for position in 0..end {
-        let Some((line, op)) = cursor.next_op() else { break };
-        model.apply(op);
+        let Some((line, op)) = playback.step() else { break };
+        let (model, names) = (&playback.model, playback.names());
         if position >= start {
-            let cells = lanes.iter().map(|&id| cell(&model, &cursor.names, id)).collect();
-            let (statement, nested_pools) = (cursor.names.spell(op), model.current_pool());
+            let cells = lanes.iter().map(|&id| cell(model, names, id)).collect();
+            let (statement, nested_pools) = (names.spell(op), model.current_pool());
             rows.push(Row {
                 position,
                 line,
@@ -126,15 +133,15 @@ pub(crate) fn chart(scenario: &Scenario, engine: &Engine, finding: Option<Findin
             });
         }
     }
-    if let Some(finding) = &finding {
-        mark(&mut rows, finding, lanes.iter().position(|&id| Some(id) == finding.subject));
+    if let Some(incident) = incident {
+        mark(&mut rows, incident, lanes.iter().position(|&id| Some(id) == incident.object()));
     }
-    // Names are numbered by all the objects that had them.
+    // `enemy#2` has its number only if the name is bound again, which may be after the window.
     for _ in end..steps {
-        cursor.next_op();
+        playback.step_with(|_, _, _, _| {});
     }
-    let lanes = lanes.iter().map(|&id| cursor.names.numbered(id)).collect();
-    Timeline { lanes, rows, finding, steps, objects: cursor.names.objects() }
+    let lanes = lanes.iter().map(|&id| playback.names().numbered(id)).collect();
+    Timeline { lanes, rows, finding, steps, objects: playback.names().objects() }
 }
 
 /// The finding's object, and then those that the window touches, the latest first.
@@ -143,17 +150,17 @@ fn choose_lanes(
     engine: &Engine,
     start: usize,
     end: usize,
-    finding: Option<&Finding>,
+    subject: Option<Id>,
 ) -> Vec<Id> {
-    let (mut cursor, mut model) = (Cursor::new(scenario), scenario.setup(engine.edition()).model());
+    let mut playback = Playback::new(scenario, engine.edition());
     let mut touched = Vec::new();
-    for (position, (_, op)) in std::iter::from_fn(|| cursor.next_op()).take(end).enumerate() {
-        let events = model.apply(op);
+    for position in 0..end {
+        let Some((_, op)) = playback.step() else { break };
         if position >= start {
-            touched.extend(op.operands().chain(involved(events)));
+            touched.extend(op.operands().chain(involved(playback.model.events())));
         }
     }
-    let subject = finding.and_then(|finding| finding.subject);
+
     if subject.is_some() {
         touched.reverse();
     }
@@ -167,8 +174,8 @@ fn choose_lanes(
 }
 
 /// A line in a `repeat` has many rows. The one to mark is the latest that changed the object.
-fn mark(rows: &mut [Row], finding: &Finding, lane: Option<usize>) {
-    let past = rows.iter().take_while(|row| row.position < finding.step).count();
+fn mark(rows: &mut [Row], incident: &Incident, lane: Option<usize>) {
+    let past = rows.iter().take_while(|row| row.position < incident.step).count();
     let latest = |rows: &[Row], line| {
         let on_line = || (0..past).rev().filter(|&at| rows[at].line == line);
         let changed = |&at: &usize| {
@@ -176,11 +183,11 @@ fn mark(rows: &mut [Row], finding: &Finding, lane: Option<usize>) {
         };
         on_line().find(changed).or_else(|| on_line().next())
     };
-    let raised_here = past.checked_sub(1).filter(|&at| rows[at].line == finding.line);
-    if let Some(at) = raised_here.or_else(|| latest(rows, finding.line)) {
+    let raised_here = past.checked_sub(1).filter(|&at| rows[at].line == incident.line);
+    if let Some(at) = raised_here.or_else(|| latest(rows, incident.line)) {
         rows[at].is_finding = true;
     }
-    if let Some(at) = finding.cause.as_ref().and_then(|cause| latest(rows, cause.line)) {
+    if let Some(at) = incident.cause.and_then(|(_, line)| latest(rows, line)) {
         rows[at].is_cause = true;
     }
 }

@@ -1,9 +1,10 @@
 //! The versions that are compared, and what goes wrong in each.
 
-use super::outcome::{Outcome, Placed, Runner};
+use super::effects::{Effects, Placed, Runner};
 use crate::finding::Level;
+use crate::playback::operations;
 use poolproof_harness::program::{Edition, Rule, RuleSet, Rules, versions_of};
-use poolproof_harness::scenario::{Cursor, Scenario};
+use poolproof_harness::scenario::Scenario;
 
 /// Versions that follow the same rules.
 #[derive(Clone, Debug)]
@@ -11,14 +12,14 @@ pub struct Column {
     /// Their names, for a heading.
     pub versions: &'static str,
     /// The first fault or warning under each rule, earliest first. Unlisted steps count too.
-    pub troubles: Vec<Trouble>,
+    pub findings: Vec<FirstFinding>,
     pub(super) rule_set: RuleSet,
     pub(super) rules: Rules,
 }
 
-/// A fault or a warning.
+/// The first fault or warning under one rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Trouble {
+pub struct FirstFinding {
     /// Which of the two it is.
     pub level: Level,
     /// Its rule.
@@ -55,35 +56,30 @@ impl Column {
 
     fn new(versions: &'static str, edition: Edition, scenario: &Scenario) -> Column {
         let rules = scenario.setup(edition).rules();
-        Column { versions, troubles: Vec::new(), rule_set: edition.rule_set(), rules }
+        Column { versions, findings: Vec::new(), rule_set: edition.rule_set(), rules }
     }
 
     /// Takes note of what went wrong in the operation on `line`.
-    pub(super) fn note(&mut self, outcome: &Outcome, line: u32) {
+    pub(super) fn note(&mut self, outcome: &Effects, line: u32) {
         let faults =
             outcome.faults.iter().map(|fault| (Level::Fault, Rule::of_fault(fault.0), line));
         let warnings = outcome.warnings.iter().chain(&outcome.closing_warnings);
         let warnings = warnings.map(|warning| (Level::Warning, warning.rule, warning.line));
         for (level, rule, line) in faults.chain(warnings) {
-            if !self.troubles.iter().any(|known| known.rule == rule) {
-                self.troubles.push(Trouble { level, rule, line });
+            if !self.findings.iter().any(|known| known.rule == rule) {
+                self.findings.push(FirstFinding { level, rule, line });
             }
         }
     }
 }
 
 /// The faults and warnings of `scenario` in `edition`, on the model alone.
-pub(crate) fn troubles(scenario: &Scenario, edition: Edition) -> Vec<Trouble> {
+pub(crate) fn findings(scenario: &Scenario, edition: Edition) -> Vec<FirstFinding> {
     let mut column = Column::new("", edition, scenario);
-    let (mut runner, mut cursor) = (Runner::new(column.rules), Cursor::new(scenario));
-    let mut ops = std::iter::from_fn(|| cursor.next_op()).peekable();
+    let mut runner = Runner::new(column.rules);
+    let mut ops = operations(scenario).peekable();
     while let Some((line, op)) = ops.next() {
         column.note(&runner.apply(Placed { op, line, is_last: ops.peek().is_none() }), line);
     }
-    column.troubles
-}
-
-pub(super) fn operation_count(scenario: &Scenario) -> usize {
-    let mut cursor = Cursor::new(scenario);
-    std::iter::from_fn(|| cursor.next_op()).count()
+    column.findings
 }

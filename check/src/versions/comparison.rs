@@ -1,9 +1,10 @@
 //! The first steps at which the versions differ.
 
-use super::column::{Column, operation_count};
+use super::column::Column;
+use super::effects::{Effects, Placed, Runner};
 use super::experiment::Record;
-use super::outcome::{Outcome, Placed, Runner};
 use super::spans::{Span, spans};
+use crate::playback::operations;
 use poolproof_harness::program::{Extension, Op, Rule, RuleSet};
 use poolproof_harness::scenario::{Cursor, Names, Scenario};
 use std::collections::VecDeque;
@@ -28,14 +29,14 @@ pub struct Comparison {
     /// How many steps the scenario has.
     pub length: usize,
     /// All of them or, of a long scenario, those round each parting.
-    pub steps: Vec<Step>,
+    pub steps: Vec<ComparedStep>,
     /// For each pair of columns that differ, the first step at which they do. Earliest first.
     pub partings: Vec<Parting>,
 }
 
 /// One operation, and its result in each column.
 #[derive(Clone, Debug)]
-pub struct Step {
+pub struct ComparedStep {
     /// Its position, counted from 0.
     pub position: usize,
     /// Its line.
@@ -71,7 +72,7 @@ struct Done {
     position: usize,
     line: u32,
     op: Op,
-    outcomes: Vec<Outcome>,
+    outcomes: Vec<Effects>,
 }
 
 /// Runs `scenario` on the model under every version. `engine` and `expect` lines play no part, and
@@ -82,7 +83,7 @@ pub fn side_by_side(scenario: &Scenario) -> Comparison {
         if has_services { Column::of_services(scenario) } else { Column::of_core(scenario) };
     let mut runners: Vec<_> = columns.iter().map(|column| Runner::new(column.rules)).collect();
     let mut record = Record::new(columns.iter().map(|column| column.rules));
-    let length = operation_count(scenario);
+    let length = operations(scenario).count();
     let mut comparison = Comparison {
         has_services,
         columns,
@@ -162,8 +163,8 @@ fn note_partings(done: &Done, columns: &[Column], partings: &mut Vec<Parting>) -
 }
 
 impl Done {
-    fn step(&self, names: &Names) -> Step {
-        Step {
+    fn step(&self, names: &Names) -> ComparedStep {
+        ComparedStep {
             position: self.position,
             line: self.line,
             statement: names.spell(self.op),

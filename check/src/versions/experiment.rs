@@ -1,6 +1,6 @@
 //! Finding the rows of the tables of versions that are behind a difference.
 
-use super::outcome::{Outcome, Placed, Runner};
+use super::effects::{Effects, Placed, Runner};
 use poolproof_harness::program::{Rule, Rules, differing_rows, with_rows_from};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -28,7 +28,7 @@ impl Record {
         Record { ops: Vec::new(), columns }
     }
 
-    pub(super) fn add(&mut self, op: Placed, outcomes: &[Outcome]) {
+    pub(super) fn add(&mut self, op: Placed, outcomes: &[Effects]) {
         self.ops.push(op);
         for (column, outcome) in self.columns.iter_mut().zip(outcomes) {
             column.digests.push((digest(outcome), digest(&outcome.faults)));

@@ -5,10 +5,10 @@
 
 mod column;
 mod comparison;
+mod effects;
 mod experiment;
-mod outcome;
 mod spans;
 
-pub use column::{Column, Trouble};
-pub use comparison::{Comparison, Parting, Step, side_by_side};
+pub use column::{Column, FirstFinding};
+pub use comparison::{ComparedStep, Comparison, Parting, side_by_side};
 pub use spans::{Span, differing_releases};

@@ -1,6 +1,6 @@
 //! The faults and warnings of a scenario in every edition, and not only in those that were run.
 
-use super::column::{Column, Trouble, troubles};
+use super::column::{Column, FirstFinding, findings};
 use poolproof_harness::program::{Edition, Engine, Extension, versions_from};
 use poolproof_harness::scenario::Scenario;
 
@@ -10,19 +10,19 @@ pub struct Span {
     /// Their names, such as "3.0 to 3.11".
     pub versions: String,
     /// The first fault or warning under each rule, earliest first.
-    pub troubles: Vec<Trouble>,
+    pub findings: Vec<FirstFinding>,
 }
 
 /// `run` has the columns of [`Edition::RUN`].
 pub(super) fn spans(scenario: &Scenario, run: &[Column]) -> Vec<Span> {
     let answer = |&edition: &Edition| match Edition::RUN.iter().position(|&it| it == edition) {
-        Some(column) => (edition, run[column].troubles.clone()),
-        None => (edition, troubles(scenario, edition)),
+        Some(column) => (edition, run[column].findings.clone()),
+        None => (edition, findings(scenario, edition)),
     };
     let answers: Vec<_> = Edition::ALL.iter().map(answer).collect();
-    let span = |alike: &[(Edition, Vec<Trouble>)]| {
+    let span = |alike: &[(Edition, Vec<FirstFinding>)]| {
         let versions = versions_from(alike[0].0, alike[alike.len() - 1].0);
-        Span { versions, troubles: alike[0].1.clone() }
+        Span { versions, findings: alike[0].1.clone() }
     };
     answers.chunk_by(|one, other| one.1 == other.1).map(span).collect()
 }
@@ -34,8 +34,8 @@ pub fn differing_releases(scenario: &Scenario, engine: &Engine) -> Vec<Engine> {
     if releases.is_empty() || !scenario.uses(Extension::Services) {
         return Vec::new();
     }
-    let own = troubles(scenario, engine.edition());
+    let own = findings(scenario, engine.edition());
     releases
-        .retain(|it| it.edition() == engine.edition() || troubles(scenario, it.edition()) != own);
+        .retain(|it| it.edition() == engine.edition() || findings(scenario, it.edition()) != own);
     if releases.len() > 1 { releases } else { Vec::new() }
 }

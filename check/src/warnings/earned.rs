@@ -1,6 +1,6 @@
 //! Which warnings a program earns, for coverage.
 
-use super::watcher::Watcher;
+use crate::watcher::Watcher;
 use poolproof_harness::{Program, Rule, RuleKind};
 
 /// The rule of each warning that the first `operations` of `program` earn.

@@ -1,5 +1,7 @@
-//! The strongly connected groups of a graph, by Kosaraju's two passes.
+//! The strongly connected groups of a graph.
 
+use petgraph::algo::kosaraju_scc;
+use petgraph::graphmap::DiGraphMap;
 use poolproof_harness::program::Id;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,39 +10,10 @@ pub(crate) type Edge = (Id, Id);
 
 /// The groups in which every member can reach every other, and itself.
 pub(crate) fn cyclic_groups(edges: &[Edge]) -> Vec<BTreeSet<Id>> {
-    let forward: BTreeSet<Edge> = edges.iter().copied().collect();
-    let backward: BTreeSet<Edge> = edges.iter().map(|&(from, to)| (to, from)).collect();
-    let mut seen = BTreeSet::new();
-    let finished: Vec<Id> =
-        forward.iter().flat_map(|&(from, _)| finish_order(&forward, from, &mut seen)).collect();
-
-    let mut seen = BTreeSet::new();
-    let groups = finished.iter().rev().map(|&id| finish_order(&backward, id, &mut seen));
-    let is_cyclic = |group: &Vec<Id>| match group[..] {
-        [] => false,
-        [alone] => forward.contains(&(alone, alone)),
-        _ => true,
-    };
-    groups.filter(is_cyclic).map(BTreeSet::from_iter).collect()
-}
-
-/// What `start` reaches that is not yet `seen`, each after all that it leads to.
-fn finish_order(edges: &BTreeSet<Edge>, start: Id, seen: &mut BTreeSet<Id>) -> Vec<Id> {
-    let targets = |from| edges.range((from, Id(0))..=(from, Id(u32::MAX))).map(|&(_, to)| to);
-    let mut finished = Vec::new();
-    let mut open = Vec::new();
-    if seen.insert(start) {
-        open.push((start, targets(start)));
-    }
-    while let Some((id, rest)) = open.last_mut() {
-        if let Some(next) = rest.find(|&to| seen.insert(to)) {
-            open.push((next, targets(next)));
-        } else {
-            finished.push(*id);
-            open.pop();
-        }
-    }
-    finished
+    let graph = DiGraphMap::<Id, ()>::from_edges(edges);
+    let is_cyclic = |group: &Vec<Id>| group.len() > 1 || graph.contains_edge(group[0], group[0]);
+    // Unlike `tarjan_scc` it does not recurse, so a long chain cannot overflow the stack.
+    kosaraju_scc(&graph).into_iter().filter(is_cyclic).map(BTreeSet::from_iter).collect()
 }
 
 /// The position in `groups` of each member.

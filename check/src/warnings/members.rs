@@ -1,4 +1,5 @@
-//! The references that destructors will give back. Until it dies, an owner holds them in effect.
+//! The references that destructors will give back. With `~Owner() { _member->release(); }`, the
+//! reference that the caller took to the member counts as the owner's for as long as the owner lives.
 
 use poolproof_harness::program::{Callback, Id, Line, Model, Op, Verb};
 use std::collections::{BTreeMap, BTreeSet, HashMap};

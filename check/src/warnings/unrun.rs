@@ -1,6 +1,6 @@
 //! The callback lines that a scenario wrote and never reached, and so did not check.
 
-use crate::warnings::lines::CallbackLines;
+use crate::cause::lines::CallbackLines;
 use poolproof_harness::program::{Callback, Event, Model, Op};
 use std::collections::BTreeSet;
 

@@ -1,6 +1,6 @@
 //! What came of the comparison with the subject as a finding, in the scenario's own names.
 
-use crate::finding::{Finding, Level};
+use crate::finding::{Diagnosis, Finding, Level};
 use poolproof_harness::lockstep::Divergence;
 use poolproof_harness::program::{Id, list, short_name};
 use poolproof_harness::scenario::{Names, Replay, Unsent};
@@ -17,10 +17,10 @@ pub(crate) fn diverged(divergence: &Divergence, replay: &Replay) -> Finding {
 }
 
 /// The note that the subject was not sent all of a scenario.
-impl From<Unsent> for Finding {
-    fn from(unsent: Unsent) -> Finding {
+impl From<Unsent> for Diagnosis {
+    fn from(unsent: Unsent) -> Diagnosis {
         let note = Finding::new(Level::Note, None, unsent.line, unsent.message());
-        Finding { label: unsent.reason(), ..note }
+        Diagnosis::reported(Finding { label: unsent.reason(), ..note })
     }
 }
 

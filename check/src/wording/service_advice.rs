@@ -1,23 +1,24 @@
 //! The words for the faults and the warning that only the services have.
 
-use crate::cause::circumstances::{Advice, Circumstances};
-use crate::warnings::incident::{Blame, Incident};
-use crate::warnings::stranded::is_registration;
-use poolproof_harness::program::{Edition, Holder, Id, Keyword, Op, Service};
-use poolproof_harness::scenario::holder_name;
+use super::advice::Advice;
+use crate::cause::context::Context;
+use crate::cause::detail::Director;
+use crate::incident::{Blame, Incident};
+use poolproof_harness::program::{Edition, Holder, Id, Keyword};
+use poolproof_harness::scenario::{Names, holder_name};
 
 /// `destroy.running`
-pub(crate) fn running(node: Id, now: &Circumstances) -> Advice {
-    let name = now.names.of(node);
-    if now.model.count(node) == 0 {
-        return Advice {
-            message: format!("`{name}` gets `onEnter` in the middle of its destruction"),
-            label: "its parent still lists it here",
-            engine_would: "call `onEnter` on a half-destroyed node",
-            fix: format!("the old parent of `{name}` may enter only once the removal is over"),
-            other: None,
-        };
+pub(crate) fn enters_dying(name: &str) -> Advice {
+    Advice {
+        message: format!("`{name}` gets `onEnter` in the middle of its destruction"),
+        label: "its parent still lists it here",
+        engine_would: "call `onEnter` on a half-destroyed node",
+        fix: format!("the old parent of `{name}` may enter only once the removal is over"),
     }
+}
+
+/// `destroy.running`
+pub(crate) fn running(name: &str, now: &Context) -> Advice {
     Advice {
         message: format!("`{name}` would be destroyed with no `onExit` since its `onEnter`"),
         label: "it is still marked as running here",
@@ -29,14 +30,12 @@ pub(crate) fn running(node: Id, now: &Circumstances) -> Advice {
         fix:
             "a node stays running unless it leaves a running parent after its own `onEnter` is over"
                 .to_owned(),
-        other: None,
     }
 }
 
 /// `destroy.registered`
-pub(crate) fn registered(node: Id, now: &Circumstances) -> Advice {
-    let name = now.names.of(node);
-    let (service, engine_would, fix) = if now.model.services().has_fixed_listener(node) {
+pub(crate) fn registered(name: &str, is_listener: bool) -> Advice {
+    let (service, engine_would, fix) = if is_listener {
         (
             "a fixed listener in the touch dispatcher",
             "keep the listener, and call into freed memory at the next touch",
@@ -54,24 +53,23 @@ pub(crate) fn registered(node: Id, now: &Circumstances) -> Advice {
         label: "destroyed here",
         engine_would,
         fix,
-        other: None,
     }
 }
 
 /// `action.running`
-pub(crate) fn action_running(action: Id, now: &Circumstances) -> Advice {
+pub(crate) fn action_running(action: Id, target: Option<Id>, now: &Context) -> Advice {
     let name = now.names.of(action);
-    let target = now.model.ledger().services_holding(action).find_map(|holder| {
-        let Holder::Actions(target) = holder else { return None };
-        Some(target)
+    let node = now.stack.statement().op.operands().next();
+    let is_same_target = node.is_some_and(|node| {
+        now.model.ledger().objects(Holder::Actions(node)).any(|it| it == action)
     });
     Advice {
         message: format!(
             "`{name}` is run while the action manager still runs it on `{}`",
-            target.map_or("", |id| now.names.of(id))
+            target.map_or("", |target| now.names.word(target))
         ),
         label: "run a second time",
-        engine_would: if now.trail.deed().op.operands().next() == target {
+        engine_would: if is_same_target {
             "assert in a debug build, and otherwise list it twice and step it twice in a frame"
         } else {
             "accept it with no check; both nodes then step one action, which moves only the second"
@@ -79,83 +77,73 @@ pub(crate) fn action_running(action: Id, now: &Circumstances) -> Advice {
         fix: format!(
             "an action has one target and one clock, so stop `{name}` first or run a copy"
         ),
-        other: target,
     }
 }
 
 /// `register.twice`
-pub(crate) fn twice(node: Id, now: &Circumstances) -> Advice {
-    let name = now.names.of(node);
-    let is_update = now.trail.deed().op == Op::Service(Service::Schedule(node));
+pub(crate) fn twice(name: &str, is_update: bool) -> Advice {
     let service = if is_update { "the scheduler" } else { "the touch dispatcher" };
     Advice {
         message: format!("`{name}` is registered with {service}, which already has it"),
         label: "registered a second time",
         engine_would: "assert in a debug build, and otherwise ignore the second registration",
         fix: format!("in 2.2 {service} takes a node once, so one registration has to go"),
-        other: None,
     }
 }
 
 /// `scene.camera`
-pub(crate) fn camera(scene: Id, now: &Circumstances) -> Advice {
-    let name = now.names.of(scene);
+pub(crate) fn camera(name: &str) -> Advice {
     Advice {
         message: format!("`{name}` is emptied after it has lost its default camera"),
         label: "this tries to put the camera back",
         engine_would: "retain the freed camera and add it again",
         fix: "a scene keeps its camera only if `remove-children` comes with cleanup".to_owned(),
-        other: None,
     }
 }
 
 /// `scene.state`
-pub(crate) fn scene_state(now: &Circumstances) -> Advice {
-    let services = now.model.services();
-    let keyword = Keyword::of(now.trail.deed().op);
-    let running = services.running_scene();
-    let (when, engine_would, fix) = if services.has_quit() && running.is_none() {
-        (
+pub(crate) fn scene_state(keyword: Keyword, director: Director, names: &Names) -> Advice {
+    let (when, engine_would, fix) = match director {
+        Director::Ended => (
             "after the Director has ended".to_owned(),
             "have left its main loop, and have no Director with a scene to answer this",
             "nothing may use the Director once it has ended",
-        )
-    } else if let Some(scene) = running.filter(|_| keyword == Keyword::RunScene) {
-        (
-            format!("while `{}` is running", now.names.of(scene)),
+        ),
+        Director::Runs(scene) => (
+            format!("while `{}` is running", names.word(scene)),
             "assert in a debug build, and otherwise push the scene",
             "`run-scene` is for the first scene; a later one replaces it or is pushed",
-        )
-    } else if running.is_some() {
-        (
+        ),
+        Director::PoppedLast => (
             "after the last scene was popped".to_owned(),
             "reach for the top of an empty stack",
             "popping the last scene ends the Director, so no other scene can follow",
-        )
-    } else {
-        (
+        ),
+        Director::WithoutScene => (
             "while no scene is running".to_owned(),
             "assert in a debug build, and otherwise work on the stack, which may be empty",
             "a scene is running only from the frame after its `run-scene`",
-        )
+        ),
     };
     Advice {
         message: format!("`{keyword}` comes {when}"),
         label: "the Director cannot do this now",
         engine_would,
         fix: fix.to_owned(),
-        other: running.filter(|_| keyword == Keyword::RunScene),
     }
 }
 
 /// `leak.service`. `hanging` ends the message.
-pub(crate) fn stranded(incident: &Incident, hanging: &str, now: &Circumstances) -> Advice {
+pub(crate) fn stranded(
+    incident: &Incident,
+    holders: &[Holder],
+    hanging: &str,
+    now: &Context,
+) -> Advice {
     let (node, before_quit) = (incident.objects[0], incident.precedes);
-    let Circumstances { model, names, .. } = *now;
+    let Context { model, names, .. } = *now;
     let name = names.of(node);
-    let holders =
-        model.ledger().services_holding(node).filter(|&it| is_registration(it, node, model));
-    let services: Vec<String> = holders.map(|holder| holder_name(holder, names)).collect();
+    let services: Vec<String> = holders.iter().map(|&holder| holder_name(holder, names)).collect();
     let verb = if services.len() == 1 { "keeps" } else { "keep" };
     let services = services.join(" and ");
     let remedy = match incident.cause {
@@ -186,6 +174,5 @@ pub(crate) fn stranded(incident: &Incident, hanging: &str, now: &Circumstances) 
             "leak it silently"
         },
         fix: format!("{services} will hold `{name}` for as long as it is registered{remedy}"),
-        other: None,
     }
 }

@@ -6,7 +6,8 @@
 
 use crate::generate::Dimension;
 use crate::program::{
-    Activity, Callback, Event, Held, Holder, Id, Keyword, Model, Op, Verb, destroyed, involved,
+    Activity, Callback, Event, Held, Holder, Id, Keyword, Model, Nesting, Op, Verb, destroyed,
+    involved,
 };
 use std::collections::BTreeMap;
 
@@ -213,39 +214,36 @@ impl Gauge {
 
 /// The sizes that exist only while an operation runs.
 fn measure_nesting(events: &[Event], sizes: &mut Sizes) {
-    let mut running = Sizes::default();
-    // How the latest release came about, and the same for each destruction that is under way.
+    let mut nesting = Nesting::new(Depths::default());
+    // What made the latest release, and so leads to the destruction that follows it.
     let mut link = None;
-    let mut links = Vec::new();
-    let mut in_drain = false;
+    let mut drain_autoreleases = 0;
     for &event in events {
+        let depths = nesting.read(event);
         match event {
             Event::LetGo(Holder::Children(_), _) => link = Some(Dimension::TreeDepth),
             Event::LetGo(Holder::Items(_), _) => link = Some(Dimension::ContainerDepth),
             Event::LetGo(..) => link = None,
             Event::Line(..) => link = Some(Dimension::DestructorDepth),
             Event::Began(Activity::Destruction(_)) => {
-                links.push(link);
                 if let Some(dimension) = link {
-                    *running.of(dimension) += 1;
-                    sizes.reach(dimension, *running.of(dimension));
+                    *depths.sizes.of(dimension) += 1;
+                    sizes.reach(dimension, *depths.sizes.of(dimension));
                 }
             }
-            Event::Ended(Activity::Destruction(_)) => {
-                if let Some(Some(dimension)) = links.pop() {
-                    *running.of(dimension) -= 1;
-                }
-            }
-            Event::Began(Activity::Drain(_)) => {
-                in_drain = true;
-                *running.of(Dimension::DrainAutoreleases) = 0;
-            }
-            Event::Call(Verb::Create | Verb::Autorelease, ..) if in_drain => {
-                *running.of(Dimension::DrainAutoreleases) += 1;
-                sizes
-                    .reach(Dimension::DrainAutoreleases, *running.of(Dimension::DrainAutoreleases));
+            Event::Began(Activity::Drain(_)) => (depths.in_drain, drain_autoreleases) = (true, 0),
+            Event::Call(Verb::Create | Verb::Autorelease, ..) if depths.in_drain => {
+                drain_autoreleases += 1;
+                sizes.reach(Dimension::DrainAutoreleases, drain_autoreleases);
             }
             _ => {}
         }
     }
+}
+
+/// How many destructions of each kind are under way, and whether within a drain.
+#[derive(Clone, Default)]
+struct Depths {
+    sizes: Sizes,
+    in_drain: bool,
 }

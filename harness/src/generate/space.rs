@@ -1,8 +1,8 @@
 //! Which programs may be sent to a subject.
 
 use crate::program::{
-    Abilities, Activity, Edition, Event, Extension, Holder, Kind, Kinds, Mixture, Model, Op,
-    Program, RuleSet, Setup, Unspecified, deed,
+    Abilities, Activity, Edition, Event, Extension, Holder, Kind, Kinds, Mixture, Model, Nesting,
+    Op, Program, RuleSet, Setup, Unspecified, deed,
 };
 use arbitrary::Unstructured;
 
@@ -276,11 +276,12 @@ fn adopts_scene(op: Op, kinds: &[Kind]) -> bool {
 
 /// The most destructions that were under way at once.
 fn depth(journal: &[Event]) -> u32 {
-    let (mut depth, mut deepest) = (0, 0);
-    for event in journal {
-        depth += u32::from(matches!(event, Event::Began(Activity::Destruction(_))));
-        depth -= u32::from(matches!(event, Event::Ended(Activity::Destruction(_))));
-        deepest = deepest.max(depth);
+    let mut nesting = Nesting::new(0);
+    let mut deepest = 0;
+    for &event in journal {
+        let depth = nesting.read(event);
+        *depth += u32::from(matches!(event, Event::Began(Activity::Destruction(_))));
+        deepest = deepest.max(*depth);
     }
     deepest
 }

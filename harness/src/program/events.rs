@@ -40,3 +40,8 @@ pub fn has_scene(model: &Model) -> bool {
     model.services().running_scene().is_some()
         || model.ledger().objects(Holder::Stack).next().is_some()
 }
+
+/// Whether the latest operation was refused: its first event is a fault.
+pub fn was_refused(model: &Model) -> bool {
+    matches!(model.events().first(), Some(Event::Fault(_)))
+}

@@ -1,12 +1,13 @@
 //! What is run: operations, their setup, versions, rule ids, and questions about events.
 
 mod abilities;
-mod causes;
+
 mod engine;
 mod events;
 mod extension;
 mod kind;
 mod mixture;
+mod nesting;
 mod operation;
 mod rows;
 
@@ -28,10 +29,10 @@ pub use sequence::{Program, Setup};
 pub use unspecified::Unspecified;
 pub use wording::near;
 
-pub use causes::{Cause, Causes, was_refused};
-pub use events::{destroyed, faults, has_scene, involved, is_overdraft};
+pub use events::{destroyed, faults, has_scene, involved, is_overdraft, was_refused};
 pub(crate) use kind::{Kinds, roles};
 pub(crate) use mixture::Mixture;
+pub use nesting::Nesting;
 pub(crate) use operation::{
     ONE_STEP, VERBS, rename_introducing, reword, same_keyword, short_word, spell, spell_with_words,
 };

@@ -3,6 +3,7 @@
 
 use super::events::involved;
 use super::extension::Extension;
+use super::nesting::Nesting;
 use poolproof_model::{Activity, Edition, Event, Held, Holder, Id, Model, Op};
 use std::collections::BTreeSet;
 
@@ -57,7 +58,9 @@ impl Unspecified {
         let is_met = |what: &Unspecified| match what {
             Unspecified::KeyOrder => shows_key_order(events),
             Unspecified::TargetOrder => shows_target_order(events),
-            Unspecified::NewTarget => turns(events).any(|(_, turn)| turn.iter().any(adds_target)),
+            Unspecified::NewTarget => {
+                turns(events).iter().any(|(_, turn)| turn.iter().any(adds_target))
+            }
             Unspecified::AfterQuit => calls_after_quit(op, model),
         };
         Unspecified::ALL.into_iter().filter(|what| what.applies_to(edition)).find(is_met)
@@ -91,12 +94,19 @@ fn shows_key_order(events: &[Event]) -> bool {
 }
 
 /// Each target, with what happened in its turn. Turns do not nest.
-fn turns(events: &[Event]) -> impl Iterator<Item = (Id, &[Event])> {
-    events.iter().enumerate().filter_map(|(at, &event)| {
-        let Event::Began(Activity::Turn(target)) = event else { return None };
-        let end = Event::Ended(Activity::Turn(target));
-        Some((target, events[at + 1..].split(|&event| event == end).next()?))
-    })
+fn turns(events: &[Event]) -> Vec<(Id, &[Event])> {
+    let mut nesting = Nesting::new(0);
+    let mut turns = Vec::new();
+    for (position, &event) in events.iter().enumerate() {
+        if let Event::Ended(Activity::Turn(target)) = event {
+            turns.push((target, &events[*nesting.innermost()..position]));
+        }
+        let start = nesting.read(event);
+        if let Event::Began(_) = event {
+            *start = position + 1;
+        }
+    }
+    turns
 }
 
 fn adds_target(event: &Event) -> bool {
@@ -105,9 +115,10 @@ fn adds_target(event: &Event) -> bool {
 
 /// Turns commute if something happens in only one, and that leaves the other targets alone.
 fn shows_target_order(events: &[Event]) -> bool {
-    let mut eventful = turns(events).filter(|(_, turn)| !turn.is_empty());
+    let turns = turns(events);
+    let mut eventful = turns.iter().copied().filter(|(_, turn)| !turn.is_empty());
     let Some((target, turn)) = eventful.next() else { return false };
-    let mut others: BTreeSet<Id> = turns(events).map(|(target, _)| target).collect();
+    let mut others: BTreeSet<Id> = turns.iter().map(|&(target, _)| target).collect();
     others.remove(&target);
     let disturbs = |&event: &Event| match event {
         Event::LetGo(Holder::Targets, Held::Object(node))

@@ -1,19 +1,20 @@
 //! A fault or a warning, not yet put into words.
 
+use crate::repair::Remedy;
 use poolproof_harness::program::{Callback, FaultKind, Id, Rule};
 
 /// The ways in which one reference too few shows. Trading one for another mends nothing.
 pub(crate) const TOO_FEW_REFERENCES: [Rule; 4] =
     [Rule::ObjectDead, Rule::DestroyHeld, Rule::DestroyBusy, Rule::OwnerOverdrawn];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Trouble {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum IncidentKind {
     Fault(FaultKind),
     Warning(Warning),
 }
 
 /// The warnings of SPEC.md.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Warning {
     Overdrawn,
     Lost,
@@ -24,7 +25,7 @@ pub(crate) enum Warning {
 }
 
 /// Why a line is to blame.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Blame {
     Overdrew,
     Killed,
@@ -48,19 +49,30 @@ pub(crate) enum Blame {
     RanScene,
     SceneWaits,
     PoppedLast,
-    Blinded,
+    DroppedCamera,
     Quit,
+}
+
+/// The line to blame, if one is known.
+pub(crate) type Cause = Option<(Blame, u32)>;
+
+/// An operation of a run.
+#[derive(Clone, Copy)]
+pub(crate) struct At {
+    /// How many operations have run, this one included.
+    pub(crate) step: usize,
+    pub(crate) line: u32,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Incident {
-    pub(crate) trouble: Trouble,
+    pub(crate) kind: IncidentKind,
     /// How many operations had run, the one that raised it included.
     pub(crate) step: usize,
     pub(crate) line: u32,
     /// For `leak.cycle`, the path and then the rest of the group. Otherwise at most one.
     pub(crate) objects: Vec<Id>,
-    pub(crate) cause: Option<(Blame, u32)>,
+    pub(crate) cause: Cause,
     /// The callback and its line, if one raised it.
     pub(crate) callback_line: Option<(Callback, u32)>,
     /// For `leak.cycle`, how many of `objects` are the path.
@@ -72,20 +84,39 @@ pub(crate) struct Incident {
 }
 
 impl Incident {
+    pub(crate) fn new(kind: IncidentKind, At { step, line }: At, object: Option<Id>) -> Incident {
+        let objects = Vec::from_iter(object);
+        Incident {
+            kind,
+            step,
+            line,
+            objects,
+            cause: None,
+            callback_line: None,
+            path: 0,
+            hanging: 0,
+            precedes: false,
+        }
+    }
+
+    pub(crate) fn warning(warning: Warning, at: At, object: Option<Id>) -> Incident {
+        Incident::new(IncidentKind::Warning(warning), at, object)
+    }
+
     pub(crate) fn rule(&self) -> Rule {
-        match self.trouble {
-            Trouble::Fault(kind) => Rule::of_fault(kind),
-            Trouble::Warning(Warning::Overdrawn) => Rule::OwnerOverdrawn,
-            Trouble::Warning(Warning::Lost) => Rule::PoolLost,
-            Trouble::Warning(Warning::PoolOpen) => Rule::PoolOpen,
-            Trouble::Warning(Warning::Unreleased) => Rule::LeakUnreleased,
-            Trouble::Warning(Warning::Cycle) => Rule::LeakCycle,
-            Trouble::Warning(Warning::Service) => Rule::LeakService,
+        match self.kind {
+            IncidentKind::Fault(kind) => Rule::of_fault(kind),
+            IncidentKind::Warning(Warning::Overdrawn) => Rule::OwnerOverdrawn,
+            IncidentKind::Warning(Warning::Lost) => Rule::PoolLost,
+            IncidentKind::Warning(Warning::PoolOpen) => Rule::PoolOpen,
+            IncidentKind::Warning(Warning::Unreleased) => Rule::LeakUnreleased,
+            IncidentKind::Warning(Warning::Cycle) => Rule::LeakCycle,
+            IncidentKind::Warning(Warning::Service) => Rule::LeakService,
         }
     }
 
     pub(crate) fn is_fault(&self) -> bool {
-        matches!(self.trouble, Trouble::Fault(_))
+        matches!(self.kind, IncidentKind::Fault(_))
     }
 
     /// The dead or endangered object, the child, or the first of a cycle.
@@ -99,4 +130,6 @@ pub(crate) struct Repeated {
     pub(crate) incident: Incident,
     pub(crate) expected: bool,
     pub(crate) count: u64,
+    /// What the search for a repair came to, if there was one.
+    pub(crate) remedy: Option<Remedy>,
 }

@@ -1,7 +1,7 @@
 //! What can be seen of one operation.
 
-use crate::warnings::incident::Incident;
-use crate::warnings::watcher::Watcher;
+use crate::incident::Incident;
+use crate::watcher::Watcher;
 use poolproof_harness::program::{
     Callback, Event, Fault, Id, Keyword, Model, Op, Rule, RuleSet, Rules, destroyed, faults,
     involved, list,
@@ -30,7 +30,7 @@ impl Warning {
 }
 
 #[derive(PartialEq, Eq, Hash)]
-pub(super) struct Outcome {
+pub(super) struct Effects {
     pub(super) faults: Vec<Fault>,
     pub(super) warnings: Vec<Warning>,
     /// Those that the end of the scenario earns, if this is its last operation.
@@ -57,7 +57,7 @@ impl Runner {
         Runner { model: Model::new(rules), watcher: Watcher::new(rule_set), counts: Vec::new() }
     }
 
-    pub(super) fn apply(&mut self, Placed { op, line, is_last }: Placed) -> Outcome {
+    pub(super) fn apply(&mut self, Placed { op, line, is_last }: Placed) -> Effects {
         let mut warnings = Vec::new();
         self.watcher.anticipate(op, line, &self.model, |it| warnings.push(Warning::of(&it)));
         self.model.apply(op);
@@ -83,7 +83,7 @@ impl Runner {
         }
         changed.sort_unstable();
         let lost = |event: &Event| if let Event::Lost(id) = *event { Some(id) } else { None };
-        Outcome {
+        Effects {
             faults: faults(events).collect(),
             warnings,
             closing_warnings,
@@ -109,7 +109,7 @@ fn called(model: &Model) -> Vec<(Keyword, Id)> {
     called
 }
 
-impl Outcome {
+impl Effects {
     pub(super) fn describe(&self, names: &Names) -> Vec<String> {
         let named = |ids: &[Id]| list(ids.iter().map(|&id| names.numbered(id)), "");
         let cited = |rule: Rule, object: Option<Id>| match object {

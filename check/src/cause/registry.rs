@@ -1,7 +1,7 @@
 //! The user's calls behind what the services hold and know, so that a finding can blame one.
 
-use crate::cause::trail::Trail;
-use crate::warnings::incident::Blame;
+use crate::cause::call_stack::CallStack;
+use crate::incident::{Blame, Cause};
 use poolproof_harness::program::{
     Activity, Event, Held, Holder, Id, Keyword, Model, Op, Service, skips_cleanup,
 };
@@ -9,8 +9,6 @@ use std::collections::HashMap;
 
 /// How far above a leaked node the removal that skipped cleanup is looked for.
 const ANCESTORS: usize = 256;
-
-type Cause = Option<(Blame, u32)>;
 
 /// A line, and when it ran.
 #[derive(Clone, Copy)]
@@ -74,15 +72,17 @@ impl Registry {
         }
     }
 
-    /// Call this for each event, once `trail` has read it.
-    pub(crate) fn read(&mut self, event: Event, trail: &Trail) {
-        let line = trail.deed().line;
+    /// Call this for each event, once `stack` has read it.
+    pub(crate) fn read(&mut self, event: Event, stack: &CallStack) {
+        let line = stack.statement().line;
         match event {
             Event::LetGo(Holder::Children(parent), Held::Object(child)) => {
-                self.leave(parent, child, trail)
+                self.leave(parent, child, stack)
             }
             Event::Took(Holder::Children(_), Held::Object(child)) => {
-                self.record(child).abandoned = None
+                if let Some(record) = self.records.get_mut(&child) {
+                    record.abandoned = None;
+                }
             }
             Event::Began(Activity::Enter(node)) => {
                 self.record(node).entered = Some(line);
@@ -111,16 +111,18 @@ impl Registry {
         }
     }
 
-    fn leave(&mut self, parent: Id, child: Id, trail: &Trail) {
+    fn leave(&mut self, parent: Id, child: Id, stack: &CallStack) {
         let is_removal = |op: &Op| Keyword::TREE.contains(&Keyword::of(*op));
-        let Some(removal) = trail.innermost().own_deed().filter(is_removal) else {
-            // A dead parent's children share its fate.
+        let Some(removal) = stack.innermost().own_op().filter(is_removal) else {
+            // `~Node` releases its children, which left the scene when and as the node did.
             let Record { abandoned, removed, .. } = self.get(parent);
-            self.record(child).abandoned = abandoned;
-            self.record(child).removed = removed;
+            if abandoned.is_some() || removed.is_some() || self.records.contains_key(&child) {
+                self.record(child).abandoned = abandoned;
+                self.record(child).removed = removed;
+            }
             return;
         };
-        let mark = self.mark(trail.deed().line);
+        let mark = self.mark(stack.statement().line);
         let record = self.record(child);
         record.removed = Some(mark.line);
         record.abandoned = skips_cleanup(removal).then_some((Blame::SkippedCleanup, mark));
@@ -140,10 +142,10 @@ impl Registry {
     }
 
     /// `destroy.running`
-    pub(crate) fn why_running(&self, node: Id, trail: &Trail) -> Cause {
+    pub(crate) fn why_running(&self, node: Id, stack: &CallStack) -> Cause {
         let Record { removed, entered, .. } = self.get(node);
         let removed = removed.map(|line| (Blame::MissedExit, line));
-        let killed = trail.culprit().map(|line| (Blame::LetGo, line));
+        let killed = stack.culprit().map(|line| (Blame::LetGo, line));
         removed.or(killed).or(entered.map(|line| (Blame::Entered, line)))
     }
 
@@ -159,13 +161,13 @@ impl Registry {
     }
 
     /// `scene.camera`
-    pub(crate) fn why_blind(&self, scene: Id) -> Cause {
-        Some((Blame::Blinded, self.get(scene).emptied?))
+    pub(crate) fn why_without_camera(&self, scene: Id) -> Cause {
+        Some((Blame::DroppedCamera, self.get(scene).emptied?))
     }
 
     /// `register.twice`
-    pub(crate) fn why_twice(&self, node: Id, trail: &Trail) -> Cause {
-        if trail.deed().op == Op::Service(Service::Schedule(node)) {
+    pub(crate) fn why_twice(&self, node: Id, stack: &CallStack) -> Cause {
+        if stack.statement().op == Op::Service(Service::Schedule(node)) {
             self.scheduling(node)
         } else {
             self.listening(node)
@@ -173,11 +175,11 @@ impl Registry {
     }
 
     /// `scene.state`
-    pub(crate) fn why_wrong_state(&self, trail: &Trail) -> Cause {
+    pub(crate) fn why_wrong_state(&self, stack: &CallStack) -> Cause {
         let last_pop = self.last_pop.map(|line| (Blame::PoppedLast, line));
         if let Some(line) = self.quit {
             last_pop.or(Some((Blame::Quit, line)))
-        } else if Keyword::of(trail.deed().op) == Keyword::RunScene {
+        } else if Keyword::of(stack.statement().op) == Keyword::RunScene {
             self.running.map(|line| (Blame::RanScene, line))
         } else if self.running.is_none() {
             self.chosen.map(|(line, _)| (Blame::SceneWaits, line))

@@ -1,6 +1,6 @@
 //! `leak.service`: the nodes that only the action manager, the scheduler or the dispatcher keeps.
 
-use crate::warnings::leaks::{Graph, held_by};
+use crate::warnings::graph::{Graph, held_by};
 use poolproof_harness::program::{Event, Held, Holder, Id, Model, Op, Service};
 use std::collections::{HashMap, HashSet};
 
@@ -50,7 +50,9 @@ pub(crate) fn find(graph: Graph, quitting: bool, reported: &mut HashSet<Id>) -> 
         suspects.retain(|&id| is_registered(id, &next));
     }
 
-    // No earlier suspect leads to one that passes this, so from the last back, roots come first.
+    // If a leaked layer has a leaked child with a `runAction` of its own, only the layer is reported.
+    // First drop each suspect that an earlier one holds. Those left can be held only by later ones,
+    // so going backwards meets each holder before what it holds.
     let mut seen = HashSet::new();
     suspects.retain(|&id| spread(graph, [id], |id| !sound.contains(&id) && seen.insert(id)) > 0);
     let mut leaks = Vec::new();
@@ -65,7 +67,8 @@ pub(crate) fn find(graph: Graph, quitting: bool, reported: &mut HashSet<Id>) -> 
 }
 
 /// The suspects whose every registration a callback of a `sound` object removes as the game ends.
-/// That the Director empties its services is no excuse, and nor is a leaked node's own destructor.
+/// `unscheduleUpdate()` in the `onExit` of a node in the scene counts. The Director's own
+/// `unscheduleAll()` does not, nor does the leaked node's destructor: neither runs during play.
 fn unregistered_on_quitting(model: &Model, suspects: &[Id], sound: &HashSet<Id>) -> Vec<Id> {
     let mut ended = model.clone();
     let mut calls = HashSet::new();

@@ -1,6 +1,6 @@
 //! Where each callback line was written.
 
-use poolproof_harness::program::{Cause, Id, Model, Op};
+use poolproof_harness::program::{Id, Model, Op};
 use std::collections::HashMap;
 
 #[derive(Default)]
@@ -13,12 +13,6 @@ impl CallbackLines {
             let accepted = model.object(owner).lines.len();
             self.0.entry(owner).or_default().resize(accepted, line);
         }
-    }
-
-    /// The line behind `cause`, if it is a callback's.
-    pub(crate) fn of(&self, cause: Cause) -> Option<u32> {
-        let Cause::Line(owner, index) = cause else { return None };
-        Some(self.line(owner, index))
     }
 
     pub(crate) fn line(&self, owner: Id, index: usize) -> u32 {
