@@ -224,7 +224,7 @@ fn a_check_places_a_divergence_on_its_line_and_translates_the_subjects_names() {
 fn a_check_notes_the_first_line_that_was_withheld() {
     let witness = Witness { abilities: Abilities::default(), ..Witness::new(Lie::Silence, 9..=9) };
     let unsent = report("new a; pop; expect fault pool.underflow; use a", witness).unsent;
-    let note = poolproof_check::Finding::from(unsent.unwrap());
+    let note = poolproof_check::Diagnosis::from(unsent.unwrap()).finding;
     assert_eq!(note.line, 2);
     assert!(note.message.starts_with("the subject was sent 1 of 3 operations"), "{note:?}");
     assert_eq!(note.label, "this is beyond what the subject can be sent");

@@ -205,9 +205,8 @@ fn each_flipped_row_of_the_services_is_caught_and_shrunk() {
 fn the_examples_tell_the_edition() {
     let example =
         "new n; create a; create b; run-action n a; run-action n b; frame; stop-actions n";
-    let mut inquiry = Inquiry::default();
-    inquiry.examples = parse(&Source::decode(example.replace("; ", "\n").as_bytes())).unwrap();
-    inquiry.only = Some(Extension::Services);
+    let examples = parse(&Source::decode(example.replace("; ", "\n").as_bytes())).unwrap();
+    let inquiry = Inquiry { examples, only: Some(Extension::Services), ..Inquiry::default() };
     let make = || Twin::new(Setup::new(Edition::Axmol).rules(), like_an_engine());
     let detection = inquiry.run(&make, |space| Campaign::new(space, 10), |_| {});
     let followed: Vec<_> = detection.followed.iter().map(|(edition, _)| *edition).collect();
