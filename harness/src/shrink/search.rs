@@ -4,18 +4,17 @@
 //! of its operations would take quadratic time. So a long program is shrunk as it is printed, by
 //! lowering the number of each `repeat`, and all the work on it has a budget.
 
-use super::simpler::{LONG, plainer_rules, simpler, without};
+use super::pieces::Pieces;
+use super::simpler::{LONG, MANY_PIECES, plainer_rules, simpler, without};
+use super::weight::{FEW_LINES, printed_lines, weight};
 use crate::program::{Op, Program};
 use crate::scenario::{Stretch, fold, unfold, with_few_names};
-use std::ops::Range;
 
 /// The most long programs that are tried.
 const MOST_RUNS: usize = 1500;
 /// The most operations in them, unless that allows fewer than [`FEWEST_RUNS`].
 const MOST_OPERATIONS: usize = 1_500_000;
 const FEWEST_RUNS: usize = 120;
-/// A long program that prints in this few lines is left as it is.
-const FEW_LINES: usize = 40;
 
 /// A program for which `fails` still holds. Unless it is long, no single step of `simpler` leads
 /// from it to another. `fails` must hold for `program`.
@@ -24,7 +23,7 @@ pub(crate) fn shrink(program: Program, fails: impl FnMut(&Program) -> bool) -> P
     if search.is_long() {
         search.shrink_as_printed();
     }
-    if !search.is_long() || weight(&search.best).0 > FEW_LINES {
+    if !search.is_long() || printed_lines(&search.best) > FEW_LINES {
         search.delete_operations();
         if search.best.ops.len() > FEW_LINES {
             search.shrink_as_printed();
@@ -98,7 +97,8 @@ impl<F: FnMut(&Program) -> bool> Search<F> {
             self.delete_stretches(&mut stretches);
             self.lower_repeats(&mut stretches);
             self.thin_bodies(&mut stretches);
-            if weight(&self.best) >= weight(&start) {
+            let size = |program| (printed_lines(program), weight(program));
+            if size(&self.best) >= size(&start) {
                 self.best = start;
                 return;
             }
@@ -115,14 +115,9 @@ impl<F: FnMut(&Program) -> bool> Search<F> {
     }
 
     fn delete_stretches(&mut self, stretches: &mut Vec<Stretch<Op>>) {
-        // A program with this many has little that repeats. Its budget is better spent elsewhere.
-        const MANY: usize = 64;
-        let mut width = stretches.len().div_ceil(2);
-        while width > 0 && stretches.len() / width <= MANY {
-            for range in ranges(stretches.len(), width) {
-                self.accepts_edit(stretches, |all| drop(all.drain(range)));
-            }
-            width /= 2;
+        let mut pieces = Pieces::new(stretches.len(), MANY_PIECES);
+        while let Some(piece) = pieces.next(stretches.len()) {
+            self.accepts_edit(stretches, |all| drop(all.drain(piece)));
         }
     }
 
@@ -164,29 +159,11 @@ impl<F: FnMut(&Program) -> bool> Search<F> {
 
     /// Halving first, and never starting over, keeps the number of runs near the program's length.
     fn delete_operations(&mut self) {
-        let mut width = self.best.ops.len() / 2;
-        while width > 0 {
-            for range in ranges(self.best.ops.len(), width) {
-                if self.is_spent() {
-                    return;
-                }
-                if range.start < self.best.ops.len() {
-                    self.accepts(without(&self.best, |at| range.contains(&at)));
-                }
-            }
-            width /= 2;
+        let mut pieces = Pieces::new(self.best.ops.len(), usize::MAX);
+        while !self.is_spent()
+            && let Some(piece) = pieces.next(self.best.ops.len())
+        {
+            self.accepts(without(&self.best, |at| piece.contains(&at)));
         }
     }
-}
-
-/// Its printed lines, unless they are few, and then its operations.
-fn weight(program: &Program) -> (usize, usize) {
-    let lines = |stretch: &Stretch<Op>| stretch.body.len() + 2 * usize::from(stretch.times > 1);
-    let printed: usize = fold(&with_few_names(&program.ops)).iter().map(lines).sum();
-    (printed.max(FEW_LINES / 2), program.ops.len())
-}
-
-/// `0..length` in pieces of `width`, from the end.
-fn ranges(length: usize, width: usize) -> impl Iterator<Item = Range<usize>> {
-    (1..=length).rev().step_by(width).map(move |end| end.saturating_sub(width)..end)
 }

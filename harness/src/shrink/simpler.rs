@@ -1,5 +1,7 @@
 //! Simpler forms of a program: with operations deleted, or rewritten.
 
+use super::pieces::Pieces;
+use super::weight::{foreign_rows, weight};
 use crate::program::{
     Id, Member, ONE_STEP, Op, Program, RuleSet, Service, Setup, Verb, call_in, introduced,
     with_deed,
@@ -9,6 +11,8 @@ use crate::program::{
 const SHORT: usize = 32;
 /// The passes that try every operation wait until a program is no longer than this.
 pub(crate) const LONG: usize = 100;
+/// A pass over a long program stops halving at this many pieces.
+pub(super) const MANY_PIECES: usize = 64;
 
 /// The programs one step simpler than `program`. Each weighs less, so shrinking ends.
 pub(crate) fn simpler(program: Program) -> impl Iterator<Item = Program> {
@@ -23,16 +27,6 @@ pub(crate) fn simpler(program: Program) -> impl Iterator<Item = Program> {
     candidates.filter(move |candidate| weight(candidate) < limit)
 }
 
-fn weight(program: &Program) -> (usize, usize, usize, bool) {
-    let Program { setup, ops } = program;
-    let unusual_setup = setup.unmixed() != Setup::new(setup.edition);
-    (ops.len(), ops.iter().copied().map(cost).sum(), foreign_rows(*setup), unusual_setup)
-}
-
-fn foreign_rows(setup: Setup) -> usize {
-    setup.mixture.taken().count()
-}
-
 /// The same operations with fewer rows from other rule sets: none, one less, or the same rules seen
 /// from another set.
 pub(crate) fn plainer_rules(program: &Program) -> Vec<Program> {
@@ -44,19 +38,6 @@ pub(crate) fn plainer_rules(program: &Program) -> Vec<Program> {
     let plainer =
         setups.chain(one_less).chain(rebased).filter(|&it| foreign_rows(it) < foreign_rows(setup));
     plainer.map(|setup| Program { setup, ops: program.ops.clone() }).collect()
-}
-
-fn cost(op: Op) -> usize {
-    match op {
-        Op::Call(Verb::New, _) | Op::Frame => 0,
-        Op::Call(..) | Op::RemoveChild(..) | Op::Shutdown => 1,
-        Op::Service(
-            Service::RunScene(_) | Service::RunAction(_, _, ONE_STEP) | Service::Listen(_),
-        ) => 3,
-        Op::Service(_) | Op::Member(_) => 4,
-        Op::On(_, _, line) => 3 + cost(line.op()),
-        _ => 2,
-    }
 }
 
 /// Leaves out the operations at these positions, and whatever names an object that they made.
@@ -77,10 +58,9 @@ fn pairs(program: &Program) -> impl Iterator<Item = (usize, usize)> {
 /// Halves, quarters and so on, down to a fixed number of pieces.
 fn piece_deletions(program: &Program) -> Vec<Program> {
     let length = program.ops.len();
-    let pieces = |parts: usize| {
-        (0..parts).rev().map(move |piece| without(program, |at| at * parts / length == piece))
-    };
-    [2, 4, 8, 16, 32, 64].into_iter().flat_map(pieces).collect()
+    let mut pieces = Pieces::new(length, MANY_PIECES);
+    let pieces = std::iter::from_fn(|| pieces.next(length));
+    pieces.map(|piece| without(program, |at| piece.contains(&at))).collect()
 }
 
 fn deletions(program: &Program) -> Vec<Program> {
