@@ -130,8 +130,8 @@ fn a_long_list_is_shown_from_its_first_difference() {
     let divergence = compare(&program, &mut Naive::with(Defect::LinesCapped)).unwrap_err();
     let mut found = Counterexample::search(&program, || Naive::with(Defect::LinesCapped)).unwrap();
     (found.program, found.divergence) = (program, divergence);
-    let expected = "after 101 destructions that agree, the model destroys b#101 b#102 ";
-    assert!(found.to_string().contains(expected), "{found}");
+    let expected = ["the model destroys b#101 b#102 ", " after 101 on which both agree"];
+    assert!(expected.iter().all(|part| found.to_string().contains(part)), "{found}");
 }
 
 #[test]

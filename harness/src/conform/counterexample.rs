@@ -4,7 +4,7 @@ use crate::coverage::Coverage;
 use crate::generate::Space;
 use crate::lockstep::{Divergence, Lockstep, Mismatch, compare};
 use crate::program::{
-    Extension, Kinds, LONG_LIST, Model, Op, Program, Rule, RuleKind, RuleSet, Setup, one_row_from,
+    Extension, Kinds, Model, Op, Program, Rule, RuleKind, RuleSet, Setup, one_row_from,
     versions_of, with_rows_from,
 };
 use crate::scenario::{Cursor, Scenario};
@@ -130,20 +130,7 @@ fn describe(divergence: &Divergence, scenario: &Scenario) -> String {
         (None, 0) => "at start-up".to_owned(),
         (None, _) => "after the last operation".to_owned(),
     };
-    format!("{place}, {}", describe_mismatch(&divergence.mismatch, &cursor))
-}
-
-/// Long lists are cut short, so these start where they first differ.
-fn describe_mismatch(mismatch: &Mismatch, cursor: &Cursor) -> String {
-    let name = |id| cursor.names.numbered(id);
-    if let Mismatch::Destroyed(model, subject) = mismatch {
-        let alike = model.iter().zip(subject).take_while(|(one, other)| one == other).count();
-        if alike >= LONG_LIST / 2 {
-            let rest = Mismatch::Destroyed(model[alike..].to_vec(), subject[alike..].to_vec());
-            return format!("after {alike} destructions that agree, {}", rest.describe(name));
-        }
-    }
-    mismatch.describe(name)
+    format!("{place}, {}", divergence.mismatch.describe(|id| cursor.names.numbered(id)))
 }
 
 impl fmt::Display for Counterexample {

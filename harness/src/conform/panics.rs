@@ -3,7 +3,7 @@
 //! libFuzzer's hook aborts before anything can be caught, and the usual one would print every panic
 //! of shrinking.
 
-use crate::subject::Failure;
+use crate::subject::{Failure, panic_message};
 use std::cell::{Cell, RefCell};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
@@ -19,10 +19,7 @@ thread_local! {
 
 /// The result of `work`, or the message of its panic.
 pub(super) fn attempt<T>(work: impl FnOnce() -> T) -> Result<T, String> {
-    panic::catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str);
-        text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message").to_owned()
-    })
+    panic::catch_unwind(AssertUnwindSafe(work)).map_err(|panic| panic_message(&*panic).to_owned())
 }
 
 pub(super) fn failure_of(part: &str) -> impl Fn(String) -> Failure {

@@ -99,7 +99,7 @@ impl Mismatch {
 /// How much of two lists to skip so that a message reaches their difference, and words that say so.
 fn common_start(model: &[Id], subject: &[Id]) -> (usize, String) {
     match model.iter().zip(subject).take_while(|(ours, theirs)| ours == theirs).count() {
-        ..LONG_LIST => (0, String::new()),
+        same if same < LONG_LIST / 2 => (0, String::new()),
         same => (same, format!(" after {same} on which both agree")),
     }
 }

@@ -7,7 +7,7 @@ use crate::program::{
     Abilities, Edition, Event, Extension, Kinds, Model, Op, Program, Setup, Unspecified, destroyed,
     faults,
 };
-use crate::subject::{Failure, Observation, Subject};
+use crate::subject::{Failure, Observation, Subject, panic_message};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// Runs `program` on the model and on `subject` in lockstep.
@@ -215,8 +215,7 @@ impl<'a, S: Subject> Lockstep<'a, S> {
         question: impl FnOnce(&mut Self) -> Result<(), Mismatch>,
     ) -> Result<(), Divergence> {
         let answer = catch_unwind(AssertUnwindSafe(|| question(self))).unwrap_or_else(|panic| {
-            let text = panic.downcast_ref::<String>().map(String::as_str);
-            let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
+            let text = panic_message(&*panic);
             Err(Mismatch::Failure(Failure::new(format!("panicked: {text}"))))
         });
         answer.map_err(|mismatch| Divergence { sent: self.sent, op, mismatch })

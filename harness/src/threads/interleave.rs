@@ -5,6 +5,7 @@ use super::outcome::Outcome;
 use super::pool::Pool;
 use super::program::Program;
 use super::verdict::{Verdict, judge, unordered};
+use crate::subject::panic_message;
 use std::any::Any;
 use std::collections::BTreeSet;
 use std::mem;
@@ -65,8 +66,7 @@ fn explore(once: impl Fn(&mut Found) + Send + Sync + 'static) -> Result<Found, V
 
 fn verdict_of(panic: Box<dyn Any + Send>) -> Verdict {
     panic.downcast().map(|verdict| *verdict).unwrap_or_else(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str);
-        let message = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
+        let message = panic_message(&*panic);
         let summary = "the pool panicked, or loom stopped it".into();
         Verdict { rule: None, summary, evidence: format!("{message}\n") }
     })
