@@ -5,7 +5,7 @@ use crate::support;
 use crate::support::defect::{DEFECTS, Defect};
 use crate::support::exercise::assert_whole_runtime;
 use crate::support::naive::Naive;
-use poolproof_harness::generate::{AnyProgram, Space, Temperament};
+use poolproof_harness::generate::{AnyProgram, Space, Behaviour};
 use poolproof_harness::*;
 use quickcheck::{Arbitrary, Gen, QuickCheck, TestResult, Testable};
 
@@ -58,7 +58,7 @@ impl<const SUBJECT: usize> Arbitrary for Portable<SUBJECT> {
         let abilities = subject::<SUBJECT>().abilities();
         let abilities = abilities.without([Keyword::OnDestroy, Keyword::PurgeUnused]);
         let mut space = Space::new(*random.choose(RuleSet::ALL).unwrap(), abilities);
-        space.temperament = Some(Temperament::Disciplined);
+        space.behaviour = Some(Behaviour::Disciplined);
         space.max_size = 40;
         Portable(small_program(&space, random))
     }

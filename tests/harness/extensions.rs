@@ -3,7 +3,7 @@
 use crate::support;
 use poolproof_harness::conform::Campaign;
 use poolproof_harness::external::Inquiry;
-use poolproof_harness::generate::{KnownFailure, Space, Temperament};
+use poolproof_harness::generate::{Behaviour, KnownFailure, Space};
 use poolproof_harness::scenario::{Scenario, Source, parse};
 use poolproof_harness::*;
 
@@ -126,7 +126,7 @@ fn a_low_maximum_count_meets_every_extension() {
     for &extension in Extension::ALL {
         let abilities = Abilities::core().with([extension]);
         let mut campaign = campaign(Edition::V3_17, abilities, extension, 200);
-        campaign.space.temperament = Some(Temperament::Hostile);
+        campaign.space.behaviour = Some(Behaviour::Hostile);
         let overflows = |program: Program| {
             Extension::of_all(&program.ops) == Some(extension)
                 && Coverage::of(&program).times(Rule::CountOverflow) > 0
@@ -139,7 +139,7 @@ fn a_low_maximum_count_meets_every_extension() {
 fn hostile_destructors_are_refused_in_every_operation_that_can_be_busy() {
     let abilities = Abilities::core().with([Extension::Destructors]);
     let mut campaign = campaign(Edition::V2_2, abilities, Extension::Destructors, 600);
-    campaign.space.temperament = Some(Temperament::Hostile);
+    campaign.space.behaviour = Some(Behaviour::Hostile);
     let mut missed = [&Keyword::TREE[..], &[Keyword::Insert, Keyword::Erase]].concat();
     for program in (0..600).map(|position| campaign.program(position)) {
         let mut model = program.setup.model();

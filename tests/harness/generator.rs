@@ -5,7 +5,7 @@ use crate::support::defect::Defect;
 use crate::support::naive::Naive;
 use poolproof_harness::conform::Campaign;
 use poolproof_harness::generate::Dimension;
-use poolproof_harness::generate::{KnownFailure, Space, Temperament};
+use poolproof_harness::generate::{Behaviour, KnownFailure, Space};
 use poolproof_harness::*;
 use std::num::NonZeroUsize;
 
@@ -22,9 +22,9 @@ fn sized(mut space: Space, max_size: u32, how_many: u64) -> impl Iterator<Item =
     (0..how_many).map(move |index| space.seeded(seed, index))
 }
 
-fn of_temperament(rule_set: RuleSet, temperament: Temperament) -> impl Iterator<Item = Program> {
+fn of_behaviour(rule_set: RuleSet, behaviour: Behaviour) -> impl Iterator<Item = Program> {
     let mut space = Space::new(rule_set, Abilities::core());
-    space.temperament = Some(temperament);
+    space.behaviour = Some(behaviour);
     programs(space, 500)
 }
 
@@ -94,17 +94,17 @@ fn a_rule_counts_only_where_it_has_a_say() {
 }
 
 #[test]
-fn each_temperament_keeps_its_promise() {
+fn each_behaviour_keeps_its_promise() {
     for &rule_set in RuleSet::ALL {
-        let all = |temperament| {
-            of_temperament(rule_set, temperament).flat_map(|p| events(&p)).collect::<Vec<_>>()
+        let all = |behaviour| {
+            of_behaviour(rule_set, behaviour).flat_map(|p| events(&p)).collect::<Vec<_>>()
         };
-        let (disciplined, odd) = (all(Temperament::Disciplined), all(Temperament::Odd));
+        let (disciplined, odd) = (all(Behaviour::Disciplined), all(Behaviour::Odd));
         assert!(!disciplined.iter().any(|event| is_fault(event) || is_overdraft(event)));
         assert!(!odd.iter().any(is_fault) && odd.iter().any(is_overdraft));
         let goes_on =
             |program: &Program| events(program).iter().filter(|event| is_fault(event)).count() > 1;
-        assert!(of_temperament(rule_set, Temperament::Hostile).filter(goes_on).count() > 160);
+        assert!(of_behaviour(rule_set, Behaviour::Hostile).filter(goes_on).count() > 160);
     }
 }
 
@@ -230,7 +230,7 @@ fn a_tape_can_stand_for_a_large_program_but_seldom_does() {
 }
 
 #[test]
-fn tapes_give_core_programs_of_both_temperaments_to_a_subject_with_extensions() {
+fn tapes_give_core_programs_of_both_behaviours_to_a_subject_with_extensions() {
     let space = Space::new(RuleSet::V3_5, Abilities::default().with([Extension::Members]));
     let mut random = fastrand::Rng::with_seed(support::seed());
     let mut overdraws = Vec::new();
@@ -269,7 +269,7 @@ fn hostile_programs_name_a_stale_id_after_its_slot_is_reused() {
         }
         false
     };
-    assert!(of_temperament(RuleSet::V3_5, Temperament::Hostile).any(|program| reuses(&program)));
+    assert!(of_behaviour(RuleSet::V3_5, Behaviour::Hostile).any(|program| reuses(&program)));
 }
 
 #[test]

@@ -1,79 +1,247 @@
-//! A program under construction: the tape, the model that steers, and the choice of objects.
+//! A program under construction, with the model's state after it.
+//!
+//! An operation can be tried in two ways. [`Builder::emit`] applies it, and replays the program if
+//! it turns out to be forbidden: that costs nothing while the operations are well chosen, however
+//! large the program. [`Builder::rehearse`] and [`Builder::attempt`] work on a copy of the model,
+//! which suits a small program whose tries often fail.
 
-use super::space::{KnownFailure, Space, Temperament};
+use super::space::{Behaviour, KnownFailure, Space};
+use super::tape::Tape;
 use crate::program::{
-    Event, Held, Holder, Id, Line, Model, Op, Program, Setup, Verb, introduced, is_overdraft,
-    mentioned,
+    Callback, Event, Extension, Id, Kind, Line, Model, Op, Program, Setup, Verb, faults,
+    introduced, is_overdraft, mentioned,
 };
-use arbitrary::Unstructured;
 use std::num::NonZeroU32;
 
-/// No move starts once a run of moves has made this many objects.
-const MOST_OBJECTS: usize = 64;
-/// A fault-free program whose state leaves it few safe moves ends after this many retreats.
-const MOST_RETREATS: u32 = 4;
+/// The most steps that an action takes, unless it runs for ever.
+pub(super) const MOST_STEPS: usize = 3;
 
 pub(super) struct Builder<'a> {
     pub(super) space: &'a Space,
-    pub(super) temperament: Temperament,
-    pub(super) model: Model,
+    /// The program may use this extension, and those before it that the subject has.
+    pub(super) extension: Option<Extension>,
+    behaviour: Behaviour,
     setup: Setup,
-    pub(super) tape: Unstructured<'a>,
+    pub(super) tape: Tape<'a>,
+    pub(super) model: Model,
     ops: Vec<Op>,
-    /// The live objects, oldest first, and those that have died since the last pick.
-    live: Vec<Id>,
-    /// Objects that picks prefer.
+    /// What each id was handed out as. The last few may be waiting for their operations.
+    kinds: Vec<Kind>,
+    /// For each id in `ops`, how many of the caller's references a destructor will give back.
+    promised: Vec<i64>,
+    /// The objects that picks prefer.
     pub(super) focus: Vec<Id>,
+    /// Whether the phrase that is being chosen will be a callback's lines.
+    pub(super) in_callback: bool,
+    /// Whether the next operations may fault. Only a hostile program's ever may.
+    pub(super) may_fault: bool,
     /// How many operations are worth keeping if the program's end has to be taken back.
     kept: usize,
-    /// For each id handed out, how many of the caller's references a destructor will give back.
-    promised: Vec<i64>,
-    retreats: u32,
+    /// How often `emit` has had to replay the program.
+    pub(super) replays: u32,
 }
 
 impl<'a> Builder<'a> {
+    pub(super) fn new(space: &'a Space, behaviour: Behaviour, tape: Tape<'a>) -> Builder<'a> {
+        let setup = space.setup();
+        Builder {
+            space,
+            extension: None,
+            behaviour,
+            setup,
+            tape,
+            model: setup.model(),
+            ops: Vec::new(),
+            kinds: Vec::new(),
+            promised: Vec::new(),
+            focus: Vec::new(),
+            in_callback: false,
+            may_fault: behaviour == Behaviour::Hostile,
+            kept: 0,
+            replays: 0,
+        }
+    }
+
     /// For a small program. A hostile one may have a low maximum count.
-    pub(super) fn small(space: &'a Space, tape: &'a [u8]) -> Builder<'a> {
-        let mut b = Builder::new(space, tape, false);
-        if b.temperament == Temperament::Hostile {
-            let low = NonZeroU32::new(b.tape.int_in_range(0..=15).unwrap_or(0));
-            b.setup.max_count = low.filter(|low| low.get() <= 4).unwrap_or(b.setup.max_count);
+    pub(super) fn small(space: &'a Space, extension: Option<Extension>, bytes: &'a [u8]) -> Self {
+        let mut tape = Tape::new(bytes);
+        let behaviour = space.draw_behaviour(&mut tape);
+        let mut b = Builder { extension, ..Builder::new(space, behaviour, tape) };
+        if b.is_hostile() {
+            // Under a maximum of 1 nothing can be held, which leaves an extension nothing to do.
+            let least = if extension.is_some() { 2 } else { 1 };
+            let low = Some(b.tape.below(16) as u32).filter(|low| (least..=4).contains(low));
+            b.setup.max_count = low.and_then(NonZeroU32::new).unwrap_or(b.setup.max_count);
             b.model = b.setup.model();
         }
         b
     }
 
-    /// A `bold` program has the worst temperament that the space allows.
-    pub(super) fn new(space: &'a Space, tape: &'a [u8], bold: bool) -> Builder<'a> {
-        let mut tape = Unstructured::new(tape);
-        let temperament = space.draw_temperament(&mut tape, bold);
-        let setup = space.setup();
-        Builder {
-            space,
-            temperament,
-            model: setup.model(),
-            setup,
-            tape,
-            ops: Vec::new(),
-            live: Vec::new(),
-            focus: Vec::new(),
-            kept: 0,
-            promised: Vec::new(),
-            retreats: 0,
+    pub(super) fn is_hostile(&self) -> bool {
+        self.behaviour == Behaviour::Hostile
+    }
+
+    pub(super) fn is_disciplined(&self) -> bool {
+        self.behaviour == Behaviour::Disciplined
+    }
+
+    pub(super) fn has_services(&self) -> bool {
+        self.extension == Some(Extension::Services)
+    }
+
+    /// The number of operations so far.
+    pub(super) fn length(&self) -> usize {
+        self.ops.len()
+    }
+
+    /// The id that the next object will have.
+    pub(super) fn next_id(&self) -> Id {
+        Id(self.kinds.len() as u32)
+    }
+
+    /// Hands out the id of an object that a phrase will make.
+    pub(super) fn fresh(&mut self, kind: Kind) -> Id {
+        self.kinds.push(kind);
+        Id(self.kinds.len() as u32 - 1)
+    }
+
+    /// Takes back the ids that were handed out for operations that did not come.
+    pub(super) fn forget_unused_ids(&mut self) {
+        self.kinds.truncate(self.promised.len());
+    }
+
+    /// The ids that the program has introduced, oldest first.
+    pub(super) fn ids(&self) -> impl Iterator<Item = Id> + Clone + use<> {
+        (0..self.promised.len() as u32).map(Id)
+    }
+
+    pub(super) fn kind(&self, id: Id) -> Kind {
+        self.kinds[id.0 as usize]
+    }
+
+    /// The caller's references to a live object that no destructor will give back.
+    pub(super) fn spare(&self, id: Id) -> i64 {
+        let account = self.model.account(id);
+        if account.count == 0 { 0 } else { account.balance - self.promised[id.0 as usize] }
+    }
+
+    /// Appends operations up to the first that is forbidden.
+    pub(super) fn run(&mut self, ops: impl IntoIterator<Item = Op>) -> Option<()> {
+        ops.into_iter().try_for_each(|op| require(self.emit(op)))
+    }
+
+    /// Appends `op`, unless the space or the program's behaviour forbids it.
+    pub(super) fn emit(&mut self, op: Op) -> bool {
+        let is_premature = mentioned(op).any(|id| id.0 as usize >= self.promised.len());
+        // Seeing this fault coming saves a replay.
+        let names_dead = !self.may_fault && op.operands().any(|id| self.has_died(id));
+        if !is_premature && !names_dead && self.may_start(op, &self.model) {
+            self.apply(op);
+            if self.ended_well(op, &self.model, self.may_fault) {
+                return true;
+            }
+            self.replays += 1;
+            self.rewind(self.ops.len() - 1);
+        }
+        self.forget_unused_ids();
+        false
+    }
+
+    fn may_start(&self, op: Op, model: &Model) -> bool {
+        Extension::of(op) <= self.extension && self.space.allows(op, model)
+    }
+
+    /// Whether `op`, the latest operation of `model`, did nothing that is forbidden.
+    fn ended_well(&self, op: Op, model: &Model, may_fault: bool) -> bool {
+        let is_forbidden = !may_fault && faults(model.events()).next().is_some()
+            || self.is_disciplined() && model.events().iter().any(is_overdraft)
+            || self.space.excludes(op, model);
+        !is_forbidden
+    }
+
+    fn apply(&mut self, op: Op) {
+        self.ops.push(op);
+        if let Some(Id(id)) = introduced(op) {
+            let ids = id as usize + 1;
+            self.promised.resize(self.promised.len().max(ids), 0);
+            self.kinds.resize(self.kinds.len().max(ids), Kind::Node);
+        }
+        if let Op::OnDestroy(_, Verb::Release | Verb::Autorelease, id) = op {
+            self.promised[id.0 as usize] += 1;
+        }
+        self.model.apply(op);
+        for &event in self.model.events() {
+            if let Event::Line(owner, index) = event
+                && let (Callback::Destroy, Line::Call(Verb::Release | Verb::Autorelease, id)) =
+                    self.model.object(owner).lines[index]
+            {
+                self.promised[id.0 as usize] -= 1;
+            }
         }
     }
 
-    /// Starts a run of moves that adds about `length` operations, and tells whether it may go on.
-    pub(super) fn allowance(&mut self, length: usize) -> impl Fn(&Builder) -> bool + use<> {
-        self.retreats = 0;
-        let (most_ops, most_objects) =
-            (self.ops.len() + length, self.promised.len() + MOST_OBJECTS);
-        move |b| {
-            !b.tape.is_empty()
-                && b.ops.len() < most_ops
-                && b.promised.len() < most_objects
-                && b.retreats < MOST_RETREATS
+    /// The model cannot undo, so this replays.
+    fn rewind(&mut self, length: usize) {
+        let ops = std::mem::take(&mut self.ops);
+        self.model = self.setup.model();
+        self.promised.clear();
+        ops[..length].iter().for_each(|&op| self.apply(op));
+    }
+
+    /// Takes back all that `change` did if it gives up.
+    pub(super) fn attempt<T>(&mut self, change: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let (model, promised, length) = (self.model.clone(), self.promised.clone(), self.ops.len());
+        let result = change(self);
+        if result.is_none() {
+            (self.model, self.promised) = (model, promised);
+            self.ops.truncate(length);
+            self.forget_unused_ids();
+            self.focus.retain(|id| (id.0 as usize) < self.kinds.len());
         }
+        result
+    }
+
+    /// The events that `ops` would cause, if they may come next and the program could then end.
+    pub(super) fn rehearse(&self, ops: &[Op]) -> Option<Vec<Event>> {
+        let mut model = self.model.clone();
+        let mut events = Vec::new();
+        for &op in ops {
+            self.try_on(&mut model, op, self.may_fault)?;
+            events.extend(model.events());
+        }
+        self.closing(model, self.frames_to_settle())?;
+        Some(events)
+    }
+
+    fn try_on(&self, model: &mut Model, op: Op, may_fault: bool) -> Option<()> {
+        require(self.may_start(op, model))?;
+        model.apply(op);
+        require(self.ended_well(op, model, may_fault))
+    }
+
+    /// Looking this far ahead keeps a program from a state in which no frame can pass.
+    fn frames_to_settle(&self) -> usize {
+        let has_frames = self.space.abilities.missing(Op::Frame).is_none();
+        if has_frames && self.has_services() { MOST_STEPS } else { 0 }
+    }
+
+    /// The operations that end the program from `model`, after up to this many frames.
+    fn closing(&self, mut model: Model, frames: usize) -> Option<Vec<Op>> {
+        let mut ops = Vec::new();
+        while ops.last() != Some(&Op::Shutdown) {
+            let op = if ops.len() < frames && !model.services().has_quit() {
+                Op::Frame
+            } else if model.current_pool() > 0 && self.space.avoids(KnownFailure::NestedShutdown) {
+                Op::Pop
+            } else if self.space.abilities.missing(Op::Shutdown).is_none() {
+                Op::Shutdown
+            } else {
+                break;
+            };
+            self.try_on(&mut model, op, self.is_hostile())?;
+            ops.push(op);
+        }
+        Some(ops)
     }
 
     /// Marks the program so far as the last part to be given up.
@@ -81,26 +249,19 @@ impl<'a> Builder<'a> {
         self.kept = self.ops.len();
     }
 
-    /// Tears most things down, so that the order of every list shows, and closes the program.
-    pub(super) fn finish(mut self) -> Program {
-        if !self.ops.len().is_multiple_of(8) {
-            self.repay_overdrafts();
-            for id in self.model.ids() {
-                for _ in 0..self.spare(id) {
-                    self.call(Verb::Release, id);
-                }
-            }
-        }
-        self.close()
-    }
-
     /// Ends with `shutdown`, and takes back as much as that needs.
     pub(super) fn close(mut self) -> Program {
         loop {
+            let frames = [0].into_iter().chain(Some(self.frames_to_settle()).filter(|&it| it > 0));
+            let mut closings = frames.filter_map(|frames| self.closing(self.model.clone(), frames));
             let length = self.ops.len();
-            self.close_pools_if_needed();
-            if self.emit(Op::Shutdown) || length == 0 {
-                return Program { setup: self.setup, ops: self.ops };
+            if let Some(closing) = closings.next().or_else(|| (length == 0).then(Vec::new)) {
+                self.ops.extend(closing);
+                return match self.extension {
+                    // Fields and keys are numbered in the order of their first use.
+                    Some(_) => Program::new(self.setup, self.ops),
+                    None => Program { setup: self.setup, ops: self.ops },
+                };
             }
             if length <= self.kept {
                 self.kept = 0;
@@ -109,203 +270,19 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn close_pools_if_needed(&mut self) {
-        if self.space.avoids(KnownFailure::NestedShutdown) {
-            for _ in 0..self.model.current_pool() {
-                if !self.emit(Op::Pop) {
-                    return;
-                }
-            }
-        }
-    }
-
-    /// A `shutdown` that the program will outlive.
-    pub(super) fn shut_down_early(&mut self) -> Option<()> {
-        require(!self.space.avoids(KnownFailure::AfterShutdown))?;
-        self.close_pools_if_needed();
-        self.run([Op::Shutdown])
-    }
-
-    /// Appends operations up to the first that is forbidden.
-    pub(super) fn run(&mut self, ops: impl IntoIterator<Item = Op>) -> Option<()> {
-        ops.into_iter().try_for_each(|op| require(self.emit(op)))
-    }
-
-    /// Appends `op`, unless the space or the temperament forbids it.
-    pub(super) fn emit(&mut self, op: Op) -> bool {
-        let premature = mentioned(op).any(|id| id.0 as usize >= self.promised.len());
-        if premature || !self.space.allows(op, &self.model) {
-            return false;
-        }
-        // Seeing this fault coming saves a replay.
-        if self.temperament != Temperament::Hostile && op.operands().any(|id| self.has_died(id)) {
-            return false;
-        }
-        self.apply(op);
-        let forbidden = |event: &Event| {
-            matches!(event, Event::Fault(_)) && self.temperament != Temperament::Hostile
-                || is_overdraft(event) && self.is_disciplined()
-        };
-        if self.model.events().iter().any(forbidden) || self.space.excludes(op, &self.model) {
-            self.retreats += 1;
-            self.rewind(self.ops.len() - 1);
-            return false;
-        }
-        true
-    }
-
-    fn apply(&mut self, op: Op) {
-        self.ops.push(op);
-        if let Some(id) = introduced(op) {
-            self.promised.resize(id.0 as usize + 1, 0);
-        }
-        if let Op::OnDestroy(_, Verb::Release | Verb::Autorelease, id) = op {
-            self.promised[id.0 as usize] += 1;
-        }
-        for event in self.model.apply(op) {
-            if let Event::Call(Verb::New | Verb::Create, id, _) = *event {
-                self.live.push(id);
-            }
-        }
-        for event in self.model.events() {
-            if let Event::Line(owner, index) = *event
-                && let (_, Line::Call(Verb::Release | Verb::Autorelease, id)) =
-                    self.model.object(owner).lines[index]
-            {
-                self.promised[id.0 as usize] -= 1;
-            }
-        }
-    }
-
-    /// The model cannot undo, so this replays. The moves keep that rare.
-    fn rewind(&mut self, length: usize) {
-        let ops = std::mem::take(&mut self.ops);
-        self.model = self.setup.model();
-        self.live.clear();
-        self.promised.clear();
-        ops[..length].iter().for_each(|&op| self.apply(op));
-    }
-
-    pub(super) fn call(&mut self, verb: Verb, id: Id) -> bool {
-        self.emit(Op::Call(verb, id))
-    }
-
-    /// Makes an object with `new` or `create`.
-    pub(super) fn make(&mut self, verb: Verb) -> Option<Id> {
-        let id = self.fresh();
-        self.call(verb, id).then_some(id)
-    }
-
-    /// A new object whose reference the caller owns.
-    pub(super) fn owned(&mut self) -> Option<Id> {
-        self.make(Verb::New).or_else(|| self.make_then(Verb::Create, Verb::Retain))
-    }
-
-    /// A new object whose reference the current pool holds.
-    pub(super) fn pooled(&mut self) -> Option<Id> {
-        self.make(Verb::Create).or_else(|| self.make_then(Verb::New, Verb::Autorelease))
-    }
-
-    fn make_then(&mut self, making: Verb, next: Verb) -> Option<Id> {
-        let id = self.make(making)?;
-        self.call(next, id).then_some(id)
-    }
-
-    /// A new object that only `holder` holds, by way of `link`.
-    pub(super) fn held_by(&mut self, holder: Id, link: fn(Id, Id) -> Op) -> Option<Id> {
-        let id = self.owned()?;
-        let linked = self.emit(link(holder, id));
-        self.give_up(id);
-        linked.then_some(id)
-    }
-
-    /// Releases a reference, if the caller has one to spare.
-    pub(super) fn give_up(&mut self, id: Id) -> Option<()> {
-        require(self.spare(id) > 0)?;
-        self.run([Op::Call(Verb::Release, id)])
-    }
-
-    pub(super) fn has_died(&self, id: Id) -> bool {
-        self.model.account(id).made && self.model.count(id) == 0
-    }
-
-    /// Whether a holder stands in the way of the object's death.
-    pub(super) fn is_held(&self, id: Id) -> bool {
-        let current = Holder::Pool(self.model.current_pool());
-        let droppable = |holder| holder == current && self.space.setup().rules().drops_entries;
-        !self.model.ledger().holders(Held::Object(id)).all(|(holder, _)| droppable(holder))
-    }
-
-    /// The id that the next object will have.
-    pub(super) fn fresh(&self) -> Id {
-        Id(self.promised.len() as u32)
-    }
-
-    /// Takes back what was given away in excess, so that a drain is safe.
+    /// Takes back what a fault-free program gave away in excess, so that its holders can release.
     pub(super) fn repay_overdrafts(&mut self) {
-        if self.temperament == Temperament::Odd {
-            for id in self.live.clone() {
+        if self.behaviour == Behaviour::Odd {
+            for id in self.ids() {
                 for _ in self.spare(id)..0 {
-                    self.call(Verb::Retain, id);
+                    self.emit(Op::Call(Verb::Retain, id));
                 }
             }
         }
-    }
-
-    /// The caller's references to a live object that no destructor will give back.
-    pub(super) fn spare(&self, id: Id) -> i64 {
-        let object = Some(self.model.account(id)).filter(|object| object.count > 0);
-        object.map_or(0, |object| object.balance - self.promised[id.0 as usize])
-    }
-
-    pub(super) fn parent(&self, id: Id) -> Option<Id> {
-        self.model.objects().get(id.0 as usize)?.parent
-    }
-
-    pub(super) fn is_disciplined(&self) -> bool {
-        self.temperament == Temperament::Disciplined
-    }
-
-    /// A number below `bound`, which is at least 1.
-    pub(super) fn below(&mut self, bound: usize) -> usize {
-        self.tape.choose_index(bound).unwrap_or(0)
-    }
-
-    /// True once in `times`. An empty tape says no.
-    pub(super) fn once_in(&mut self, times: usize) -> bool {
-        self.below(times) == times - 1
-    }
-
-    /// Whether a hostile program ignores its better judgement this time.
-    pub(super) fn misbehaves(&mut self) -> bool {
-        self.temperament == Temperament::Hostile && self.once_in(4)
-    }
-
-    /// A live object for which `suits` holds. A careless pick is any id, stale or yet to be made.
-    pub(super) fn pick(&mut self, suits: impl Fn(&Self, Id) -> bool) -> Option<Id> {
-        let careless = self.misbehaves();
-        if careless && self.once_in(3) && !self.promised.is_empty() {
-            return Some(Id(self.below(self.promised.len()) as u32));
-        }
-        if !self.focus.is_empty() && !self.once_in(4) {
-            let position = self.below(self.focus.len());
-            let id = self.focus[position];
-            if self.model.count(id) > 0 && suits(self, id) {
-                return Some(id);
-            }
-        }
-        self.live.retain(|&id| self.model.count(id) > 0);
-        let start = self.below(self.live.len().max(1));
-        let (older, newer) = self.live.split_at(start);
-        newer.iter().chain(older).copied().find(|&id| careless || suits(self, id))
-    }
-
-    pub(super) fn any(&mut self) -> Option<Id> {
-        self.pick(|_, _| true)
     }
 }
 
-/// Lets a move give up with `?`.
+/// Lets a phrase or a step give up with `?`.
 pub(super) fn require(condition: bool) -> Option<()> {
     condition.then_some(())
 }

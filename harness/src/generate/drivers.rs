@@ -1,19 +1,17 @@
 //! The generator's drivers. Each supplies a tape or a seed, and nothing else.
 
-use super::compose::compose;
-use super::extended;
-use super::large::Plan;
-use super::schedule;
+use super::large::{Plan, schedule};
+use super::small::compose;
 use super::space::Space;
 use crate::program::{Abilities, Extension, Program, RuleSet};
 use arbitrary::{Arbitrary, Unstructured};
 use std::fmt;
 use std::ops::RangeInclusive;
 
-/// The longest random tape for a space without extensions: about 60 moves.
-const LONGEST_TAPE: usize = 256;
+/// The longest random tape for a space without extensions: about 80 moves.
+const LONGEST_TAPE: usize = 512;
 /// The same for a program over an extension, which tries far more than it keeps.
-const EXTENDED_TAPE: usize = 4096;
+const EXTENSION_TAPE: usize = 4096;
 /// A tape that starts with this byte stands for a large program.
 const LARGE: u8 = 0xA5;
 
@@ -21,8 +19,8 @@ impl Space {
     /// The program that `tape` stands for. One random tape in 256 stands for a large program.
     pub fn generate(&self, tape: &[u8]) -> Program {
         match tape.split_first_chunk().filter(|_| self.has_mixtures()) {
-            Some((&lot, rest)) => {
-                let mixed = self.mixed_by(u16::from_le_bytes(lot).into());
+            Some((&draw, rest)) => {
+                let mixed = self.mixed_by(u16::from_le_bytes(draw).into());
                 mixed.as_ref().unwrap_or(self).generate_as_it_is(rest)
             }
             None => self.generate_as_it_is(tape),
@@ -30,12 +28,12 @@ impl Space {
     }
 
     fn generate_as_it_is(&self, tape: &[u8]) -> Program {
-        let (&lot, rest) = tape.split_first().unwrap_or((&0, &[]));
-        if let Some(extension) = self.extension_for(lot, lot == LARGE) {
-            return extended::compose(self, extension, rest);
+        let (&draw, rest) = tape.split_first().unwrap_or((&0, &[]));
+        if let Some(extension) = self.extension_for(draw, draw == LARGE) {
+            return compose(self, Some(extension), rest);
         }
-        if lot != LARGE {
-            return compose(self, rest);
+        if draw != LARGE {
+            return compose(self, None, rest);
         }
         // Only the next bytes count, so a fuzzer gains nothing by dwelling on the rest.
         let seed = rest.iter().take(2).fold(0, |seed, &byte| seed << 8 | u64::from(byte));
@@ -62,22 +60,21 @@ impl Space {
         if self.has_extensions()
             && let Some(extension) = self.extension_for(random.u8(..), is_reserved)
         {
-            let mut tape = [0; EXTENDED_TAPE];
+            let mut tape = [0; EXTENSION_TAPE];
             random.fill(&mut tape);
-            return extended::compose(self, extension, &tape);
+            return compose(self, Some(extension), &tape);
         }
         if let Some(plan) = schedule::plan(self, index, &mut random) {
             return plan.compose(self, &mut random);
         }
         let mut tape = [0; LONGEST_TAPE];
-        let tape = &mut tape[..random.usize(16..=LONGEST_TAPE)];
-        random.fill(tape);
-        compose(self, tape)
+        random.fill(&mut tape);
+        compose(self, None, &tape)
     }
 
-    /// For half of the lots, the space of one mixture.
-    fn mixed_by(&self, lot: u64) -> Option<Space> {
-        let mut random = fastrand::Rng::with_seed(lot).fork();
+    /// For half of the draws, the space of one mixture.
+    fn mixed_by(&self, draw: u64) -> Option<Space> {
+        let mut random = fastrand::Rng::with_seed(draw).fork();
         random.bool().then(|| self.under_mixture(&mut random))
     }
 
@@ -87,16 +84,16 @@ impl Space {
 
     /// The lengths of random tapes that suit this space.
     pub(crate) fn tape_lengths(&self) -> RangeInclusive<usize> {
-        0..=if self.has_extensions() { EXTENDED_TAPE } else { LONGEST_TAPE }
+        0..=if self.has_extensions() { EXTENSION_TAPE } else { LONGEST_TAPE }
     }
 
-    /// The extension that a program with this `lot` is over. Half of the lots draw one, unless the
+    /// The extension that a program with this `draw` is over. Half of the draws give one, unless the
     /// place `is_reserved` for a large program, and the services take four shares to the others' one.
-    fn extension_for(&self, lot: u8, is_reserved: bool) -> Option<Extension> {
+    fn extension_for(&self, draw: u8, is_reserved: bool) -> Option<Extension> {
         let shares = |it| std::iter::repeat_n(it, if it == Extension::Services { 4 } else { 1 });
         let choices: Vec<Extension> = self.extensions().flat_map(shares).collect();
-        let drawn = choices[usize::from(lot / 2).checked_rem(choices.len())?];
-        (self.only == Some(drawn) || lot % 2 == 1 && !is_reserved).then_some(drawn)
+        let drawn = choices[usize::from(draw / 2).checked_rem(choices.len())?];
+        (self.only == Some(drawn) || draw % 2 == 1 && !is_reserved).then_some(drawn)
     }
 }
 
@@ -111,8 +108,8 @@ impl AnyProgram {
         AnyProgram(AnyProgram::space(first).generate(tape))
     }
 
-    fn space(lot: u8) -> Space {
-        Space::new(RuleSet::ALL[usize::from(lot) % RuleSet::ALL.len()], Abilities::of_runtime())
+    fn space(draw: u8) -> Space {
+        Space::new(RuleSet::ALL[usize::from(draw) % RuleSet::ALL.len()], Abilities::of_runtime())
     }
 }
 

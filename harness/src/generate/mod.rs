@@ -1,8 +1,10 @@
 //! The one generator of programs, steered by the model's state.
 //!
 //! It reads its choices from a tape of bytes, so anything that makes bytes can drive it: a seed,
-//! `arbitrary`, proptest or quickcheck. A small program ends when the tape does. A large one grows
-//! a [`Dimension`] or two, up to [`Space::max_size`]. For a subject that has opted in to an
+//! `arbitrary`, proptest or quickcheck. A small program is a series of short phrases. A large one
+//! also grows a [`Dimension`] or two, up to [`Space::max_size`].
+//!
+//! For a subject that has opted in to an
 //! [`Extension`](crate::Extension), about half of the programs use one. For a subject that takes
 //! any rules, about half run under a mixture of the rule sets.
 //!
@@ -16,21 +18,17 @@
 //! ```
 
 mod builder;
-mod compose;
+mod callbacks;
 mod dimension;
 mod drivers;
-mod ending;
-mod extended;
-mod growth;
 mod large;
-mod motifs;
-mod moves;
-mod schedule;
-mod site;
+mod phrases;
+mod pick;
+mod small;
 mod space;
-mod visits;
+mod tape;
 
 pub use crate::program::Unspecified;
 pub use dimension::Dimension;
 pub use drivers::AnyProgram;
-pub use space::{KnownFailure, Space, Temperament};
+pub use space::{Behaviour, KnownFailure, Space};

@@ -1,14 +1,14 @@
 //! Which programs may be sent to a subject.
 
+use super::tape::Tape;
 use crate::program::{
     Abilities, Activity, Edition, Event, Extension, Holder, Kind, Kinds, Mixture, Model, Nesting,
     Op, Program, RuleSet, Setup, Unspecified, deed,
 };
-use arbitrary::Unstructured;
 
 /// How well a generated program behaves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Temperament {
+pub enum Behaviour {
     /// Gives away only references that it owns, uses only what is alive, and has no fault.
     Disciplined,
     /// Overdraws, deletes and leaks, and still has no fault.
@@ -69,8 +69,8 @@ pub struct Space {
     pub abilities: Abilities,
     /// What to stay clear of.
     pub avoid: Vec<KnownFailure>,
-    /// The one temperament to generate. `None` mixes all that the subject can take.
-    pub temperament: Option<Temperament>,
+    /// The one behaviour to generate. `None` mixes all that the subject can take.
+    pub behaviour: Option<Behaviour>,
     /// The size to which the largest programs grow a [`Dimension`](super::Dimension). More than
     /// [`LARGEST_SIZE`](Self::LARGEST_SIZE) counts as that. Small programs do not depend on it.
     pub max_size: u32,
@@ -95,7 +95,7 @@ impl Space {
         Space {
             abilities,
             avoid: Vec::new(),
-            temperament: None,
+            behaviour: None,
             max_size: Space::DEFAULT_MAX_SIZE,
             only: None,
             mixes_rules: true,
@@ -146,17 +146,26 @@ impl Space {
         Extension::ALL.iter().copied().filter(is_wanted)
     }
 
-    /// A `bold` program has the worst temperament that the space allows.
-    pub(super) fn draw_temperament(&self, tape: &mut Unstructured, bold: bool) -> Temperament {
-        use Temperament::{Disciplined, Hostile, Odd};
+    /// Those that its programs may have, from the best to the worst, each as often as its share.
+    fn behaviours(&self) -> &[Behaviour] {
+        use Behaviour::{Disciplined, Hostile, Odd};
         let mix = match self.abilities {
             Abilities { needs_discipline: true, .. } => &[Disciplined][..],
             Abilities { reports_faults: false, .. } => &[Disciplined, Odd],
             _ => &[Disciplined, Odd, Hostile, Hostile],
         };
-        let drawn = if bold { mix.last() } else { tape.choose(mix).ok() };
-        let drawn = *drawn.unwrap_or(&Disciplined);
-        self.temperament.filter(|wanted| mix.contains(wanted)).unwrap_or(drawn)
+        match &self.behaviour {
+            Some(wanted) if mix.contains(wanted) => std::slice::from_ref(wanted),
+            _ => mix,
+        }
+    }
+
+    pub(super) fn draw_behaviour(&self, tape: &mut Tape) -> Behaviour {
+        tape.one_of(self.behaviours()).unwrap_or(Behaviour::Disciplined)
+    }
+
+    pub(super) fn worst_behaviour(&self) -> Behaviour {
+        self.behaviours().last().copied().unwrap_or(Behaviour::Disciplined)
     }
 
     /// Whether `program` may be sent.

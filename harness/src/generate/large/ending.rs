@@ -1,8 +1,8 @@
 //! The ways to tear a large structure down.
 
-use super::builder::Builder;
-use super::site::Site;
-use super::space::{FIRST_CAPACITY, KnownFailure};
+use super::structure::Structure;
+use crate::generate::builder::Builder;
+use crate::generate::space::{FIRST_CAPACITY, KnownFailure};
 use crate::program::{Holder, Id, Line, Op, Verb};
 
 /// Most are named after the operation that the whole structure dies in.
@@ -43,8 +43,8 @@ impl Ending {
         [Ending::Frame, Ending::Drain, Ending::Pop, Ending::Shutdown].contains(&self)
     }
 
-    pub(super) fn play(self, b: &mut Builder, site: &Site) -> Option<()> {
-        let root = site.root;
+    pub(super) fn play(self, b: &mut Builder, it: &Structure) -> Option<()> {
+        let root = it.root;
         if self != Ending::Delete {
             while b.spare(root) > 1 {
                 b.give_up(root)?;
@@ -53,7 +53,7 @@ impl Ending {
         match self {
             Ending::Release | Ending::Unwind => b.give_up(root),
             Ending::Delete => b.run([Op::Delete(root)]),
-            Ending::Clear => clear_and_refill(b, site),
+            Ending::Clear => clear_and_refill(b, it),
             Ending::Detach => hand_over(b, root, Op::AddChild, |_, id| Op::RemoveFromParent(id)),
             Ending::Erase => hand_over(b, root, Op::Insert, Op::Erase),
             Ending::Frame => drain(b, root, |b| b.run([Op::Frame])),
@@ -62,8 +62,8 @@ impl Ending {
             Ending::Shutdown => drain(b, root, |b| b.shut_down_early()),
             Ending::Outlast => {
                 b.give_up(root)?;
-                for _ in root.0..site.tip.0 {
-                    if b.has_died(site.tip) {
+                for _ in root.0..it.tip.0 {
+                    if b.has_died(it.tip) {
                         break;
                     }
                     b.run([Op::Frame])?;
@@ -75,9 +75,9 @@ impl Ending {
 }
 
 /// Empties the root, which must then be as good as new: to a former child, and to a new one.
-fn clear_and_refill(b: &mut Builder, site: &Site) -> Option<()> {
-    let root = site.root;
-    let child = site.member().filter(|&id| b.parent(id) == Some(root));
+fn clear_and_refill(b: &mut Builder, it: &Structure) -> Option<()> {
+    let root = it.root;
+    let child = it.member().filter(|&id| b.parent(id) == Some(root));
     let survivor = child.filter(|&id| b.emit(Op::Call(Verb::Retain, id)));
     b.run([Op::RemoveChildren(root)])?;
     if let Some(id) = survivor {

@@ -1,21 +1,30 @@
 //! A large program: it grows a structure, works on it, and tears it down.
 
+mod calls;
+mod ending;
+mod growth;
+pub(super) mod schedule;
+mod structure;
+mod visits;
+
 use super::builder::Builder;
-use super::compose::{menu, play};
 use super::dimension::Dimension;
-use super::ending::{Ending, make_room};
-use super::growth::{GROWTHS, Growth};
-use super::site::{Place, Site};
+use super::phrases::Menu;
+use super::small::{play_series, tear_down};
 use super::space::{KnownFailure, SAFE_DEPTH, Space};
+use super::tape::Tape;
 use crate::program::{Id, Op, Program, Verb};
+use ending::{Ending, make_room};
 use fastrand::Rng;
+use growth::{GROWTHS, Growth};
+use structure::{Place, Structure};
 
 /// The bytes from which a large program makes its lesser choices.
 const TAPE: usize = 4096;
-/// The operations that ordinary moves add at a time.
-const INTERLUDE: usize = 60;
+/// The operations that a series of moves adds.
+const SERIES: usize = 60;
 /// The most children, items and destructor lines that a root gets beside its own structure.
-const MOST_FURNISHED: u32 = 130;
+const MOST_FILLED: u32 = 130;
 /// The smallest size that is drawn. Small programs cover what is below it.
 const SMALLEST: u32 = 4;
 
@@ -48,14 +57,17 @@ impl Plan {
     pub(super) fn compose(&self, space: &Space, random: &mut Rng) -> Program {
         let mut tape = [0; TAPE];
         random.fill(&mut tape);
-        let mut b = Builder::new(space, &tape, self.exact);
-        let menu = menu(&mut b);
-        if let Some(sites) = self.build(&mut b) {
-            b.focus = sites.iter().flat_map(Site::landmarks).collect();
-            if !self.exact && b.once_in(3) {
-                play(&mut b, &menu, INTERLUDE);
+        let mut tape = Tape::new(&tape);
+        let behaviour =
+            if self.exact { space.worst_behaviour() } else { space.draw_behaviour(&mut tape) };
+        let mut b = Builder::new(space, behaviour, tape);
+        let menu = Menu::draw(&mut b);
+        if let Some(structures) = self.build(&mut b) {
+            b.focus = structures.iter().flat_map(Structure::key_objects).collect();
+            if !self.exact && b.tape.once_in(3) {
+                play_series(&mut b, &menu, SERIES);
             }
-            self.tear_down(&mut b, sites);
+            self.end(&mut b, structures);
             if self.ending == Ending::Shutdown && space.avoids(KnownFailure::AfterShutdown) {
                 return b.close();
             }
@@ -64,28 +76,29 @@ impl Plan {
             b.run([Op::Frame, Op::Frame]);
             b.keep();
         }
-        play(&mut b, &menu, INTERLUDE);
+        play_series(&mut b, &menu, SERIES);
         make_room(&mut b);
-        b.finish()
+        tear_down(&mut b, &menu);
+        b.close()
     }
 
-    fn build(&self, b: &mut Builder) -> Option<Vec<Site>> {
-        if self.ending == Ending::Pop || !self.exact && b.once_in(4) {
+    fn build(&self, b: &mut Builder) -> Option<Vec<Structure>> {
+        if self.ending == Ending::Pop || !self.exact && b.tape.once_in(4) {
             b.run([Op::Push]);
         }
         let mut root = b.owned()?;
-        let mut sites = Vec::new();
+        let mut structures = Vec::new();
         for &(growth, size) in &self.parts {
-            let mut site = Site::new(b, root)?;
+            let mut it = Structure::new(b, root)?;
             let size = size.min(self.limit(b.space, growth.dimension));
-            grow(b, growth, &mut site, size);
+            grow(b, growth, &mut it, size);
             // The second structure hangs from the end of the first.
-            if b.model.count(site.tip) > 0 {
-                root = site.tip;
+            if b.model.count(it.tip) > 0 {
+                root = it.tip;
             }
-            sites.push(site);
+            structures.push(it);
         }
-        Some(sites)
+        Some(structures)
     }
 
     fn limit(&self, space: &Space, dimension: Dimension) -> u32 {
@@ -99,69 +112,69 @@ impl Plan {
         }
     }
 
-    fn tear_down(&self, b: &mut Builder, mut sites: Vec<Site>) {
+    fn end(&self, b: &mut Builder, mut structures: Vec<Structure>) {
         if self.ending == Ending::Unwind {
             let (growth, size) = self.parts[0];
-            unwind(b, growth, &mut sites[0], size);
+            unwind(b, growth, &mut structures[0], size);
         }
-        if !self.exact && b.once_in(4) {
-            furnish(b, sites[0].root, self.parts[0].1);
+        if !self.exact && b.tape.once_in(4) {
+            fill_root(b, structures[0].root, self.parts[0].1);
         }
-        for site in &sites {
-            b.give_up(site.shared);
+        for it in &structures {
+            b.give_up(it.shared);
         }
         // While a pool has a node's list, the node's death does not reach its children.
         let lists_are_pooled = b.space.setup().rules().pools_child_list;
-        if lists_are_pooled && !self.ending.drains() && (self.exact || !b.once_in(4)) {
+        if lists_are_pooled && !self.ending.drains() && (self.exact || !b.tape.once_in(4)) {
             b.run([Op::Drain]);
         }
         b.keep();
-        self.ending.play(b, &sites[0]);
+        self.ending.play(b, &structures[0]);
     }
 }
 
-fn grow(b: &mut Builder, growth: &Growth, site: &mut Site, size: u32) -> Option<()> {
+fn grow(b: &mut Builder, growth: &Growth, it: &mut Structure, size: u32) -> Option<()> {
     // A visit can hide a defect as well as show one, so some programs grow undisturbed.
     // A run of empty frames would not survive one.
-    let visits_on_the_way = !b.once_in(4) && growth.dimension != Dimension::EmptyFrames;
-    let habit = Place::any(b);
+    let visits_on_the_way = !b.tape.once_in(4) && growth.dimension != Dimension::EmptyFrames;
+    let usual_place = Place::any(b);
     for reached in 1..=size {
-        site.place = habit;
-        (growth.grow)(b, site)?;
+        it.place = usual_place;
+        (growth.grow)(b, it)?;
         if visits_on_the_way && is_near_round(reached) {
-            visit_once(b, growth, site);
+            visit_once(b, growth, it);
         }
     }
     for place in [Place::First, Place::Last, Place::Middle, Place::any(b)] {
-        site.place = place;
-        let first = b.below(growth.visits.len().max(1));
+        it.place = place;
+        let first = b.tape.below(growth.visits.len().max(1));
         for visit in growth.visits.iter().cycle().skip(first).take(growth.visits.len()) {
-            visit(b, site);
+            visit(b, it);
         }
     }
     Some(())
 }
 
 /// Shrinks it to an eighth or less. Some is left, so that its order can still show.
-fn unwind(b: &mut Builder, growth: &Growth, site: &mut Site, size: u32) -> Option<()> {
+fn unwind(b: &mut Builder, growth: &Growth, it: &mut Structure, size: u32) -> Option<()> {
     let shrink = growth.shrink?;
-    let left = (size >> (3 + b.below(6))).max(3);
+    let left = (size >> (3 + b.tape.below(6))).max(3);
     // Each of these takes constant time.
-    let habit = [Place::First, Place::Last, Place::At(1)][b.below(3)];
+    let usual_place = [Place::First, Place::Last, Place::At(1)][b.tape.below(3)];
     for reached in (left..size).rev() {
-        site.place = habit;
-        shrink(b, site)?;
+        it.place = usual_place;
+        shrink(b, it)?;
         if is_near_round(reached) {
-            visit_once(b, growth, site);
+            visit_once(b, growth, it);
         }
     }
     // It grows again, into whatever room the shrinking left.
-    (0..left).try_for_each(|_| (growth.grow)(b, site))
+    (0..left).try_for_each(|_| (growth.grow)(b, it))
 }
 
 /// Gives the root many of each thing that its destruction goes through, so that their order shows.
-fn furnish(b: &mut Builder, root: Id, size: u32) -> Option<()> {
-    for _ in 0..size.min(MOST_FURNISHED) {
+fn fill_root(b: &mut Builder, root: Id, size: u32) -> Option<()> {
+    for _ in 0..size.min(MOST_FILLED) {
         b.held_by(root, Op::AddChild);
         b.held_by(root, Op::Insert);
         let member = b.owned()?;
@@ -170,10 +183,10 @@ fn furnish(b: &mut Builder, root: Id, size: u32) -> Option<()> {
     Some(())
 }
 
-fn visit_once(b: &mut Builder, growth: &Growth, site: &mut Site) {
-    site.place = Place::any(b);
-    if let Some(visit) = growth.visits.get(b.below(growth.visits.len().max(1))) {
-        visit(b, site);
+fn visit_once(b: &mut Builder, growth: &Growth, it: &mut Structure) {
+    it.place = Place::any(b);
+    if let Some(visit) = growth.visits.get(b.tape.below(growth.visits.len().max(1))) {
+        visit(b, it);
     }
 }
 

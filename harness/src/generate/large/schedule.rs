@@ -3,8 +3,8 @@
 //! The sequence comes in rounds. Each round starts small, so that most defects are met in a short
 //! program, and has a fixed place for every exact plan, so that no seed can miss a size.
 
-use super::large::Plan;
-use super::space::Space;
+use super::Plan;
+use crate::generate::space::Space;
 use fastrand::Rng;
 
 const ROUND: u64 = 1000;
@@ -16,7 +16,7 @@ const STRIDE: u64 = 11;
 const RANDOM: u64 = 3;
 
 /// The plan for program number `index`, unless it is a small one.
-pub(super) fn plan(space: &Space, index: u64, random: &mut Rng) -> Option<Plan> {
+pub(in crate::generate) fn plan(space: &Space, index: u64, random: &mut Rng) -> Option<Plan> {
     if let Some(plan) = exact_plan(space, index) {
         return Some(plan);
     }
@@ -26,7 +26,7 @@ pub(super) fn plan(space: &Space, index: u64, random: &mut Rng) -> Option<Plan> 
 }
 
 /// The plan whose fixed place is `index`.
-pub(super) fn exact_plan(space: &Space, index: u64) -> Option<Plan> {
+pub(in crate::generate) fn exact_plan(space: &Space, index: u64) -> Option<Plan> {
     let offset = (index % ROUND).checked_sub(FIRST_EXACT).filter(|it| it.is_multiple_of(STRIDE))?;
     Plan::exact((offset / STRIDE) as usize, ceiling(space, index / ROUND))
 }

@@ -1,13 +1,13 @@
 //! A structure that is being grown.
 
-use super::builder::Builder;
+use crate::generate::builder::Builder;
 use crate::program::Id;
 use std::collections::VecDeque;
 
 /// Something done to a structure. It gives up, with `None`, if the state or the subject forbids it.
-pub(super) type Step = fn(&mut Builder, &mut Site) -> Option<()>;
+pub(super) type Step = fn(&mut Builder, &mut Structure) -> Option<()>;
 
-pub(super) struct Site {
+pub(super) struct Structure {
     /// The object that holds the structure, if one does.
     pub(super) root: Id,
     /// The end of a chain that starts at the root.
@@ -31,19 +31,19 @@ pub(super) enum Place {
 
 impl Place {
     pub(super) fn any(b: &mut Builder) -> Place {
-        match b.below(4) {
+        match b.tape.below(4) {
             0 => Place::First,
             1 => Place::Last,
             2 => Place::Middle,
-            _ => Place::At(b.below(1 << 20)),
+            _ => Place::At(b.tape.below(1 << 20)),
         }
     }
 }
 
-impl Site {
-    pub(super) fn new(b: &mut Builder, root: Id) -> Option<Site> {
+impl Structure {
+    pub(super) fn new(b: &mut Builder, root: Id) -> Option<Structure> {
         let shared = b.owned()?;
-        Some(Site { root, tip: root, shared, members: VecDeque::new(), place: Place::First })
+        Some(Structure { root, tip: root, shared, members: VecDeque::new(), place: Place::First })
     }
 
     fn position(&self) -> Option<usize> {
@@ -65,7 +65,7 @@ impl Site {
     }
 
     /// The objects on which ordinary moves are most likely to meet the structure's size.
-    pub(super) fn landmarks(&self) -> impl Iterator<Item = Id> {
+    pub(super) fn key_objects(&self) -> impl Iterator<Item = Id> {
         let ends =
             [self.members.front(), self.members.get(self.members.len() / 2), self.members.back()];
         [self.root, self.tip, self.shared].into_iter().chain(ends.into_iter().flatten().copied())

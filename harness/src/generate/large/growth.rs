@@ -3,13 +3,13 @@
 //! A new dimension needs a row here, besides its name and its measure. Growing reads nothing from
 //! the tape, so that a counterexample repeats itself and prints as a `repeat`.
 
-use super::builder::Builder;
-use super::dimension::Dimension;
 use super::ending::Ending::{
     self, Clear, Delete, Detach, Drain, Erase, Frame, Outlast, Pop, Release, Shutdown, Unwind,
 };
-use super::site::{Site, Step};
+use super::structure::{Step, Structure};
 use super::visits as visit;
+use crate::generate::builder::Builder;
+use crate::generate::dimension::Dimension;
 use crate::program::{Id, Op, Verb};
 use poolproof_model::Reentry;
 
@@ -66,176 +66,176 @@ pub(super) const GROWTHS: &[Growth] = &[
 /// The length of a list whose members come and go.
 const STEADY_LENGTH: usize = 5;
 
-fn retain(b: &mut Builder, site: &mut Site) -> Option<()> {
-    b.run([Op::Call(Verb::Retain, site.root)])
+fn retain(b: &mut Builder, it: &mut Structure) -> Option<()> {
+    b.run([Op::Call(Verb::Retain, it.root)])
 }
 
-fn release(b: &mut Builder, site: &mut Site) -> Option<()> {
-    b.give_up(site.root)
+fn release(b: &mut Builder, it: &mut Structure) -> Option<()> {
+    b.give_up(it.root)
 }
 
-fn holder(b: &mut Builder, site: &mut Site) -> Option<()> {
+fn holder(b: &mut Builder, it: &mut Structure) -> Option<()> {
     let holder = b.pooled()?;
-    site.members.push_back(holder);
-    b.run([Op::Insert(holder, site.shared)])
+    it.members.push_back(holder);
+    b.run([Op::Insert(holder, it.shared)])
 }
 
-fn drop_holder(b: &mut Builder, site: &mut Site) -> Option<()> {
-    let holder = site.take_member()?;
-    b.run([Op::Erase(holder, site.shared)])
+fn drop_holder(b: &mut Builder, it: &mut Structure) -> Option<()> {
+    let holder = it.take_member()?;
+    b.run([Op::Erase(holder, it.shared)])
 }
 
 /// The same object is used, and joins and leaves the same holder in each way that it can.
-fn round_of_calls(b: &mut Builder, site: &mut Site) -> Option<()> {
-    let (holder, id) = (site.root, site.shared);
+fn round_of_calls(b: &mut Builder, it: &mut Structure) -> Option<()> {
+    let (holder, id) = (it.root, it.shared);
     // Three ways, so that each in turn meets a multiple of any power of two.
     let removals =
         [Op::RemoveChild(holder, id), Op::RemoveFromParent(id), Op::RemoveChildren(holder)];
-    b.run([Op::AddChild(holder, id), removals[site.members.len() % removals.len()]]);
+    b.run([Op::AddChild(holder, id), removals[it.members.len() % removals.len()]]);
     b.run([Op::Insert(holder, id), Op::Erase(holder, id)]);
     b.run([Op::Call(Verb::Retain, id), Op::Call(Verb::Release, id)]);
-    site.members.push_back(id);
+    it.members.push_back(id);
     b.run([Op::Call(Verb::Use, id)])
 }
 
-fn entry(b: &mut Builder, site: &mut Site) -> Option<()> {
-    site.members.push_back(b.pooled()?);
+fn entry(b: &mut Builder, it: &mut Structure) -> Option<()> {
+    it.members.push_back(b.pooled()?);
     Some(())
 }
 
-fn repeated_entry(b: &mut Builder, site: &mut Site) -> Option<()> {
-    b.run([Op::Call(Verb::Retain, site.shared), Op::Call(Verb::Autorelease, site.shared)])
+fn repeated_entry(b: &mut Builder, it: &mut Structure) -> Option<()> {
+    b.run([Op::Call(Verb::Retain, it.shared), Op::Call(Verb::Autorelease, it.shared)])
 }
 
-fn pool(b: &mut Builder, site: &mut Site) -> Option<()> {
+fn pool(b: &mut Builder, it: &mut Structure) -> Option<()> {
     b.run([Op::Push])?;
-    entry(b, site)
+    entry(b, it)
 }
 
-fn close_pool(b: &mut Builder, _: &mut Site) -> Option<()> {
+fn close_pool(b: &mut Builder, _: &mut Structure) -> Option<()> {
     if b.model.current_pool() == 0 { None } else { b.run([Op::Pop]) }
 }
 
-fn child(b: &mut Builder, site: &mut Site) -> Option<()> {
-    site.members.push_back(b.held_by(site.root, Op::AddChild)?);
+fn child(b: &mut Builder, it: &mut Structure) -> Option<()> {
+    it.members.push_back(b.held_by(it.root, Op::AddChild)?);
     Some(())
 }
 
-fn remove_child(b: &mut Builder, site: &mut Site) -> Option<()> {
-    let child = site.take_member()?;
-    b.run([Op::RemoveChild(site.root, child)]).or_else(|| b.run([Op::RemoveFromParent(child)]))
+fn remove_child(b: &mut Builder, it: &mut Structure) -> Option<()> {
+    let child = it.take_member()?;
+    b.run([Op::RemoveChild(it.root, child)]).or_else(|| b.run([Op::RemoveFromParent(child)]))
 }
 
-fn item(b: &mut Builder, site: &mut Site) -> Option<()> {
-    site.members.push_back(b.held_by(site.root, Op::Insert)?);
+fn item(b: &mut Builder, it: &mut Structure) -> Option<()> {
+    it.members.push_back(b.held_by(it.root, Op::Insert)?);
     Some(())
 }
 
-fn duplicate(b: &mut Builder, site: &mut Site) -> Option<()> {
-    site.members.push_back(site.shared);
-    b.run([Op::Insert(site.root, site.shared)])
+fn duplicate(b: &mut Builder, it: &mut Structure) -> Option<()> {
+    it.members.push_back(it.shared);
+    b.run([Op::Insert(it.root, it.shared)])
 }
 
-fn erase_item(b: &mut Builder, site: &mut Site) -> Option<()> {
-    let item = site.take_member()?;
-    b.run([Op::Erase(site.root, item)])
+fn erase_item(b: &mut Builder, it: &mut Structure) -> Option<()> {
+    let item = it.take_member()?;
+    b.run([Op::Erase(it.root, item)])
 }
 
-fn replace_child(b: &mut Builder, site: &mut Site) -> Option<()> {
-    while site.members.len() <= STEADY_LENGTH {
-        child(b, site)?;
+fn replace_child(b: &mut Builder, it: &mut Structure) -> Option<()> {
+    while it.members.len() <= STEADY_LENGTH {
+        child(b, it)?;
     }
-    remove_child(b, site)
+    remove_child(b, it)
 }
 
-fn replace_item(b: &mut Builder, site: &mut Site) -> Option<()> {
-    while site.members.len() <= STEADY_LENGTH {
-        item(b, site)?;
+fn replace_item(b: &mut Builder, it: &mut Structure) -> Option<()> {
+    while it.members.len() <= STEADY_LENGTH {
+        item(b, it)?;
     }
-    erase_item(b, site)
+    erase_item(b, it)
 }
 
-fn deeper(b: &mut Builder, site: &mut Site, link: fn(Id, Id) -> Op) -> Option<()> {
-    site.tip = b.held_by(site.tip, link)?;
-    site.members.push_back(site.tip);
+fn deeper(b: &mut Builder, it: &mut Structure, link: fn(Id, Id) -> Op) -> Option<()> {
+    it.tip = b.held_by(it.tip, link)?;
+    it.members.push_back(it.tip);
     Some(())
 }
 
-fn deeper_child(b: &mut Builder, site: &mut Site) -> Option<()> {
-    deeper(b, site, Op::AddChild)
+fn deeper_child(b: &mut Builder, it: &mut Structure) -> Option<()> {
+    deeper(b, it, Op::AddChild)
 }
 
-fn deeper_item(b: &mut Builder, site: &mut Site) -> Option<()> {
-    deeper(b, site, Op::Insert)
+fn deeper_item(b: &mut Builder, it: &mut Structure) -> Option<()> {
+    deeper(b, it, Op::Insert)
 }
 
-fn deeper_member(b: &mut Builder, site: &mut Site) -> Option<()> {
+fn deeper_member(b: &mut Builder, it: &mut Structure) -> Option<()> {
     let part = b.owned()?;
-    b.run([Op::OnDestroy(site.tip, Verb::Release, part)])?;
-    site.tip = part;
-    site.members.push_back(part);
+    b.run([Op::OnDestroy(it.tip, Verb::Release, part)])?;
+    it.tip = part;
+    it.members.push_back(part);
     Some(())
 }
 
-fn line(b: &mut Builder, site: &mut Site) -> Option<()> {
+fn line(b: &mut Builder, it: &mut Structure) -> Option<()> {
     let part = b.owned()?;
-    site.members.push_back(part);
-    b.run([Op::OnDestroy(site.root, Verb::Release, part)])
+    it.members.push_back(part);
+    b.run([Op::OnDestroy(it.root, Verb::Release, part)])
 }
 
-fn late_entry(b: &mut Builder, site: &mut Site) -> Option<()> {
+fn late_entry(b: &mut Builder, it: &mut Structure) -> Option<()> {
     let owner = b.pooled()?;
-    site.members.push_back(owner);
-    b.run([Op::OnDestroy(owner, Verb::Create, b.fresh())])
+    it.members.push_back(owner);
+    b.run([Op::OnDestroy(owner, Verb::Create, b.next_id())])
 }
 
-fn generation(b: &mut Builder, site: &mut Site) -> Option<()> {
-    let next = b.fresh();
+fn generation(b: &mut Builder, it: &mut Structure) -> Option<()> {
+    let next = b.next_id();
     // Where a drain loses what is autoreleased, only a release can hand on.
     if b.space.setup().rules().drain_reentry == Reentry::Lost {
-        b.run([Verb::New, Verb::Release].map(|verb| Op::OnDestroy(site.tip, verb, next)))?;
+        b.run([Verb::New, Verb::Release].map(|verb| Op::OnDestroy(it.tip, verb, next)))?;
     } else {
-        b.run([Op::OnDestroy(site.tip, Verb::Create, next)])?;
+        b.run([Op::OnDestroy(it.tip, Verb::Create, next)])?;
     }
-    site.tip = next;
+    it.tip = next;
     Some(())
 }
 
-fn live_object(b: &mut Builder, site: &mut Site) -> Option<()> {
-    site.members.push_back(b.owned()?);
+fn live_object(b: &mut Builder, it: &mut Structure) -> Option<()> {
+    it.members.push_back(b.owned()?);
     Some(())
 }
 
-fn kill_object(b: &mut Builder, site: &mut Site) -> Option<()> {
-    b.give_up(site.take_member()?)
+fn kill_object(b: &mut Builder, it: &mut Structure) -> Option<()> {
+    b.give_up(it.take_member()?)
 }
 
-fn passing_object(b: &mut Builder, site: &mut Site) -> Option<()> {
+fn passing_object(b: &mut Builder, it: &mut Structure) -> Option<()> {
     let object = b.owned()?;
-    site.members.push_back(object);
+    it.members.push_back(object);
     b.give_up(object)
 }
 
-fn frame(b: &mut Builder, site: &mut Site) -> Option<()> {
-    entry(b, site)?;
+fn frame(b: &mut Builder, it: &mut Structure) -> Option<()> {
+    entry(b, it)?;
     b.run([Op::Frame])
 }
 
-fn empty_frame(b: &mut Builder, _: &mut Site) -> Option<()> {
+fn empty_frame(b: &mut Builder, _: &mut Structure) -> Option<()> {
     b.run([Op::Frame])
 }
 
-fn drain(b: &mut Builder, site: &mut Site) -> Option<()> {
-    entry(b, site)?;
+fn drain(b: &mut Builder, it: &mut Structure) -> Option<()> {
+    entry(b, it)?;
     b.run([Op::Drain])
 }
 
-fn pop(b: &mut Builder, site: &mut Site) -> Option<()> {
-    pool(b, site)?;
+fn pop(b: &mut Builder, it: &mut Structure) -> Option<()> {
+    pool(b, it)?;
     b.run([Op::Pop])
 }
 
-fn shutdown(b: &mut Builder, site: &mut Site) -> Option<()> {
-    entry(b, site)?;
+fn shutdown(b: &mut Builder, it: &mut Structure) -> Option<()> {
+    entry(b, it)?;
     b.shut_down_early()
 }
