@@ -1,7 +1,9 @@
 //! Measured strength: every planted defect is caught and shrunk, and the engine without them passes.
 
 use crate::support;
-use crate::support::defect::{DEFECTS, Defect, FIRST_FAULT_DEFECT, FIRST_SIZE_DEFECT};
+use crate::support::defect::{
+    DEFECTS, Defect, FIRST_EXTENSION_DEFECT, FIRST_FAULT_DEFECT, FIRST_SIZE_DEFECT,
+};
 use crate::support::naive::Naive;
 use poolproof_check::{Level, check};
 use poolproof_harness::conform::{Campaign, Counterexample, assert_conforms};
@@ -84,6 +86,17 @@ fn the_naive_engine_passes_with_every_defect_off() {
 }
 
 #[test]
+fn the_naive_engine_passes_over_the_extensions_too() {
+    let make = || Naive::default().with_extensions();
+    for &rule_set in RuleSet::ALL {
+        let mut campaign = Campaign::new(Space::new(rule_set, make().abilities()), 200);
+        campaign.space.max_size = 10;
+        let found = campaign.run(&make, |_| {}).counterexample;
+        assert_eq!(found.map(|found| found.to_string()), None);
+    }
+}
+
+#[test]
 #[ignore = "takes long; .ci/run runs it"]
 fn every_defect_is_caught_as_the_docs_say() {
     let (mut table, mut sizes) = (String::new(), Vec::new());
@@ -92,16 +105,24 @@ fn every_defect_is_caught_as_the_docs_say() {
         if defect == Defect::DrainInBlocks {
             continue;
         }
-        let (any_program, size) = measure(rule_set, defect, || Naive::with(defect));
-        let fault_free = match position < FIRST_FAULT_DEFECT {
-            true => measure(rule_set, defect, || Naive::with(defect).fault_free_only()).0,
-            false => "- | -".to_owned(),
+        let make = || Naive::with(defect);
+        let (any_program, fault_free) = match position {
+            ..FIRST_FAULT_DEFECT => (
+                Some(measure(rule_set, defect, make)),
+                Some(measure(rule_set, defect, || make().fault_free_only())),
+            ),
+            FIRST_FAULT_DEFECT..FIRST_EXTENSION_DEFECT => {
+                (Some(measure(rule_set, defect, make)), None)
+            }
+            _ => (None, Some(measure(rule_set, defect, || make().with_extensions()))),
         };
+        sizes.extend(any_program.as_ref().or(fault_free.as_ref()).map(|measured| measured.1));
+        let [any_program, fault_free] =
+            [any_program, fault_free].map(|it| it.map_or("- | -".to_owned(), |it| it.0));
         table += &format!(
             "| {description} | {} | {any_program} | {fault_free} |\n",
             Engine::of(rule_set)
         );
-        sizes.push(size);
     }
     sizes.sort();
     assert!(sizes[sizes.len() / 2] < 10, "{sizes:?}");

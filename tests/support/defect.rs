@@ -65,10 +65,15 @@ pub enum Defect {
     CycleBeforeReparent,
     UnderflowIgnored,
     OverflowLate,
+    SetReleasesFirst,
+    FieldsInOrder,
+    FieldsAfterItems,
+    ReplacedKeyLeaks,
+    ErasedKeyLeaks,
+    PurgeSkipsNext,
 }
 
 /// In the order of the enum: the defect, the rule set in which it is planted, and what it does.
-/// Those from [`FIRST_FAULT_DEFECT`] on show only in a program with a fault.
 #[rustfmt::skip]
 pub const DEFECTS: &[(Defect, RuleSet, &str)] = &[
     (Defect::DrainReversed, V3_5, "A drain releases the newest entry first"),
@@ -132,8 +137,17 @@ pub const DEFECTS: &[(Defect, RuleSet, &str)] = &[
     (Defect::CycleBeforeReparent, V3_5, "`tree.cycle` is checked before `tree.reparent`"),
     (Defect::UnderflowIgnored, V3_5, "`pop` on the base pool does nothing"),
     (Defect::OverflowLate, V3_5, "The count may pass its maximum by one"),
+    (Defect::SetReleasesFirst, V3_5, "A setter releases the old value before it retains the new one"),
+    (Defect::FieldsInOrder, V3_5, "Fields are released first to last"),
+    (Defect::FieldsAfterItems, V3_5, "Fields are released after items"),
+    (Defect::ReplacedKeyLeaks, V3_5, "`put` does not release the value that it replaces"),
+    (Defect::ErasedKeyLeaks, V3_5, "`erase-key` does not release"),
+    (Defect::PurgeSkipsNext, V3_5, "`purge-unused` skips the item after each that it erases"),
 ];
 
 /// From here to [`FIRST_FAULT_DEFECT`], each shows only past some size.
 pub const FIRST_SIZE_DEFECT: usize = Defect::DrainCapped as usize;
+/// From here to [`FIRST_EXTENSION_DEFECT`], each shows only in a program with a fault.
 pub const FIRST_FAULT_DEFECT: usize = Defect::StaleUseAccepted as usize;
+/// The rest need members.
+pub const FIRST_EXTENSION_DEFECT: usize = Defect::SetReleasesFirst as usize;

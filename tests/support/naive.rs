@@ -1,9 +1,12 @@
 //! A third implementation, as plain as can be: vectors, scans and recursion. It obeys the rules
 //! unless one of its defects is switched on.
 
+mod members;
+
 use super::defect::Defect::{self, *};
 use poolproof_harness::{
-    Abilities, Failure, Fault, FaultKind, Id, Observation, Op, RuleSet, Setup, Subject, Verb,
+    Abilities, Extension, Failure, Fault, FaultKind, Id, Observation, Op, RuleSet, Setup, Subject,
+    Verb, Word,
 };
 use std::collections::VecDeque;
 use std::mem::take;
@@ -15,7 +18,9 @@ struct Object {
     parent: Option<Id>,
     children: Vec<Id>,
     items: Vec<Id>,
-    actions: Vec<(Verb, Id)>,
+    fields: Vec<(Word, Option<Id>)>,
+    keys: Vec<(Word, Id)>,
+    actions: Vec<Op>,
     had_child: bool,
     most_children: usize,
     erasures: u32,
@@ -34,6 +39,7 @@ struct Entry {
 pub struct Naive {
     defect: Option<Defect>,
     fault_free_only: bool,
+    has_extensions: bool,
     setup: Option<Setup>,
     objects: Vec<Object>,
     pools: Vec<Vec<Entry>>,
@@ -68,6 +74,11 @@ impl Naive {
         Naive { fault_free_only: true, ..self }
     }
 
+    /// Also asks for members and for destructors that change lists. It has none of their faults.
+    pub fn with_extensions(self) -> Naive {
+        Naive { has_extensions: true, ..self.fault_free_only() }
+    }
+
     pub fn has(&self, defect: Defect) -> bool {
         self.defect == Some(defect)
     }
@@ -86,6 +97,10 @@ impl Naive {
     }
 
     fn alive(&self, ids: &[Id]) -> Verdict {
+        // A destructor may name its own object, and a program over the extensions has no faults.
+        if self.has_extensions {
+            return Ok(());
+        }
         ids.iter().try_for_each(|&id| refuse_if(self.count(id) == 0, FaultKind::Dead, id))
     }
 
@@ -124,12 +139,14 @@ impl Naive {
                 self.drain(self.pools.len() - 1, lossy);
             }
             Op::Shutdown => self.shutdown(),
-            Op::OnDestroy(owner, verb, id) => {
+            Op::Member(call) => self.member(call)?,
+            Op::OnDestroy(..) | Op::On(..) => {
+                let (_, owner, line) = op.callback().unwrap();
                 if self.at(owner).made {
                     self.alive(&[owner])?;
                 }
                 if !(self.has(LinesCapped) && self.at(owner).actions.len() == 100) {
-                    self.at(owner).actions.push((verb, id));
+                    self.at(owner).actions.push(line.op());
                 }
             }
             _ => unimplemented!("{op:?}"),
@@ -198,7 +215,8 @@ impl Naive {
 
     fn destroy(&mut self, id: Id) -> Verdict {
         refuse_if(self.held(id), FaultKind::Held, id)?;
-        refuse_if(self.busy == Some(id) && !self.has(NoBusyCheck), FaultKind::Busy, id)?;
+        let checks_busy = !self.has(NoBusyCheck) && !self.has_extensions;
+        refuse_if(self.busy == Some(id) && checks_busy, FaultKind::Busy, id)?;
         self.pools.iter_mut().for_each(|pool| pool.retain(|entry| entry.id != id || entry.list));
         self.at(id).count = 0;
         self.seen.destroyed.push(id);
@@ -225,12 +243,19 @@ impl Naive {
             if this.has(ActionsReversed) {
                 actions.reverse();
             }
-            for (verb, operand) in actions.into_iter().filter(|&line| line != (Verb::Use, id)) {
-                let refusal = this.call(verb, operand).err();
+            for line in actions.into_iter().filter(|&line| line != Op::Call(Verb::Use, id)) {
+                let refusal = this.run(line).err();
                 this.seen.faults.extend(refusal);
             }
         };
-        let items: fn(&mut Naive, Id) = |this, id| this.release_all(id, |object| &mut object.items);
+        let items: fn(&mut Naive, Id) = |this, id| {
+            if !this.has(FieldsAfterItems) {
+                this.release_fields(id);
+            }
+            this.release_all(id, |object| &mut object.items);
+            this.release_fields(id);
+            this.release_keys(id);
+        };
         let children: fn(&mut Naive, Id) = |this, id| {
             if !this.has(OrphanKeepsParent) {
                 this.disown(id);
@@ -248,7 +273,9 @@ impl Naive {
     }
 
     fn disown(&mut self, parent: Id) {
-        self.at(parent).children.clone().into_iter().for_each(|child| self.at(child).parent = None);
+        for child in self.at(parent).children.clone() {
+            self.at(child).parent.take_if(|linked| *linked == parent);
+        }
     }
 
     fn release_child_list(&mut self, node: Id) {
@@ -415,9 +442,9 @@ impl Naive {
 
 impl Subject for Naive {
     fn start(&mut self, setup: Setup) -> Result<(), Failure> {
-        let Naive { defect, fault_free_only, .. } = *self;
+        let Naive { defect, fault_free_only, has_extensions, .. } = *self;
         let (setup, pools) = (Some(setup), vec![Vec::new()]);
-        *self = Naive { defect, fault_free_only, setup, pools, ..Naive::default() };
+        *self = Naive { defect, fault_free_only, has_extensions, setup, pools, ..Naive::default() };
         Ok(())
     }
 
@@ -435,6 +462,10 @@ impl Subject for Naive {
     }
 
     fn abilities(&self) -> Abilities {
-        if self.fault_free_only { Abilities::default() } else { Abilities::core() }
+        match (self.has_extensions, self.fault_free_only) {
+            (true, _) => Abilities::default().with([Extension::Destructors, Extension::Members]),
+            (false, true) => Abilities::default(),
+            (false, false) => Abilities::core(),
+        }
     }
 }
