@@ -1,7 +1,7 @@
 //! What is alive, and who holds it.
 
 use crate::runtime::Runtime;
-use crate::store::{Id, LegacyEntry};
+use crate::store::{Id, V2_2Entry};
 
 /// Something that holds a reference and will release it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -60,18 +60,18 @@ impl<T> Runtime<T> {
         for (position, &index) in self.slab.lists.entries().iter().enumerate() {
             holders[index as usize].push(Holder::Pool(pool_at(position)));
         }
-        for (position, entry) in self.legacy.entries().iter().enumerate() {
+        for (position, entry) in self.v2_2.entries().iter().enumerate() {
             let pool = pool_at(position);
             match entry {
-                LegacyEntry::Object { index, .. } => {
+                V2_2Entry::Object { index, .. } => {
                     holders[*index as usize].push(Holder::Pool(pool))
                 }
-                LegacyEntry::Orphans(children) => {
+                V2_2Entry::Orphans(children) => {
                     for &child in children {
                         holders[child as usize].push(Holder::ChildList(pool));
                     }
                 }
-                LegacyEntry::ChildList(_) | LegacyEntry::Blank => {}
+                V2_2Entry::ChildList(_) | V2_2Entry::Blank => {}
             }
         }
         for (id, _) in self.iter() {

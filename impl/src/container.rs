@@ -46,7 +46,7 @@ impl<T> Runtime<T> {
     pub(crate) fn begin_erasing(&mut self, container: u32, item: u32) {
         let was_listed = self.item_list(container).is_some_and(|items| items.erase(item));
         if was_listed && self.release_one(item, Owner::Holder) == Release::MustDestroy {
-            if self.is_legacy() {
+            if self.is_v2_2() {
                 self.removals.set_erasing(container, true);
                 self.tasks.push(Task::EndErasing(container));
             }

@@ -37,14 +37,14 @@ impl<T> Runtime<T> {
     #[inline]
     pub(crate) fn condemn(&mut self, index: u32) -> Result<(), FaultKind> {
         let holds = self.slab.live(index).counts.holds();
-        if holds != 0 && !self.legacy.can_drop(index, holds, self.current_mark()) {
+        if holds != 0 && !self.v2_2.can_drop(index, holds, self.current_mark()) {
             return Err(FaultKind::Held);
         }
         if self.removals.is_busy(index) {
             return Err(FaultKind::Busy);
         }
         if holds != 0 {
-            self.legacy.drop_entries(index);
+            self.v2_2.drop_entries(index);
         }
         Ok(())
     }
@@ -90,10 +90,10 @@ impl<T> Runtime<T> {
     /// Nothing can change the dying object's contents any more, so they are put in the order in
     /// which they are popped.
     fn end_destructors(&mut self, row: u32) {
-        let legacy = self.is_legacy();
+        let v2_2 = self.is_v2_2();
         let extra = self.extras.row(row);
         let items = extra.items.compact();
-        if !legacy {
+        if !v2_2 {
             items.reverse();
         }
         extra.keys.dissolve().reverse();
@@ -106,8 +106,8 @@ impl<T> Runtime<T> {
         if self.slab.evict(index).had_child() {
             self.removals.note_disowning(index);
             let mut children = self.take_children(index);
-            if self.is_legacy() {
-                children = self.legacy.orphan(&mut self.slab, index, children);
+            if self.is_v2_2() {
+                children = self.v2_2.orphan(&mut self.slab, index, children);
             }
             self.schedule_children(children);
         }
@@ -116,7 +116,7 @@ impl<T> Runtime<T> {
     /// Leaves `parent` childless, and returns its children in the rule set's order of release.
     #[inline]
     pub(crate) fn take_children(&mut self, parent: u32) -> Option<Siblings> {
-        let order = if self.is_legacy() { Order::LastToFirst } else { Order::FirstToLast };
+        let order = if self.is_v2_2() { Order::LastToFirst } else { Order::FirstToLast };
         self.slab.take_children(parent, order)
     }
 

@@ -85,8 +85,6 @@
 //! faults of that operation are not reported. Like `Vec`, a runtime panics when it outgrows its
 //! capacity, which is 2³¹ − 1 objects and 2³² − 1 pool entries or items.
 
-#![warn(clippy::wildcard_enum_match_arm)]
-
 mod access;
 mod census;
 mod container;
@@ -98,7 +96,6 @@ mod error;
 mod handle;
 mod iter;
 mod leaks;
-mod legacy;
 mod lookup;
 mod member;
 mod order;
@@ -109,6 +106,7 @@ mod scope;
 mod store;
 pub mod sync;
 mod tree;
+mod v2_2;
 mod walker;
 
 pub use census::{Alive, Holder};

@@ -13,8 +13,7 @@ enum Reentry {
 impl<T> Runtime<T> {
     /// Opens a nested pool. [`scope`](Self::scope) opens one that closes itself.
     pub fn push(&mut self) {
-        let mark =
-            if self.is_legacy() { self.legacy.len() } else { self.slab.lists.entries().len() };
+        let mark = if self.is_v2_2() { self.v2_2.len() } else { self.slab.lists.entries().len() };
         self.marks.push(mark);
     }
 
@@ -46,7 +45,7 @@ impl<T> Runtime<T> {
     #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn pop(&mut self) -> Result<(), Error> {
         self.slab.call_sites.enter();
-        if self.marks.is_empty() && !self.is_legacy() {
+        if self.marks.is_empty() && !self.is_v2_2() {
             return Err(Error::refused(FaultKind::Underflow, None).explained(&self.slab.call_sites));
         }
         self.draining(Self::close_current)
@@ -59,7 +58,7 @@ impl<T> Runtime<T> {
     #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn frame(&mut self) -> Result<(), Error> {
         self.slab.call_sites.enter();
-        if self.is_legacy() { self.pop() } else { self.drain() }
+        if self.is_v2_2() { self.pop() } else { self.drain() }
     }
 
     /// Drains and closes every pool, leaving one fresh pool. What is alive afterwards has leaked,
@@ -71,8 +70,8 @@ impl<T> Runtime<T> {
     pub fn shutdown(&mut self) -> Result<(), Error> {
         self.slab.call_sites.enter();
         self.draining(|runtime| {
-            if runtime.is_legacy() {
-                return runtime.shut_down_legacy();
+            if runtime.is_v2_2() {
+                return runtime.shut_down_v2_2();
             }
             for _ in 0..=runtime.marks.len() {
                 runtime.close_current();
@@ -83,7 +82,7 @@ impl<T> Runtime<T> {
     /// Adds an entry to the current pool. The caller has counted the hold.
     #[inline]
     pub(crate) fn enter(&mut self, index: u32) {
-        if self.is_legacy() { self.legacy.enter(index) } else { self.slab.lists.enter(index) }
+        if self.is_v2_2() { self.v2_2.enter(index) } else { self.slab.lists.enter(index) }
     }
 
     /// Reserves a slot and enters it, under 2.2 or when no slot is free.
@@ -115,8 +114,8 @@ impl<T> Runtime<T> {
     }
 
     fn drain_current(&mut self, reentry: Reentry) {
-        if self.is_legacy() {
-            return self.drain_legacy();
+        if self.is_v2_2() {
+            return self.drain_v2_2();
         }
         let start = self.current_mark();
         let end = self.slab.lists.entries().len();

@@ -2,7 +2,7 @@
 
 use crate::context::{Destructor, Dying, Task};
 use crate::error::{Error, Fault};
-use crate::store::{Extras, LegacyEntries, Mailbox, Removals, Slab, SlotLists, Unwind};
+use crate::store::{Extras, Mailbox, Removals, Slab, SlotLists, Unwind, V2_2Entries};
 use std::fmt;
 use std::num::NonZeroU32;
 use std::rc::Rc;
@@ -37,7 +37,7 @@ pub struct Runtime<T> {
     pub(crate) slab: Slab<T>,
     pub(crate) extras: Extras<Destructor<T>>,
     /// 2.2's entries, which need more than an index each. Empty under 3.x.
-    pub(crate) legacy: LegacyEntries,
+    pub(crate) v2_2: V2_2Entries,
     /// Where the entries of each nested pool start.
     pub(crate) marks: Vec<usize>,
     pub(crate) mailbox: Rc<Mailbox>,
@@ -75,7 +75,7 @@ impl<T> Runtime<T> {
             put_releases_first: rules == RuleSet::V3_0,
             slab: Slab::new(lists),
             extras: Extras::new(),
-            legacy: LegacyEntries::default(),
+            v2_2: V2_2Entries::default(),
             marks: Vec::new(),
             mailbox: Rc::default(),
             unreported: Vec::new(),
@@ -96,7 +96,7 @@ impl<T> Runtime<T> {
     }
 
     #[inline]
-    pub(crate) fn is_legacy(&self) -> bool {
+    pub(crate) fn is_v2_2(&self) -> bool {
         self.rules == RuleSet::V2_2
     }
 

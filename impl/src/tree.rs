@@ -47,8 +47,8 @@ impl<T> Runtime<T> {
         let attachments = &mut self.slab.slots[parent.index() as usize].attachments;
         if !attachments.had_child() {
             attachments.note_child();
-            if self.is_legacy() {
-                self.legacy.enter_child_list(parent.index());
+            if self.is_v2_2() {
+                self.v2_2.enter_child_list(parent.index());
             }
         }
         self.slab.append(parent.index(), child.index());

@@ -7,7 +7,7 @@ use super::forest::Siblings;
 use super::slab::Slab;
 use std::mem::replace;
 
-pub(crate) enum LegacyEntry {
+pub(crate) enum V2_2Entry {
     Object {
         index: u32,
         previous: u32,
@@ -30,14 +30,14 @@ struct Pending {
 }
 
 #[derive(Default)]
-pub(crate) struct LegacyEntries {
-    stack: Vec<LegacyEntry>,
+pub(crate) struct V2_2Entries {
+    stack: Vec<V2_2Entry>,
     pending: Vec<Pending>,
     /// The entries below this position were there when the running drain began. Else 0.
     claimed: usize,
 }
 
-impl LegacyEntries {
+impl V2_2Entries {
     #[inline]
     pub(crate) fn len(&self) -> usize {
         self.stack.len()
@@ -62,13 +62,13 @@ impl LegacyEntries {
     }
 
     #[inline]
-    fn chain(&mut self, index: u32, position: u32) -> LegacyEntry {
+    fn chain(&mut self, index: u32, position: u32) -> V2_2Entry {
         let pending = self.pending(index);
         if pending.entries == 0 {
             pending.oldest = position;
         }
         pending.entries += 1;
-        LegacyEntry::Object { index, previous: replace(&mut pending.newest, position) }
+        V2_2Entry::Object { index, previous: replace(&mut pending.newest, position) }
     }
 
     #[inline]
@@ -80,7 +80,7 @@ impl LegacyEntries {
     #[inline(never)]
     pub(crate) fn enter_child_list(&mut self, node: u32) {
         self.pending(node).child_list = Some(self.top());
-        self.stack.push(LegacyEntry::ChildList(node));
+        self.stack.push(V2_2Entry::ChildList(node));
     }
 
     /// `pool.entry.dropped`: whether all of the object's holds are entries that may be dropped.
@@ -95,8 +95,8 @@ impl LegacyEntries {
         let entries = replace(&mut pending.entries, 0);
         let mut position = pending.newest;
         for _ in 0..entries {
-            let entry = replace(&mut self.stack[position as usize], LegacyEntry::Blank);
-            if let LegacyEntry::Object { previous, .. } = entry {
+            let entry = replace(&mut self.stack[position as usize], V2_2Entry::Blank);
+            if let V2_2Entry::Object { previous, .. } = entry {
                 position = previous;
             }
         }
@@ -111,7 +111,7 @@ impl LegacyEntries {
         siblings: Option<Siblings>,
     ) -> Option<Siblings> {
         let Some(position) = self.pending(node).child_list.take() else { return siblings };
-        self.stack[position as usize] = LegacyEntry::Orphans(slab.unparent(siblings).into());
+        self.stack[position as usize] = V2_2Entry::Orphans(slab.unparent(siblings).into());
         None
     }
 
@@ -130,13 +130,13 @@ impl LegacyEntries {
 
     /// Removes the newest entry of the pool that starts at `mark`.
     #[inline]
-    pub(crate) fn pop(&mut self, mark: usize) -> Option<LegacyEntry> {
+    pub(crate) fn pop(&mut self, mark: usize) -> Option<V2_2Entry> {
         if self.len() <= mark {
             return None;
         }
         let entry = self.stack.pop()?;
         self.claimed = self.claimed.min(self.len());
-        if let LegacyEntry::Object { index, previous } = entry {
+        if let V2_2Entry::Object { index, previous } = entry {
             let pending = &mut self.pending[index as usize];
             pending.entries -= 1;
             pending.newest = previous;
@@ -145,8 +145,8 @@ impl LegacyEntries {
     }
 
     /// Leaves a blank in place of an entry that is in no chain.
-    pub(crate) fn take(&mut self, position: usize) -> LegacyEntry {
-        replace(&mut self.stack[position], LegacyEntry::Blank)
+    pub(crate) fn take(&mut self, position: usize) -> V2_2Entry {
+        replace(&mut self.stack[position], V2_2Entry::Blank)
     }
 
     /// For a stack in which only blanks are left.
@@ -158,19 +158,19 @@ impl LegacyEntries {
     /// entries can never be dropped now, so they leave their chains and count as plain holds.
     pub(crate) fn unchain_below(&mut self, mark: usize) {
         for entry in &self.stack {
-            if let LegacyEntry::Object { index, .. } = *entry {
+            if let V2_2Entry::Object { index, .. } = *entry {
                 self.pending[index as usize].entries = 0;
             }
         }
         for position in mark..self.len() {
-            if let LegacyEntry::Object { index, .. } = self.stack[position] {
+            if let V2_2Entry::Object { index, .. } = self.stack[position] {
                 self.stack[position] = self.chain(index, position as u32);
             }
         }
     }
 
     /// The entries of all pools, outermost first.
-    pub(crate) fn entries(&self) -> &[LegacyEntry] {
+    pub(crate) fn entries(&self) -> &[V2_2Entry] {
         &self.stack
     }
 }
