@@ -1,5 +1,6 @@
 //! The analysis, on written traces: each kind of finding, beside the correct code that resembles it.
 
+mod format;
 mod leaks;
 mod misuse;
 mod play;
