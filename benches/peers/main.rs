@@ -46,7 +46,8 @@ fn main() {
 
 fn other_bench(name: &str) -> Command {
     let mut command = Command::new(env!("CARGO"));
-    command.args(["bench", "--quiet", "--package", "poolproof", "--bench", name, "--"]);
+    command.args(["bench", "--quiet", "--package", "poolproof", "--bench", name]);
+    command.args(["--features", "bench-mimalloc", "--"]);
     command
 }
 
