@@ -7,4 +7,5 @@ mod cli;
 mod docs;
 mod files;
 mod index;
+mod snippets;
 mod stored;

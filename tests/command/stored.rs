@@ -1,4 +1,4 @@
-//! Scripts that rely on the commands, flags, exit statuses and JSON of 0.1.
+//! The files that earlier releases stored, and scripts that rely on their commands and JSON.
 
 use crate::support::command::{Run, poolproof, with_input};
 use serde_json::Value;
@@ -96,4 +96,29 @@ fn json_keeps_its_keys_and_values() {
             |new: &Value| old.as_object().unwrap().iter().all(|(key, was)| new[key] == *was);
         assert!(findings.iter().any(keeps), "{old} is not in:\n{}", ran.out);
     }
+}
+
+#[test]
+fn every_statement_of_0_2_runs_and_gives_its_findings() {
+    let ran = run("check @/0.2-statements.pool --deny-warnings --show-expected --format json");
+    let findings = json_lines(&ran.shows(0, &[]).out);
+    let mistakes = findings.iter().filter(|finding| finding["level"] != "note");
+    let rules: Vec<_> = mistakes.map(|finding| &finding["rule"]).collect();
+    assert_eq!(rules, ["object.dead", "leak.unreleased"]);
+}
+
+#[test]
+fn a_trace_of_0_2_with_symbols_names_its_guilty_line() {
+    run("blame @/0.2.trace").shows(1, &["904 events, 164 objects, 20 frames, 1 fault"]);
+    let finding = json_lines(&run("blame @/0.2.trace --format json").out).remove(0);
+    assert_eq!(finding["cause_file"], "tests/game/hud.h");
+    assert_eq!(finding["cause_line"], 58);
+}
+
+#[test]
+fn a_raw_trace_of_0_2_gives_its_fault_without_the_program() {
+    run("blame @/0.2-raw.trace").shows(1, &["29 events, 3 objects, 0 frames, 1 fault"]);
+    let finding = json_lines(&run("blame @/0.2-raw.trace --format json").out).remove(0);
+    assert_eq!(finding["rule"], "object.dead");
+    assert_eq!(finding["type"], "Sprite");
 }
