@@ -1,14 +1,16 @@
 //! The exhaustive search at small bounds, and proof that it can fail.
 
-use crate::support;
-use crate::support::defect::Defect;
-use crate::support::naive::Naive;
+use crate::subjects::defect::Defect;
+use crate::subjects::liar::{Liar, Lie};
+use crate::subjects::naive::Naive;
+use crate::support::checked::checked;
+use crate::{blind, support};
 use poolproof_harness::explore::{
     Alphabet, Bounds, Broken, Exploration, Snapshot, Theorem, explore, walk,
 };
 use poolproof_harness::*;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicI64, Ordering};
+use std::sync::atomic::AtomicI64;
 
 fn small(alphabet: Alphabet) -> Bounds {
     let mut bounds = alphabet.bounds();
@@ -18,6 +20,7 @@ fn small(alphabet: Alphabet) -> Bounds {
 
 #[test]
 fn the_theorems_hold_and_the_runtime_agrees() {
+    let (mut states, mut transitions) = (0, 0);
     for &rule_set in RuleSet::ALL {
         for alphabet in
             [Alphabet::Pools, Alphabet::Tree, Alphabet::Containers, Alphabet::Destructors]
@@ -25,45 +28,56 @@ fn the_theorems_hold_and_the_runtime_agrees() {
             let found = explore(rule_set, small(alphabet), Theorem::ALL, RuntimeSubject::default);
             assert_eq!(found.refutation, None);
             assert!(found.states > 50 && found.transitions > 10 * found.states, "{found:?}");
+            states += found.states;
+            transitions += found.transitions;
         }
     }
+    checked(&[(states, "states"), (transitions, "transitions")], "exhaustive search, two objects");
 }
 
-/// The runtime, with its counter of holders capped.
-struct Capped(RuntimeSubject, u32);
+/// Asserts one row of the docs' table: the states of each edition, and the transitions in all.
+#[track_caller]
+fn assert_row(alphabet: Alphabet, states: &[u64], transitions: u64) {
+    let search =
+        |&edition| explore(edition, alphabet.bounds(), Theorem::ALL, RuntimeSubject::default);
+    let found: Vec<Exploration> = Edition::RUN[..states.len()].iter().map(search).collect();
+    found.iter().for_each(|found| assert_eq!(found.refutation, None));
+    assert_eq!(found.iter().map(|found| found.states).collect::<Vec<_>>(), states);
+    assert_eq!(found.iter().map(|found| found.transitions).sum::<u64>(), transitions);
+    let figures = [(states.iter().sum(), "states"), (transitions, "transitions")];
+    checked(&figures, &format!("exhaustive search, {alphabet:?}"));
+}
 
-impl Subject for Capped {
-    fn start(&mut self, setup: Setup) -> Result<(), Failure> {
-        self.0.start(setup)
-    }
+#[test]
+fn the_search_of_members_is_as_large_as_the_docs_say() {
+    assert_row(Alphabet::Members, &[3_315; 3], 217_113);
+}
 
-    fn apply(&mut self, op: Op, seen: &mut Observation) -> Result<(), Failure> {
-        self.0.apply(op, seen)
-    }
-
-    fn count(&self, id: Id) -> u32 {
-        self.0.count(id)
-    }
-
-    fn abilities(&self) -> Abilities {
-        self.0.abilities()
-    }
-
-    fn holder_count(&self, id: Id) -> Option<u32> {
-        Some(self.0.holder_count(id)?.min(self.1))
-    }
+#[test]
+#[ignore = "takes many minutes"]
+fn the_other_searches_are_as_large_as_the_docs_say_at_length() {
+    assert_row(Alphabet::Reentry, &[11_570, 4_838, 4_838], 573_771);
+    assert_row(Alphabet::Scenes, &[15_638, 7_524, 7_524, 7_524], 762_308);
+    assert_row(Alphabet::Actions, &[16_578; 4], 915_712);
+    assert_row(Alphabet::Updates, &[6_581, 6_981, 6_981, 6_981], 411_140);
+    assert_row(Alphabet::Touches, &[45_643, 6_428, 6_428, 6_428], 969_032);
+    assert_row(Alphabet::Pools, &[25_740; 3], 1_519_572);
+    assert_row(Alphabet::Tree, &[83_259, 28_846, 28_846], 6_144_742);
+    assert_row(Alphabet::Containers, &[40_372; 3], 4_545_096);
+    assert_row(Alphabet::Destructors, &[89_224, 105_622, 105_622], 6_304_098);
+    assert_row(Alphabet::Mixed, &[99_790, 67_744, 67_744], 8_452_504);
 }
 
 /// With pools as the only holders, the runtime's counter of holders is a pending counter.
 #[test]
 fn the_runtimes_counter_equals_the_scan() {
     for &rule_set in RuleSet::ALL {
-        let search = |cap| {
-            let make = move || Capped(RuntimeSubject::default(), cap);
+        let search = |lie| {
+            let make = move || Liar { lie, ..Liar::honest() };
             explore(rule_set, small(Alphabet::Pools), Theorem::ALL, make).refutation
         };
-        assert_eq!(search(u32::MAX), None);
-        let Some((_, Broken::Subject(divergence))) = search(1) else {
+        assert_eq!(search(None), None);
+        let Some((_, Broken::Subject(divergence))) = search(Some(Lie::AtMostOneHolder)) else {
             panic!("a flag in place of the counter went unseen");
         };
         assert_eq!(divergence.mismatch, Mismatch::Holders(Id(0), 2, 1));
@@ -175,41 +189,9 @@ fn a_defective_subject_is_caught() {
     }
 }
 
-/// The runtime, which insists on its abilities, and fails the call that takes `fuse` to zero.
-struct Limited {
-    inner: RuntimeSubject,
-    abilities: Abilities,
-    fuse: Arc<AtomicI64>,
-}
-
-impl Subject for Limited {
-    fn start(&mut self, setup: Setup) -> Result<(), Failure> {
-        self.inner.start(setup)
-    }
-
-    fn apply(&mut self, op: Op, seen: &mut Observation) -> Result<(), Failure> {
-        assert_ne!(self.fuse.fetch_sub(1, Ordering::Relaxed), 1, "a passing failure");
-        self.inner.apply(op, seen)?;
-        assert!(seen.faults.is_empty() && self.abilities.missing(op).is_none());
-        Ok(())
-    }
-
-    fn count(&self, id: Id) -> u32 {
-        self.inner.count(id)
-    }
-
-    fn abilities(&self) -> Abilities {
-        self.abilities.clone()
-    }
-}
-
 fn search_limited(abilities: Abilities, fuse: i64) -> Exploration {
     let fuse = Arc::new(AtomicI64::new(fuse));
-    let make = move || Limited {
-        inner: RuntimeSubject::default(),
-        abilities: abilities.clone(),
-        fuse: Arc::clone(&fuse),
-    };
+    let make = move || Liar { fuse: Arc::clone(&fuse), ..Liar::honest_with(abilities.clone()) };
     explore(RuleSet::V3_5, small(Alphabet::Tree), Theorem::ALL, make)
 }
 
@@ -266,32 +248,9 @@ fn the_theorems_hold_and_the_runtime_agrees_on_members() {
     }
 }
 
-/// The runtime, which does not report one kind of fault.
-struct Silent(RuntimeSubject, FaultKind);
-
-impl Subject for Silent {
-    fn start(&mut self, setup: Setup) -> Result<(), Failure> {
-        self.0.start(setup)
-    }
-
-    fn apply(&mut self, op: Op, seen: &mut Observation) -> Result<(), Failure> {
-        self.0.apply(op, seen)?;
-        seen.faults.retain(|fault| fault.0 != self.1);
-        Ok(())
-    }
-
-    fn count(&self, id: Id) -> u32 {
-        self.0.count(id)
-    }
-
-    fn abilities(&self) -> Abilities {
-        self.0.abilities()
-    }
-}
-
 #[test]
 fn a_subject_that_overlooks_a_busy_holder_is_caught() {
-    let make = || Silent(RuntimeSubject::default(), FaultKind::HolderBusy);
+    let make = || Liar::always(Lie::Overlooks(FaultKind::HolderBusy));
     let found = explore(RuleSet::V3_5, small_reentry(), Theorem::ALL, make);
     let (program, broken) = found.refutation.unwrap();
     assert!(matches!(broken, Broken::Subject(_)));
@@ -300,11 +259,7 @@ fn a_subject_that_overlooks_a_busy_holder_is_caught() {
 
 #[test]
 fn a_subject_that_has_not_opted_in_is_sent_no_new_statement() {
-    let make = || Limited {
-        inner: RuntimeSubject::default(),
-        abilities: Abilities::default(),
-        fuse: Arc::default(),
-    };
+    let make = || Liar::honest_with(Abilities::default());
     let found = explore(RuleSet::V3_5, small_reentry(), Theorem::ALL, make);
     assert_eq!(found.refutation, None);
     assert!(0 < found.withheld && found.withheld < found.transitions, "{found:?}");
@@ -388,56 +343,18 @@ fn a_field_of_a_dead_object_dangles_once_the_operation_is_over() {
     assert_eq!(found.refutation.unwrap().1, Broken::Theorem("false"));
 }
 
-/// One statement of each kind that adds no line.
-const STATEMENTS: &str = "new a; new b; retain a; release a; autorelease a; delete a; add-child a b; \
-    remove-child a b; remove-children a; remove-from-parent a; insert a b; erase a b; push; pop; drain; \
-    shutdown; run-scene a; replace-scene a; pop-scene; remove-child a b no-cleanup; \
-    remove-children a no-cleanup; remove-from-parent a no-cleanup; stop-actions a; schedule a; \
-    unschedule a; listen a; listen a fixed; unlisten a; touch a; set a x b; set a y b; set a x null; \
-    put a x b; put a y b; erase-key a x; purge-unused a; new c; run-action a c; run-action a c 2; \
-    run-action a c forever; quit";
-
-/// Not steered. The first use of an object decides whether it is an action.
-fn blind_program(random: &mut fastrand::Rng, statements: &[Op]) -> Program {
-    use Callback::{Destroy, Done, Enter, Exit, Touch, Update};
-    let mut setup = Setup::new(Edition::ALL[random.usize(..Edition::ALL.len())]);
-    if random.u8(..8) == 0 {
-        setup.max_count = 3.try_into().unwrap();
-    }
-    // Few kinds in one program meet each other more often.
-    let mut kinds: Vec<Op> = statements.iter().copied().filter(|_| random.u8(..3) == 0).collect();
-    let any = Id(0);
-    kinds.extend([Op::Frame, Op::Frame, Op::AddChild(any, any), Op::Call(Verb::Release, any)]);
-    kinds.push(Op::Service(Service::PushScene(any)));
-
-    let objects = random.u32(3..7);
-    let mut ops = Vec::new();
-    for id in 0..objects {
-        ops.push(Op::Call(if random.bool() { Verb::New } else { Verb::Create }, Id(id)));
-    }
-    for _ in 0..60 {
-        let op = kinds[random.usize(..kinds.len())].rename(|_| Id(random.u32(..objects)));
-        let callback = [Destroy, Destroy, Enter, Exit, Update, Touch, Done][random.usize(..7)];
-        ops.push(match op.line() {
-            Some(line) if random.bool() => Op::on(callback, Id(random.u32(..objects)), line),
-            _ => op,
-        });
-    }
-    ops.push(Op::Shutdown);
-    Program::new(setup, ops)
-}
-
 fn walk_blind_programs(programs: usize) {
-    let statements = support::program(RuleSet::V3_5, STATEMENTS).ops;
+    let statements = support::program(RuleSet::V3_5, blind::STATEMENTS).ops;
     let mut random = fastrand::Rng::with_seed(support::seed());
     for _ in 0..programs {
-        let program = blind_program(&mut random, &statements);
+        let program = blind::service_program(&mut random, &statements);
         match std::panic::catch_unwind(|| walk(&program, Theorem::ALL).err()) {
             Ok(None) => {}
             Ok(Some((program, broken))) => panic!("{broken:?}\n{program}"),
             Err(_) => panic!("the model panics on {program:?}"),
         }
     }
+    checked(&[(programs as u64, "programs")], "the theorems: blind, with the services");
 }
 
 #[test]

@@ -1,16 +1,28 @@
-//! Scenes of 100,000 objects on a small stack. Anything quadratic in them would take many minutes.
+//! Scenes of 100,000 objects on a small stack. The comparison's steps are counted, and must be
+//! in proportion to the operations.
 
+use crate::subjects::liar::Liar;
 use crate::support;
+use poolproof_check::{Finding, check};
 use poolproof_harness::Rule;
 use std::fmt::Write;
 
 const OBJECTS: usize = 100_000;
 
+/// A step is a count that the subject gives, or a child that it lists.
+fn findings(text: &str) -> Vec<Finding> {
+    let (scenario, mut subject) = (support::scenario(text), Liar::honest());
+    let report = check(&scenario, &scenario.engines()[0], &mut subject);
+    let steps = (subject.counts_given.get() + subject.children_listed.get()) as u64;
+    let operations = report.operations;
+    assert!((operations..100 * operations).contains(&steps), "{steps} steps for {operations}");
+    report.findings
+}
+
 /// The rule and the count of each finding, under 2.2 and then 3.17.
 fn run(text: String) -> Vec<(Option<Rule>, u64)> {
     let both = move || {
-        let each =
-            ["2.2", "3.17"].map(|engine| support::findings(&format!("engine {engine};{text}")));
+        let each = ["2.2", "3.17"].map(|engine| findings(&format!("engine {engine};{text}")));
         each.iter().flatten().map(|finding| (finding.rule, finding.count)).collect()
     };
     std::thread::Builder::new().stack_size(256 << 10).spawn(both).unwrap().join().unwrap()
@@ -45,7 +57,7 @@ fn a_deep_chain_is_built_in_pairs_and_destroyed() {
 fn dropped_entries_and_repeated_faults_cost_a_step_each() {
     let text =
         format!("engine 2.2;repeat {OBJECTS};create kept;create x;delete x;end;frame;expect live");
-    assert!(support::findings(&text).is_empty());
+    assert!(findings(&text).is_empty());
 
     let text =
         format!("create x;repeat {OBJECTS};autorelease x;end;frame;expect fault destroy.held");
@@ -71,9 +83,9 @@ fn a_long_cycle_is_one_warning() {
 #[test]
 fn many_expectations_and_many_findings_cost_a_step_each() {
     let warned = lines(0..OBJECTS / 4, |n| format!("new n{n};expect warning leak.unreleased"));
-    assert_eq!(support::findings(&format!("{warned}shutdown")).len(), OBJECTS / 4);
+    assert_eq!(findings(&format!("{warned}shutdown")).len(), OBJECTS / 4);
 
     let wrong = "expect live;expect destroyed;expect fault object.dead;".repeat(OBJECTS / 10);
     let text = format!("repeat {OBJECTS};create x;end;new last;frame;{wrong}");
-    assert_eq!(support::findings(&text).len(), 3 * OBJECTS / 10);
+    assert_eq!(findings(&text).len(), 3 * OBJECTS / 10);
 }

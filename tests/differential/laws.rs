@@ -1,10 +1,11 @@
 //! Laws, checked with quickcheck. The model supplies programs but no answers, so a law also catches
 //! a mistake that the model and the runtime share. Each is shown to fail on a planted defect.
 
+use crate::subjects::defect::{DEFECTS, Defect};
+use crate::subjects::naive::Naive;
 use crate::support;
-use crate::support::defect::{DEFECTS, Defect};
+use crate::support::checked::checked;
 use crate::support::exercise::assert_whole_runtime;
-use crate::support::naive::Naive;
 use poolproof_harness::generate::{AnyProgram, Space, Behaviour};
 use poolproof_harness::*;
 use quickcheck::{Arbitrary, Gen, QuickCheck, TestResult, Testable};
@@ -216,6 +217,7 @@ macro_rules! laws {
             #[test]
             fn holds_for_the_runtime() {
                 assert_eq!(run(CASES, $law::<RUNTIME> as $signature).unwrap(), CASES, "too many were discarded");
+                checked(&[(CASES, "cases")], concat!("quickcheck, ", stringify!($law)));
             }
 
             #[test]

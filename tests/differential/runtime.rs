@@ -1,9 +1,10 @@
-//! The runtime against the model, from every driver, and proof that the comparison can fail.
+//! The runtime against the model, from every driver.
 
-use crate::support;
-use crate::support::defect::Defect;
+use crate::subjects::defect::Defect;
+use crate::subjects::naive::Naive;
+use crate::support::checked::checked;
 use crate::support::exercise::assert_whole_runtime;
-use crate::support::naive::Naive;
+use crate::{blind, support};
 use arbitrary::{Arbitrary, Unstructured};
 use poolproof_harness::conform::Counterexample;
 use poolproof_harness::generate::{AnyProgram, Space};
@@ -40,14 +41,24 @@ fn config(cases: u32) -> Config {
 }
 
 #[track_caller]
-fn assert_agrees(programs: impl Strategy<Value = Program>) -> Vec<Program> {
-    search(programs, RuntimeSubject::default).unwrap_or_else(|scenario| panic!("\n{scenario}"))
+fn assert_agrees(programs: impl Strategy<Value = Program>, what: &str) -> Vec<Program> {
+    let programs =
+        search(programs, RuntimeSubject::default).unwrap_or_else(|scenario| panic!("\n{scenario}"));
+    report(&programs, what);
+    programs
+}
+
+fn report(programs: &[Program], what: &str) {
+    let operations = programs.iter().map(|program| program.ops.len() as u64).sum();
+    let figures = [(programs.len() as u64, "programs"), (operations, "operations")];
+    checked(&figures, &format!("the runtime against the model: {what}"));
 }
 
 #[track_caller]
 fn assert_agrees_on_every_rule(rule_set: RuleSet) {
     let space = Space::new(rule_set, RuntimeSubject::default().abilities());
-    assert_whole_runtime(&[rule_set], assert_agrees(space.strategy()));
+    let programs = assert_agrees(space.strategy(), &format!("proptest, {rule_set:?}"));
+    assert_whole_runtime(&[rule_set], programs);
 }
 
 #[test]
@@ -65,117 +76,9 @@ fn the_runtime_agrees_under_3_5() {
     assert_agrees_on_every_rule(RuleSet::V3_5);
 }
 
-/// Not steered by the model, so a blind spot of the generator is not a blind spot here. Ids come in
-/// any order, and may be made twice or never.
 #[test]
 fn the_runtime_agrees_on_blind_programs() {
-    let verbs =
-        [Verb::New, Verb::Create, Verb::Retain, Verb::Release, Verb::Autorelease, Verb::Use];
-    let id = || (0..6u32).prop_map(Id);
-    let owner = prop::option::weighted(0.2, id());
-    let op = (0..22usize, prop::sample::select(verbs.to_vec()), id(), id(), owner).prop_map(
-        |(kind, verb, a, b, owner)| {
-            let others = [
-                Op::Delete(a),
-                Op::AddChild(a, b),
-                Op::RemoveChild(a, b),
-                Op::RemoveChildren(a),
-                Op::RemoveFromParent(a),
-                Op::Insert(a, b),
-                Op::Erase(a, b),
-                Op::Push,
-                Op::Pop,
-                Op::Drain,
-                Op::Frame,
-                Op::Shutdown,
-                Op::OnDestroy(a, verb, b),
-            ];
-            let op = others.get(kind).copied().unwrap_or(Op::Call(verb, a));
-            owner.zip(op.line()).map_or(op, |(owner, line)| Op::on(Callback::Destroy, owner, line))
-        },
-    );
-    let programs = (prop::sample::select(RuleSet::ALL), prop::collection::vec(op, 0..80));
-    assert_agrees(
-        programs.prop_map(|(rules, ops)| Program::equivalent_to(Setup::new(rules), &ops)),
-    );
-}
-
-/// Blind too. It builds lists, gives their members lines of every kind, and tears them down, with
-/// operands that may be dead or yet to be made. With `words` above 0, it uses that many names for
-/// fields and keys.
-fn blind_reentrant_program(random: &mut fastrand::Rng, words: u32) -> Program {
-    use Verb::{Autorelease, Create, New, Release, Retain, Use};
-    let mut setup = Setup::new(RuleSet::ALL[random.usize(..RuleSet::ALL.len())]);
-    if random.u8(..10) == 0 {
-        setup.max_count = random.u32(2..5).try_into().unwrap();
-    }
-    let objects = random.u32(3..12);
-    let mut ops = Vec::new();
-    let mut holders = Vec::new();
-    for id in 0..objects {
-        ops.push(Op::Call(Create, Id(id)));
-        let holder = Id(random.u32(..id.max(1)));
-        holders.push(holder);
-        let holder_kinds = [Op::AddChild(holder, Id(id)), Op::Insert(holder, Id(id))];
-        ops.push(match random.u8(..6) {
-            kind if kind == 0 || id == 0 => Op::Call(Retain, Id(id)),
-            2..5 if words > 0 => Op::Member(member_call(random, words, holder, Id(id))),
-            kind => holder_kinds[usize::from(kind == 1)],
-        });
-    }
-    let any = |random: &mut fastrand::Rng| Id(random.u32(..objects + 1));
-    let line = |random: &mut fastrand::Rng, a: Id| {
-        let b = any(random);
-        if words > 0 && random.bool() {
-            return Line::Member(member_call(random, words, a, b));
-        }
-        match random.u8(..16) {
-            0 => Line::Call([New, Create, Retain, Autorelease, Use][random.usize(..5)], a),
-            1 | 2 => Line::Call(Release, a),
-            3 => Line::Delete(a),
-            4..=6 => Line::AddChild(a, b),
-            7 | 8 => Line::RemoveChild(a, b),
-            9 | 10 => Line::RemoveChildren(a),
-            11..=13 => Line::RemoveFromParent(a),
-            14 => Line::Insert(a, b),
-            _ => Line::Erase(a, b),
-        }
-    };
-    for _ in 0..random.u32(..4 * objects) {
-        let owner = any(random);
-        let operand = if random.u8(..8) == 0 { owner } else { any(random) };
-        // A member is locked only against the destructor of its own value.
-        let line = match holders.get(owner.0 as usize).filter(|_| words > 0 && random.bool()) {
-            Some(&holder) => Line::Member(member_call(random, words, holder, operand)),
-            None => line(random, operand),
-        };
-        ops.push(Op::on(Callback::Destroy, owner, line));
-    }
-    ops.push(Op::Frame);
-    for _ in 0..random.u32(..3 * objects + 5 * words) {
-        let operand = any(random);
-        ops.push(match random.usize(..30) {
-            kind @ ..5 => [Op::Push, Op::Pop, Op::Drain, Op::Frame, Op::Shutdown][kind],
-            5..15 if words > 0 => {
-                let holder = holders[random.usize(..holders.len())];
-                Op::Member(member_call(random, words, holder, operand))
-            }
-            _ => line(random, operand).op(),
-        });
-    }
-    ops.extend([Op::Call(Release, Id(0)), Op::Shutdown]);
-    Program::equivalent_to(setup, &ops)
-}
-
-fn member_call(random: &mut fastrand::Rng, words: u32, owner: Id, value: Id) -> Member {
-    let word = Word(random.u32(..words));
-    match random.u8(..10) {
-        0..3 => Member::Set(owner, word, Some(value)),
-        3 => Member::Set(owner, word, None),
-        4..7 => Member::Put(owner, word, value),
-        7 => Member::EraseKey(owner, word),
-        _ => Member::PurgeUnused(owner),
-    }
+    assert_agrees(blind::core_programs(), "proptest, blind");
 }
 
 /// Compares programs until `operations` have been sent, and sees to it that they were no idle ones.
@@ -185,7 +88,7 @@ fn compare_reentrant_programs(operations: usize, words: &[u32]) {
     let (mut sent, mut lines, mut busy) = (0, 0, 0);
     while sent < operations {
         let words = words[random.usize(..words.len())];
-        let program = blind_reentrant_program(&mut random, words);
+        let program = blind::reentrant_program(&mut random, words);
         let compared = compare_counted(&program, &mut subject).unwrap_or_else(|divergence| {
             match Counterexample::search(&program, RuntimeSubject::default) {
                 Some(scenario) => panic!("\n{scenario}"),
@@ -204,8 +107,9 @@ fn compare_reentrant_programs(operations: usize, words: &[u32]) {
             }
         }
     }
-    println!("{sent} operations ran {lines} destructor lines, of which {busy} were holder.busy");
     assert!(lines > sent / 10 && busy > sent / 1000);
+    let figures = [(sent as u64, "operations"), (lines as u64, "statements in destructors")];
+    checked(&figures, "the runtime against the model: blind, with destructors");
 }
 
 #[test]
@@ -319,6 +223,7 @@ fn quickcheck_drives_the_same_generator() {
         compare_counted(&program, &mut RuntimeSubject::default()).is_ok_and(|it| it.withheld == 0)
     });
     assert_eq!(passed.unwrap(), 500);
+    report(&SEEN.lock().unwrap(), "quickcheck");
     assert_whole_runtime(RuleSet::ALL, SEEN.lock().unwrap().drain(..));
 
     let failure = run(|any| compare(&any.0, &mut Naive::with(Defect::StaleUseAccepted)).is_ok());
@@ -344,6 +249,7 @@ fn the_fuzz_targets_pass_on_seeded_bytes() {
             crate::targets::Script::arbitrary_take_rest(Unstructured::new(&bytes)).unwrap(),
         );
     }
+    report(&programs, "the fuzz target");
     assert_whole_runtime(RuleSet::ALL, programs);
 }
 
@@ -433,227 +339,4 @@ fn each_call_for_a_test_sends_every_rule() {
     for drive in drivers {
         assert_whole_runtime(RuleSet::ALL, sent_by(drive));
     }
-}
-
-/// The runtime, with one lie.
-struct Liar {
-    inner: RuntimeSubject,
-    sent: usize,
-    count: fn(usize, Id, u32) -> u32,
-    holders: u32,
-}
-
-impl Liar {
-    fn about_counts(count: fn(usize, Id, u32) -> u32) -> Liar {
-        Liar { inner: RuntimeSubject::default(), sent: 0, count, holders: 0 }
-    }
-}
-
-impl Subject for Liar {
-    fn start(&mut self, setup: Setup) -> Result<(), Failure> {
-        self.sent = 0;
-        self.inner.start(setup)
-    }
-
-    fn apply(&mut self, op: Op, seen: &mut Observation) -> Result<(), Failure> {
-        self.sent += 1;
-        self.inner.apply(op, seen)?;
-        assert!(seen.faults.is_empty(), "sent a fault");
-        Ok(())
-    }
-
-    fn count(&self, id: Id) -> u32 {
-        (self.count)(self.sent, id, self.inner.count(id))
-    }
-
-    fn holder_count(&self, id: Id) -> Option<u32> {
-        Some(self.inner.holder_count(id)? + self.holders)
-    }
-}
-
-fn caught_at(text: &str, count: fn(usize, Id, u32) -> u32) -> Option<usize> {
-    let program = support::program(RuleSet::V3_5, text);
-    compare(&program, &mut Liar::about_counts(count)).err().map(|divergence| divergence.sent)
-}
-
-#[test]
-fn a_short_program_has_every_count_compared_at_every_step() {
-    let text = "new bystander; new a; use a; use a";
-    assert_eq!(
-        caught_at(text, |sent, id, count| count + u32::from(sent == 3 && id == Id(0))),
-        Some(3)
-    );
-    assert_eq!(caught_at(text, |_, _, count| count), None);
-}
-
-#[test]
-fn a_long_program_has_the_involved_counts_compared_at_once_and_the_rest_in_time() {
-    let text = "new bystander; repeat 1000; new a; end; repeat 4000; use a; end";
-    assert_eq!(
-        caught_at(text, |sent, id, count| count + u32::from(sent == 3000 && id == Id(1000))),
-        Some(3000)
-    );
-    let lasting = caught_at(text, |sent, id, count| count + u32::from(sent >= 3000 && id == Id(0)));
-    assert!((3000..=4001).contains(&lasting.unwrap()));
-    assert_eq!(
-        caught_at(text, |sent, id, count| count + u32::from(sent == 5001 && id == Id(0))),
-        Some(5001)
-    );
-}
-
-#[test]
-fn a_wrong_holder_count_is_a_divergence() {
-    let mut liar = Liar { holders: 1, ..Liar::about_counts(|_, _, count| count) };
-    let divergence = compare(&support::program(RuleSet::V3_5, "create a"), &mut liar).unwrap_err();
-    assert_eq!(divergence.mismatch, Mismatch::Holders(Id(0), 1, 2));
-}
-
-#[test]
-fn a_panic_is_a_divergence() {
-    let mut liar = Liar::about_counts(|_, _, _| panic!("boom"));
-    let divergence = compare(&support::program(RuleSet::V3_5, "new a"), &mut liar).unwrap_err();
-    assert_eq!(divergence.mismatch, Mismatch::Failure(Failure::new("panicked: boom")));
-}
-
-#[test]
-fn a_subject_that_cannot_report_faults_is_sent_none() {
-    let honest = || Liar::about_counts(|_, _, count| count);
-    conform::assert_conforms(RuleSet::V2_2, 500, honest);
-
-    let mut subject = honest();
-    assert_eq!(
-        compare(&support::program(RuleSet::V3_5, "create a; frame; use a; new b"), &mut subject),
-        Ok(())
-    );
-    assert_eq!(subject.sent, 2);
-}
-
-#[test]
-fn a_comparison_says_how_much_it_covered() {
-    let program = support::program(RuleSet::V3_5, "create a; frame; use a; new b");
-    let compared = compare_counted(&program, &mut Liar::about_counts(|_, _, count| count)).unwrap();
-    assert_eq!((compared.operations, compared.withheld, compared.destructions), (2, 2, 1));
-    assert!(compared.covers(Aspect::Holders) && !compared.covers(Aspect::Parents));
-
-    let family = "push; new a; new b; new c; add-child a b; add-child a c";
-    let program = support::program(RuleSet::V3_5, family);
-    let compared = compare_counted(&program, &mut RuntimeSubject::default()).unwrap();
-    assert!(Aspect::ALL.iter().all(|&aspect| compared.covers(aspect)));
-}
-
-/// The runtime with fewer abilities. It misstates `lie`, but only after operation number `when`.
-#[derive(Default)]
-struct Lapse {
-    inner: RuntimeSubject,
-    abilities: Abilities,
-    lie: Option<Aspect>,
-    when: usize,
-    sent: usize,
-    children_listed: std::cell::Cell<usize>,
-}
-
-impl Lapse {
-    fn lies_about(&self, aspect: Aspect) -> bool {
-        self.lie == Some(aspect) && self.sent == self.when
-    }
-}
-
-impl Subject for Lapse {
-    fn start(&mut self, setup: Setup) -> Result<(), Failure> {
-        self.inner.start(setup)
-    }
-
-    fn apply(&mut self, op: Op, seen: &mut Observation) -> Result<(), Failure> {
-        self.sent += 1;
-        self.inner.apply(op, seen)
-    }
-
-    fn count(&self, id: Id) -> u32 {
-        self.inner.count(id)
-    }
-
-    fn abilities(&self) -> Abilities {
-        self.abilities.clone()
-    }
-
-    fn holder_count(&self, id: Id) -> Option<u32> {
-        if self.lies_about(Aspect::Holders) { Some(0) } else { self.inner.holder_count(id) }
-    }
-
-    fn parent_of(&self, id: Id) -> Option<Option<Id>> {
-        if self.lies_about(Aspect::Parents) { Some(None) } else { self.inner.parent_of(id) }
-    }
-
-    fn children_of(&self, id: Id) -> Option<Vec<Id>> {
-        let mut children = self.inner.children_of(id)?;
-        self.children_listed.update(|listed| listed + children.len());
-        if self.lies_about(Aspect::ChildOrder) {
-            children.reverse();
-        }
-        Some(children)
-    }
-
-    fn pool_depth(&self) -> Option<u32> {
-        if self.lies_about(Aspect::PoolDepth) { Some(0) } else { self.inner.pool_depth() }
-    }
-}
-
-#[test]
-fn each_aspect_is_compared_after_each_operation_even_late_in_a_large_program() {
-    let text =
-        "repeat 2000; new x; end; push; new p; new a; new b; add-child p a; add-child p b; use x";
-    let program = support::program(RuleSet::V3_5, text);
-    for (aspect, words) in [
-        (Aspect::Parents, "gave it no parent"),
-        (
-            Aspect::ChildOrder,
-            "lists z76 a77 as the children of y76, but the subject listed a77 z76",
-        ),
-        (Aspect::PoolDepth, "is at pool depth 1, but the subject was at depth 0"),
-        (Aspect::Holders, "counted 0"),
-    ] {
-        let mut subject = Lapse { lie: Some(aspect), when: 2006, ..Lapse::default() };
-        let found = compare(&program, &mut subject).unwrap_err();
-        assert!(found.sent == 2006 && found.to_string().contains(words), "{found}");
-    }
-}
-
-#[test]
-fn a_growing_child_list_costs_a_bounded_amount_for_each_operation() {
-    let program = support::program(RuleSet::V3_5, "new p; repeat 30000; new c; add-child p c; end");
-    let mut subject = Lapse::default();
-    compare(&program, &mut subject).unwrap();
-    assert!((30_000..64 * program.ops.len()).contains(&subject.children_listed.get()));
-}
-
-#[test]
-fn a_run_that_compared_nothing_of_substance_is_no_pass() {
-    use conform::{Campaign, Shortfall};
-    use external::Inquiry;
-    let only = |kept: &[Keyword]| Keyword::all().filter(|word| !kept.contains(word)).collect();
-    for (lacks, programs, shortfall) in [
-        (vec![Keyword::Shutdown], 20, Shortfall::NoShutdown),
-        (vec![Keyword::New, Keyword::Create], 20, Shortfall::NoObject),
-        (vec![], 0, Shortfall::NoProgram),
-        (only(&[Keyword::New, Keyword::Shutdown]), 20, Shortfall::NoDestruction),
-        (only(&[Keyword::New, Keyword::Delete, Keyword::Shutdown]), 20, Shortfall::NoDestruction),
-    ] {
-        let make =
-            || Lapse { abilities: Abilities::default().without(lacks.clone()), ..Lapse::default() };
-        let panic =
-            std::panic::catch_unwind(|| conform::assert_conforms(RuleSet::V3_5, programs, make));
-        let message = panic.unwrap_err().downcast::<String>().unwrap();
-        assert_eq!(*message, format!("nothing was tested: {shortfall}"));
-
-        let found = Inquiry::default().run(&make, |space| Campaign::new(space, programs), |_| {});
-        assert!(found.followed.is_empty() && found.departures.is_none());
-        assert_eq!(found.untested[0].1, shortfall);
-    }
-}
-
-#[test]
-fn a_probe_that_could_not_be_sent_is_not_passed() {
-    let space = Space::new(RuleSet::V3_5, Abilities::default().without([Keyword::Insert]));
-    let probes = ["pop; new a", "new a; insert a a", "create a"].map(support::scenario);
-    assert_eq!(external::probe(&space, &probes, 9, &mut Lapse::default()).passed(), 1);
 }

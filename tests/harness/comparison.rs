@@ -1,103 +1,12 @@
 //! The comparison itself: one passing lie, late in a large program, is caught where it is told.
 
+use crate::subjects::liar::{Liar, Lie};
 use crate::support;
+use poolproof_harness::generate::Space;
 use poolproof_harness::*;
 
-/// What the subject gets wrong about one object.
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Lie {
-    Count(Id),
-    Holders(Id),
-    Parent(Id),
-    Children(Id),
-    Childless(Id),
-    /// It swaps the last two deaths.
-    Deaths,
-    Silence,
-}
-
-/// The runtime, but for `lie` while it has been sent a number of operations in `when`.
-struct Witness {
-    inner: RuntimeSubject,
-    lie: Lie,
-    when: std::ops::RangeInclusive<usize>,
-    sent: usize,
-    abilities: Abilities,
-    foreseen: Vec<Op>,
-}
-
-impl Witness {
-    fn new(lie: Lie, when: std::ops::RangeInclusive<usize>) -> Witness {
-        let (inner, abilities) = (RuntimeSubject::default(), Abilities::core());
-        Witness { inner, lie, when, sent: 0, abilities, foreseen: Vec::new() }
-    }
-
-    fn tells(&self, lie: Lie) -> bool {
-        self.lie == lie && self.when.contains(&self.sent)
-    }
-
-    fn answer(&self) -> Result<(), Failure> {
-        let mut failure = Failure::new("fell silent");
-        failure.last_words = "oh".to_owned();
-        if self.tells(Lie::Silence) { Err(failure) } else { Ok(()) }
-    }
-}
-
-impl Subject for Witness {
-    fn start(&mut self, setup: Setup) -> Result<(), Failure> {
-        self.answer().and_then(|()| self.inner.start(setup))
-    }
-
-    fn apply(&mut self, op: Op, seen: &mut Observation) -> Result<(), Failure> {
-        self.sent += 1;
-        self.inner.apply(op, seen)?;
-        if self.tells(Lie::Deaths)
-            && let [.., one, other] = &mut seen.destroyed[..]
-        {
-            std::mem::swap(one, other);
-        }
-        self.answer()
-    }
-
-    fn finish(&mut self) -> Result<(), Failure> {
-        self.sent += 1;
-        self.answer()
-    }
-
-    fn abilities(&self) -> Abilities {
-        self.abilities.clone()
-    }
-
-    fn foresee(&mut self, ops: &mut dyn Iterator<Item = Op>) {
-        self.foreseen.extend(ops);
-    }
-
-    fn count(&self, id: Id) -> u32 {
-        self.inner.count(id) + u32::from(self.tells(Lie::Count(id)))
-    }
-
-    fn holder_count(&self, id: Id) -> Option<u32> {
-        Some(self.inner.holder_count(id)? + u32::from(self.tells(Lie::Holders(id))))
-    }
-
-    fn parent_of(&self, id: Id) -> Option<Option<Id>> {
-        if self.tells(Lie::Parent(id)) { Some(Some(id)) } else { self.inner.parent_of(id) }
-    }
-
-    fn children_of(&self, id: Id) -> Option<Vec<Id>> {
-        if self.tells(Lie::Childless(id)) {
-            return Some(Vec::new());
-        }
-        if self.tells(Lie::Children(id)) { Some(vec![id]) } else { self.inner.children_of(id) }
-    }
-
-    fn pool_depth(&self) -> Option<u32> {
-        self.inner.pool_depth()
-    }
-}
-
 fn caught(text: &str, lie: Lie, when: std::ops::RangeInclusive<usize>) -> Option<Divergence> {
-    compare(&support::program(RuleSet::V2_2, text), &mut Witness::new(lie, when)).err()
+    compare(&support::program(RuleSet::V2_2, text), &mut Liar::new(lie, when)).err()
 }
 
 /// Long enough that only the objects involved are compared at the operations that follow it.
@@ -112,6 +21,7 @@ fn a_lie_about_what_an_operation_touched_is_caught_at_that_operation() {
         (family, "remove-children p", Lie::Parent(child)),
         (family, "release p", Lie::Parent(child)),
         (family, "use p", Lie::Childless(parent)),
+        (family, "use c", Lie::Count(child)),
         (family, "insert p c", Lie::Holders(child)),
         ("new p; create c; autorelease c", "delete c", Lie::Holders(child)),
     ] {
@@ -186,24 +96,23 @@ fn an_aspect_is_covered_only_when_there_was_something_to_tell() {
 fn a_subject_is_told_in_advance_exactly_what_it_will_be_sent() {
     let program = support::program(RuleSet::V3_5, "new a; release a; use a; new b");
     for (abilities, sent) in [(Abilities::core(), 4), (Abilities::default(), 2)] {
-        let mut witness = Witness { abilities, ..Witness::new(Lie::Silence, 9..=9) };
-        assert_eq!(compare_counted(&program, &mut witness).unwrap().operations, sent);
-        assert_eq!(witness.foreseen, program.ops[..sent]);
+        let mut liar = Liar { abilities, ..Liar::new(Lie::Silence, 9..=9) };
+        assert_eq!(compare_counted(&program, &mut liar).unwrap().operations, sent);
+        assert_eq!(liar.foreseen, program.ops[..sent]);
     }
 }
 
-fn report(text: &str, mut witness: Witness) -> poolproof_check::Report {
+fn report(text: &str, mut liar: Liar) -> poolproof_check::Report {
     let scenario = support::scenario(text);
-    poolproof_check::check(&scenario, &scenario.engines()[0], &mut witness)
+    poolproof_check::check(&scenario, &scenario.engines()[0], &mut liar)
 }
 
 #[test]
 fn a_check_places_a_divergence_on_its_line_and_translates_the_subjects_names() {
     // Only a subject that cannot report faults is sent a closing `shutdown`.
     let silent = |text, step| {
-        let witness =
-            Witness { abilities: Abilities::default(), ..Witness::new(Lie::Silence, step..=step) };
-        report(text, witness).findings.remove(0)
+        let liar = Liar { abilities: Abilities::default(), ..Liar::new(Lie::Silence, step..=step) };
+        report(text, liar).findings.remove(0)
     };
     let text = "new a; new hero";
     assert!(silent(text, 0).message.starts_with("at start-up, "));
@@ -216,16 +125,118 @@ fn a_check_places_a_divergence_on_its_line_and_translates_the_subjects_names() {
 
     assert_eq!(early.last_words, "oh");
     assert_eq!(late.last_words, "oh\n(the subject knows the objects by other names: b=hero)");
-    let miscount = report(text, Witness::new(Lie::Count(Id(1)), 2..=2)).findings.remove(0);
+    let miscount = report(text, Liar::new(Lie::Count(Id(1)), 2..=2)).findings.remove(0);
     assert!(miscount.message.contains("hero") && miscount.last_words.is_empty(), "{miscount:?}");
 }
 
 #[test]
 fn a_check_notes_the_first_line_that_was_withheld() {
-    let witness = Witness { abilities: Abilities::default(), ..Witness::new(Lie::Silence, 9..=9) };
-    let unsent = report("new a; pop; expect fault pool.underflow; use a", witness).unsent;
+    let liar = Liar { abilities: Abilities::default(), ..Liar::new(Lie::Silence, 9..=9) };
+    let unsent = report("new a; pop; expect fault pool.underflow; use a", liar).unsent;
     let note = poolproof_check::Diagnosis::from(unsent.unwrap()).finding;
     assert_eq!(note.line, 2);
     assert!(note.message.starts_with("the subject was sent 1 of 3 operations"), "{note:?}");
     assert_eq!(note.label, "this is beyond what the subject can be sent");
+}
+
+#[test]
+fn a_wrong_holder_count_is_a_divergence() {
+    let mut liar = Liar::always(Lie::Holders(Id(0)));
+    let divergence = compare(&support::program(RuleSet::V3_5, "create a"), &mut liar).unwrap_err();
+    assert_eq!(divergence.mismatch, Mismatch::Holders(Id(0), 1, 2));
+}
+
+#[test]
+fn a_panic_is_a_divergence() {
+    let mut liar = Liar::always(Lie::Panic);
+    let divergence = compare(&support::program(RuleSet::V3_5, "new a"), &mut liar).unwrap_err();
+    assert_eq!(divergence.mismatch, Mismatch::Failure(Failure::new("panicked: boom")));
+}
+
+#[test]
+fn a_subject_that_cannot_report_faults_is_sent_none() {
+    let honest = || Liar::honest_with(Abilities::default());
+    conform::assert_conforms(RuleSet::V2_2, 500, honest);
+
+    let mut subject = honest();
+    assert_eq!(
+        compare(&support::program(RuleSet::V3_5, "create a; frame; use a; new b"), &mut subject),
+        Ok(())
+    );
+    assert_eq!(subject.sent, 2);
+}
+
+#[test]
+fn a_comparison_says_how_much_it_covered() {
+    let program = support::program(RuleSet::V3_5, "create a; frame; use a; new b");
+    let compared = compare_counted(&program, &mut Liar::honest_with(Abilities::default())).unwrap();
+    assert_eq!((compared.operations, compared.withheld, compared.destructions), (2, 2, 1));
+    assert!(compared.covers(Aspect::Holders) && !compared.covers(Aspect::Parents));
+
+    let family = "push; new a; new b; new c; add-child a b; add-child a c";
+    let program = support::program(RuleSet::V3_5, family);
+    let compared = compare_counted(&program, &mut RuntimeSubject::default()).unwrap();
+    assert!(Aspect::ALL.iter().all(|&aspect| compared.covers(aspect)));
+}
+
+#[test]
+fn each_aspect_is_compared_after_each_operation_even_late_in_a_large_program() {
+    let text =
+        "repeat 2000; new x; end; push; new p; new a; new b; add-child p a; add-child p b; use x";
+    let program = support::program(RuleSet::V3_5, text);
+    for (lie, words) in [
+        (Lie::Parentless(Id(2002)), "gave it no parent"),
+        (
+            Lie::ChildrenReversed,
+            "lists z76 a77 as the children of y76, but the subject listed a77 z76",
+        ),
+        (Lie::NoNestedPool, "is at pool depth 1, but the subject was at depth 0"),
+        (Lie::Holders(Id(2002)), "counted 2"),
+    ] {
+        let mut subject = Liar::new(lie, 2006..=2006);
+        let found = compare(&program, &mut subject).unwrap_err();
+        assert!(found.sent == 2006 && found.to_string().contains(words), "{found}");
+    }
+}
+
+#[test]
+fn a_growing_child_list_costs_a_bounded_amount_for_each_operation() {
+    let program = support::program(RuleSet::V3_5, "new p; repeat 30000; new c; add-child p c; end");
+    let mut subject = Liar::honest_with(Abilities::default());
+    compare(&program, &mut subject).unwrap();
+    assert!((30_000..64 * program.ops.len()).contains(&subject.children_listed.get()));
+}
+
+#[test]
+fn a_run_that_compared_nothing_of_substance_is_no_pass() {
+    use conform::{Campaign, Shortfall};
+    use external::Inquiry;
+    let only = |kept: &[Keyword]| Keyword::all().filter(|word| !kept.contains(word)).collect();
+    for (lacks, programs, shortfall) in [
+        (vec![Keyword::Shutdown], 20, Shortfall::NoShutdown),
+        (vec![Keyword::New, Keyword::Create], 20, Shortfall::NoObject),
+        (vec![], 0, Shortfall::NoProgram),
+        (only(&[Keyword::New, Keyword::Shutdown]), 20, Shortfall::NoDestruction),
+        (only(&[Keyword::New, Keyword::Delete, Keyword::Shutdown]), 20, Shortfall::NoDestruction),
+    ] {
+        let make = || Liar::honest_with(Abilities::default().without(lacks.clone()));
+        let panic =
+            std::panic::catch_unwind(|| conform::assert_conforms(RuleSet::V3_5, programs, make));
+        let message = panic.unwrap_err().downcast::<String>().unwrap();
+        assert_eq!(*message, format!("nothing was tested: {shortfall}"));
+
+        let found = Inquiry::default().run(&make, |space| Campaign::new(space, programs), |_| {});
+        assert!(found.followed.is_empty() && found.departures.is_none());
+        assert_eq!(found.untested[0].1, shortfall);
+    }
+}
+
+#[test]
+fn a_probe_that_could_not_be_sent_is_not_passed() {
+    let space = Space::new(RuleSet::V3_5, Abilities::default().without([Keyword::Insert]));
+    let probes = ["pop; new a", "new a; insert a a", "create a"].map(support::scenario);
+    assert_eq!(
+        external::probe(&space, &probes, 9, &mut Liar::honest_with(Abilities::default())).passed(),
+        1
+    );
 }

@@ -1,10 +1,8 @@
 //! Measured strength: every planted defect is caught and shrunk, and the engine without them passes.
 
+use crate::subjects::defect::{DEFECTS, Defect, FIRST_EXTENSION_DEFECT, FIRST_FAULT_DEFECT, FIRST_SIZE_DEFECT};
+use crate::subjects::naive::Naive;
 use crate::support;
-use crate::support::defect::{
-    DEFECTS, Defect, FIRST_EXTENSION_DEFECT, FIRST_FAULT_DEFECT, FIRST_SIZE_DEFECT,
-};
-use crate::support::naive::Naive;
 use poolproof_check::{Level, check};
 use poolproof_harness::conform::{Campaign, Counterexample, assert_conforms};
 use poolproof_harness::generate::Space;

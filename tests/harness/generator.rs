@@ -1,8 +1,8 @@
 //! What the generator reaches, and that campaigns are repeatable.
 
+use crate::subjects::defect::Defect;
+use crate::subjects::naive::Naive;
 use crate::support;
-use crate::support::defect::Defect;
-use crate::support::naive::Naive;
 use poolproof_harness::conform::Campaign;
 use poolproof_harness::generate::Dimension;
 use poolproof_harness::generate::{Behaviour, KnownFailure, Space};

@@ -1,5 +1,7 @@
 //! The harness itself: what it generates, what it compares, and the defects that it catches.
 
+#[path = "../support/subjects/mod.rs"]
+mod subjects;
 #[path = "../support/mod.rs"]
 mod support;
 

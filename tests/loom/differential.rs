@@ -3,6 +3,7 @@
 //! That none is forbidden checks the code. That none is missing checks the check: an oracle that
 //! allowed everything, or a search that skipped a race, would fail here.
 
+use crate::checked::checked;
 use crate::primitives::{DEFECT, DETAIL, Defect, Detail};
 use crate::subject::{OnlyCounts, OwnHandles, Shipped};
 use poolproof_harness::Rule;
@@ -15,18 +16,25 @@ fn check<P: Pool>(detail: Detail, search: Search) -> Tally {
     let _turn = TURN.lock();
     DETAIL.set(detail);
     let tally = search.run::<P>().unwrap();
-    println!("{tally}");
+    let figures = [
+        (tally.programs, "programs"),
+        (tally.racy, "with a race"),
+        (tally.outcomes, "outcomes"),
+        (tally.executions, "interleavings"),
+    ];
+    checked(&figures, "loom against the model");
     tally
 }
 
-/// Also asserts that the programs were varied enough.
-fn check_widely(detail: Detail, shape: &[usize], programs: u64) {
-    let Tally { racy, seen, .. } =
+/// Also asserts that the programs were varied enough. `figures` are those of the docs: programs
+/// with a race, outcomes and executions.
+fn check_widely(detail: Detail, shape: &[usize], programs: u64, figures: [u64; 3]) {
+    let Tally { racy, outcomes, executions, seen, .. } =
         check::<Shipped>(detail, Search::new(shape, programs).with_mistakes().exact());
     if std::env::var_os("POOLPROOF_SEEDS").is_some() {
         return;
     }
-    assert!(racy * 4 > programs, "too few of the programs have a race");
+    assert_eq!([racy, outcomes, executions], figures);
     for answer in [Err(Rule::ObjectDead), Err(Rule::DestroyHeld), Err(Rule::CountOverflow), Ok(2)] {
         let is_it = |seen: &Seen| matches!(seen, Seen::Answer(_, given) if *given == answer);
         assert!(seen.iter().any(is_it), "no program reached {answer:?}");
@@ -38,7 +46,7 @@ fn check_widely(detail: Detail, shape: &[usize], programs: u64) {
 
 #[test]
 fn small_programs_match_the_model() {
-    check_widely(Detail::Steps, &[2, 2], 200);
+    check_widely(Detail::Steps, &[2, 2], 200, [98, 344, 4_157]);
 }
 
 /// Here objects also die by losing their last handle. That turns on a plain load, whose races loom
@@ -51,19 +59,19 @@ fn programs_without_mistakes_obey_the_model() {
 #[test]
 #[ignore = "slow; .ci/run runs it"]
 fn two_threads_match_the_model() {
-    check_widely(Detail::Steps, &[3, 3], 400);
+    check_widely(Detail::Steps, &[3, 3], 400, [290, 1_164, 165_784]);
 }
 
 #[test]
 #[ignore = "slow; .ci/run runs it"]
 fn three_threads_match_the_model() {
-    check_widely(Detail::Steps, &[2, 1, 1], 150);
+    check_widely(Detail::Steps, &[2, 1, 1], 150, [79, 307, 283_606]);
 }
 
 #[test]
 #[ignore = "slow; .ci/run runs it"]
 fn two_threads_match_the_model_with_stale_loads() {
-    check_widely(Detail::Full, &[2, 2], 150);
+    check_widely(Detail::Full, &[2, 2], 150, [74, 258, 102_781]);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Running a program in every interleaving, and watching its destructors.
 
+use crate::checked::checked;
 use crate::primitives::failed;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -11,6 +12,15 @@ use std::sync::{Arc, Mutex};
 pub struct Exploration<O> {
     pub outcomes: BTreeSet<O>,
     pub executions: usize,
+}
+
+impl<O> Exploration<O> {
+    #[track_caller]
+    pub fn assert_executions(&self, expected: usize) {
+        assert_eq!(self.executions, expected, "executions");
+        let what = format!("loom, {}", std::thread::current().name().unwrap_or("one race"));
+        checked(&[(self.executions as u64, "interleavings")], &what);
+    }
 }
 
 /// Runs `program` in every interleaving. No `LOOM_*` variable can cut the search short.
@@ -36,10 +46,10 @@ pub fn explore<O: Ord + Send + 'static>(
 pub fn assert_outcomes<O: Ord + Debug + Send + 'static, const N: usize>(
     expected: [O; N],
     program: impl Fn() -> O + Send + Sync + 'static,
-) {
-    let Exploration { outcomes, executions } = explore(program);
-    println!("{executions} executions");
-    assert_eq!(outcomes, BTreeSet::from(expected));
+) -> Exploration<O> {
+    let found = explore(program);
+    assert_eq!(found.outcomes, BTreeSet::from(expected));
+    found
 }
 
 /// Runs `left` on this thread and `right` on another, both on `state`, and waits for both.

@@ -2,7 +2,10 @@
 //!
 //! Each test lists every outcome that its race may have. A test keeps a handle to an object until
 //! it has read the log, or Rust's own drop would pass for the destructor that the test waits for.
-//! `cargo test --test loom -- --nocapture --test-threads 1` shows the number of executions.
+//! The number of executions is the one that the docs quote.
+
+#[path = "../support/checked.rs"]
+mod checked;
 
 mod controls;
 mod differential;
@@ -35,7 +38,8 @@ fn two_last_releases_destroy_once() {
         let x = with_count(2, log.probe("x"));
         let (left, right) = race(&x, Shared::release, Shared::release);
         (left, right, log.read())
-    });
+    })
+    .assert_executions(7);
 }
 
 #[test]
@@ -45,7 +49,8 @@ fn of_two_releases_of_one_reference_one_is_a_fault() {
         let x = with_count(1, log.probe("x"));
         let (left, right) = race(&x, Shared::release, Shared::release);
         (left, right, log.read())
-    });
+    })
+    .assert_executions(7);
 }
 
 #[test]
@@ -55,7 +60,8 @@ fn a_retain_against_the_last_release_never_revives() {
         let x = with_count(1, log.probe("x"));
         let (retained, ()) = race(&x, Shared::retain, |x| x.release().unwrap());
         (retained, x.count(), log.read())
-    });
+    })
+    .assert_executions(7);
 }
 
 #[test]
@@ -64,7 +70,8 @@ fn of_two_retains_for_the_last_place_one_overflows() {
     assert_outcomes([((Ok(()), Err(Overflow)), FULL), ((Err(Overflow), Ok(())), FULL)], || {
         let x = with_count(FULL - 1, ());
         (race(&x, Shared::retain, Shared::retain), x.count())
-    });
+    })
+    .assert_executions(7);
 }
 
 #[test]
@@ -80,7 +87,8 @@ fn a_clone_against_a_release_keeps_the_object_alive() {
         log.note("|");
         drop(first);
         (released, count, let_go, log.read())
-    });
+    })
+    .assert_executions(7);
 }
 
 #[test]
@@ -91,7 +99,8 @@ fn clones_on_two_threads_destroy_once() {
         let (x, theirs) = (Rc::new(mine.handle().clone()), mine.clone());
         race(&x, |_| drop((mine.clone(), mine)), |_| drop(theirs));
         log.read()
-    });
+    })
+    .assert_executions(11_821);
 }
 
 #[test]
@@ -131,7 +140,7 @@ fn write_then_release() -> &'static str {
 
 #[test]
 fn writes_happen_before_the_destructor() {
-    assert_outcomes(["both"], write_then_release);
+    assert_outcomes(["both"], write_then_release).assert_executions(7);
 }
 
 #[test]
@@ -149,7 +158,8 @@ fn the_last_handle_destroys_once_and_sees_every_write() {
         mine.release().unwrap();
         other.join().unwrap();
         log.read()
-    });
+    })
+    .assert_executions(38);
 }
 
 #[test]
@@ -167,7 +177,8 @@ fn a_use_against_the_last_release_ends_before_the_destructor() {
             })
         };
         (race(&x, look, |x| x.release().unwrap()).0, log.read())
-    });
+    })
+    .assert_executions(79);
 }
 
 #[test]
@@ -180,7 +191,8 @@ fn a_use_may_release_its_own_object() {
         };
         race(&x, release_inside, |x| x.release().unwrap());
         log.read()
-    });
+    })
+    .assert_executions(166);
 }
 
 #[test]
@@ -198,7 +210,8 @@ fn a_destructor_finds_its_own_object_dead() {
         });
         race(&x, |x| x.with(|_| ()).ok(), |x| x.release().unwrap());
         log.read()
-    });
+    })
+    .assert_executions(59);
 }
 
 #[test]
@@ -210,7 +223,8 @@ fn an_autorelease_against_a_drain_goes_to_that_drain_or_the_next() {
         let (first, ()) =
             race(&pool, SharedPool::drain, move |pool| pool.autorelease(&theirs).unwrap());
         (first, pool.drain(), log.read())
-    });
+    })
+    .assert_executions(4);
 }
 
 #[test]
@@ -227,7 +241,8 @@ fn a_drain_takes_all_lanes_at_one_instant() {
         log.note("|");
         pool.drain().unwrap();
         log.read()
-    });
+    })
+    .assert_executions(23);
 }
 
 #[test]
@@ -237,7 +252,8 @@ fn two_drains_release_each_entry_once() {
         pool.autorelease(&x).unwrap();
         pool.lane().autorelease(&x).unwrap();
         (race(&pool, SharedPool::drain, SharedPool::drain), x.count())
-    });
+    })
+    .assert_executions(18);
 }
 
 #[test]
@@ -248,7 +264,8 @@ fn a_release_against_a_drain_cannot_leave_an_entry_dangling() {
         pool.autorelease(&x).unwrap();
         let (released, _) = race(&pool, |_| x.release(), |pool| pool.drain().unwrap());
         (released, log.read())
-    });
+    })
+    .assert_executions(7);
 }
 
 type Mailbox = Mutex<Option<Result<Retained<Probe>, Fault>>>;
@@ -280,7 +297,8 @@ fn hand_off(
 fn a_hand_off_against_a_frame_has_no_window() {
     assert_outcomes([(Ok(()), "use x")], || {
         hand_off(|_, payload| PoolStack::new().create(payload).hold())
-    });
+    })
+    .assert_executions(4);
 }
 
 #[test]
@@ -295,7 +313,8 @@ fn a_destructor_may_autorelease_into_the_pool_being_drained() {
         pool.autorelease(&x).unwrap();
         let (left, right) = race(&pool, SharedPool::drain, SharedPool::drain);
         ([left, right, pool.drain()].map(Result::unwrap), log.read())
-    });
+    })
+    .assert_executions(53);
 }
 
 #[test]
@@ -312,7 +331,8 @@ fn a_destructor_may_drain_the_pool_being_drained() {
         log.note("outer");
         pool.drain().unwrap();
         log.read()
-    });
+    })
+    .assert_executions(9);
 }
 
 #[test]
@@ -331,7 +351,8 @@ fn an_exit_releases_the_pending_entries() {
         };
         let (_, _handles) = race(&x, |x| x.release().unwrap(), worker);
         log.read()
-    });
+    })
+    .assert_executions(15);
 }
 
 #[test]
@@ -344,7 +365,8 @@ fn an_exit_leaves_a_lanes_entries_in_the_pool() {
             drop(lane);
         });
         (first, pool.drain(), x.count())
-    });
+    })
+    .assert_executions(12);
 }
 
 #[test]
@@ -354,7 +376,8 @@ fn an_autorelease_against_the_pools_drop_is_released() {
         let state = Rc::new((pool.lane(), Shared::new(log.probe("x"))));
         race(&state, |_| drop(pool), |(lane, x)| lane.autorelease(x).unwrap());
         log.read()
-    });
+    })
+    .assert_executions(44);
 }
 
 #[test]
@@ -377,5 +400,6 @@ fn a_closed_lane_keeps_each_threads_waiting_entries_apart() {
         };
         race(&lane, give(x, mine.clone()), give(theirs.probe("z"), theirs.clone()));
         (mine.read(), theirs.read())
-    });
+    })
+    .assert_executions(281);
 }

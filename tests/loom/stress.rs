@@ -2,6 +2,7 @@
 //!
 //! A seed fixes each thread's random numbers but not the schedule, so a replay may need repeating.
 
+use crate::checked::checked;
 use fastrand::Rng;
 use poolproof_model::{Event, FaultKind, Id, Model, Op, RuleSet, Verb};
 use poolproof_runtime::sync::{Fault, Lane, PoolStack, Retained, Shared, SharedPool};
@@ -161,6 +162,7 @@ fn constructions_equal_destructions() {
         assert_eq!(came, went, "objects, uses and entries");
         assert!(came.iter().all(|&total| total > CALLS_PER_THREAD / 4), "too little: {came:?}");
     });
+    checked(&[((THREADS * CALLS_PER_THREAD) as u64, "calls for each seed")], "real threads");
 }
 
 struct Numbered(Id, Arc<Mutex<Vec<Id>>>);

@@ -1,12 +1,11 @@
 //! What the test programs share.
 #![allow(dead_code, reason = "each test program uses a part")]
 
+pub mod checked;
 pub mod command;
 pub mod cpp;
-pub mod defect;
 pub mod exercise;
 pub mod game;
-pub mod naive;
 
 use poolproof_check::{Finding, check};
 use poolproof_harness::scenario::{Scenario, Source, parse};
