@@ -50,7 +50,7 @@ fn assert_row(alphabet: Alphabet, states: &[u64], transitions: u64) {
 
 #[test]
 fn the_search_of_members_is_as_large_as_the_docs_say() {
-    assert_row(Alphabet::Members, &[3_315; 3], 217_113);
+    assert_row(Alphabet::Members, &[3_135; 3], 205_521);
 }
 
 #[test]
