@@ -6,7 +6,7 @@ use crate::subjects::naive::Naive;
 use crate::support;
 use crate::support::checked::checked;
 use crate::support::exercise::assert_whole_runtime;
-use poolproof_harness::generate::{AnyProgram, Space, Behaviour};
+use poolproof_harness::generate::{AnyProgram, Behaviour, Space};
 use poolproof_harness::*;
 use quickcheck::{Arbitrary, Gen, QuickCheck, TestResult, Testable};
 

@@ -1,6 +1,8 @@
 //! Measured strength: every planted defect is caught and shrunk, and the engine without them passes.
 
-use crate::subjects::defect::{DEFECTS, Defect, FIRST_EXTENSION_DEFECT, FIRST_FAULT_DEFECT, FIRST_SIZE_DEFECT};
+use crate::subjects::defect::{
+    DEFECTS, Defect, FIRST_EXTENSION_DEFECT, FIRST_FAULT_DEFECT, FIRST_SIZE_DEFECT,
+};
 use crate::subjects::naive::Naive;
 use crate::support;
 use poolproof_check::{Level, check};
