@@ -131,7 +131,7 @@ fn the_model_cites_every_rule_but_the_warnings_in_that_rules_example() {
     {
         let rule = Rule::ALL.iter().find(|rule| rule.id() == section.id);
         let rule = rule.unwrap_or_else(|| panic!("the model lacks {}", section.id));
-        if section.examples().flat_map(run).any(|exercised| exercised.contains(rule)) {
+        if section.examples().flat_map(|it| run(&it)).any(|exercised| exercised.contains(rule)) {
             uncited.remove(rule);
         }
     }

@@ -1,7 +1,7 @@
 //! The naive engine's fields, maps and caches, for programs without faults.
 
 use super::{Naive, Verdict};
-use crate::support::defect::Defect::*;
+use crate::subjects::defect::Defect::*;
 use poolproof_harness::{Id, Member, Word};
 use std::mem::{replace, take};
 
