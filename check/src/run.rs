@@ -43,7 +43,7 @@ pub(crate) enum Repairs {
 pub(crate) fn diagnose_with(
     scenario: &Scenario,
     engine: &Engine,
-    subject: &mut impl Subject,
+    subject: &mut dyn Subject,
     repairs: Repairs,
 ) -> Report<Diagnosis> {
     let mut run = Run {

@@ -238,7 +238,7 @@ impl Campaign {
         })
     }
 
-    fn run_block(&self, positions: Range<u64>, subject: &mut impl Subject) -> Block {
+    fn run_block(&self, positions: Range<u64>, subject: &mut dyn Subject) -> Block {
         let mut tally = Tally::default();
         for position in positions {
             let program = self.program(position);

@@ -97,7 +97,7 @@ impl Counterexample {
 fn explanations(
     space: &Space,
     program: &Program,
-    subject: &mut impl Subject,
+    subject: &mut dyn Subject,
 ) -> Vec<(Rule, RuleSet)> {
     const OTHER_PROGRAMS: u64 = 40;
     let mut space = space.clone();

@@ -33,7 +33,7 @@ impl<'a> Transition<'a> {
     pub(super) fn with_subject(
         mut self,
         setup: Setup,
-        subject: &mut impl Subject,
+        subject: &mut dyn Subject,
     ) -> Result<Option<State>, Broken> {
         let Transition { from, op, .. } = self;
         let lockstep = Lockstep::resume(setup, &from.path, from.model.clone(), subject);

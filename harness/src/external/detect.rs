@@ -104,7 +104,7 @@ impl Inquiry {
         Detection { probings, ..detection }
     }
 
-    fn probe_candidates(&self, subject: &mut impl Subject) -> Vec<Probing> {
+    fn probe_candidates(&self, subject: &mut dyn Subject) -> Vec<Probing> {
         let has_services = subject.abilities().has(Extension::Services);
         let mut candidates =
             self.engine.as_ref().map_or(Edition::RUN.to_vec(), |engine| vec![engine.edition()]);

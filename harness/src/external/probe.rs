@@ -28,7 +28,7 @@ pub fn probe(
     space: &Space,
     probes: &[Scenario],
     patience: usize,
-    subject: &mut impl Subject,
+    subject: &mut dyn Subject,
 ) -> Probing {
     let mut probing = Probing {
         space: space.clone(),

@@ -33,9 +33,9 @@ struct Notes {
 }
 
 /// The two sides of a comparison, and its record.
-pub(super) struct Sides<'a, S> {
+pub(super) struct Sides<'a> {
     pub(super) model: &'a Model,
-    pub(super) subject: &'a S,
+    pub(super) subject: &'a dyn Subject,
     pub(super) compared: &'a mut Compared,
 }
 
@@ -71,11 +71,11 @@ impl Inspector {
     }
 
     /// `changed` has the objects that the subject itself names.
-    pub(super) fn after<S: Subject>(
+    pub(super) fn after(
         &mut self,
         op: Op,
         changed: &[Id],
-        mut sides: Sides<'_, S>,
+        mut sides: Sides<'_>,
     ) -> Result<(), Mismatch> {
         let model = sides.model;
         self.follow(model);
@@ -113,7 +113,7 @@ impl Inspector {
     }
 
     /// Compares everything, with sums that come straight from the ledger.
-    pub(super) fn at_end<S: Subject>(&mut self, mut sides: Sides<'_, S>) -> Result<(), Mismatch> {
+    pub(super) fn at_end(&mut self, mut sides: Sides<'_>) -> Result<(), Mismatch> {
         self.recount(sides.model);
         self.round += 1;
         self.notes.iter_mut().for_each(|notes| notes.credit = notes.children);
@@ -121,7 +121,7 @@ impl Inspector {
         sides.model.ids().try_for_each(|id| self.visit(id, &mut sides))
     }
 
-    fn visit<S: Subject>(&mut self, id: Id, sides: &mut Sides<'_, S>) -> Result<(), Mismatch> {
+    fn visit(&mut self, id: Id, sides: &mut Sides<'_>) -> Result<(), Mismatch> {
         let unvisited = |notes: &&mut Notes| notes.visited != self.round;
         let Some(notes) = self.notes.get_mut(id.0 as usize).filter(unvisited) else {
             return Ok(());
@@ -140,7 +140,7 @@ impl Inspector {
     }
 }
 
-impl<S: Subject> Sides<'_, S> {
+impl Sides<'_> {
     fn count(&self, id: Id) -> Result<(), Mismatch> {
         let (model, subject) = (self.model.count(id), self.subject.count(id));
         if model == subject { Ok(()) } else { Err(Mismatch::Count(id, model, subject)) }

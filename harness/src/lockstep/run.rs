@@ -26,7 +26,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 ///
 /// # Errors
 /// The first disagreement.
-pub fn compare(program: &Program, subject: &mut impl Subject) -> Result<(), Divergence> {
+pub fn compare(program: &Program, subject: &mut dyn Subject) -> Result<(), Divergence> {
     compare_counted(program, subject).map(drop)
 }
 
@@ -36,7 +36,7 @@ pub fn compare(program: &Program, subject: &mut impl Subject) -> Result<(), Dive
 /// The first disagreement.
 pub fn compare_counted(
     program: &Program,
-    subject: &mut impl Subject,
+    subject: &mut dyn Subject,
 ) -> Result<Compared, Divergence> {
     compare_watched(program, subject, |_, _| {})
 }
@@ -44,7 +44,7 @@ pub fn compare_counted(
 /// [`compare_counted`], showing `watch` each operation that agreed and the model after it.
 pub(crate) fn compare_watched(
     program: &Program,
-    subject: &mut impl Subject,
+    subject: &mut dyn Subject,
     mut watch: impl FnMut(Op, &Model),
 ) -> Result<Compared, Divergence> {
     let mut lockstep = Lockstep::start(program.setup, subject)?;
@@ -60,9 +60,9 @@ pub(crate) fn compare_watched(
     Ok(lockstep.compared)
 }
 
-pub(crate) struct Lockstep<'a, S> {
+pub(crate) struct Lockstep<'a> {
     pub(crate) model: Model,
-    subject: &'a mut S,
+    subject: &'a mut dyn Subject,
     pub(crate) abilities: Abilities,
     /// False from the first operation that the subject cannot be sent.
     pub(crate) following: bool,
@@ -75,8 +75,8 @@ pub(crate) struct Lockstep<'a, S> {
     seen: Observation,
 }
 
-impl<'a, S: Subject> Lockstep<'a, S> {
-    pub(crate) fn start(setup: Setup, subject: &'a mut S) -> Result<Self, Divergence> {
+impl<'a> Lockstep<'a> {
+    pub(crate) fn start(setup: Setup, subject: &'a mut dyn Subject) -> Result<Self, Divergence> {
         Self::resume(setup, &[], setup.model(), subject)
     }
 
@@ -85,7 +85,7 @@ impl<'a, S: Subject> Lockstep<'a, S> {
         setup: Setup,
         past: &[Op],
         model: Model,
-        subject: &'a mut S,
+        subject: &'a mut dyn Subject,
     ) -> Result<Self, Divergence> {
         let mut lockstep = Lockstep {
             model,

@@ -97,7 +97,7 @@ impl<'a> Replay<'a> {
     /// The first disagreement between the model and `subject`.
     pub fn run(
         &mut self,
-        subject: &mut impl Subject,
+        subject: &mut dyn Subject,
         observer: &mut impl Observer,
     ) -> Result<bool, Divergence> {
         let abilities = subject.abilities();
