@@ -92,12 +92,7 @@ fn summary(report: &Report, status: Status, format: Format) -> String {
             parts.push(counted(count(report, level), level.name()));
         }
     }
-    let mut notes = match report.caveats.len() {
-        0 => Vec::new(),
-        1 => vec!["the note above says what was not checked".to_owned()],
-        caveats => vec![format!("the {caveats} notes above say what was not checked")],
-    };
-    notes.extend(report.ending.as_deref().map(plain));
+    let notes = Vec::from_iter(report.ending.as_deref().map(plain));
     verdict(&notes, status, &parts.join(", "), format)
 }
 
