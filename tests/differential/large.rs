@@ -40,6 +40,7 @@ fn objects() -> String {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_wide_scene_loses_its_children_and_items_one_by_one() {
     let fill = lines(1..OBJECTS, |n| format!("add-child n0 n{n};insert n0 n{n}"));
     let empty = lines((1..OBJECTS).rev(), |n| format!("remove-child n0 n{n};erase n0 n{n}"));

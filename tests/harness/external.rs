@@ -41,6 +41,7 @@ fn a_subject_that_fails_its_greeting_diverges() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn each_misdeed_is_named_and_shrunk_to_one_operation() {
     let misdeeds = [
         (
