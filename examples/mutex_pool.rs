@@ -4,8 +4,8 @@
 //! report on a version with a race.
 
 // These must be loom's. A real crate chooses between them and std's with `#[cfg(loom)]`.
-use loom::sync::{Arc, Mutex};
 use poolproof_harness::Rule;
+use poolproof_harness::threads::loom::sync::{Arc, Mutex};
 use poolproof_harness::threads::{Ability, Payload, Pool, Search};
 
 /// With `RACY`, the drain has a planted mistake.
