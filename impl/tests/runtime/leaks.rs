@@ -13,7 +13,7 @@ fn child(game: &mut Runtime<Node>, parent: Id, name: &'static str) -> Id {
 /// The report, less the lines that only the feature `call-sites` adds.
 fn text(game: &Runtime<Node>) -> Vec<String> {
     let report = game.leak_report(|node| node.0).to_string();
-    let names_a_call = |line: &&str| line.contains("tests/leaks.rs");
+    let names_a_call = |line: &&str| line.contains(file!());
     report.lines().filter(|line| !names_a_call(line)).map(String::from).collect()
 }
 
