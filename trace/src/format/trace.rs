@@ -234,7 +234,7 @@ impl Trace {
     /// A frame of this trace.
     ///
     /// # Panics
-    /// If the id is not below [`Self::frame_count`].
+    /// If the id is not one of this trace's.
     pub fn frame(&self, id: FrameId) -> &Frame {
         &self.symbols.frames[id.0 as usize]
     }
