@@ -77,10 +77,11 @@ impl Model {
     pub(crate) fn run_destructor(&mut self, owner: Id) {
         let lines = &self.object(owner).lines;
         let own = (0..lines.len()).filter(|&index| lines[index].0 == Callback::Destroy).collect();
-        self.run_lines(owner, own);
+        self.run_lines(Callback::Destroy, owner, own);
     }
 
-    pub(crate) fn run_lines(&mut self, owner: Id, indices: Vec<usize>) {
+    pub(crate) fn run_lines(&mut self, callback: Callback, owner: Id, indices: Vec<usize>) {
+        self.schedule(self.pauses.then_some(Step::Pause(callback, owner)));
         if !indices.is_empty() {
             self.begin(Activity::Callback(owner));
             self.schedule(indices.into_iter().map(|index| Step::RunLine(owner, index)));
@@ -93,10 +94,7 @@ impl Model {
         self.cite(if is_destructor { Rule::DestroyActions } else { Rule::CallbackOnce });
         self.books.events.push(Event::Line(owner, index));
         self.lines_run += 1;
-        self.caller = is_destructor.then_some(owner);
-        let verdict = self.operation(line.op());
-        self.caller = None;
-        verdict
+        self.operation(line.op(), is_destructor.then_some(owner))
     }
 
     /// A dead object's fields, items and keys, in that order.

@@ -38,6 +38,8 @@ mod step;
 mod tree;
 mod versions;
 
+pub use aside::facts::Facts;
+pub use aside::pause::{Pause, Pending};
 pub use aside::rule::{Part, Rule, RuleKind};
 pub use event::{Activity, Event, Fault, FaultKind};
 pub use holder::{Held, Holder, Order, Time};

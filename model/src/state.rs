@@ -34,6 +34,8 @@ pub struct Model {
     pub(crate) fields: BTreeMap<Id, Queue<Word>>,
     pub(crate) services: Services,
     pub(crate) shortcuts: Shortcuts,
+    /// Whether it pauses where the engine would call the program.
+    pub(crate) pauses: bool,
     // The rest lasts for one operation. The agenda is a stack, which makes destruction depth first.
     pub(crate) agenda: Vec<Step>,
     /// No line can start a drain, so at most one is running.

@@ -9,7 +9,9 @@ use crate::{Activity, Callback, Event, Holder, Id, Line, Model, Op, Order, Rule,
 /// Work that the running operation has yet to do.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Step {
-    Op(Op),
+    /// An operation, and the dying object in whose destructor it runs.
+    Op(Op, Option<Id>),
+    Pause(Callback, Id),
     RunDestructor(Id),
     RunLine(Id, usize),
     ReleaseContents(Id),
@@ -44,21 +46,27 @@ impl Model {
     pub fn apply_watched(&mut self, op: Op, mut watch: impl FnMut(&Model, &[Event])) {
         self.books.events.clear();
         self.cited.clear();
-        self.agenda.push(Step::Op(op));
+        self.agenda.push(Step::Op(op, None));
         while let Some(step) = self.agenda.pop() {
             let seen = self.events().len();
-            // Every rule makes its checks before it changes anything.
-            if let Err(fault) = self.step(step) {
-                self.cited.extend([Rule::of_fault(fault.0), Rule::FaultRefused]);
-                self.books.refuse(fault);
-            }
+            self.take_step(step);
             watch(self, &self.events()[seen..]);
         }
     }
 
+    /// Every rule makes its checks before it changes anything.
+    pub(crate) fn take_step(&mut self, step: Step) {
+        if let Err(fault) = self.step(step) {
+            self.cited.extend([Rule::of_fault(fault.0), Rule::FaultRefused]);
+            self.books.refuse(fault);
+        }
+        self.caller = None;
+    }
+
     fn step(&mut self, step: Step) -> Verdict {
         match step {
-            Step::Op(op) => self.operation(op)?,
+            Step::Op(op, caller) => self.operation(op, caller)?,
+            Step::Pause(..) => {}
             Step::RunDestructor(owner) => self.run_destructor(owner),
             Step::RunLine(owner, index) => self.run_line(owner, index)?,
             Step::ReleaseContents(owner) => self.release_contents(owner)?,
@@ -82,7 +90,8 @@ impl Model {
         Ok(())
     }
 
-    pub(crate) fn operation(&mut self, op: Op) -> Verdict {
+    pub(crate) fn operation(&mut self, op: Op, caller: Option<Id>) -> Verdict {
+        self.caller = caller;
         match op {
             Op::Call(verb, id) => self.call(verb, id)?,
             Op::Delete(id) => self.delete(id)?,

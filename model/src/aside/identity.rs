@@ -17,6 +17,7 @@ impl Model {
             fields,
             services,
             shortcuts: _,
+            pauses: _,
             agenda,
             drain,
             locks,

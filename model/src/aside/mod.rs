@@ -1,8 +1,10 @@
 //! What the model has beside its rules: the rules' ids, views for its users, and ways to save time.
 
 mod ancestry;
+pub(crate) mod facts;
 mod identity;
 mod operands;
+pub(crate) mod pause;
 pub(crate) mod queue;
 pub(crate) mod rule;
 mod unused;

@@ -14,6 +14,8 @@ pub enum Part {
     Members,
     /// Use scenes, actions, updates and touches.
     Services,
+    /// Be a design, with pointers and blocks. These rules are the checker's, and the model cites none.
+    Designs,
 }
 
 /// What a rule says.
@@ -140,6 +142,9 @@ rules! {
     RegisterTwice = "register.twice", Services, Fault;
     SceneCamera = "scene.camera", Services, Fault;
     LeakService = "leak.service", Services, Warning;
+    PointerNull = "pointer.null", Designs, Fault;
+    CallbackEndless = "callback.endless", Designs, Fault;
+    LeakGrowth = "leak.growth", Designs, Warning;
 }
 
 impl Rule {
@@ -245,7 +250,10 @@ mod tests {
     fn the_rules_of_the_kind_fault_are_those_that_a_fault_can_name() {
         for &rule in Rule::ALL {
             let named = FaultKind::named(rule.id()).map(Rule::of_fault);
-            assert_eq!(named, (rule.kind() == RuleKind::Fault).then_some(rule));
+            assert_eq!(
+                named,
+                (rule.kind() == RuleKind::Fault && rule.part() != Part::Designs).then_some(rule)
+            );
         }
     }
 }

@@ -68,7 +68,8 @@ impl Ledger {
         self.now
     }
 
-    pub(crate) fn is_held(&self, held: Held) -> bool {
+    /// Whether anything holds `held`.
+    pub fn is_held(&self, held: Held) -> bool {
         self.holders(held).next().is_some()
     }
 

@@ -7,6 +7,7 @@
 mod action;
 mod call;
 mod edition;
+mod facts;
 mod hooks;
 mod node;
 mod scene;

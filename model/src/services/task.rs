@@ -115,9 +115,8 @@ impl Model {
 
     pub(super) fn call_back(&mut self, owner: Id, callback: Callback) {
         let waiting = self.services.waiting.get_mut(&owner);
-        if let Some(lines) = waiting.and_then(|waiting| waiting.remove(&callback)) {
-            self.run_lines(owner, lines);
-        }
+        let lines = waiting.and_then(|waiting| waiting.remove(&callback));
+        self.run_lines(callback, owner, lines.unwrap_or_default());
     }
 
     /// Schedules the release of `holder`'s reference to `id`, if it has one.

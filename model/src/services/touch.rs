@@ -51,8 +51,19 @@ impl Model {
     pub(crate) fn touch(&mut self, node: Id) -> Verdict {
         self.require_alive(node)?;
         self.require_director()?;
+        let hears = self.hears_touches(node);
+        self.cite_if(hears || self.services.has_tied_listener(node), Rule::TouchDispatch);
+        if hears {
+            self.services.touches.leaving = Some(Queue::default());
+            self.schedule([Task::RunLines(node, Callback::Touch), Task::EndDispatch]);
+        }
+        Ok(())
+    }
+
+    /// Whether a touch that only this node claims would reach it.
+    pub fn hears_touches(&self, node: Id) -> bool {
         let services = &self.services;
-        let hears = if self.rules.services.dispatcher_retains {
+        if self.rules.services.dispatcher_retains {
             services.listed_handler(node).is_some()
         } else {
             // `scene.camera`
@@ -63,13 +74,7 @@ impl Model {
             let is_active =
                 services.has_tied_listener(node) && services.is_running(node) && is_seen;
             is_active || services.has_fixed_listener(node)
-        };
-        self.cite_if(hears || services.has_tied_listener(node), Rule::TouchDispatch);
-        if hears {
-            self.services.touches.leaving = Some(Queue::default());
-            self.schedule([Task::RunLines(node, Callback::Touch), Task::EndDispatch]);
         }
-        Ok(())
     }
 
     pub(super) fn end_dispatch(&mut self) {

@@ -1,0 +1,57 @@
+//! Running an operation with a pause wherever the engine would call the program.
+
+use crate::step::Step;
+use crate::{Callback, Event, Fault, Id, Model, Op};
+
+/// An operation that has been [started](Model::start).
+pub struct Pending {
+    /// How many steps were waiting before it.
+    waiting: usize,
+}
+
+/// Why an operation has paused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pause {
+    /// The engine calls this callback of this object, whose lines have run. An operation that is
+    /// started now is a further line of it, and has to end before this one is resumed.
+    Callback(Callback, Id),
+    /// It has just had this fault.
+    Fault(Fault),
+}
+
+impl Model {
+    /// The same model, whose operations are to be [started](Self::start) and not applied.
+    #[must_use]
+    pub fn pausing(mut self) -> Model {
+        self.pauses = true;
+        self.services.in_use = true;
+        self
+    }
+
+    /// `dying` is the object in whose destructor the operation runs, if it runs directly in one.
+    pub fn start(&mut self, op: Op, dying: Option<Id>) -> Pending {
+        let pending = Pending { waiting: self.agenda.len() };
+        self.books.events.clear();
+        self.cited.clear();
+        self.lines_run += 1;
+        self.agenda.push(Step::Op(op, dying));
+        pending
+    }
+
+    /// Goes on with the operation until its next pause. `None` at its end.
+    pub fn resume(&mut self, pending: &Pending) -> Option<Pause> {
+        while self.agenda.len() > pending.waiting {
+            let seen = self.events().len();
+            match self.agenda.pop()? {
+                Step::Pause(callback, owner) => return Some(Pause::Callback(callback, owner)),
+                step => self.take_step(step),
+            }
+            if let [.., Event::Fault(fault)] = self.events()[seen..] {
+                return Some(Pause::Fault(fault));
+            }
+        }
+        self.books.events.clear();
+        self.cited.clear();
+        None
+    }
+}
