@@ -51,7 +51,7 @@ impl Extension {
     /// The extension without which no program exercises `rule`.
     pub(crate) fn for_rule(rule: Rule) -> Option<Extension> {
         match rule.part() {
-            Part::Core => None,
+            Part::Core | Part::Designs => None,
             Part::Destructors => Some(Extension::Destructors),
             Part::Members => Some(Extension::Members),
             Part::Services => Some(Extension::Services),

@@ -21,8 +21,8 @@ pub use extension::Extension;
 pub use kind::Kind;
 pub use operation::Keyword;
 pub use poolproof_model::{
-    Activity, Callback, Edition, Event, Fault, FaultKind, Held, Holder, Id, Line, Member, Model,
-    Op, Part, Rule, RuleKind, RuleSet, Rules, Service, Verb, Word,
+    Activity, Callback, Edition, Event, Facts, Fault, FaultKind, Held, Holder, Id, Line, Member,
+    Model, Op, Part, Pause, Rule, RuleKind, RuleSet, Rules, Service, Verb, Word,
 };
 
 pub use sequence::{Program, Setup};

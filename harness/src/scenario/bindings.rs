@@ -9,6 +9,8 @@ use std::collections::HashMap;
 #[derive(Default)]
 pub(super) struct Bindings {
     pub(super) names: Vec<String>,
+    /// In a design a name may be read above its assignment, so its scope is for the checker to judge.
+    pub(super) is_design: bool,
     positions: HashMap<String, Id>,
     bound: Vec<bool>,
     /// The bound names in the order of their first binding, so that `repeat 0` can be undone.
@@ -52,7 +54,10 @@ impl Bindings {
         self.positions.get(name).is_some_and(|id| self.bound[id.0 as usize])
     }
 
-    pub(super) fn look_up(&self, word: &Word) -> Result<Id, Problem> {
+    pub(super) fn look_up(&mut self, word: &Word) -> Result<Id, Problem> {
+        if self.is_design {
+            return Ok(self.bind(&word.text));
+        }
         let known = self.positions.get(&*word.text).filter(|id| self.bound[id.0 as usize]);
         known.copied().ok_or_else(|| {
             let message = format!("no object is named {}", quoted(word));

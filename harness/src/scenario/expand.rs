@@ -111,6 +111,7 @@ impl<'a> Position<'a> {
                     self.next += 1;
                     self.loops.push((self.next, *times));
                 }
+                Statement::Control(_) => return None,
                 Statement::End => match self.loops.pop()? {
                     (_, 1) => self.next += 1,
                     (start, left) => {
@@ -133,6 +134,7 @@ impl<'a> Position<'a> {
 }
 
 /// Yields the operations and expectations of a scenario, in the order in which they run.
+/// In a design it ends at the first [`Control`](super::Control).
 pub struct Cursor<'a> {
     position: Position<'a>,
     /// The names as the operations so far have bound them.

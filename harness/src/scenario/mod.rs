@@ -10,6 +10,7 @@
 
 mod bindings;
 mod clash;
+mod control;
 mod expand;
 mod expect;
 mod fold;
@@ -27,6 +28,7 @@ mod syntax;
 pub mod words;
 mod written;
 
+pub use control::{Control, Value};
 pub use expand::{Cursor, Names};
 pub use expect::{Census, Observed, Unmet};
 pub use holders::holder_name;

@@ -2,6 +2,7 @@
 
 use super::bindings::Bindings;
 use super::clash::clash_of_kinds;
+use super::control::{Control, OPENERS};
 use super::limits::{MAX_ENGINES, MAX_ERRORS, MAX_NESTING, MAX_STEPS};
 use super::problem::Problem;
 use super::reader::Reader;
@@ -89,8 +90,10 @@ pub fn parse_with_hints(
     if parser.errors.is_empty() { Ok(parser.scenarios) } else { Err(parser.errors) }
 }
 
-/// A `repeat` that is open.
+/// A `repeat`, or a block of a design, that is open.
 struct Block {
+    /// Its first word, or `else` once an `if` has had that.
+    keyword: &'static str,
     line: u32,
     /// The position of its statement.
     start: usize,
@@ -178,12 +181,9 @@ impl Parser {
                 self.rule_line.get_or_insert(number);
             }
             Line::Repeat(times) => {
-                self.open_block(number, times);
-                if self.blocks.len() == MAX_NESTING + 1 {
-                    let message = format!("`repeat` nests deeper than the limit of {MAX_NESTING}");
-                    return Err(Problem::new(&span, message));
-                }
+                self.open_block(number, "repeat", Statement::Repeat(times, 0), &span)?
             }
+            Line::Control(control) => self.control(number, control, &span)?,
             Line::End => self.close_block(number, &span)?,
             Line::Op(op) => {
                 self.has_operation = true;
@@ -200,12 +200,14 @@ impl Parser {
         &mut self,
         number: u32,
         code: &str,
-        directive: Option<&str>,
+        directive: Option<&'static str>,
         span: &Range<usize>,
         problem: Problem,
     ) -> Problem {
         match directive {
-            Some("repeat") => self.open_block(number, 1),
+            Some(keyword) if keyword == "repeat" || OPENERS.contains(&keyword) => {
+                _ = self.open_block(number, keyword, Statement::Repeat(1, 0), span);
+            }
             Some("end") => drop(self.blocks.pop()),
             Some(_) => {}
             None => {
@@ -278,21 +280,48 @@ impl Parser {
         Ok(())
     }
 
-    fn open_block(&mut self, line: u32, times: u64) {
-        let start = self.scenario.statements.len();
-        self.add(line, Statement::Repeat(times, start));
+    fn control(&mut self, line: u32, control: Control, span: &Range<usize>) -> Result<(), Problem> {
+        self.has_operation = true;
+        let (keyword, statement) = (control.keyword(), Statement::Control(Box::new(control)));
+        if statement.opens_block() {
+            return self.open_block(line, keyword, statement, span);
+        }
+        if keyword == "else" {
+            let open = self.blocks.last_mut().filter(|block| block.keyword == "if");
+            open.ok_or_else(|| Problem::new(span, "`else` has no `if` to follow"))?.keyword =
+                "else";
+        }
+        self.add(line, statement);
+        self.count_steps(1, span)
+    }
+
+    fn open_block(
+        &mut self,
+        line: u32,
+        keyword: &'static str,
+        statement: Statement,
+        span: &Range<usize>,
+    ) -> Result<(), Problem> {
+        let times = if let Statement::Repeat(times, _) = statement { times } else { 1 };
         self.blocks.push(Block {
+            keyword,
             line,
-            start,
+            start: self.scenario.statements.len(),
             passes: self.passes().saturating_mul(times),
             bindings_before: self.bindings.mark(),
             steps_before: self.steps,
         });
+        self.add(line, statement);
+        if self.blocks.len() == MAX_NESTING + 1 {
+            let message = format!("`{keyword}` nests deeper than the limit of {MAX_NESTING}");
+            return Err(Problem::new(span, message));
+        }
+        Ok(())
     }
 
     fn close_block(&mut self, line: u32, span: &Range<usize>) -> Result<(), Problem> {
         let Some(block) = self.blocks.pop() else {
-            return Err(Problem::new(span, "`end` has no `repeat` to close"));
+            return Err(Problem::new(span, "`end` has no `repeat` or block to close"));
         };
         if block.passes == 0 && self.passes() != 0 {
             self.bindings.unbind_since(block.bindings_before);
@@ -310,8 +339,11 @@ impl Parser {
     }
 
     fn close_scenario(&mut self, source: &Source) {
-        for Block { line, .. } in take(&mut self.blocks).into_iter().take(MAX_ERRORS) {
-            self.report(line, Problem::new(&source.statement_span(line), "`repeat` has no `end`"));
+        for Block { keyword, line, .. } in take(&mut self.blocks).into_iter().take(MAX_ERRORS) {
+            self.report(
+                line,
+                Problem::new(&source.statement_span(line), format!("`{keyword}` has no `end`")),
+            );
         }
         let mut scenario = take(&mut self.scenario);
         let bindings = take(&mut self.bindings);

@@ -1,5 +1,6 @@
 //! Writing scenarios, so that the parser reads them back as they were.
 
+use super::control::Control;
 use super::fold::{Stretch, fold, with_few_names};
 use super::syntax::{Expectation, Scenario, Statement};
 use crate::program::{
@@ -161,14 +162,14 @@ impl fmt::Display for Scenario {
         let mut depth = 0;
         for statement in &self.statements {
             depth -= usize::from(*statement == Statement::End);
-            f.write_str(&"  ".repeat(depth))?;
+            let is_else = matches!(statement, Statement::Control(it) if **it == Control::Else);
+            f.write_str(&"  ".repeat(depth - usize::from(is_else)))?;
+            depth += usize::from(statement.opens_block());
             match statement {
                 Statement::Op(op) => f.write_str(&self.spell(*op))?,
                 Statement::Expect(expectation) => self.write_expectation(f, expectation)?,
-                Statement::Repeat(times, _) => {
-                    write!(f, "repeat {times}")?;
-                    depth += 1;
-                }
+                Statement::Repeat(times, _) => write!(f, "repeat {times}")?,
+                Statement::Control(control) => f.write_str(&self.spell_control(control))?,
                 Statement::End => f.write_str("end")?,
             }
             writeln!(f)?;

@@ -1,5 +1,6 @@
 //! Reading the words of one line.
 
+use super::control::{CONTROLS, Control};
 use super::problem::{Problem, quoted};
 use super::reader::{Reader, valid_name};
 use super::syntax::Expectation;
@@ -11,6 +12,7 @@ use std::num::NonZeroU32;
 pub(super) enum Line {
     Op(Op),
     Expect(Expectation),
+    Control(Control),
     Repeat(u64),
     End,
     Scenario,
@@ -47,13 +49,19 @@ impl<'a, W: Iterator<Item = Word<'a>>> Reader<'_, W> {
                     .rule("row of the table of versions", Mixture::ROWS.iter().copied())?;
                 Line::Rule(row, engine(self.word("a version")?)?.rule_set())
             }
+            (_, Some(control)) if CONTROLS.contains(&control) => {
+                Line::Control(self.control(control)?)
+            }
             (_, Some(end)) => {
                 self.form(end);
                 Line::End
             }
             (None, None) => {
-                let known: Vec<_> =
-                    Keyword::all().map(Keyword::spelling).chain(DIRECTIVES).collect();
+                let known: Vec<_> = Keyword::all()
+                    .map(Keyword::spelling)
+                    .chain(DIRECTIVES)
+                    .chain(CONTROLS)
+                    .collect();
                 return Err(self.unknown_keyword("statement", first, &known));
             }
         };

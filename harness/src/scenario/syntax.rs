@@ -1,5 +1,6 @@
 //! A scenario as it was written, before `repeat` is expanded.
 
+use super::control::{Control, OPENERS};
 use crate::program::{
     Edition, Engine, Extension, Id, Mixture, Op, Rule, Setup, Word, spell_with_words,
 };
@@ -33,8 +34,27 @@ pub enum Statement {
     Expect(Box<Expectation>),
     /// How often, and the position of its `End`.
     Repeat(u64, usize),
-    /// The end of a `repeat`.
+    /// A statement of a design.
+    Control(Box<Control>),
+    /// The end of a `repeat`, or of a design's block.
     End,
+}
+
+impl Statement {
+    /// Its operation, if it is one.
+    pub fn op(&self) -> Option<Op> {
+        let Statement::Op(op) = self else { return None };
+        Some(*op)
+    }
+
+    /// Whether it has a body and an `end`.
+    pub fn opens_block(&self) -> bool {
+        match self {
+            Statement::Control(control) => OPENERS.contains(&control.keyword()),
+            Statement::Repeat(..) => true,
+            Statement::Op(_) | Statement::Expect(_) | Statement::End => false,
+        }
+    }
 }
 
 /// What an `expect` line says.
@@ -50,6 +70,33 @@ pub enum Expectation {
     Fault(Rule),
     /// The scenario earns this warning.
     Warning(Rule),
+}
+
+impl Expectation {
+    /// The same with each name replaced, from left to right.
+    #[must_use]
+    pub fn rename(&self, mut new: impl FnMut(Id) -> Id) -> Expectation {
+        match self {
+            Expectation::Count(name, count) => Expectation::Count(new(*name), *count),
+            Expectation::Live(all) => {
+                Expectation::Live(all.iter().map(|&(name, count)| (new(name), count)).collect())
+            }
+            Expectation::Destroyed(all) => {
+                Expectation::Destroyed(all.iter().copied().map(new).collect())
+            }
+            Expectation::Fault(_) | Expectation::Warning(_) => self.clone(),
+        }
+    }
+
+    /// The names that it lists.
+    pub fn names(&self) -> Vec<Id> {
+        match self {
+            Expectation::Count(name, _) => vec![*name],
+            Expectation::Live(all) => all.iter().map(|&(name, _)| name).collect(),
+            Expectation::Destroyed(all) => all.clone(),
+            Expectation::Fault(_) | Expectation::Warning(_) => Vec::new(),
+        }
+    }
 }
 
 impl PartialEq for Scenario {
@@ -87,10 +134,31 @@ impl Scenario {
         self.steps
     }
 
-    /// Whether any of its statements belongs to `extension`.
+    /// Whether it has a [`Control`]. Only the checker can run a design.
+    pub fn is_design(&self) -> bool {
+        self.statements.iter().any(|statement| matches!(statement, Statement::Control(_)))
+    }
+
+    /// How a name is written.
+    pub fn name(&self, Id(name): Id) -> &str {
+        &self.names[name as usize]
+    }
+
+    /// How a field, a key, an event or a function is written.
+    pub fn word(&self, Word(word): Word) -> &str {
+        &self.words[word as usize]
+    }
+
+    /// The same statements, with these spellings of their names.
+    #[must_use]
+    pub fn with_names(self, names: Vec<String>) -> Scenario {
+        Scenario { names, ..self }
+    }
+
+    /// Whether any of its statements belongs to `extension`. A design uses the services.
     pub fn uses(&self, extension: Extension) -> bool {
         let belongs = |it: &Statement| matches!(*it, Statement::Op(op) if Extension::of(op) == Some(extension));
-        self.statements.iter().any(belongs)
+        self.statements.iter().any(belongs) || extension == Extension::Services && self.is_design()
     }
 
     /// Whether its `rule` lines change any of `engine`'s rules.

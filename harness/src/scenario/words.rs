@@ -1,5 +1,6 @@
 //! Splitting a line into words.
 
+use super::control::CONTROLS;
 use crate::program::same_keyword;
 use std::borrow::Cow;
 use std::cell::LazyCell;
@@ -20,7 +21,7 @@ pub(super) const DIRECTIVES: [&str; 7] =
     ["expect", "repeat", "end", "scenario", "engine", "max-count", "rule"];
 
 pub(super) fn directive(word: &Word) -> Option<&'static str> {
-    DIRECTIVES.into_iter().find(|spelling| same_keyword(&word.text, spelling))
+    DIRECTIVES.into_iter().chain(CONTROLS).find(|spelling| same_keyword(&word.text, spelling))
 }
 
 /// Whether the word means a null pointer, where one may stand.

@@ -27,7 +27,8 @@ impl Written {
 impl Scenario {
     /// Whether it runs any operation.
     pub fn has_operation(&self) -> bool {
-        self.written().any(|(_, written)| matches!(written, Written::Op(_)))
+        self.is_design() && self.statements.iter().any(|it| it.op().is_some())
+            || self.written().any(|(_, written)| matches!(written, Written::Op(_)))
     }
 
     /// Its lines in order, less those inside a `repeat 0`.
@@ -42,6 +43,7 @@ impl Scenario {
                 Statement::Expect(_) => Written::Expect,
                 Statement::Repeat(..) => Written::Repeat,
                 Statement::End => Written::End,
+                Statement::Control(_) => return None,
             };
             next += 1;
             Some((self.lines[next - 1], written))
@@ -85,7 +87,7 @@ impl Scenario {
         let (mut statements, lines): (Vec<_>, _) = statements.into_iter().unzip();
         let mut open = Vec::new();
         for position in 0..statements.len() {
-            if matches!(statements[position], Statement::Repeat(..)) {
+            if statements[position].opens_block() {
                 open.push(position);
             } else if statements[position] == Statement::End
                 && let Statement::Repeat(_, end) = &mut statements[open.pop()?]
