@@ -2,9 +2,10 @@
 
 use crate::cause::detail::Detail;
 use crate::incident::{Cause, Incident, IncidentKind};
+use crate::play::Search;
 use crate::repair::edit::Repair;
 use poolproof_harness::program::{Callback, Id, Rule};
-use poolproof_harness::scenario::Unsent;
+use poolproof_harness::scenario::{Scenario, Unsent};
 
 /// The result of one scenario under one engine.
 #[derive(Clone, Debug)]
@@ -19,16 +20,30 @@ pub struct Report<F = Finding> {
     pub unsent: Option<Unsent>,
     /// Whether it ran to its end and left references open that no `shutdown` has looked at.
     pub leaks_unchecked: bool,
-    /// If it ran to its end, the lines of callbacks other than destructors that never ran.
+    /// If it ran to its end, the lines of callbacks other than destructors that never ran,
+    /// and the first line of each block and branch that never did.
     pub unrun_lines: Vec<u32>,
+    /// What `play` covered, if it was reached.
+    pub search: Option<Search>,
+}
+
+impl<F> Report<F> {
+    pub(crate) fn map<G>(self, convert: impl FnMut(F) -> G) -> Report<G> {
+        Report {
+            findings: self.findings.into_iter().map(convert).collect(),
+            operations: self.operations,
+            expectations: self.expectations,
+            unsent: self.unsent,
+            leaks_unchecked: self.leaks_unchecked,
+            unrun_lines: self.unrun_lines,
+            search: self.search,
+        }
+    }
 }
 
 impl Report<Diagnosis> {
     pub(crate) fn worded(self) -> Report {
-        let Report { findings, operations, expectations, unsent, leaks_unchecked, unrun_lines } =
-            self;
-        let findings = findings.into_iter().map(|diagnosis| diagnosis.finding).collect();
-        Report { findings, operations, expectations, unsent, leaks_unchecked, unrun_lines }
+        self.map(|diagnosis| diagnosis.finding)
     }
 }
 
@@ -151,6 +166,19 @@ pub struct Finding {
     pub count: u64,
     /// Whether an `expect fault` or `expect warning` line asks for it.
     pub expected: bool,
+    /// With `play`, the events that lead to it.
+    pub order: Option<Order>,
+}
+
+/// The shortest order of events that was found to lead to a finding.
+#[derive(Clone, Debug)]
+pub struct Order {
+    /// Such as `touch hero` and `frame`.
+    pub events: Vec<String>,
+    /// The same as a plain scenario, whose statements have the line numbers of the design.
+    pub plain: Scenario,
+    /// The text of that scenario, or why no plain scenario has the finding.
+    pub saved: Result<String, String>,
 }
 
 /// A line, and what it has to do with a finding.
@@ -193,6 +221,7 @@ impl Finding {
             last_words: String::new(),
             count: 1,
             expected: false,
+            order: None,
         }
     }
 }

@@ -25,6 +25,7 @@ mod finding;
 mod incident;
 mod log;
 mod parse;
+mod play;
 mod playback;
 mod repair;
 mod run;
@@ -36,8 +37,9 @@ mod wording;
 
 pub use assumed::assumed_services;
 pub use cpp::keyword_for_call;
-pub use finding::{Diagnosis, Finding, HistoryLine, Level, Mistake, Remark, Report};
+pub use finding::{Diagnosis, Finding, HistoryLine, Level, Mistake, Order, Remark, Report};
 pub use parse::parse;
+pub use play::{Extent, Limits, Search, check_design, plain_form};
 pub use repair::edit::{Edit, Repair};
 pub use run::{check, check_without_repairs, diagnose};
 pub use warnings::earned::warnings_earned;

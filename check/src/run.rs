@@ -3,12 +3,13 @@
 use crate::cause::history::narrate;
 use crate::finding::{Diagnosis, Finding, Level, Report};
 use crate::log::Log;
+use crate::play::{Limits, check_design};
 use crate::repair::advise;
 use crate::warnings::unrun::Unrun;
 use crate::watcher::Watcher;
 use crate::wording::divergence::diverged;
 use poolproof_harness::scenario::{Names, Observer, Replay, Scenario, Unmet};
-use poolproof_harness::{Engine, Model, Op, Subject};
+use poolproof_harness::{Engine, Model, Op, RuntimeSubject, Subject};
 
 /// Runs `scenario` on the model and on `subject` in lockstep, under `engine`'s rules.
 pub fn check(scenario: &Scenario, engine: &Engine, subject: &mut impl Subject) -> Report {
@@ -46,6 +47,9 @@ pub(crate) fn diagnose_with(
     subject: &mut dyn Subject,
     repairs: Repairs,
 ) -> Report<Diagnosis> {
+    if scenario.is_design() {
+        return check_design(scenario, engine, Limits::default()).map(Diagnosis::reported);
+    }
     let mut run = Run {
         watcher: Watcher::new(engine.rule_set()),
         log: Log::default(),
@@ -67,7 +71,21 @@ pub(crate) fn diagnose_with(
     findings.sort_by_key(|diagnosis| diagnosis.mistake.line);
     let Replay { operations, expectations, unsent, .. } = replay;
     let (leaks_unchecked, unrun_lines) = (run.leaks_unchecked, run.unrun_lines);
-    Report { findings, operations, expectations, unsent, leaks_unchecked, unrun_lines }
+    Report {
+        findings,
+        operations,
+        expectations,
+        unsent,
+        leaks_unchecked,
+        unrun_lines,
+        search: None,
+    }
+}
+
+/// The findings of a scenario that was written from a design.
+pub(crate) fn diagnose_plain(scenario: &Scenario, engine: &Engine) -> Report {
+    let report = check_without_repairs(scenario, engine, &mut RuntimeSubject::default());
+    Report { unsent: None, ..report }
 }
 
 struct Run {

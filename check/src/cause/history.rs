@@ -245,6 +245,7 @@ impl Narrator<'_> {
             last_words: String::new(),
             count,
             expected,
+            order: None,
         };
         let facts = Facts::Incident { kind, detail, objects, cause, related, expected };
         let mistake = Mistake { line, count, facts };

@@ -1,0 +1,129 @@
+//! A design with its names resolved, ready to run.
+
+use poolproof_harness::scenario::{Expectation, Value};
+use poolproof_harness::{Callback, Id, Op, Word};
+
+/// Where the value of a name is kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Place {
+    /// One for the whole design, by the name's own number.
+    Shared(Id),
+    /// In the run of the block that is this many blocks further out.
+    Local {
+        up: u32,
+        slot: u32,
+    },
+    This,
+}
+
+/// One mention of a name. The operands of a compiled statement are positions among these.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Mention {
+    pub(crate) name: Id,
+    pub(crate) place: Place,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Instruction {
+    pub(crate) line: u32,
+    pub(crate) effect: Effect,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Effect {
+    Op(Op),
+    Expect(Expectation),
+    Let(Id, Value),
+    Repeat(u64, Vec<Instruction>),
+    /// The value, and the branches for true and for false.
+    If(Value, [Option<Branch>; 2]),
+    /// The block, and the object that it attaches to.
+    Attach(BlockId, Option<Id>),
+    Call(BlockId, Vec<Value>),
+    Immortal(Id),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Branch {
+    /// Its position among [`Design::bodies`].
+    pub(crate) number: usize,
+    pub(crate) instructions: Vec<Instruction>,
+}
+
+/// A position among [`Design::blocks`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct BlockId(pub(crate) usize);
+
+/// What makes a block run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Trigger {
+    When(Callback),
+    Event(Word),
+    Later(Word),
+    Function(Word),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Block {
+    pub(crate) line: u32,
+    pub(crate) trigger: Trigger,
+    pub(crate) body: Branch,
+    /// How many names belong to each of its runs. A function's parameters come first.
+    pub(crate) locals: u32,
+    /// What it, or a block inside it, reads from the blocks round it, as seen from the innermost of them.
+    pub(crate) captures: Vec<Place>,
+    /// The outermost block round it, or itself.
+    pub(crate) outermost: BlockId,
+}
+
+/// The `play` line.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Play {
+    pub(crate) line: u32,
+    pub(crate) most_events: Option<u32>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Design {
+    /// The top level, up to `play`.
+    pub(crate) top: Vec<Instruction>,
+    pub(crate) play: Option<Play>,
+    pub(crate) blocks: Vec<Block>,
+    pub(crate) mentions: Vec<Mention>,
+    /// The first line of each block and branch.
+    pub(crate) bodies: Vec<u32>,
+    /// By a name's number, whether it is shared and some block reads it.
+    pub(crate) is_read: Vec<bool>,
+}
+
+impl Design {
+    pub(crate) fn block(&self, BlockId(block): BlockId) -> &Block {
+        &self.blocks[block]
+    }
+
+    pub(crate) fn mention(&self, Id(mention): Id) -> Mention {
+        self.mentions[mention as usize]
+    }
+
+    /// The line on which the steps of the search are shown.
+    pub(crate) fn play_line(&self) -> u32 {
+        self.play.map_or(0, |play| play.line)
+    }
+}
+
+/// Calls `visit` on each of `instructions`, and on those in their loops and branches.
+pub(crate) fn each_instruction<'a>(
+    instructions: &'a [Instruction],
+    visit: &mut impl FnMut(&'a Instruction),
+) {
+    for instruction in instructions {
+        visit(instruction);
+        match &instruction.effect {
+            Effect::Repeat(_, body) => each_instruction(body, visit),
+            Effect::If(_, branches) => {
+                branches.iter().flatten().for_each(|it| each_instruction(&it.instructions, visit));
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,25 @@
+//! Designs: scenarios with blocks, whose events `play` tries in every order.
+//!
+//! `compile` resolves a design's names, and `interpreter` runs its lines on the model. `events` says
+//! what a state offers, `graph` searches breadth first, and `leaks` judges what quitting leaves.
+//! `plain` writes one order as a plain scenario, from which `findings` takes its diagnosis.
+
+pub(crate) mod compile;
+pub(crate) mod design;
+pub(crate) mod events;
+mod features;
+mod findings;
+pub(crate) mod fingerprint;
+mod graph;
+pub(crate) mod interpreter;
+mod leaks;
+pub(crate) mod outline;
+pub(crate) mod plain;
+pub(crate) mod remainder;
+mod report;
+pub(crate) mod search;
+pub(crate) mod trace;
+pub(crate) mod world;
+
+pub use report::{Limits, Search, check_design, plain_form};
+pub use search::Extent;
