@@ -4,14 +4,21 @@
 #[path = "../../cli/spec.rs"]
 mod reader;
 
-use poolproof_check::check;
+use poolproof_check::{Report, check};
 use poolproof_harness::explore::Theorem;
 use poolproof_harness::scenario::{Source, parse};
 use poolproof_harness::{Edition, Engine, Rule, RuleKind, RuntimeSubject};
 use std::collections::BTreeSet;
 use std::fs::{read_dir, read_to_string};
 
-/// Runs an example with warnings denied, and returns what it exercises.
+/// Whether `play` ran every block and branch, in orders of any length.
+fn is_searched_through(report: &Report) -> bool {
+    report.unrun_lines.is_empty()
+        && report.search.as_ref().is_some_and(|search| search.whole.longest.is_none())
+}
+
+/// Runs an example with warnings denied, and returns what it exercises. A design exercises the
+/// rules of its findings.
 fn run(example: &str) -> Vec<BTreeSet<Rule>> {
     let mut coverage = Vec::new();
     for scenario in parse(&Source::decode(example.as_bytes())).unwrap() {
@@ -20,8 +27,13 @@ fn run(example: &str) -> Vec<BTreeSet<Rule>> {
             let report = check(&scenario, &engine, &mut RuntimeSubject::default());
             let surprise = report.findings.iter().find(|finding| !finding.expected);
             assert!(surprise.is_none(), "under {engine}: {surprise:?}\n{example}");
-            assert!(report.expectations > 0, "it expects nothing:\n{example}");
-            coverage.push(crate::support::exercised(&scenario.program(engine.edition())));
+            let shows_something = report.expectations > 0 || is_searched_through(&report);
+            assert!(shows_something, "under {engine} it shows nothing:\n{example}");
+            coverage.push(if scenario.is_design() {
+                report.findings.iter().filter_map(|finding| finding.rule).collect()
+            } else {
+                crate::support::exercised(&scenario.program(engine.edition()))
+            });
         }
     }
     coverage
@@ -116,7 +128,7 @@ fn the_lean_rules_name_every_rule_of_the_core() {
 }
 
 #[test]
-fn the_model_cites_every_rule_but_the_warnings_in_that_rules_example() {
+fn every_rule_but_the_warnings_is_exercised_by_its_own_example() {
     let elsewhere = [
         "Warnings",
         "Theorems",

@@ -16,14 +16,15 @@ const HEAD: &str = "\
 
 Each rule of [SPEC.md](../SPEC.md), with the code that cites it, the Lean that names it, and its tests. The example
 under a rule runs as a test. A file is listed if it names the rule, and the model's file is the one that decides it. The runtime
-names only some of the rules that it obeys. The checker gives the warnings, and Lean has the core, the caller's balance and the theorems.
+names only some of the rules that it obeys. The checker gives the warnings and the rules of designs, and Lean has the core, the caller's balance and the theorems.
 A theorem with no test is only proved.
 
 A test makes this page from the sources: `POOLPROOF_REMAKE_INDEX=1 cargo test --test command index::`
 ";
 /// The code that applies rules or checks theorems, and does not only speak of them.
-const CODE: [&str; 5] = [
+const CODE: [&str; 6] = [
     "model/src",
+    "check/src/play",
     "check/src/warnings",
     "impl/src",
     "trace/src/findings",
