@@ -1,8 +1,8 @@
 //! What a reader means by the words after `explain`.
 
-use super::plain::{Block, blocks};
+use super::plain::{Block, blocks, bold_phrases};
 use super::search::{Hit, search};
-use super::words::{stems, words};
+use super::words::{phrase_key, stems, words};
 use crate::spec::{Kind, Passage, slug};
 use poolproof_check::keyword_for_call;
 use poolproof_harness::{Engine, Keyword, near};
@@ -20,8 +20,8 @@ pub struct Answer<'a> {
     pub is_partial: bool,
 }
 
-/// Tries `query` as a passage's name, a version, a statement, a chapter, and words to search for. The error is
-/// a sentence.
+/// Tries `query` as a passage's name, a version, a statement, a phrase of the field, a chapter, and
+/// words to search for. The error is a sentence.
 pub fn look_up<'a>(passages: &'a [Passage], query: &str) -> Result<Answer<'a>, String> {
     let query = query.trim().trim_start_matches("SPEC.md").trim_start_matches('#');
     let is_named = |passage: &&Passage| {
@@ -32,10 +32,7 @@ pub fn look_up<'a>(passages: &'a [Passage], query: &str) -> Result<Answer<'a>, S
         return Ok(Answer { whole: vec![passage], ..Answer::default() });
     }
     if query.parse::<Engine>().is_ok() {
-        let mut hits = search(passages, query);
-        let whole = chapters(passages, "Versions");
-        hits.retain(|hit| hit.has_all && !whole.iter().any(|it| std::ptr::eq(*it, hit.passage)));
-        return Ok(Answer { whole, hits, ..Answer::default() });
+        return Ok(with_other_mentions(passages, query, chapters(passages, "Versions")));
     }
     if looks_like_id(query) {
         let rules = passages.iter().filter(|passage| passage.kind == Kind::Rule);
@@ -49,6 +46,10 @@ pub fn look_up<'a>(passages: &'a [Passage], query: &str) -> Result<Answer<'a>, S
     }
     if let Some(keyword) = statement(query).filter(|_| named.is_none()) {
         return Ok(of_statement(passages, keyword));
+    }
+    let known_as = known_as(passages, query);
+    if !known_as.is_empty() {
+        return Ok(with_other_mentions(passages, query, known_as));
     }
     let lead = definition(passages, query);
     let whole = chapters(passages, named.map_or(query, |chapter| chapter.heading));
@@ -67,6 +68,28 @@ pub fn look_up<'a>(passages: &'a [Passage], query: &str) -> Result<Answer<'a>, S
         whole.push(hits.remove(0).passage);
     }
     Ok(Answer { lead, whole, hits, is_partial })
+}
+
+/// `whole`, and a list of the other passages that have every word of `query`.
+fn with_other_mentions<'a>(
+    passages: &'a [Passage],
+    query: &str,
+    whole: Vec<&'a Passage>,
+) -> Answer<'a> {
+    let mut hits = search(passages, query);
+    hits.retain(|hit| hit.has_all && !whole.iter().any(|it| std::ptr::eq(*it, hit.passage)));
+    Answer { whole, hits, ..Answer::default() }
+}
+
+/// The rules and questions that have `query` in bold, which is how SPEC.md gives the field's own
+/// words for their subject.
+fn known_as<'a>(passages: &'a [Passage], query: &str) -> Vec<&'a Passage> {
+    let wanted = phrase_key(query);
+    let has_it = |passage: &&Passage| {
+        passage.kind != Kind::Chapter
+            && bold_phrases(passage.body).any(|phrase| phrase_key(phrase) == wanted)
+    };
+    passages.iter().filter(has_it).collect()
 }
 
 /// `destroy.hled` does, and `3.18` and `list.pushBack(x)` do not.

@@ -92,6 +92,12 @@ fn laid_out(rows: &[Vec<String>]) -> String {
     rows[1..].iter().map(record).collect::<Vec<_>>().join("\n")
 }
 
+/// The phrases in bold, with their marks.
+pub(super) fn bold_phrases(body: &str) -> impl Iterator<Item = &str> {
+    let bold = events(body).filter(|(event, _)| *event == Event::Start(Tag::Strong));
+    bold.map(|(_, range)| &body[range])
+}
+
 pub(super) fn sentences(paragraph: &str) -> Vec<String> {
     let line = paragraph.replace('\n', " ");
     line.split_inclusive(". ").map(|sentence| sentence.trim_end().to_owned()).collect()

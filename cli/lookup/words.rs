@@ -26,6 +26,11 @@ pub(super) fn stems(text: &str) -> Vec<String> {
     words(text).iter().map(|word| stem(word)).collect()
 }
 
+/// What the spellings of one phrase have in common, as "Over-released" and "overrelease" do.
+pub(super) fn phrase_key(text: &str) -> String {
+    stem(&words(&text.to_lowercase()).concat())
+}
+
 fn stem(word: &str) -> String {
     const SHORTEST: usize = 3;
     let mut stem = word;

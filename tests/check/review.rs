@@ -14,6 +14,12 @@ fn explain(query: &str) -> Run {
 }
 
 #[test]
+fn the_worked_design_fails_and_its_fix_passes() {
+    poolproof(&["check", "examples/turret.pool"]).shows(1, &["error[object.dead]"]);
+    poolproof(&["check", "--deny-warnings", "examples/turret_fixed.pool"]).shows(0, &["ok:"]);
+}
+
+#[test]
 fn versions_that_differ_only_in_a_warning_differ() {
     let parts = [
         "warning pool.open",
@@ -163,6 +169,44 @@ fn explain_reaches_the_questions_and_the_tables() {
         explain(query).shows(0, &["pool.drain.order", "newest first"]);
     }
     explain("caller").shows(0, &["caller: The program"]);
+}
+
+#[test]
+fn explain_opens_the_passage_that_the_fields_own_words_mean() {
+    for (phrase, heading) in [
+        ("retain cycle", "leak.cycle"),
+        ("circular reference", "leak.cycle"),
+        ("dangling pointer", "object.dead"),
+        ("use after free", "object.dead"),
+        ("double free", "object.dead"),
+        ("zombie", "object.dead"),
+        ("EXC_BAD_ACCESS", "object.dead"),
+        ("over-release", "destroy.held"),
+        ("memory leak", "leak.unreleased"),
+        ("null pointer", "pointer.null"),
+        ("infinite recursion", "callback.endless"),
+        ("singleton", "Is a singleton a leak, and how should it be made?"),
+        ("object pool", "How does an object pool keep its objects alive?"),
+        ("lambda capture", "What does a lambda capture keep alive?"),
+    ] {
+        assert_eq!(explain(phrase).shows(0, &[]).out.lines().next(), Some(heading), "{phrase}");
+    }
+    explain("memory leak").shows(0, &["\nleak.cycle\n"]);
+}
+
+#[test]
+fn explain_takes_the_fields_words_in_any_spelling() {
+    for (words, heading) in [
+        (&["retain", "cycle"][..], "leak.cycle"),
+        (&["What is a Retain Cycle?"], "leak.cycle"),
+        (&["DANGLING", "POINTERS"], "object.dead"),
+        (&["\"use-after-free\""], "object.dead"),
+        (&["zOmBiEs"], "object.dead"),
+        (&["overreleased"], "destroy.held"),
+    ] {
+        let ran = poolproof(&[&["explain"], words].concat());
+        assert_eq!(ran.shows(0, &[]).out.lines().next(), Some(heading), "{words:?}");
+    }
 }
 
 #[test]
