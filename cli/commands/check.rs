@@ -1,17 +1,20 @@
 //! `poolproof check`
 
+mod totals;
+
 use crate::args::{Check, Format};
-use crate::console::{Console, Status, Unusable, counted};
+use crate::console::{Console, Status, Unusable};
 use crate::input::{self, Document};
 use crate::progress::Progress;
 use crate::render::check::diagnostic;
-use crate::render::shared::{Assumed, Gathered, Shared, in_words, titles};
-use crate::render::{MOST_SHOWN, Origin, human, json, markdown, more, verdict};
+use crate::render::shared::{Gathered, Shared, in_words, titles};
+use crate::render::{MOST_SHOWN, Origin, human, json, markdown, more};
 use poolproof_check::versions::differing_releases;
-use poolproof_check::{Diagnosis, Level, Report, assumed_services, diagnose};
+use poolproof_check::{Level, assumed_services, diagnose};
 use poolproof_harness::scenario::Scenario;
 use poolproof_harness::{Abilities, Engine, Extension, Keyword, RuntimeSubject, Subject};
 use std::collections::BTreeSet;
+use totals::Totals;
 
 pub fn run(args: &Check, console: &mut Console) -> Result<Status, Unusable> {
     let mut checker = Checker { args, console, totals: Totals::default() };
@@ -41,125 +44,6 @@ pub fn run(args: &Check, console: &mut Console) -> Result<Status, Unusable> {
         totals.caveats().iter().for_each(|caveat| console.aside(format!("note: {caveat}")));
     }
     Ok(status)
-}
-
-#[derive(Default)]
-struct Totals {
-    scenarios: u64,
-    operations: u64,
-    withheld: u64,
-    expectations: u64,
-    faults: u64,
-    failed_expectations: u64,
-    divergences: u64,
-    warnings: u64,
-    unprinted_warnings: bool,
-    /// Whether a finding was printed once and counted for several versions.
-    has_shared: bool,
-    unusable: u64,
-    /// The scenarios that leave references open, with no `shutdown` to look at them.
-    leaks_unchecked: u64,
-    /// The scenarios that reached a statement which the runtime does not have.
-    model_alone: u64,
-    /// The scenarios that ran under a mixture of rules, which the runtime cannot follow.
-    mixed_on_model_alone: u64,
-    assumed: Assumed,
-    /// A clause for each version whose name left the answer open.
-    open_versions: BTreeSet<String>,
-    /// How many callback lines never ran under some version, and the place of the first.
-    unrun_lines: u64,
-    first_unrun: Option<String>,
-}
-
-impl Totals {
-    fn add(&mut self, report: &Report<Diagnosis>) {
-        self.operations += report.operations;
-        self.withheld += report.unsent.map_or(0, |unsent| unsent.operations);
-        self.expectations += report.expectations;
-        for Diagnosis { finding, .. } in report.findings.iter().filter(|it| !it.finding.expected) {
-            *match finding.level {
-                Level::Note => continue,
-                Level::Fault => &mut self.faults,
-                Level::Warning => &mut self.warnings,
-                Level::Expectation => &mut self.failed_expectations,
-                Level::Divergence => &mut self.divergences,
-            } += 1;
-        }
-    }
-
-    fn reached_nothing(&self) -> bool {
-        self.withheld > 0 && self.withheld == self.operations
-    }
-
-    fn status(&self, args: &Check) -> Status {
-        let denied = if args.deny_warnings { self.warnings } else { 0 };
-        match self.faults + self.failed_expectations + self.divergences + denied {
-            _ if self.unusable > 0 => Status::Unusable,
-            0 if self.reached_nothing() => Status::Unusable,
-            0 => Status::Fine,
-            _ => Status::Failed,
-        }
-    }
-
-    fn caveats(&self) -> Vec<String> {
-        let mut caveats: Vec<_> = self.open_versions.iter().cloned().collect();
-        if let Some(place) = &self.first_unrun {
-            let lines = counted(self.unrun_lines, "callback line");
-            caveats.push(format!("{lines} never ran, the first at {place}"));
-        }
-        if self.model_alone > 0 {
-            let scenarios = counted(self.model_alone, "scenario");
-            caveats.push(format!(
-                "the services in {scenarios} ran on the model alone, not on the runtime"
-            ));
-        }
-        if self.mixed_on_model_alone > 0 {
-            let scenarios = counted(self.mixed_on_model_alone, "scenario");
-            caveats.push(format!(
-                "{scenarios} under mixed rules ran on the model alone, not on the runtime"
-            ));
-        }
-        caveats
-    }
-
-    fn summary(&self, status: Status, format: Format) -> String {
-        let work = [
-            (self.scenarios, "scenario"),
-            (self.operations, "operation"),
-            (self.expectations, "expectation"),
-        ];
-        let trouble = [
-            (self.faults, "fault"),
-            (self.failed_expectations, "failed expectation"),
-            (self.divergences, "divergence"),
-            (self.unusable, "unusable input"),
-            (self.warnings, "warning"),
-        ];
-        let parts = work.into_iter().chain(trouble.into_iter().filter(|part| part.0 > 0));
-        let parts: Vec<_> = parts.map(|(number, noun)| counted(number, noun)).collect();
-        let mut clauses = Vec::new();
-        if self.unprinted_warnings {
-            clauses.push("--warnings shows the warnings that were not printed".to_owned());
-        }
-        if self.has_shared {
-            clauses.push("a finding counts once for each version".to_owned());
-        }
-        if self.withheld > 0 {
-            clauses
-                .push(format!("{} not sent to the subject", counted(self.withheld, "operation")));
-        }
-        clauses.extend(self.caveats());
-        clauses.extend(self.assumed.clauses());
-        if self.leaks_unchecked > 0 {
-            clauses.push(format!(
-                "leaks were not checked in {} with references open and no `shutdown` at the end",
-                counted(self.leaks_unchecked, "scenario")
-            ));
-        }
-        // A file that cannot be used fails the run, whose other files still get their verdicts.
-        let status = if status == Status::Unusable { Status::Failed } else { status };
-        verdict(&clauses, status, &parts.join(", "), format)
-    }
 }
 
 /// A version under which a scenario is checked.
