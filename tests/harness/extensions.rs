@@ -76,7 +76,8 @@ fn a_campaign_exercises_every_rule_of_the_extensions_that_its_edition_has() {
         assert_eq!(outcome.counterexample, None);
         let is_wrong =
             |rule: &&Rule| (outcome.tally.coverage.times(**rule) > 0) != rule.applies_to(edition);
-        let new = Rule::ALL.iter().filter(|&&rule| !Abilities::core().reaches(rule));
+        let is_new = |rule: &&Rule| abilities.reaches(**rule) && !Abilities::core().reaches(**rule);
+        let new = Rule::ALL.iter().filter(is_new);
         wrong.extend(new.filter(is_wrong).map(|rule| (edition, rule)));
     }
     assert_eq!(wrong, []);

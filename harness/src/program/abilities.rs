@@ -3,7 +3,7 @@
 use super::events::is_overdraft;
 use super::extension::Extension;
 use super::operation::{Keyword, deed};
-use poolproof_model::{Event, Op, Rule};
+use poolproof_model::{Event, Op, Part, Rule};
 
 /// What a subject can be sent.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -88,9 +88,10 @@ impl Abilities {
     }
 
     /// Whether a program that the subject may be sent can exercise `rule`, as far as the extensions
-    /// go.
+    /// go. No program exercises the rules of designs.
     pub fn reaches(&self, rule: Rule) -> bool {
-        Extension::for_rule(rule).is_none_or(|extension| self.has(extension))
+        rule.part() != Part::Designs
+            && Extension::for_rule(rule).is_none_or(|extension| self.has(extension))
     }
 
     /// Whether the subject has opted in to `extension`, or to one that includes it.
