@@ -3,7 +3,9 @@
 use super::guarded::{Guarded, abilities_of};
 use super::panics::{quietly_with_room, take_place};
 use crate::program::{Engine, Fault, Model, Op, Rule, excerpt, faults};
-use crate::scenario::{MAX_FILE_BYTES, Names, Observer, Replay, Scenario, Source, Unmet, parse};
+use crate::scenario::{
+    MAX_FILE_BYTES, Names, Observer, Replay, Scenario, Source, Statement, Unmet, parse,
+};
 use crate::subject::Subject;
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -17,7 +19,8 @@ const MOST_PROBLEMS_SHOWN: usize = 20;
 /// # Panics
 /// If the text is unusable, the subject diverges or panics, an `expect` line does not hold, a fault
 /// is not expected, or an operation could not be sent. Warnings pass, and so does
-/// `expect warning`: only `poolproof check` looks for them.
+/// `expect warning`: only `poolproof check` looks for them. A design is refused: replay the file
+/// that `poolproof check --save` writes from it.
 #[track_caller]
 pub fn assert_replays<S: Subject>(text: &str, make: impl Fn() -> S + Sync) {
     if let Err(problems) = quietly_with_room(|| replay(text.as_bytes(), &make)) {
@@ -57,6 +60,14 @@ fn replay<S: Subject>(bytes: &[u8], make: &impl Fn() -> S) -> Result<(), String>
     for scenario in &scenarios {
         let title = scenario.title().map(|title| format!("`{}`, ", excerpt(title, 60)));
         let title = title.unwrap_or_default();
+        let is_control = |(it, _): &(&Statement, u32)| matches!(it, Statement::Control(_));
+        if let Some((_, line)) = scenario.statements().find(is_control) {
+            problems.push(format!(
+                "{title}line {line} makes this a design, which cannot be replayed; \
+                 `poolproof check --save FILE` writes a finding's order as a scenario that can"
+            ));
+            continue;
+        }
         for engine in scenario.engines() {
             let found = run(scenario, &engine, &source, Guarded::new(make, &abilities));
             problems.extend(found.iter().map(|it| format!("{title}engine {engine}: {it}")));

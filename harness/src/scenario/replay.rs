@@ -91,7 +91,8 @@ impl<'a> Replay<'a> {
         &self.cursor.names
     }
 
-    /// Runs up to the first fault that is not expected. Returns whether it reached the end.
+    /// Runs up to the first fault that is not expected. Returns whether it reached the end, which
+    /// in a design it never does: it stops at the first [`Control`](super::Control).
     ///
     /// # Errors
     /// The first disagreement between the model and `subject`.
@@ -136,7 +137,7 @@ impl<'a> Replay<'a> {
             lockstep.step(Op::Shutdown)?;
         }
         lockstep.finish()?;
-        Ok(going)
+        Ok(going && !self.scenario.is_design())
     }
 
     /// The `divergence` that ended the run, as a sentence about [`line`](Self::line).
