@@ -78,7 +78,7 @@ fn each_mistake_gets_one_error_with_its_line_and_cause() {
         ("new my-node", "line 1: a name cannot contain `-`"),
         ("new a | on-destroy a drain", "line 2: a destructor cannot `drain`"),
         ("repeat 2 | frame", "line 1: `repeat` has no `end`"),
-        ("frame | end", "line 2: `end` has no `repeat` to close"),
+        ("frame | end", "line 2: `end` has no `repeat` or block to close"),
         ("repeat -1 | frame | end", "line 1: expected a whole number, found `-1`"),
         ("engine 3.18 | frame", "line 1: unknown engine version `3.18`"),
         ("frame | max-count 2", "line 2: `max-count` comes after an operation"),

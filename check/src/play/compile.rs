@@ -5,8 +5,8 @@ use super::design::{
 };
 use super::outline::{Node, assigned, outline};
 use poolproof_harness::program::{introduced, near};
-use poolproof_harness::scenario::{Control, Expectation, Scenario, Statement, Value};
-use poolproof_harness::{Callback, Id, Keyword, Op, Word};
+use poolproof_harness::scenario::{Control, Expectation, MAX_ERRORS, Scenario, Statement, Value};
+use poolproof_harness::{Callback, Id, Keyword, Op, Part, Rule, Word};
 use std::collections::{HashMap, HashSet};
 
 const THIS: &str = "this";
@@ -39,7 +39,8 @@ pub(crate) fn compile(scenario: &Scenario) -> Result<Design, Vec<CompileError>> 
 /// A block that is being compiled.
 struct Scope {
     block: BlockId,
-    locals: Vec<Id>,
+    /// The slot of each name that belongs to it.
+    locals: HashMap<Id, u32>,
     /// Whether its `this` is the object that it attaches to, and not that of the block round it.
     binds_this: bool,
 }
@@ -60,10 +61,22 @@ impl Compiler<'_> {
     fn top_level(&mut self, nodes: &[Node]) {
         // A function may be called above its own lines.
         let declared: Vec<_> = nodes.iter().map(|node| self.declare_function(node)).collect();
+        let mut ending = None;
         for (node, function) in nodes.iter().zip(declared) {
             self.line = node.line;
+            if let Some(rule) = ending.take_if(|_| function.is_none()) {
+                let message = format!("this never runs, since `{rule}` ends the run");
+                self.refuse(&message, "give it a scenario of its own");
+            }
+            if self.design.play.is_none() {
+                ending = ending.or(expected_ending(node.statement));
+            }
             match (node.statement, node.control(), function) {
                 (Statement::Expect(what), ..) if self.design.play.is_some() && is_of_rule(what) => {
+                }
+                (_, Some(Control::Play(_)), _) if self.design.play.is_some() => {
+                    let message = format!("line {} has `play` already", self.design.play_line());
+                    self.refuse(&message, "remove one");
                 }
                 _ if self.design.play.is_some() => self.refuse(
                     "only `expect fault` and `expect warning` may follow `play`",
@@ -91,9 +104,10 @@ impl Compiler<'_> {
             let (text, line) = (self.scenario.word(*name), self.design.block(earlier).line);
             self.blame(text, format!("line {line} has a function `{text}` too"), "rename one");
         }
-        for (position, &parameter) in parameters.iter().enumerate() {
+        let mut seen = HashSet::new();
+        for &parameter in parameters {
             let text = self.scenario.name(parameter);
-            if text == THIS || parameters[..position].contains(&parameter) {
+            if text == THIS || !seen.insert(parameter) {
                 self.blame(text, format!("`{text}` cannot name this parameter"), "rename it");
             }
         }
@@ -160,7 +174,8 @@ impl Compiler<'_> {
             }
             Control::Later(name) => self.attach(Trigger::Later(name), None, node),
             Control::Function(..) | Control::Play(_) | Control::Else => {
-                self.refuse("this can stand only at the top level", "move it out of the block");
+                let message = format!("`{}` can stand only at the top level", control.keyword());
+                self.refuse(&message, "move it out of every block, `if` and `repeat`");
                 return None;
             }
         })
@@ -170,12 +185,14 @@ impl Compiler<'_> {
         let text = self.scenario.word(name);
         let Some(&(block, parameters)) = self.functions.get(&name) else {
             let known = self.functions.keys().map(|&it| self.scenario.word(it));
-            let help = did_you_mean(text, known, "write it as a `function` block at the top level");
+            let help =
+                self.did_you_mean(text, known, "write it as a `function` block at the top level");
             self.blame(text, format!("no function is named `{text}`"), &help);
             return None;
         };
         if arguments.len() != parameters {
-            let message = format!("`{text}` takes {parameters}, and is given {}", arguments.len());
+            let (given, ending) = (arguments.len(), if parameters == 1 { "" } else { "s" });
+            let message = format!("`{text}` takes {parameters} argument{ending}, not {given}");
             let line = self.design.block(block).line;
             self.refuse(&message, &format!("give one name for each parameter on line {line}"));
         }
@@ -204,12 +221,12 @@ impl Compiler<'_> {
     }
 
     fn block_body(&mut self, block: BlockId, node: &Node, parameters: &[Id], binds_this: bool) {
-        let mut locals = parameters.to_vec();
-        for name in assigned(&node.body) {
-            if !locals.contains(&name) && !self.shared.contains(&name) && self.local(name).is_none()
-            {
-                locals.push(name);
-            }
+        let is_own = |name: &Id| !self.shared.contains(name) && self.local(*name).is_none();
+        let own = assigned(&node.body).into_iter().filter(is_own);
+        let mut locals = HashMap::new();
+        for name in parameters.iter().copied().chain(own) {
+            let slot = locals.len() as u32;
+            locals.entry(name).or_insert(slot);
         }
         self.design.blocks[block.0].locals = locals.len() as u32;
         self.scopes.push(Scope { block, locals, binds_this });
@@ -230,6 +247,7 @@ impl Compiler<'_> {
     fn assign(&mut self, name: Id) -> Id {
         if self.scenario.name(name) == THIS {
             self.blame(THIS, "`this` cannot be assigned".to_owned(), "use another name");
+            return name;
         }
         self.mention(name)
     }
@@ -243,8 +261,13 @@ impl Compiler<'_> {
     }
 
     fn mention(&mut self, name: Id) -> Id {
-        let place = if self.scenario.name(name) == THIS {
+        let text = self.scenario.name(name);
+        let place = if text == THIS {
             self.this()
+        } else if Value::constant(text).is_some() {
+            let help = "only `let`, `if` and `call` take a value; give an object another name";
+            self.blame(text, format!("in a design `{text}` is a value, not a name"), help);
+            Place::Shared(name)
         } else if let Some((up, slot)) = self.local(name) {
             self.capture(up, |inner| Place::Local { up: up - inner - 1, slot });
             Place::Local { up, slot }
@@ -272,9 +295,8 @@ impl Compiler<'_> {
 
     /// How many blocks further out the name belongs, and its slot there.
     fn local(&self, name: Id) -> Option<(u32, u32)> {
-        self.scopes.iter().rev().zip(0..).find_map(|(scope, up)| {
-            Some((up, scope.locals.iter().position(|&it| it == name)? as u32))
-        })
+        let mut scopes = self.scopes.iter().rev().zip(0..);
+        scopes.find_map(|(scope, up)| Some((up, *scope.locals.get(&name)?)))
     }
 
     /// Notes that each of the innermost `blocks` needs a place from outside it.
@@ -289,11 +311,24 @@ impl Compiler<'_> {
 
     fn refuse_unknown(&mut self, name: Id) {
         let text = self.scenario.name(name);
-        let locals = self.scopes.iter().flat_map(|scope| &scope.locals);
+        let locals = self.scopes.iter().flat_map(|scope| scope.locals.keys());
         let known = self.shared.iter().chain(locals).map(|&it| self.scenario.name(it));
         let share = format!("to share it among blocks, write `let {text} null` at the top level");
-        let help = did_you_mean(text, known, &share);
+        let help = self.did_you_mean(text, known, &share);
         self.blame(text, format!("the name `{text}` is not in scope here"), &help);
+    }
+
+    fn did_you_mean<'a>(
+        &self,
+        word: &str,
+        known: impl Iterator<Item = &'a str>,
+        otherwise: &str,
+    ) -> String {
+        // Later mistakes are not shown, and each would be held against every name.
+        let is_shown = self.mistakes.len() < MAX_ERRORS;
+        let mut known: Vec<_> = known.take_while(|_| is_shown).collect();
+        known.sort_unstable();
+        near(word, known).first().map_or(otherwise.to_owned(), |it| format!("did you mean `{it}`?"))
     }
 
     fn refuse(&mut self, message: &str, help: &str) {
@@ -311,8 +346,9 @@ fn is_of_rule(expectation: &Expectation) -> bool {
     matches!(expectation, Expectation::Fault(_) | Expectation::Warning(_))
 }
 
-fn did_you_mean<'a>(word: &str, known: impl Iterator<Item = &'a str>, otherwise: &str) -> String {
-    let mut known: Vec<_> = known.collect();
-    known.sort_unstable();
-    near(word, known).first().map_or(otherwise.to_owned(), |it| format!("did you mean `{it}`?"))
+/// The fault that `statement` expects, if no run goes on after it.
+fn expected_ending(statement: &Statement) -> Option<Rule> {
+    let Statement::Expect(what) = statement else { return None };
+    let Expectation::Fault(rule) = **what else { return None };
+    (rule.part() == Part::Designs).then_some(rule)
 }

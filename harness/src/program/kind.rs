@@ -55,15 +55,18 @@ impl Kinds {
 
     /// The error is an object that `op` would make both an action and a node. It keeps its kind.
     pub(crate) fn note(&mut self, op: Op) -> Result<(), Id> {
-        for (id, role) in roles(op) {
-            let index = id.0 as usize;
-            self.0.resize(self.0.len().max(index + 1), None);
-            match (self.0[index], role) {
-                (Some(Kind::Action), Kind::Node | Kind::Scene)
-                | (Some(Kind::Node | Kind::Scene), Kind::Action) => return Err(id),
-                (Some(Kind::Scene), Kind::Node) => {}
-                _ => self.0[index] = Some(role),
-            }
+        roles(op).try_for_each(|(id, role)| self.note_role(id, role))
+    }
+
+    /// The same for one operand.
+    pub(crate) fn note_role(&mut self, id: Id, role: Kind) -> Result<(), Id> {
+        let index = id.0 as usize;
+        self.0.resize(self.0.len().max(index + 1), None);
+        match (self.0[index], role) {
+            (Some(Kind::Action), Kind::Node | Kind::Scene)
+            | (Some(Kind::Node | Kind::Scene), Kind::Action) => return Err(id),
+            (Some(Kind::Scene), Kind::Node) => {}
+            _ => self.0[index] = Some(role),
         }
         Ok(())
     }

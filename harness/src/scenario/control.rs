@@ -93,6 +93,11 @@ impl Control {
 }
 
 impl Value {
+    /// The null pointer or the flag that `word` spells, if it spells one.
+    pub fn constant(word: &str) -> Option<Value> {
+        constant(&words::Word { text: word.into(), span: 0..0 })
+    }
+
     /// The same with each name replaced, from left to right.
     #[must_use]
     pub fn rename(self, mut new: impl FnMut(Id) -> Id) -> Value {

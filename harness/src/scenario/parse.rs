@@ -130,13 +130,20 @@ impl Parser {
         let mut words = words::split(code).peekable();
         let Some(first) = words.next() else { return Ok(()) };
         let span = first.span.start..code.trim_end_matches(words::is_space).len();
+        let was_design = self.bindings.is_design;
         let bindings = &mut self.bindings;
         let line = match (Reader { words, bindings, span: span.clone(), form: "", keyword: None })
             .line(&first)
         {
             Ok(line) => line,
             Err(problem) => {
-                return Err(self.recover(number, code, words::directive(&first), &span, problem));
+                // `if` and `else` begin lines of C++ too.
+                let is_cpp = |word: &&str| {
+                    matches!(*word, "if" | "else") && self.hint.and_then(|it| it(code)).is_some()
+                };
+                let directive = words::directive(&first).filter(|word| !is_cpp(word));
+                self.bindings.is_design &= was_design || directive.is_some();
+                return Err(self.recover(number, code, directive, &span, problem));
             }
         };
         match line {
