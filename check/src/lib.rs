@@ -21,6 +21,7 @@
 mod assumed;
 mod cause;
 mod cpp;
+mod designs;
 mod finding;
 mod incident;
 mod log;
@@ -37,9 +38,11 @@ mod wording;
 
 pub use assumed::assumed_services;
 pub use cpp::keyword_for_call;
+pub use designs::{diagnose_design, diagnose_design_on, play_line};
 pub use finding::{Diagnosis, Finding, HistoryLine, Level, Mistake, Order, Remark, Report};
 pub use parse::parse;
-pub use play::{Extent, Limits, Search, check_design, plain_form};
+pub use play::{Extent, Limits, Search, check_design, plain_form, written_order};
 pub use repair::edit::{Edit, Repair};
 pub use run::{check, check_without_repairs, diagnose};
 pub use warnings::earned::warnings_earned;
+pub use wording::coverage::{coverage_notes, never_ran};

@@ -4,7 +4,7 @@
 //! of the search's own is then moved to a line of the user's.
 
 use super::interpreter::{DEEPEST_BLOCKS, Game, MOST_STATEMENTS, Stop};
-use super::plain::{Rerun, writable};
+use super::plain::Rerun;
 use super::search::{Problem, Symptom};
 use crate::finding::{Finding, Level, Order, Remark};
 use crate::run::diagnose_plain;
@@ -161,21 +161,8 @@ impl Explainer<'_> {
     }
 
     fn order(&self, rerun: &Rerun, finding: &Finding) -> Order {
-        let lacks = |what: &str| Err(format!("a plain scenario has no {what}"));
-        let plain = rerun.plain();
-        let saved = match (finding.rule, rerun.trace.second_call) {
-            (Some(Rule::PointerNull), _) => lacks("null pointer"),
-            (Some(Rule::CallbackEndless), _) => lacks("callback that runs again"),
-            (Some(Rule::LeakGrowth), _) => lacks("immortal object"),
-            (_, Some(line)) => lacks(&format!(
-                "way to run line {line} in a second call of its callback during one operation"
-            )),
-            (_, None) => {
-                let named = plain.clone().with_names(writable(&rerun.names()));
-                Ok(format!("engine {}\n{named}", self.engine))
-            }
-        };
-        Order { events: rerun.order(), plain, saved }
+        let saved = rerun.saved(self.engine, finding.rule);
+        Order { events: rerun.order(), plain: rerun.plain(), saved }
     }
 }
 

@@ -21,5 +21,6 @@ pub(crate) mod search;
 pub(crate) mod trace;
 pub(crate) mod world;
 
+pub use plain::written_order;
 pub use report::{Limits, Search, check_design, plain_form};
 pub use search::Extent;

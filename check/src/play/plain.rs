@@ -1,17 +1,31 @@
 //! One order of a design, as a plain scenario in which each object has a name of its own.
 
+use super::compile::compile;
 use super::design::Trigger;
 use super::events::Event;
 use super::interpreter::{Game, Stop};
 use super::trace::{Trace, Traced};
 use super::world::World;
+use crate::finding::Order;
 use poolproof_harness::program::introduced;
 use poolproof_harness::scenario::{Expectation, Scenario, Statement};
-use poolproof_harness::{Id, Model, Op, Verb};
+use poolproof_harness::{Engine, Id, Model, Op, Rule, Verb};
 use std::collections::{HashMap, HashSet};
 
 /// What the empty scenes of `cover` and `leave` are called.
 const EMPTY_SCENE: &str = "empty";
+
+/// The lines above `play`, or all of a design without it, as an order with no event.
+///
+/// # Panics
+/// If the design did not come from [`parse`](crate::parse), which refuses one with mistakes.
+pub fn written_order(scenario: &Scenario, engine: &Engine) -> Order {
+    let design = compile(scenario).expect("`parse` refuses a design with mistakes");
+    let game = Game::new(&design);
+    let rerun = Rerun::of(scenario, &game, scenario.setup(engine.edition()).model(), &[], false);
+    let saved = rerun.saved(engine, rerun.stop.map(|stop| stop.rule));
+    Order { events: Vec::new(), plain: rerun.plain(), saved }
+}
 
 /// An order that has been run again, with a trace.
 pub(crate) struct Rerun<'a> {
@@ -113,6 +127,23 @@ impl<'a> Rerun<'a> {
             .with_names(self.names())
     }
 
+    /// The text of the plain form, or why it would not break `rule` as this order does.
+    pub(crate) fn saved(&self, engine: &Engine, rule: Option<Rule>) -> Result<String, String> {
+        let lacks = |what: &str| Err(format!("a plain scenario has no {what}"));
+        match (rule, self.trace.second_call) {
+            (Some(Rule::PointerNull), _) => lacks("null pointer"),
+            (Some(Rule::CallbackEndless), _) => lacks("callback that runs again"),
+            (Some(Rule::LeakGrowth), _) => lacks("immortal object"),
+            (_, Some(line)) => lacks(&format!(
+                "way to run line {line} in a second call of its callback during one operation"
+            )),
+            (_, None) => {
+                let named = self.plain().with_names(writable(&self.names()));
+                Ok(format!("engine {engine}\n{named}"))
+            }
+        }
+    }
+
     /// Gives each survivor the destructor lines for what it owns, before the game ends.
     fn add_ownership(&self, statements: &mut Vec<(Statement, u32)>) {
         let is = |wanted: Op| move |it: &(Statement, u32)| it.0 == Statement::Op(wanted);
@@ -162,7 +193,7 @@ pub(crate) fn spell<'a>(
 }
 
 /// The names as a file can have them: `bullet#2` becomes `bullet_2`.
-pub(crate) fn writable(names: &[String]) -> Vec<String> {
+fn writable(names: &[String]) -> Vec<String> {
     let mut taken: HashSet<String> = names.iter().filter(|it| !it.contains('#')).cloned().collect();
     let rename = |name: &String| {
         let mut written = name.replace('#', "_");

@@ -1,6 +1,6 @@
 //! Who holds each object, step by step.
 
-use crate::finding::{Diagnosis, Finding};
+use crate::finding::Finding;
 use crate::incident::Incident;
 use crate::playback::{Playback, operations};
 use poolproof_harness::program::{Engine, Held, Holder, Id, Model, Op, faults, involved};
@@ -97,21 +97,44 @@ pub enum Owner {
     TouchHandler,
 }
 
-/// Runs `scenario` under `engine`, up to `diagnosis` if that is a fault.
-pub(crate) fn chart(
+/// Where a finding stands among the steps.
+#[derive(Clone, Copy)]
+pub(super) struct Focus {
+    /// How many steps have run by then.
+    pub(super) step: usize,
+    pub(super) ends_run: bool,
+    /// The line of the step that has it. A finding that only a design can have is in no step.
+    pub(super) line: Option<u32>,
+    pub(super) cause_line: Option<u32>,
+    pub(super) object: Option<Id>,
+}
+
+impl Focus {
+    pub(super) fn on(incident: &Incident) -> Focus {
+        Focus {
+            step: incident.step,
+            ends_run: incident.is_fault(),
+            line: Some(incident.line),
+            cause_line: incident.cause.map(|(_, line)| line),
+            object: incident.object(),
+        }
+    }
+}
+
+/// Runs `scenario` under `engine`, up to the finding if that ends the run.
+pub(super) fn chart(
     scenario: &Scenario,
     engine: &Engine,
-    diagnosis: Option<Diagnosis>,
+    shown: Option<(Finding, Focus)>,
 ) -> Timeline {
-    let (incident, finding) = diagnosis.map_or((None, None), |it| (it.incident, Some(it.finding)));
-    let incident = incident.as_ref();
-    let ends_in_fault = incident.filter(|incident| incident.is_fault());
-    let steps = ends_in_fault.map_or_else(|| operations(scenario).count(), |fault| fault.step);
+    let (finding, focus) = shown.unzip();
+    let ending = focus.filter(|focus| focus.ends_run);
+    let steps = ending.map_or_else(|| operations(scenario).count(), |fault| fault.step);
 
     // The window ends at the finding, unless all that comes before it fits with room to spare.
-    let end = incident.map_or(0, |incident| incident.step).max(MOST_STEPS).min(steps);
+    let end = focus.map_or(0, |focus| focus.step).max(MOST_STEPS).min(steps);
     let start = end.saturating_sub(MOST_STEPS);
-    let lanes = choose_lanes(scenario, engine, start, end, incident.and_then(Incident::object));
+    let lanes = choose_lanes(scenario, engine, start, end, focus.and_then(|focus| focus.object));
 
     let mut playback = Playback::new(scenario, engine.edition());
     let mut rows = Vec::new();
@@ -133,8 +156,8 @@ pub(crate) fn chart(
             });
         }
     }
-    if let Some(incident) = incident {
-        mark(&mut rows, incident, lanes.iter().position(|&id| Some(id) == incident.object()));
+    if let Some(focus) = focus {
+        mark(&mut rows, focus, lanes.iter().position(|&id| Some(id) == focus.object));
     }
     // `enemy#2` has its number only if the name is bound again, which may be after the window.
     for _ in end..steps {
@@ -174,8 +197,8 @@ fn choose_lanes(
 }
 
 /// A line in a `repeat` has many rows. The one to mark is the latest that changed the object.
-fn mark(rows: &mut [Row], incident: &Incident, lane: Option<usize>) {
-    let past = rows.iter().take_while(|row| row.position < incident.step).count();
+fn mark(rows: &mut [Row], focus: Focus, lane: Option<usize>) {
+    let past = rows.iter().take_while(|row| row.position < focus.step).count();
     let latest = |rows: &[Row], line| {
         let on_line = || (0..past).rev().filter(|&at| rows[at].line == line);
         let changed = |&at: &usize| {
@@ -183,11 +206,11 @@ fn mark(rows: &mut [Row], incident: &Incident, lane: Option<usize>) {
         };
         on_line().find(changed).or_else(|| on_line().next())
     };
-    let raised_here = past.checked_sub(1).filter(|&at| rows[at].line == incident.line);
-    if let Some(at) = raised_here.or_else(|| latest(rows, incident.line)) {
+    let raised_here = past.checked_sub(1).filter(|&at| Some(rows[at].line) == focus.line);
+    if let Some(at) = raised_here.or_else(|| latest(rows, focus.line?)) {
         rows[at].is_finding = true;
     }
-    if let Some(at) = incident.cause.and_then(|(_, line)| latest(rows, line)) {
+    if let Some(at) = focus.cause_line.and_then(|line| latest(rows, line)) {
         rows[at].is_cause = true;
     }
 }

@@ -4,4 +4,4 @@ mod chart;
 mod run;
 
 pub use chart::{Cell, Owner, Row, Timeline};
-pub use run::timeline;
+pub use run::{timeline, timeline_within};

@@ -42,15 +42,7 @@ impl Column {
 
     /// One for each edition, named for the versions whose services were run.
     pub(super) fn of_services(scenario: &Scenario) -> Vec<Column> {
-        let column = |&edition: &Edition| {
-            let versions = match edition.rule_set() {
-                RuleSet::V3_5 if edition == Edition::Axmol => "Axmol",
-                RuleSet::V3_5 => "3.17, 4.0",
-                RuleSet::V3_0 => "3.2",
-                RuleSet::V2_2 => "2.2",
-            };
-            Column::new(versions, edition, scenario)
-        };
+        let column = |&edition: &Edition| Column::new(heading(edition), edition, scenario);
         Edition::RUN.iter().map(column).collect()
     }
 
@@ -70,6 +62,16 @@ impl Column {
                 self.findings.push(FirstFinding { level, rule, line });
             }
         }
+    }
+}
+
+/// The versions of one of [`Edition::RUN`] whose services were run.
+pub(super) fn heading(edition: Edition) -> &'static str {
+    match edition.rule_set() {
+        RuleSet::V3_5 if edition == Edition::Axmol => "Axmol",
+        RuleSet::V3_5 => "3.17, 4.0",
+        RuleSet::V3_0 => "3.2",
+        RuleSet::V2_2 => "2.2",
     }
 }
 

@@ -76,7 +76,7 @@ struct Done {
 }
 
 /// Runs `scenario` on the model under every version. `engine` and `expect` lines play no part, and
-/// a fault does not end the run.
+/// a fault does not end the run. For a design there is [`compare_design`](super::compare_design).
 pub fn side_by_side(scenario: &Scenario) -> Comparison {
     let has_services = scenario.uses(Extension::Services) || scenario.uses(Extension::Members);
     let columns =

@@ -5,10 +5,12 @@
 
 mod column;
 mod comparison;
+mod design;
 mod effects;
 mod experiment;
 mod spans;
 
 pub use column::{Column, FirstFinding};
 pub use comparison::{ComparedStep, Comparison, Parting, side_by_side};
+pub use design::{DesignComparison, Verdict, compare_design, diagnose_releases};
 pub use spans::{Span, differing_releases};

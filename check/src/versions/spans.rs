@@ -28,7 +28,8 @@ pub(super) fn spans(scenario: &Scenario, run: &[Column]) -> Vec<Span> {
 }
 
 /// The releases that `engine` may mean, if they differ in the faults and warnings of `scenario`.
-/// The first has the rules of `engine` itself. If they do not differ, there are none.
+/// The first has the rules of `engine` itself. If they do not differ, there are none. For a design
+/// there is [`diagnose_releases`](super::diagnose_releases).
 pub fn differing_releases(scenario: &Scenario, engine: &Engine) -> Vec<Engine> {
     let mut releases = engine.possible_releases();
     if releases.is_empty() || !scenario.uses(Extension::Services) {
