@@ -2,6 +2,7 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand, ValueEnum, value_parser};
+use poolproof_check::Limits;
 use poolproof_harness::conform::Shard;
 use poolproof_harness::explore::Alphabet;
 use poolproof_harness::generate::Space;
@@ -24,8 +25,9 @@ pub struct Args {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Run scenarios on the model and the runtime in lockstep
+    /// Run scenarios on the model and the runtime, and search every order of a design's events
     #[command(after_help = "Examples:\n  poolproof check crash.pool --engine 2.2\n  \
+        poolproof check design.pool --save saved.pool\n  \
         poolproof check saved.pool -- ./adapter")]
     Check(Check),
     /// Hold the runtime, or a command, against the model on generated programs
@@ -111,8 +113,26 @@ pub struct Check {
     /// Where Markdown links to the rules point
     #[arg(long, value_name = "URL", default_value = "SPEC.md")]
     pub spec_url: String,
+    /// Write the order of a design's first finding here, as a plain scenario
+    #[arg(long, value_name = "FILE")]
+    pub save: Option<PathBuf>,
+    #[command(flatten)]
+    pub search: Search,
     #[command(flatten)]
     pub subject: Subject,
+}
+
+#[derive(clap::Args)]
+pub struct Search {
+    /// The most states that `play` searches
+    #[arg(long, value_name = "N", default_value_t = Limits::STATES, value_parser = states)]
+    pub states: usize,
+}
+
+impl Search {
+    pub fn limits<'a>(&self, progress: &'a dyn Fn(usize)) -> Limits<'a> {
+        Limits { states: self.states, progress }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -229,6 +249,8 @@ pub struct Compare {
     /// Where Markdown links to the rules point
     #[arg(long, value_name = "URL", default_value = "SPEC.md")]
     pub spec_url: String,
+    #[command(flatten)]
+    pub search: Search,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -249,6 +271,8 @@ pub struct Timeline {
     /// The version to run under [default: the scenario's first]
     #[arg(long, value_name = "V")]
     pub engine: Option<Engine>,
+    #[command(flatten)]
+    pub search: Search,
 }
 
 #[derive(clap::Args)]
@@ -323,6 +347,14 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 fn jobs(text: &str) -> Result<NonZeroUsize, &'static str> {
     let jobs = text.parse::<NonZeroUsize>().ok().filter(|jobs| jobs.get() <= 1024);
     jobs.ok_or("write a number from 1 to 1024")
+}
+
+/// More would not fit in an ordinary machine's memory.
+const MOST_STATES: usize = 1_000_000;
+
+fn states(text: &str) -> Result<usize, String> {
+    let states = text.parse().ok().filter(|states| (1..=MOST_STATES).contains(states));
+    states.ok_or_else(|| format!("write a number from 1 to {MOST_STATES}"))
 }
 
 /// What `conform --without` leaves out.

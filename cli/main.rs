@@ -10,6 +10,7 @@ mod lookup;
 mod progress;
 mod render;
 mod replace;
+mod save;
 mod signals;
 mod spec;
 mod traces;

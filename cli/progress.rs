@@ -3,6 +3,8 @@
 use crate::console::counted;
 use indicatif::{ProgressBar, ProgressState, ProgressStyle};
 use std::fmt::Write;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 /// A job that ends sooner shows nothing.
@@ -10,15 +12,25 @@ const QUIET: Duration = Duration::from_secs(1);
 const TICK: Duration = Duration::from_millis(250);
 
 /// One line on standard error, and only if that is a terminal. Dropping it clears the line.
-pub struct Progress(ProgressBar);
+pub struct Progress {
+    bar: ProgressBar,
+    states: Arc<AtomicU64>,
+}
 
 impl Progress {
     /// It reads "`doing`: 3 `unit`s done, 12 s", and its clock runs even within one unit.
     pub fn start(doing: &'static str, unit: &'static str) -> Progress {
+        let states = Arc::new(AtomicU64::new(0));
+        let searched = Arc::clone(&states);
         let line = move |state: &ProgressState, out: &mut dyn Write| {
             if state.elapsed() >= QUIET {
                 let done = counted(state.pos(), unit);
-                let _ = write!(out, "{doing}: {done} done, {} s", state.elapsed().as_secs());
+                let searched = match searched.load(Relaxed) {
+                    0 => String::new(),
+                    states => format!("{} searched, ", counted(states, "state")),
+                };
+                let seconds = state.elapsed().as_secs();
+                let _ = write!(out, "{doing}: {done} done, {searched}{seconds} s");
             }
         };
         let style = ProgressStyle::with_template("{line}").expect("the template is valid");
@@ -26,21 +38,26 @@ impl Progress {
         if !bar.is_hidden() {
             bar.enable_steady_tick(TICK);
         }
-        Progress(bar)
+        Progress { bar, states }
     }
 
     pub fn advance(&self) {
-        self.0.inc(1);
+        self.bar.inc(1);
+    }
+
+    /// Counts more states of a design's search.
+    pub fn add_states(&self, states: usize) {
+        self.states.fetch_add(states as u64, Relaxed);
     }
 
     /// Takes the line away while `job` uses the terminal.
     pub fn suspend<T>(&self, job: impl FnOnce() -> T) -> T {
-        self.0.suspend(job)
+        self.bar.suspend(job)
     }
 }
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        self.0.finish_and_clear();
+        self.bar.finish_and_clear();
     }
 }

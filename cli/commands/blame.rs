@@ -5,10 +5,8 @@ use crate::console::{Console, Status, Unusable, counted, printable};
 use crate::guard::Output;
 use crate::render::blame::{Sources, diagnostic, json, plain, sentence};
 use crate::render::{MOST_SHOWN, human, markdown, more, verdict};
+use crate::save::{breaks, save};
 use crate::traces;
-use poolproof_check::check;
-use poolproof_harness::RuntimeSubject;
-use poolproof_harness::scenario::{Source, parse};
 use poolproof_trace::{Level, Report, Trace};
 use std::path::{Path, PathBuf};
 
@@ -44,7 +42,8 @@ pub fn show(
         0 => Status::Fine,
         _ => Status::Failed,
     };
-    let saving = reading.save.as_ref().map_or(Ok(()), |file| save(report, file, console));
+    let saving =
+        reading.save.as_ref().map_or(Ok(()), |file| save(first_as_scenario(report), file, console));
     if reading.format != Format::Json {
         console.say(summary(report, status, reading.format));
     }
@@ -97,29 +96,13 @@ fn summary(report: &Report, status: Status, format: Format) -> String {
 }
 
 /// Writes the first finding as a scenario, but only one that `check` finds to break the same rule.
-fn save(report: &Report, file: &Path, console: &Console) -> Result<(), Unusable> {
-    let unsaved = |reason: &str| {
-        console.aside(format!("note: {} was not written: {reason}", printable(file)));
-        Ok(())
-    };
-    let Some(finding) = report.findings.iter().find(|finding| finding.level != Level::Note) else {
-        return unsaved("there is no fault or warning to save");
-    };
-    let Some(text) = poolproof_trace::scenario(finding, &report.engine) else {
-        return unsaved("a scenario cannot express the first finding");
-    };
+fn first_as_scenario(report: &Report) -> Result<String, String> {
+    let first = report.findings.iter().find(|finding| finding.level != Level::Note);
+    let finding = first.ok_or("there is no fault or warning to save")?;
+    let text = poolproof_trace::scenario(finding, &report.engine)
+        .ok_or("a scenario cannot express the first finding")?;
     if !finding.rule.is_some_and(|rule| breaks(&text, rule)) {
-        return unsaved("no short scenario was found that breaks the first finding's rule");
+        return Err("no short scenario was found that breaks the first finding's rule".to_owned());
     }
-    Output::Scenario.write(file, &text, console)?;
-    console.aside(format!("saved the first finding as {}", printable(file)));
-    Ok(())
-}
-
-fn breaks(text: &str, rule: &str) -> bool {
-    let Ok(scenarios) = parse(&Source::decode(text.as_bytes())) else { return false };
-    scenarios.iter().any(|scenario| {
-        let report = check(scenario, &scenario.engines()[0], &mut RuntimeSubject::default());
-        report.findings.iter().any(|finding| finding.rule.is_some_and(|found| found.id() == rule))
-    })
+    Ok(text)
 }

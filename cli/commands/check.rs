@@ -1,23 +1,32 @@
 //! `poolproof check`
 
+mod coverage;
+mod order;
 mod totals;
 
 use crate::args::{Check, Format};
 use crate::console::{Console, Status, Unusable};
+use crate::guard::Output;
 use crate::input::{self, Document};
 use crate::progress::Progress;
 use crate::render::check::diagnostic;
 use crate::render::shared::{Gathered, Shared, in_words, titles};
 use crate::render::{MOST_SHOWN, Origin, human, json, markdown, more};
-use poolproof_check::versions::differing_releases;
-use poolproof_check::{Level, assumed_services, diagnose};
+use crate::save::save;
+use coverage::{Coverage, is_partial};
+use poolproof_check::versions::{diagnose_releases, differing_releases};
+use poolproof_check::{Diagnosis, Finding, Level, Report, Search, assumed_services};
+use poolproof_check::{coverage_notes, diagnose, diagnose_design_on, never_ran};
 use poolproof_harness::scenario::Scenario;
 use poolproof_harness::{Abilities, Engine, Extension, Keyword, RuntimeSubject, Subject};
 use std::collections::BTreeSet;
 use totals::Totals;
 
 pub fn run(args: &Check, console: &mut Console) -> Result<Status, Unusable> {
-    let mut checker = Checker { args, console, totals: Totals::default() };
+    if let Some(file) = &args.save {
+        Output::Scenario.check(file)?;
+    }
+    let mut checker = Checker { args, console, totals: Totals::default(), saved: None };
     match super::greet(&args.subject)? {
         Some((command, failure)) => {
             if let Some(failure) = failure {
@@ -31,7 +40,14 @@ pub fn run(args: &Check, console: &mut Console) -> Result<Status, Unusable> {
         }
         None => checker.paths(&mut RuntimeSubject::default()),
     }
-    let Checker { totals, .. } = checker;
+    let Checker { mut totals, saved, .. } = checker;
+    if let Some(file) = &args.save {
+        let text = saved.unwrap_or_else(|| Err("no design has a fault or a warning".to_owned()));
+        if let Err(unusable) = save(text, file, console) {
+            console.complain(&unusable);
+            totals.unusable += 1;
+        }
+    }
     if totals.reached_nothing() {
         let message = "no operation reached the subject, so nothing about it was checked";
         console.complain(&Unusable::new(message));
@@ -46,17 +62,15 @@ pub fn run(args: &Check, console: &mut Console) -> Result<Status, Unusable> {
     Ok(status)
 }
 
-/// A version under which a scenario is checked.
-struct Run {
-    engine: Engine,
-    /// `expect` lines describe one release, and not each that their `engine` line may mean.
-    judges_expectations: bool,
-}
+/// A version under which a scenario was checked, and what came of it.
+type Run = (Engine, Report<Diagnosis>);
 
 struct Checker<'a> {
     args: &'a Check,
     console: &'a mut Console,
     totals: Totals,
+    /// For `--save`: the first finding of a design as a scenario, or why it cannot be one.
+    saved: Option<Result<String, String>>,
 }
 
 impl Checker<'_> {
@@ -99,20 +113,28 @@ impl Checker<'_> {
         let Check { engine: chosen, format, show_expected, .. } = self.args;
         let engines = if chosen.is_empty() { origin.scenario.engines() } else { chosen.clone() };
         let is_runtime = self.args.subject.command.is_empty();
-        let runs: Vec<_> =
-            engines.iter().flat_map(|it| self.runs(origin.scenario, it, is_runtime)).collect();
+        let is_design = origin.scenario.is_design();
+        let mut runs = Vec::new();
+        for engine in &engines {
+            match self.runs(origin.scenario, engine, subject, progress) {
+                Ok(more) => runs.extend(more),
+                Err(reason) => {
+                    return progress.suspend(|| self.refuse(&unsendable(origin, &reason)));
+                }
+            }
+        }
+        if is_design {
+            self.design(origin, &runs);
+        }
+        let (engines, reports): (Vec<_>, Vec<_>) = runs.into_iter().unzip();
         let mut gathered = Gathered::default();
         let mut unsent = BTreeSet::new();
         let mut leaks_unchecked = false;
         let mut model_alone = false;
         let mut mixture_unsent = false;
         let mut unrun = BTreeSet::new();
-        for Run { engine, judges_expectations } in &runs {
-            let mut report = diagnose(origin.scenario, engine, subject);
-            if !judges_expectations {
-                report.findings.retain(|it| it.finding.level != Level::Expectation);
-                report.expectations = 0;
-            }
+        let mut coverage = Coverage::default();
+        for (engine, mut report) in engines.iter().zip(reports) {
             let is_unsent =
                 origin.scenario.is_mixed_under(engine) && !subject.abilities().takes_rules;
             mixture_unsent |= is_unsent;
@@ -126,22 +148,41 @@ impl Checker<'_> {
             self.totals.add(&report);
             leaks_unchecked |= report.leaks_unchecked;
             unsent.extend(missing.filter(|_| !is_runtime));
-            unrun.extend(report.unrun_lines);
+            let mut notes = Vec::new();
+            if is_design {
+                notes = coverage_notes(origin.scenario, &report);
+                notes.extend(never_ran(origin.scenario, &report));
+            } else {
+                unrun.extend(report.unrun_lines);
+            }
             let stand_in = assumed_services(origin.scenario, engine);
             if stand_in.is_some() {
                 self.totals.assumed.add(engine);
             }
+            let say_json = |console: &mut Console, finding: &Finding, search: Option<&Search>| {
+                let line = json::finding(finding, origin, engine, stand_in.as_ref(), search);
+                progress.suspend(|| console.say(line));
+            };
             let shown =
                 report.findings.into_iter().filter(|it| *show_expected || !it.finding.expected);
             for diagnosis in shown.chain(report.unsent.map(Into::into)) {
                 if *format == Format::Json {
-                    let line = json::finding(&diagnosis.finding, origin, engine, stand_in.as_ref());
-                    progress.suspend(|| self.console.say(line));
+                    say_json(self.console, &diagnosis.finding, None);
                 } else {
                     gathered.add(diagnosis, engine, stand_in.is_some());
                 }
             }
+            // The first note is the one on the whole search.
+            let mut search = report.search.as_ref();
+            for note in notes {
+                if *format == Format::Json {
+                    say_json(self.console, &note, search.take());
+                } else {
+                    coverage.add(note, engine);
+                }
+            }
         }
+        self.totals.coverage.extend(coverage.sentences(origin, engines.len(), *format));
         self.totals.model_alone += u64::from(model_alone);
         self.totals.mixed_on_model_alone += u64::from(mixture_unsent && is_runtime);
         self.totals.scenarios += 1;
@@ -152,7 +193,8 @@ impl Checker<'_> {
             self.totals.first_unrun.get_or_insert_with(|| format!("{name}:{line}"));
         }
         self.totals.leaks_unchecked += u64::from(leaks_unchecked);
-        let findings = gathered.by_line();
+        let mut findings = gathered.into_findings();
+        sort(&mut findings, origin.scenario);
         if !findings.is_empty() {
             progress.suspend(|| self.print(findings, origin, in_folder));
         }
@@ -176,22 +218,58 @@ impl Checker<'_> {
     }
 
     /// One run, or one for each release that `engine` may mean if their answers differ. An engine
-    /// under test is one release.
-    fn runs(&mut self, scenario: &Scenario, engine: &Engine, is_runtime: bool) -> Vec<Run> {
-        let releases = if is_runtime { differing_releases(scenario, engine) } else { Vec::new() };
-        if releases.is_empty() {
-            return vec![Run { engine: engine.clone(), judges_expectations: true }];
-        }
-        self.totals.open_versions.insert(format!(
-            "the answer for {} depends on its release, so {} were each checked",
-            engine.title(),
-            titles(&releases.iter().collect::<Vec<_>>())
-        ));
-        let run = |release: Engine| Run {
-            judges_expectations: release.edition() == engine.edition(),
-            engine: release,
+    /// under test is one release. The error is why a design cannot be sent to it.
+    fn runs(
+        &mut self,
+        scenario: &Scenario,
+        engine: &Engine,
+        subject: &mut impl Subject,
+        progress: &Progress,
+    ) -> Result<Vec<Run>, String> {
+        let is_runtime = self.args.subject.command.is_empty();
+        let mut runs = if !scenario.is_design() {
+            let mut releases =
+                if is_runtime { differing_releases(scenario, engine) } else { Vec::new() };
+            if releases.is_empty() {
+                releases.push(engine.clone());
+            }
+            releases.into_iter().map(|it| (it.clone(), diagnose(scenario, &it, subject))).collect()
+        } else if is_runtime {
+            let count = |states| progress.add_states(states);
+            diagnose_releases(scenario, engine, self.args.search.limits(&count))
+        } else {
+            vec![(engine.clone(), diagnose_design_on(scenario, engine, subject)?)]
         };
-        releases.into_iter().map(run).collect()
+        if runs.len() > 1 {
+            self.totals.open_versions.insert(format!(
+                "the answer for {} depends on its release, so {} were each checked",
+                engine.title(),
+                titles(&runs.iter().map(|(release, _)| release).collect::<Vec<_>>())
+            ));
+        }
+        // `expect` lines describe one release, and not each that their `engine` line may mean.
+        for (_, report) in runs.iter_mut().filter(|(it, _)| it.edition() != engine.edition()) {
+            report.findings.retain(|it| it.finding.level != Level::Expectation);
+            report.expectations = 0;
+        }
+        Ok(runs)
+    }
+
+    /// Notes whether a design's search was partial, and what `--save` is to write.
+    fn design(&mut self, origin: &Origin, runs: &[Run]) {
+        let mut searches = runs.iter().filter_map(|(_, report)| report.search.as_ref());
+        self.totals.partly_searched += u64::from(searches.any(is_partial));
+        if self.args.save.is_none() || self.saved.is_some() {
+            return;
+        }
+        let findings = runs.iter().flat_map(|(engine, report)| {
+            report.findings.iter().map(move |diagnosis| (engine, &diagnosis.finding))
+        });
+        let first = findings
+            .filter(|(_, it)| matches!(it.level, Level::Fault | Level::Warning))
+            .filter(|(_, it)| self.args.show_expected || !it.expected)
+            .min_by_key(|(_, it)| it.level == Level::Warning);
+        self.saved = first.map(|(engine, finding)| order::as_scenario(finding, origin, engine));
     }
 
     /// In the human or the Markdown form.
@@ -214,7 +292,7 @@ impl Checker<'_> {
                 finding.expected || finding.level == Level::Warning
             });
             unshown = shown.drain(MOST_SHOWN.min(shown.len())..).len();
-            shown.sort_by_key(|shared| shared.finding.line);
+            sort(&mut shown, origin.scenario);
         }
         self.totals.has_shared |=
             shown.iter().any(|shared| shared.engines.len() > 1 && !shared.finding.expected);
@@ -238,6 +316,25 @@ impl Checker<'_> {
         self.console.complain(unusable);
         self.totals.unusable += 1;
     }
+}
+
+/// By line, except that a design's warnings come last, and its shortest orders first.
+fn sort(findings: &mut [Shared], scenario: &Scenario) {
+    if scenario.is_design() {
+        findings.sort_by_key(|shared| shared.finding.level == Level::Warning);
+    } else {
+        findings.sort_by_key(|shared| shared.finding.line);
+    }
+}
+
+fn unsendable(origin: &Origin, reason: &str) -> Unusable {
+    let title = origin.scenario.title().map(|title| format!(" `{title}`"));
+    Unusable::new(format!(
+        "{}: the design{} cannot be sent to a subject, since {reason}; without a subject, \
+         `check --save FILE` writes a finding's order as a scenario that can",
+        origin.document.name,
+        title.unwrap_or_default()
+    ))
 }
 
 /// A clause on what the subject has to offer, if that is why it was not sent `keyword`.

@@ -6,8 +6,8 @@ use crate::guard::Output;
 use crate::input;
 use crate::progress::Progress;
 use crate::render::svg;
-use poolproof_check::assumed_services;
-use poolproof_check::timeline::timeline;
+use poolproof_check::timeline::timeline_within;
+use poolproof_check::{assumed_services, play_line};
 
 pub fn run(args: &Timeline, console: &mut Console) -> Result<Status, Unusable> {
     let document = input::pick(&args.pick)?;
@@ -19,8 +19,12 @@ pub fn run(args: &Timeline, console: &mut Console) -> Result<Status, Unusable> {
     }
     let engine = args.engine.clone().unwrap_or_else(|| scenario.engines().swap_remove(0));
     let progress = Progress::start("drawing", "picture");
-    let timeline = timeline(scenario, &engine);
+    let count = |states| progress.add_states(states);
+    let timeline = timeline_within(scenario, &engine, args.search.limits(&count));
     drop(progress);
+    if timeline.finding.is_none() && play_line(scenario).is_some() {
+        console.aside("note: no order that was tried has a finding, so this draws the set-up");
+    }
     let is_assumed = assumed_services(scenario, &engine).is_some();
     let version = engine.title() + if is_assumed { ", whose services were not run" } else { "" };
     let title = scenario.title().unwrap_or(&document.name);

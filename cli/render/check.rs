@@ -55,6 +55,9 @@ fn notes(shared: &Shared, origin: &Origin) -> Vec<Note> {
         engines: titles(&shared.engines),
     }];
     notes.extend(shared.assumed.clauses().map(Note::Assumption));
+    for (events, versions) in shared.order.forms() {
+        notes.extend(events.clone().map(|events| Note::Order { versions, events }));
+    }
     for (changes, versions) in shared.history.forms().filter(|form| !form.0.is_empty()) {
         let object = shared.finding.objects.first();
         notes.extend(object.map(|object| Note::Table(history(object, &versions, changes))));

@@ -49,15 +49,21 @@ pub fn human(comparison: &Comparison, origin: &Origin) -> String {
             Row::Step(mark, step) => lines.extend(step_lines(mark, step)),
         }
     }
-    let title = origin.scenario.title().map(|title| format!(", scenario `{title}`"));
-    let mut blocks = vec![
-        format!("{}{}", origin.document.name, title.unwrap_or_default()),
-        table(&lines, usize::MAX),
-    ];
+    let mut blocks = vec![heading(origin), table(&lines, usize::MAX)];
     let style = Style { versions: &|it| format!("[{it}]"), rule: &|rule| rule.id().to_owned() };
     blocks.extend(style.verdict(comparison).iter().map(|sentences| sentences.join("\n")));
     blocks.extend(fixed_rows(origin));
     blocks.join("\n\n")
+}
+
+pub(super) fn heading(origin: &Origin) -> String {
+    let title = origin.scenario.title().map(|title| format!(", scenario `{title}`"));
+    format!("{}{}", origin.document.name, title.unwrap_or_default())
+}
+
+pub(super) fn markdown_heading(origin: &Origin) -> String {
+    let title = origin.scenario.title().map(|title| format!(", scenario {}", text(title)));
+    format!("### {}{}", text(&origin.document.name), title.unwrap_or_default())
 }
 
 /// Without this, an agreement that the scenario forces would pass for the engines' own.
@@ -85,9 +91,7 @@ fn step_lines(mark: &str, step: &ComparedStep) -> Vec<Vec<String>> {
 
 /// The verdict comes first, as a reviewer may read no further.
 pub fn markdown(comparison: &Comparison, origin: &Origin, spec_url: &str) -> String {
-    let title = origin.scenario.title().map(|title| format!(", scenario {}", text(title)));
-    let mut blocks =
-        vec![format!("### {}{}", text(&origin.document.name), title.unwrap_or_default())];
+    let mut blocks = vec![markdown_heading(origin)];
     let style = Style {
         versions: &|versions| format!("**{versions}**"),
         rule: &|rule| rule_link(rule.id(), spec_url).trim_start().to_owned(),

@@ -84,6 +84,11 @@ pub enum Note {
     Unquoted(Vec<String>),
     /// That several lines fit the evidence.
     Suspects(String),
+    /// The events that lead to a design's finding.
+    Order {
+        versions: String,
+        events: Vec<String>,
+    },
     Table(Table),
     /// The end of what a failed subject wrote to standard error.
     LastWords {

@@ -1,6 +1,7 @@
 //! Diagnostics in the manner of rustc.
 
 use super::diagnostic::{Diagnostic, Mark, MarkedPlace, Marks, Note, Row, Table};
+use super::order;
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 use poolproof_harness::scenario::{MAX_ERRORS, ParseError, Source};
 use std::slice;
@@ -128,6 +129,9 @@ fn footers_of(note: &Note) -> Vec<Footer> {
         Note::Assumption(clause) => one("note", clause),
         Note::Unquoted(reasons) => one("source", &reasons.join("\n")),
         Note::Suspects(clause) => one("suspects", clause),
+        Note::Order { versions, events } => {
+            one(&format!("order{versions}"), &order::in_text(events))
+        }
         Note::Table(table) => one(&table.name, &lines(table)),
         Note::LastWords { versions, words } => one(&format!("last words{versions}"), words),
         Note::EngineWould { versions, would } => {

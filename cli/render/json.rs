@@ -2,17 +2,19 @@
 
 use super::Origin;
 use poolproof_check::Edit;
-use poolproof_check::{Finding, HistoryLine, Remark};
+use poolproof_check::{Extent, Finding, HistoryLine, Remark, Search};
 use poolproof_harness::program::steers_terminal;
 use poolproof_harness::{Engine, Rule};
-use serde_json::json;
+use serde_json::{Value, json};
 
-/// `stand_in` is the version whose services `engine` was assumed to have.
+/// `stand_in` is the version whose services `engine` was assumed to have. `search` is for the
+/// note on how far it went.
 pub fn finding(
     finding: &Finding,
     origin: &Origin,
     engine: &Engine,
     stand_in: Option<&Engine>,
+    search: Option<&Search>,
 ) -> String {
     let text = |text: &String| Some(text.clone()).filter(|text| !text.is_empty());
     let remark = |remark: &Remark| json!({ "line": remark.line, "text": remark.text });
@@ -43,11 +45,25 @@ pub fn finding(
         "fix": text(&fix),
         "edits": edits.map(|edits| edits.into_iter().map(edit).collect::<Vec<_>>()),
         "last_words": text(&finding.last_words),
+        "order": finding.order.as_ref().map(|order| &order.events),
     });
     if let Some(stand_in) = stand_in {
         object["assumed_services"] = json!(stand_in.to_string());
     }
+    if let Some(Search { whole, features, .. }) = search {
+        let features = features.iter().map(|(line, it)| extent(it, json!({ "line": line })));
+        object["search"] = extent(whole, json!({}));
+        object["search"]["features"] = features.collect();
+    }
     escaped(&object.to_string())
+}
+
+/// `object` with the keys for `extent`.
+fn extent(extent: &Extent, mut object: Value) -> Value {
+    object["states"] = json!(extent.states);
+    object["longest"] = json!(extent.longest);
+    object["crowded_lines"] = json!(extent.crowded_lines);
+    object
 }
 
 /// The same JSON with nothing in it for a terminal to act on. A reader gets the very same text.

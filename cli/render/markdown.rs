@@ -1,6 +1,7 @@
 //! Diagnostics as Markdown, for a review.
 
 use super::diagnostic::{Column, Diagnostic, Mark, MarkedPlace, Marks, Note, Row, Table, Text};
+use super::order::in_code;
 
 /// The blocks of a diagnostic after its heading, in the order of these fields.
 #[derive(Default)]
@@ -41,6 +42,9 @@ impl Blocks {
             Note::Assumption(clause) => self.lead.push(format!("**Note:** {clause}.")),
             Note::Unquoted(reasons) => {
                 self.evidence.extend(reasons.iter().map(|it| format!("**Source:** {}.", text(it))));
+            }
+            Note::Order { versions, events } => {
+                self.lead.push(format!("**Order{versions}:** {}.", prose(&in_code(events))));
             }
             Note::Table(rows) => self.evidence.push(table(rows)),
             Note::LastWords { versions, words } => {
@@ -129,6 +133,11 @@ pub fn text(raw: &str) -> String {
 
 fn ends_in_www(text: &str) -> bool {
     text.as_bytes().last_chunk::<3>().is_some_and(|end| end.eq_ignore_ascii_case(b"www"))
+}
+
+/// A sentence with code between backticks.
+pub fn prose(sentence: &str) -> String {
+    inline(&Text::Prose(sentence.to_owned()))
 }
 
 fn inline(words: &Text) -> String {

@@ -10,9 +10,11 @@ pub mod human;
 pub mod json;
 mod legend;
 pub mod markdown;
+pub mod order;
 pub mod shared;
 pub mod svg;
 pub mod table;
+pub mod verdicts;
 
 use crate::args::Format;
 use crate::console::{Status, counted};

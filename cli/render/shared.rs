@@ -10,6 +10,7 @@ pub struct Shared<'a> {
     pub finding: Finding,
     pub engines: Vec<&'a Engine>,
     pub assumed: Assumed,
+    pub order: ByVersion<'a, Option<Vec<String>>>,
     pub history: ByVersion<'a, Vec<HistoryLine>>,
     pub engine_would: ByVersion<'a, String>,
     /// The fix in words, and as edits.
@@ -83,19 +84,22 @@ pub fn in_words(items: &[String]) -> String {
 #[derive(Default)]
 pub struct Gathered<'a> {
     findings: Vec<Shared<'a>>,
-    positions: HashMap<Mistake, usize>,
+    /// By the mistake and the line of its cause.
+    positions: HashMap<(Mistake, Option<u32>), usize>,
 }
 
 impl<'a> Gathered<'a> {
     /// `is_assumed` says whether the finding rests on services that were never run.
     pub fn add(&mut self, diagnosis: Diagnosis, engine: &'a Engine, is_assumed: bool) {
         let Diagnosis { mistake, finding, .. } = diagnosis;
-        let position = *self.positions.entry(mistake).or_insert(self.findings.len());
+        let cause = finding.cause.as_ref().map(|cause| cause.line);
+        let position = *self.positions.entry((mistake, cause)).or_insert(self.findings.len());
         if position == self.findings.len() {
             self.findings.push(Shared {
                 finding: finding.clone(),
                 engines: Vec::new(),
                 assumed: Assumed::default(),
+                order: ByVersion::default(),
                 history: ByVersion::default(),
                 engine_would: ByVersion::default(),
                 advice: ByVersion::default(),
@@ -108,6 +112,7 @@ impl<'a> Gathered<'a> {
             if is_assumed {
                 shared.assumed.add(engine);
             }
+            shared.order.add(finding.order.map(|order| order.events), engine);
             shared.history.add(finding.history, engine);
             shared.engine_would.add(finding.engine_would, engine);
             shared.advice.add((finding.fix, finding.repair), engine);
@@ -115,8 +120,8 @@ impl<'a> Gathered<'a> {
         }
     }
 
-    pub fn by_line(mut self) -> Vec<Shared<'a>> {
-        self.findings.sort_by_key(|shared| shared.finding.line);
+    /// In the order in which they were first added.
+    pub fn into_findings(self) -> Vec<Shared<'a>> {
         self.findings
     }
 }

@@ -3,6 +3,7 @@
 //! The picture paints its own background, so it reads the same on a light page and a dark one.
 
 use super::legend::{self, INK, MEANING_CELLS, POOL, SAMPLE_CELLS, Term};
+use super::order;
 use poolproof_check::timeline::{Cell, Owner, Row, Timeline};
 use poolproof_check::{Finding, Level};
 use poolproof_harness::Op;
@@ -85,6 +86,9 @@ fn captions(timeline: &Timeline, title: &str) -> Vec<(String, &'static str)> {
     if let Some(finding) = &timeline.finding {
         let rule = finding.rule.map_or("", |rule| rule.id());
         captions.push((format!("{rule}: {}", finding.message.replace('`', "")), accent(finding).0));
+        if let Some(events) = finding.order.as_ref().map(|order| order::in_text(&order.events)) {
+            captions.push((format!("On line {}, in the order: {events}", finding.line), INK));
+        }
         if let Some(cause) =
             finding.cause.as_ref().filter(|_| !timeline.rows.iter().any(|row| row.is_cause))
         {

@@ -33,6 +33,11 @@ pub struct Totals {
     /// How many callback lines never ran under some version, and the place of the first.
     pub unrun_lines: u64,
     pub first_unrun: Option<String>,
+    /// How much of each design was checked.
+    pub coverage: Vec<String>,
+    states: u64,
+    /// The designs of which some orders were left out, under some version.
+    pub partly_searched: u64,
 }
 
 impl Totals {
@@ -40,6 +45,10 @@ impl Totals {
         self.operations += report.operations;
         self.withheld += report.unsent.map_or(0, |unsent| unsent.operations);
         self.expectations += report.expectations;
+        if let Some(search) = &report.search {
+            let of_features: usize = search.features.iter().map(|(_, it)| it.states).sum();
+            self.states += (search.whole.states + of_features) as u64;
+        }
         for Diagnosis { finding, .. } in report.findings.iter().filter(|it| !it.finding.expected) {
             *match finding.level {
                 Level::Note => continue,
@@ -92,16 +101,21 @@ impl Totals {
             (self.operations, "operation"),
             (self.expectations, "expectation"),
         ];
-        let trouble = [
+        let if_any = [
+            (self.states, "state"),
             (self.faults, "fault"),
             (self.failed_expectations, "failed expectation"),
             (self.divergences, "divergence"),
             (self.unusable, "unusable input"),
             (self.warnings, "warning"),
         ];
-        let parts = work.into_iter().chain(trouble.into_iter().filter(|part| part.0 > 0));
-        let parts: Vec<_> = parts.map(|(number, noun)| counted(number, noun)).collect();
-        let mut clauses = Vec::new();
+        let parts = work.into_iter().chain(if_any.into_iter().filter(|part| part.0 > 0));
+        let mut parts: Vec<_> = parts.map(|(number, noun)| counted(number, noun)).collect();
+        if self.partly_searched > 0 {
+            parts
+                .push(format!("{} searched only in part", counted(self.partly_searched, "design")));
+        }
+        let mut clauses = self.coverage.clone();
         if self.unprinted_warnings {
             clauses.push("--warnings shows the warnings that were not printed".to_owned());
         }
