@@ -152,7 +152,10 @@ impl Explainer<'_> {
         if finding.line != play {
             return;
         }
-        if let Some(line) = rerun.stop.and_then(|stop| stop.line) {
+        let is_callback_line =
+            |&line: &u32| self.scenario.op_at(line).and_then(Op::callback).is_some();
+        let callback_line = finding.related.iter().map(|it| it.line).find(is_callback_line);
+        if let Some(line) = rerun.stop.and_then(|stop| stop.line.or(callback_line)) {
             finding.line = line;
             finding.related.retain(|remark| remark.line != line);
         } else if let Some(cause) = finding.cause.clone().or_else(|| users_cause(finding, rerun)) {

@@ -70,6 +70,8 @@ pub fn check_design(scenario: &Scenario, engine: &Engine, limits: Limits) -> Rep
         report.findings.retain(|it| {
             !is_leak(it) && !matches!(it.rule, Some(Rule::OwnerOverdrawn | Rule::PoolLost))
         });
+        // The callback lines that the set-up did not reach may run in any order.
+        report.unrun_lines.clear();
         let searched = search(&game, &set_up.world, limits.states, limits.progress);
         let mut causes = HashSet::new();
         let findings = searched.problems.iter().flat_map(|problem| explainer.findings(problem));
