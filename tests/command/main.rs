@@ -4,6 +4,7 @@
 mod support;
 
 mod cli;
+mod designs;
 mod docs;
 mod files;
 mod index;
