@@ -30,14 +30,8 @@ pub(crate) struct Releasing {
 impl Model {
     /// The lock lasts until all that is scheduled after this call is done.
     pub(crate) fn lock(&mut self, lock: Lock) {
-        *self.locks.entry(lock).or_default() += 1;
+        self.locks.push(lock);
         self.schedule([Step::Unlock(lock)]);
-    }
-
-    pub(crate) fn unlock(&mut self, lock: Lock) {
-        if let Some(reasons @ 2..) = self.locks.remove(&lock) {
-            self.locks.insert(lock, reasons - 1);
-        }
     }
 
     pub(crate) fn require_unlocked(&self, lock: Lock) -> Verdict {
@@ -49,7 +43,7 @@ impl Model {
             Lock::Holder(holder) => Fault(FaultKind::HolderBusy, holder.owner()),
             Lock::Service(lock) => lock.fault(),
         };
-        fault.unless(!self.locks.contains_key(&lock))
+        fault.unless(!self.locks.contains(lock))
     }
 
     /// The list is releasing until all that is scheduled after this call is done.

@@ -1,8 +1,9 @@
 //! The state of a program.
 
 use crate::aside::Shortcuts;
+use crate::aside::locks::Locks;
 use crate::aside::queue::Queue;
-use crate::busy::{Lock, Releasing};
+use crate::busy::Releasing;
 use crate::kernel::Books;
 use crate::pool::Drain;
 use crate::step::Step;
@@ -40,8 +41,8 @@ pub struct Model {
     pub(crate) agenda: Vec<Step>,
     /// No line can start a drain, so at most one is running.
     pub(crate) drain: Option<Drain>,
-    /// What the engine is in the middle of, and for how many reasons.
-    pub(crate) locks: BTreeMap<Lock, u32>,
+    /// What the engine is in the middle of.
+    pub(crate) locks: Locks,
     pub(crate) releasing: BTreeMap<Holder, Releasing>,
     /// The dying object whose own line is being checked.
     pub(crate) caller: Option<Id>,
@@ -104,6 +105,7 @@ impl Model {
     }
 
     /// Does `steps`, in order, before anything that was already waiting.
+    #[inline]
     pub(crate) fn schedule(&mut self, steps: impl IntoIterator<Item = impl Into<Step>>) {
         let waiting = self.agenda.len();
         self.agenda.extend(steps.into_iter().map(Into::into));

@@ -82,7 +82,7 @@ impl Model {
             Step::DrainNext => self.drain_next(),
             Step::MakeCurrent(pool) => self.pool = pool,
             Step::EndFrame => self.end_frame()?,
-            Step::Unlock(lock) => self.unlock(lock),
+            Step::Unlock(lock) => self.locks.pop(lock),
             Step::EndReleasing(list) => self.end_releasing(list),
             Step::End(activity) => self.books.events.push(Event::Ended(activity)),
             Step::Service(task) => self.task(task)?,

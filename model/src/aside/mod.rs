@@ -3,10 +3,12 @@
 mod ancestry;
 pub(crate) mod facts;
 mod identity;
+pub(crate) mod locks;
 mod operands;
 pub(crate) mod pause;
 pub(crate) mod queue;
 pub(crate) mod rule;
+pub(crate) mod sorted;
 mod unused;
 mod views;
 

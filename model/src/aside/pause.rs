@@ -21,6 +21,7 @@ pub enum Pause {
 
 impl Model {
     /// The same model, whose operations are to be [started](Self::start) and not applied.
+    /// They leave no events and no citations.
     #[must_use]
     pub fn pausing(mut self) -> Model {
         self.pauses = true;
@@ -31,8 +32,6 @@ impl Model {
     /// `dying` is the object in whose destructor the operation runs, if it runs directly in one.
     pub fn start(&mut self, op: Op, dying: Option<Id>) -> Pending {
         let pending = Pending { waiting: self.agenda.len() };
-        self.books.events.clear();
-        self.cited.clear();
         self.lines_run += 1;
         self.agenda.push(Step::Op(op, dying));
         pending
@@ -41,17 +40,17 @@ impl Model {
     /// Goes on with the operation until its next pause. `None` at its end.
     pub fn resume(&mut self, pending: &Pending) -> Option<Pause> {
         while self.agenda.len() > pending.waiting {
-            let seen = self.events().len();
             match self.agenda.pop()? {
                 Step::Pause(callback, owner) => return Some(Pause::Callback(callback, owner)),
                 step => self.take_step(step),
             }
-            if let [.., Event::Fault(fault)] = self.events()[seen..] {
+            let last = self.books.events.pop();
+            self.books.events.clear();
+            self.cited.clear();
+            if let Some(Event::Fault(fault)) = last {
                 return Some(Pause::Fault(fault));
             }
         }
-        self.books.events.clear();
-        self.cited.clear();
         None
     }
 }

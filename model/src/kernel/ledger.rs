@@ -1,24 +1,31 @@
 //! Who holds each reference: one relation of (holder, time, held), sorted both ways.
 
+use crate::aside::sorted::Sorted;
 use crate::{Held, Holder, Id, Order, Time, Word};
-use std::collections::{BTreeMap, BTreeSet};
-use std::ops::{Range, RangeInclusive};
+use std::ops::RangeInclusive;
 
 const FIRST_HOLDER: Holder = Holder::Children(Id(0));
 const LAST_HOLDER: Holder = Holder::Handler(u32::MAX);
+/// No program takes so many references, and a time up to this fits in a [`place`].
+const LAST_TIME: Time = (1 << 60) - 1;
 
 /// Who holds each reference.
 #[derive(Clone, Debug, Default)]
 pub struct Ledger {
     now: Time,
-    by_holder: BTreeMap<(Holder, Time), Held>,
-    by_held: BTreeSet<(Held, Holder, Time)>,
+    by_holder: Sorted<u128, (Holder, Time, Held)>,
+    by_held: Sorted<(u128, u128), (Holder, Time)>,
 }
 
 impl Ledger {
     /// Every reference, by holder and then oldest first.
     pub fn all(&self) -> impl Iterator<Item = (Holder, Held)> {
-        self.by_holder.iter().map(|(&(holder, _), &held)| (holder, held))
+        self.by_holder.values().map(|(holder, _, held)| (holder, held))
+    }
+
+    /// How many references there are.
+    pub fn references(&self) -> usize {
+        self.by_holder.len()
     }
 
     /// The objects that `holder` holds, oldest first, once for each reference.
@@ -37,8 +44,7 @@ impl Ledger {
         held: Held,
         first: Holder,
     ) -> impl DoubleEndedIterator<Item = (Holder, Time)> {
-        let rows = self.by_held.range((held, first, 0)..=(held, LAST_HOLDER, Time::MAX));
-        rows.map(|&(_, holder, time)| (holder, time))
+        self.references_to(held, first..=LAST_HOLDER)
     }
 
     /// The references to `id` that services have.
@@ -59,8 +65,18 @@ impl Ledger {
 
     fn held_by(&self, holders: RangeInclusive<Holder>) -> impl Iterator<Item = (Holder, Time, Id)> {
         let (first, last) = holders.into_inner();
-        let rows = self.by_holder.range((first, 0)..=(last, Time::MAX));
-        rows.filter_map(|(&(holder, time), held)| Some((holder, time, held.object()?)))
+        let rows = self.by_holder.range(place(first, 0)..=place(last, LAST_TIME));
+        rows.filter_map(|(holder, time, held)| Some((holder, time, held.object()?)))
+    }
+
+    #[inline(always)]
+    fn references_to(
+        &self,
+        held: Held,
+        holders: RangeInclusive<Holder>,
+    ) -> impl DoubleEndedIterator<Item = (Holder, Time)> {
+        let (held, (first, last)) = (rank(held), holders.into_inner());
+        self.by_held.range((held, place(first, 0))..=(held, place(last, LAST_TIME)))
     }
 
     /// The time that the next reference will have.
@@ -74,7 +90,7 @@ impl Ledger {
     }
 
     pub(crate) fn holds_any(&self, holder: Holder) -> bool {
-        self.during(holder, 0..Time::MAX).next().is_some()
+        self.during(holder, 0..=LAST_TIME).next().is_some()
     }
 
     pub(crate) fn holds_twice(&self, holder: Holder, id: Id) -> bool {
@@ -83,10 +99,7 @@ impl Ledger {
 
     /// When `holder` took each of its references to `id`, oldest first.
     fn times(&self, holder: Holder, id: Id) -> impl Iterator<Item = Time> {
-        let rows = self.by_held.range((Held::Object(id), holder, 0)..);
-        rows.map_while(move |&(held, by, time)| {
-            (held == Held::Object(id) && by == holder).then_some(time)
-        })
+        self.references_to(Held::Object(id), holder..=holder).map(|(_, time)| time)
     }
 
     /// When `holder` took the oldest of its references to `id`.
@@ -97,7 +110,8 @@ impl Ledger {
     /// The first or the last of the references that `holder` took before `horizon`, and whether
     /// there are others.
     pub(crate) fn pick(&self, holder: Holder, order: Order, horizon: Time) -> Option<(Time, bool)> {
-        let mut times = self.during(holder, 0..horizon).map(|(time, _)| time);
+        let latest = horizon.checked_sub(1)?.min(LAST_TIME);
+        let mut times = self.during(holder, 0..=latest).map(|(time, _)| time);
         let picked = match order {
             Order::OldestFirst => times.next(),
             Order::NewestFirst => times.next_back(),
@@ -111,46 +125,99 @@ impl Ledger {
         holder: Holder,
         start: Time,
     ) -> impl DoubleEndedIterator<Item = (Time, Id)> {
-        let rows = self.during(holder, start..Time::MAX);
+        let rows = self.during(holder, start..=LAST_TIME);
         rows.filter_map(|(time, held)| Some((time, held.object()?)))
     }
 
     /// What `holder` took at `time`.
     pub(crate) fn held(&self, holder: Holder, time: Time) -> Option<Held> {
-        self.by_holder.get(&(holder, time)).copied()
+        self.during(holder, time..=time).next().map(|(_, held)| held)
     }
 
+    #[inline(always)]
     fn during(
         &self,
         holder: Holder,
-        times: Range<Time>,
+        times: RangeInclusive<Time>,
     ) -> impl DoubleEndedIterator<Item = (Time, Held)> {
-        let rows = self.by_holder.range((holder, times.start)..(holder, times.end));
-        rows.map(|(&(_, time), &held)| (time, held))
+        let rows =
+            self.by_holder.range(place(holder, *times.start())..=place(holder, *times.end()));
+        rows.map(|(_, time, held)| (time, held))
     }
 
     /// All that tells one ledger from another. A new field must find a place here.
     pub(crate) fn in_order(&self) -> Vec<(Holder, Held)> {
         let Ledger { now: _, by_holder, by_held: _ } = self;
-        let mut rows: Vec<_> = by_holder.iter().map(|(&place, &held)| (place, held)).collect();
+        let mut rows: Vec<_> = by_holder.values().collect();
         // The keys of one map have an order too.
-        rows.sort_by_key(|&((holder, time), _)| match holder {
+        rows.sort_by_key(|&(holder, time, _)| match holder {
             Holder::Key(map, _) => (Holder::Key(map, Word(0)), time),
             _ => (holder, time),
         });
-        rows.into_iter().map(|((holder, _), held)| (holder, held)).collect()
+        rows.into_iter().map(|(holder, _, held)| (holder, held)).collect()
     }
 
     pub(super) fn add(&mut self, holder: Holder, held: Held) {
-        self.by_holder.insert((holder, self.now), held);
-        self.by_held.insert((held, holder, self.now));
+        let place = place(holder, self.now);
+        self.by_holder.insert(place, (holder, self.now, held));
+        self.by_held.insert((rank(held), place), (holder, self.now));
         self.now += 1;
     }
 
     /// Strikes out the reference that `holder` took at `time`, and returns what it referred to.
     pub(super) fn remove(&mut self, holder: Holder, time: Time) -> Held {
-        let held = self.by_holder.remove(&(holder, time)).expect("only a held reference is let go");
-        self.by_held.remove(&(held, holder, time));
+        let place = place(holder, time);
+        let (.., held) = self.by_holder.remove(place).expect("only a held reference is let go");
+        self.by_held.remove((rank(held), place));
         held
+    }
+}
+
+/// A number that sorts as `(holder, time)` does, and is quicker to compare.
+#[inline]
+fn place(holder: Holder, time: Time) -> u128 {
+    let holder = match holder {
+        Holder::Children(Id(id)) => number(0, id, 0),
+        Holder::Items(Id(id)) => number(1, id, 0),
+        Holder::Pool(depth) => number(2, depth, 0),
+        Holder::Field(Id(id), Word(word)) => number(3, id, word),
+        Holder::Key(Id(id), Word(word)) => number(4, id, word),
+        Holder::Stack => number(5, 0, 0),
+        Holder::RunningScene => number(6, 0, 0),
+        Holder::Targets => number(7, 0, 0),
+        Holder::Actions(Id(id)) => number(8, id, 0),
+        Holder::Stepping => number(9, 0, 0),
+        Holder::Scheduler => number(10, 0, 0),
+        Holder::Handler(handler) => number(11, handler, 0),
+    };
+    holder << LAST_TIME.count_ones() | u128::from(time)
+}
+
+/// The same for what is held.
+#[inline]
+fn rank(held: Held) -> u128 {
+    match held {
+        Held::Object(Id(id)) => number(0, id, 0),
+        Held::ChildList(Id(id)) => number(1, id, 0),
+        Held::Handler(Id(id), handler) => number(2, id, handler),
+    }
+}
+
+fn number(variant: u8, first: u32, second: u32) -> u128 {
+    u128::from(variant) << 64 | u128::from(first) << 32 | u128::from(second)
+}
+
+#[test]
+fn places_sort_as_holders_do() {
+    use Holder::*;
+    let mut holders = vec![Stack, RunningScene, Targets, Stepping, Scheduler];
+    for (one, other) in [(0, 0), (0, u32::MAX), (1, 0), (u32::MAX, u32::MAX)] {
+        let (id, word) = (Id(one), Word(other));
+        holders.extend([Children(id), Items(id), Pool(one), Actions(id), Handler(one)]);
+        holders.extend([Field(id, word), Key(id, word)]);
+    }
+    let rows: Vec<_> = holders.iter().flat_map(|&it| [(it, 0), (it, LAST_TIME)]).collect();
+    for (one, other) in rows.iter().flat_map(|one| rows.iter().map(move |other| (one, other))) {
+        assert_eq!(place(one.0, one.1).cmp(&place(other.0, other.1)), one.cmp(other));
     }
 }

@@ -98,12 +98,15 @@ impl Model {
         // Only a callback's line can bring a sound walk back to a node.
         let descent = Lock::Service(ServiceLock::Descent(parent, self.lines_run));
         self.require_unlocked(descent)?;
-        self.lock(descent);
         let list = Holder::Children(parent);
         let dying = self.releasing.get(&list).and_then(|releasing| releasing.first);
         let mut children: Vec<_> = self.ledger().since(list, 0).chain(dying).collect();
+        if children.is_empty() {
+            return Ok(());
+        }
         children.sort_unstable();
-        self.cite_if(!children.is_empty(), Rule::NodeWalk);
+        self.cite(Rule::NodeWalk);
+        self.lock(descent);
         self.lock(Lock::Holder(list));
         self.schedule(children.into_iter().map(|(_, child)| visit(child)));
         Ok(())
@@ -118,8 +121,8 @@ impl Model {
             None => (0, Time::MAX),
         };
         let removal = |time| Lock::Service(ServiceLock::Removal(parent, time));
-        let mut upset = self.locks.range(removal(first)..=removal(last));
-        upset.try_for_each(|(&lock, _)| self.require_unlocked(lock))
+        let upset = self.locks.find(removal(first)..=removal(last));
+        upset.map_or(Ok(()), |lock| self.require_unlocked(lock))
     }
 
     /// What comes before one child loses its parent.
