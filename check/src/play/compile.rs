@@ -33,7 +33,8 @@ pub(crate) fn compile(scenario: &Scenario) -> Result<Design, Vec<CompileError>> 
         line: 0,
     };
     compiler.top_level(&nodes);
-    if compiler.mistakes.is_empty() { Ok(compiler.design) } else { Err(compiler.mistakes) }
+    let Compiler { design, mistakes, .. } = compiler;
+    if mistakes.is_empty() { Ok(design.with_durations()) } else { Err(mistakes) }
 }
 
 /// A block that is being compiled.

@@ -1,7 +1,8 @@
 //! A design with its names resolved, ready to run.
 
 use poolproof_harness::scenario::{Expectation, Value};
-use poolproof_harness::{Callback, Id, Op, Word};
+use poolproof_harness::{Callback, Id, Op, Service, Word};
+use std::collections::BTreeSet;
 
 /// Where the value of a name is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -94,6 +95,8 @@ pub(crate) struct Design {
     pub(crate) bodies: Vec<u32>,
     /// By a name's number, whether it is shared and some block reads it.
     pub(crate) is_read: Vec<bool>,
+    /// One frame, and each number of frames that one of its actions takes, in order.
+    pub(crate) durations: Vec<u32>,
 }
 
 impl Design {
@@ -105,9 +108,31 @@ impl Design {
         self.mentions[mention as usize]
     }
 
+    pub(crate) fn with_durations(mut self) -> Design {
+        let mut durations = BTreeSet::from([1]);
+        let mut note = |instruction: &Instruction| {
+            if let Effect::Op(op) = instruction.effect {
+                durations.extend(duration(op));
+            }
+        };
+        each_instruction(&self.top, &mut note);
+        self.blocks.iter().for_each(|it| each_instruction(&it.body.instructions, &mut note));
+        self.durations = durations.into_iter().collect();
+        self
+    }
+
     /// The line on which the steps of the search are shown.
     pub(crate) fn play_line(&self) -> u32 {
         self.play.map_or(0, |play| play.line)
+    }
+}
+
+/// How many frames the action takes that `op` runs, now or in a callback, if it ever ends.
+pub(crate) fn duration(op: Op) -> Option<u32> {
+    match op {
+        Op::Service(Service::RunAction(_, _, frames)) => frames.map(u32::from),
+        Op::On(_, _, line) => duration(line.op()),
+        _ => None,
     }
 }
 

@@ -73,6 +73,7 @@ impl World {
 
     pub(crate) fn happen(&mut self, game: &Game, event: Event, trace: Option<&mut Trace>) -> Flow {
         self.events += 1;
+        self.statements = 0;
         let mut interpreter = Interpreter::new(game, self, trace);
         match event {
             Event::Frame => interpreter.frames(game.design)?,
@@ -108,6 +109,8 @@ impl Interpreter<'_> {
             self.world.model.frames_until_an_action_ends().filter(|&frames| frames > 2);
         let before = idle_frames.map(|_| timeless_fingerprint(design, self.world));
         self.apply(Op::Frame)?;
+        // An action that starts again in each frame looks the same, and yet comes no nearer its end.
+        let before = before.filter(|_| !self.has_set_a_time);
         if before.is_some_and(|before| before == timeless_fingerprint(design, self.world)) {
             let skipped = self.world.model.frames_until_an_action_ends().map_or(0, |it| it - 1);
             self.world.model.skip_frames(skipped);

@@ -3,6 +3,7 @@
 //! A state is a set of facts about numbered objects, and its fingerprint is the sum of their 64-bit
 //! hashes. Objects are numbered by the line that made them, so the order in which unrelated things
 //! happened does not show. Dead objects count only if a name that can still be read points at them.
+//! The time left to an action counts by its rank among the others, and among those that may yet start.
 
 use super::design::{Design, Place, Trigger};
 use super::world::{Attached, Pointer, World};
@@ -18,7 +19,7 @@ pub(crate) type Fingerprint = u64;
 
 pub(crate) fn fingerprint(design: &Design, world: &World) -> Fingerprint {
     let mut sum = Sum::of(design, world);
-    world.model.state_time_left(&mut sum);
+    world.model.state_time_left(&design.durations, &mut sum);
     sum.total
 }
 

@@ -2,36 +2,56 @@
 
 use super::events::Event;
 use super::fingerprint::{Fingerprint, fingerprint};
-use super::interpreter::{Game, Stop};
+use super::interpreter::{Flow, Game, Stop};
 use super::remainder::Remainder;
+use super::wait::Wait;
+use super::work::{Spent, Work};
 use super::world::World;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use std::collections::VecDeque;
+use std::iter::{repeat_n, successors};
+use std::sync::Arc;
 
 /// How many states the cores share out at a time. The result does not depend on how many there are.
 const BATCH: usize = 256;
 /// Fewer states than this are not worth waking another core for.
 const LEAST_FOR_A_CORE: usize = 8;
 
+/// What leads from one state to another: an event, or the many frames of a [`Wait`].
+#[derive(Clone, Copy)]
+pub(crate) struct Edge {
+    event: Event,
+    times: usize,
+}
+
+impl Edge {
+    pub(crate) fn events(self) -> impl Iterator<Item = Event> {
+        repeat_n(self.event, self.times)
+    }
+}
+
 /// A state that the search found. Its world is not kept, since its order leads to it again.
+#[derive(Default)]
 pub(crate) struct State {
-    /// The state before it, and the event between them.
-    from: Option<(u32, Event)>,
-    /// The length of its order.
+    /// The state before it, and the edge between them.
+    from: Option<(u32, Edge)>,
+    /// How many edges lead to it.
     pub(crate) depth: u32,
     /// `None` if quitting faults.
     pub(crate) remainder: Option<Remainder>,
     pub(crate) crowded_lines: Vec<u32>,
-    /// Where each event leads that is no stray touch. It is empty if the state was not continued.
+    /// Where each edge leads that is no stray touch. It is empty if the state was not continued.
     pub(crate) next: Vec<u32>,
+    /// Where a frame leads, if an action is counting down.
+    after_frame: Option<u32>,
 }
 
-/// A fault, with the state and the event that lead to it. With no event it comes of quitting.
+/// A fault, with the state and the edge that lead to it. With no edge it comes of quitting.
 #[derive(Clone, Copy)]
 pub(crate) struct Failure {
     pub(crate) state: u32,
-    pub(crate) event: Option<Event>,
+    pub(crate) edge: Option<Edge>,
     pub(crate) stop: Stop,
 }
 
@@ -43,6 +63,7 @@ pub(crate) struct Bounds<'a> {
     pub(crate) admits: &'a (dyn Fn(&World, Event) -> bool + Sync),
 }
 
+#[derive(Default)]
 pub(crate) struct Graph {
     /// In the order of their finding, and so by depth.
     pub(crate) states: Vec<State>,
@@ -52,140 +73,60 @@ pub(crate) struct Graph {
     known: HashMap<Fingerprint, u32>,
 }
 
-/// What one event does to a state.
-enum Successor {
-    Known(u32),
-    New(Fingerprint, Box<World>),
-    Fault(Stop),
-}
-
-/// All that a core finds out about one state.
-struct Visit {
-    crowded_lines: Vec<u32>,
-    /// Each event, whether it is a stray touch, and what it does.
-    successors: Vec<(Event, bool, Successor)>,
-    remainder: Result<Remainder, Stop>,
-}
-
 impl Graph {
     /// `progress` is told how many more states have been checked.
     pub(crate) fn search(
         game: &Game,
         start: &World,
         bounds: Bounds,
+        work: &mut Work,
         progress: &dyn Fn(usize),
     ) -> Graph {
-        let mut graph = Graph {
-            states: Vec::new(),
-            failures: Vec::new(),
-            cut_at: None,
-            known: HashMap::default(),
-        };
+        let mut graph = Graph::default();
         graph.add(fingerprint(game.design, start), None);
-        let mut waiting = VecDeque::from([Box::new(start.clone())]);
-        let mut position = 0;
-        while !waiting.is_empty() {
-            let batch: Vec<_> = waiting.drain(..waiting.len().min(BATCH)).collect();
-            let goes_on = graph.cut_at.is_none();
-            let visit = |world: Box<World>| graph.visit(game, *world, goes_on, bounds);
-            let visits: Vec<_> =
-                batch.into_par_iter().with_min_len(LEAST_FOR_A_CORE).map(visit).collect();
-            progress(visits.len());
-            for visit in visits {
-                graph.take_in(position, visit, bounds, &mut waiting);
-                position += 1;
-            }
+        let waiting = VecDeque::from([(0, Arc::new(start.clone()))]);
+        let mut search = Search { game, bounds, graph, waiting, work: *work };
+        while !search.waiting.is_empty() {
+            progress(search.visit_batch());
         }
-        graph
+        *work = search.work;
+        search.graph
     }
 
-    fn visit(&self, game: &Game, world: World, goes_on: bool, bounds: Bounds) -> Visit {
-        let crowded_lines = world.crowded_lines(game.design);
-        let mut events = Vec::new();
-        if goes_on && crowded_lines.is_empty() {
-            events = world.events(game.design);
-            events.retain(|&event| (bounds.admits)(&world, event));
-        }
-        let successor = |event| {
-            let mut next = world.clone();
-            if let Err(stop) = next.happen(game, event, None) {
-                return Successor::Fault(stop);
-            }
-            let fingerprint = fingerprint(game.design, &next);
-            match self.known.get(&fingerprint) {
-                Some(&known) => Successor::Known(known),
-                None => Successor::New(fingerprint, Box::new(next)),
-            }
-        };
-        let successors =
-            events.into_iter().map(|it| (it, world.is_stray(it), successor(it))).collect();
-        Visit { crowded_lines, successors, remainder: world.remainder(game) }
-    }
-
-    fn take_in(
-        &mut self,
-        state: u32,
-        visit: Visit,
-        bounds: Bounds,
-        waiting: &mut VecDeque<Box<World>>,
-    ) {
-        let depth = self.states[state as usize].depth;
-        let remainder = visit.remainder.map_err(|stop| self.fail(state, None, stop)).ok();
-        let mut next = Vec::new();
-        for (event, is_stray, successor) in visit.successors {
-            let known = match successor {
-                Successor::Known(known) => Some(known),
-                Successor::New(fingerprint, _) if self.known.contains_key(&fingerprint) => {
-                    self.known.get(&fingerprint).copied()
-                }
-                Successor::Fault(stop) if depth < bounds.depth => {
-                    self.fail(state, Some(event), stop);
-                    None
-                }
-                Successor::New(fingerprint, world)
-                    if depth < bounds.depth && self.states.len() < bounds.states =>
-                {
-                    waiting.push_back(world);
-                    Some(self.add(fingerprint, Some((state, event))))
-                }
-                Successor::New(..) | Successor::Fault(_) => {
-                    self.cut_at.get_or_insert(depth);
-                    None
-                }
-            };
-            next.extend(known.filter(|_| !is_stray));
-        }
-        let state = &mut self.states[state as usize];
-        (state.remainder, state.crowded_lines, state.next) = (remainder, visit.crowded_lines, next);
-    }
-
-    fn add(&mut self, fingerprint: Fingerprint, from: Option<(u32, Event)>) -> u32 {
+    fn add(&mut self, fingerprint: Fingerprint, from: Option<(u32, Edge)>) -> u32 {
         let position = self.states.len() as u32;
         let depth = from.map_or(0, |(before, _)| self.states[before as usize].depth + 1);
-        self.states.push(State {
-            from,
-            depth,
-            remainder: None,
-            crowded_lines: Vec::new(),
-            next: Vec::new(),
-        });
+        self.states.push(State { from, depth, ..State::default() });
         self.known.insert(fingerprint, position);
         position
     }
 
     /// Keeps the first failure, whose order is the shortest, of each rule on each line.
-    fn fail(&mut self, state: u32, event: Option<Event>, stop: Stop) {
+    fn fail(&mut self, state: u32, edge: Option<Edge>, stop: Stop) {
         let is_same = |it: &Failure| (it.stop.rule, it.stop.line) == (stop.rule, stop.line);
         if !self.failures.iter().any(is_same) {
-            self.failures.push(Failure { state, event, stop });
+            self.failures.push(Failure { state, edge, stop });
         }
+    }
+
+    /// Notes that an edge from this state was not followed.
+    fn cut(&mut self, state: u32) {
+        self.cut_at.get_or_insert(self.states[state as usize].depth);
+    }
+
+    /// Whether frames alone lead back to the state, with an action counting down all the way.
+    fn is_on_cycle_of_frames(&self, state: u32) -> bool {
+        let after_frame = |state: u32| self.states[state as usize].after_frame;
+        let mut seen = HashSet::default();
+        let chain = successors(after_frame(state), |&it| after_frame(it));
+        chain.take_while(|&it| seen.insert(it)).any(|it| it == state)
     }
 
     /// The shortest order that leads to a state.
     pub(crate) fn order(&self, state: u32) -> Vec<Event> {
         let from = |state: u32| self.states[state as usize].from;
-        let steps = std::iter::successors(from(state), |&(before, _)| from(before));
-        let mut order: Vec<Event> = steps.map(|(_, event)| event).collect();
+        let steps = successors(from(state), |&(before, _)| from(before));
+        let mut order: Vec<Event> = steps.flat_map(|(_, edge)| edge.events()).collect();
         order.reverse();
         order
     }
@@ -193,5 +134,130 @@ impl Graph {
     /// The state with this fingerprint, if the search found it.
     pub(crate) fn find(&self, fingerprint: Fingerprint) -> Option<&State> {
         self.known.get(&fingerprint).map(|&position| &self.states[position as usize])
+    }
+}
+
+struct Search<'a> {
+    game: &'a Game<'a>,
+    bounds: Bounds<'a>,
+    graph: Graph,
+    /// The states that are yet to be visited, each with the world of the state before it. Many share
+    /// one such world, and to follow an edge again costs less than to keep what it led to.
+    waiting: VecDeque<(u32, Arc<World>)>,
+    work: Work,
+}
+
+/// Where an edge leads: a fingerprint, and what it costs to check that state.
+type Successor = Flow<(Fingerprint, usize)>;
+
+/// All that a core finds out about one state.
+struct Visit {
+    state: u32,
+    crowded_lines: Vec<u32>,
+    remainder: Flow<Remainder>,
+    /// Unless no event was tried.
+    world: Option<Arc<World>>,
+    successors: Vec<(Event, Successor)>,
+    /// What is left of its share, or that it ran out before the last event.
+    work: Result<Work, Spent>,
+}
+
+impl Search<'_> {
+    /// Gives the number of states that it visited.
+    fn visit_batch(&mut self) -> usize {
+        let size = self.waiting.len().min(BATCH);
+        let batch: Vec<_> = self.waiting.drain(..size).collect();
+        let share = self.work.share_out(size);
+        let visit = |(state, before): (u32, Arc<World>)| self.visit(state, before, share);
+        let visits: Vec<_> =
+            batch.into_par_iter().with_min_len(LEAST_FOR_A_CORE).map(visit).collect();
+        visits.iter().flat_map(|it| it.work).for_each(|unspent| self.work.give_back(unspent));
+        visits.into_iter().for_each(|visit| self.take_in(visit));
+        size
+    }
+
+    fn visit(&self, state: u32, before: Arc<World>, mut work: Work) -> Visit {
+        let (game, design) = (self.game, self.game.design);
+        let mut world = Arc::unwrap_or_clone(before);
+        for event in self.graph.states[state as usize].from.iter().flat_map(|it| it.1.events()) {
+            world.happen(game, event, None).expect("the edge leads to a state");
+        }
+        let crowded_lines = world.crowded_lines(design);
+        let (mut successors, mut outcome) = (Vec::new(), Ok(()));
+        if self.graph.cut_at.is_none() && crowded_lines.is_empty() {
+            let events = world.events(design).into_iter();
+            outcome = events.filter(|&it| (self.bounds.admits)(&world, it)).try_for_each(|event| {
+                let mut next = world.clone();
+                let happened = next.happen(game, event, None);
+                let successor =
+                    happened.map(|()| (fingerprint(design, &next), next.cost_of_state()));
+                successors.push((event, successor));
+                work.spend(next.cost_of_event())
+            });
+        }
+        let kept = (!successors.is_empty()).then(|| Arc::new(world.clone()));
+        let (remainder, work) = (world.remainder(game), outcome.map(|()| work));
+        Visit { state, crowded_lines, remainder, world: kept, successors, work }
+    }
+
+    fn take_in(&mut self, visit: Visit) {
+        let (state, position) = (visit.state, visit.state as usize);
+        let remainder = visit.remainder.map_err(|stop| self.graph.fail(state, None, stop)).ok();
+        self.graph.states[position].remainder = remainder;
+        self.graph.states[position].crowded_lines = visit.crowded_lines;
+        let Some(world) = visit.world else { return };
+        for (event, successor) in visit.successors {
+            let next = self.follow(state, &world, Edge { event, times: 1 }, successor);
+            if event == Event::Frame && world.model.frames_until_an_action_ends().is_some() {
+                self.graph.states[position].after_frame = next;
+            }
+        }
+        let must_wait = self.graph.cut_at.is_none() && self.graph.is_on_cycle_of_frames(state);
+        if visit.work.is_err() || must_wait && self.wait(state, &world).is_err() {
+            self.graph.cut(state);
+        }
+    }
+
+    /// States are merged though their times differ, so a cycle of frames may be none: a long action
+    /// ends at last, however often a short one repeats.
+    fn wait(&mut self, state: u32, world: &Arc<World>) -> Result<(), Spent> {
+        let mut wait = Wait::new(self.game, World::clone(world));
+        while let Some(reached) = wait.next_state(&mut self.work)? {
+            // Its visit runs all these frames again.
+            let cost =
+                wait.world.cost_of_state() + wait.frames * wait.world.cost_of_replayed_event();
+            let edge = Edge { event: Event::Frame, times: wait.frames };
+            self.follow(state, world, edge, reached.map(|fingerprint| (fingerprint, cost)));
+        }
+        Ok(())
+    }
+
+    /// Gives the state that the edge leads to, unless it faults or a bound keeps that state out.
+    fn follow(&mut self, state: u32, world: &Arc<World>, edge: Edge, to: Successor) -> Option<u32> {
+        let graph = &mut self.graph;
+        let may_go_on = graph.states[state as usize].depth < self.bounds.depth;
+        let next = match to {
+            Ok((fingerprint, _)) if graph.known.contains_key(&fingerprint) => {
+                graph.known[&fingerprint]
+            }
+            Ok((fingerprint, cost))
+                if may_go_on
+                    && graph.states.len() < self.bounds.states
+                    && self.work.spend(cost).is_ok() =>
+            {
+                self.waiting.push_back((graph.states.len() as u32, Arc::clone(world)));
+                graph.add(fingerprint, Some((state, edge)))
+            }
+            Err(stop) if may_go_on => {
+                graph.fail(state, Some(edge), stop);
+                return None;
+            }
+            Ok(_) | Err(_) => {
+                graph.cut(state);
+                return None;
+            }
+        };
+        graph.states[state as usize].next.extend((!world.is_stray(edge.event)).then_some(next));
+        Some(next)
     }
 }

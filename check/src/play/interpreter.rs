@@ -1,6 +1,6 @@
 //! Running a design's lines on the model, which pauses wherever the engine would call the program.
 
-use super::design::{BlockId, Branch, Design, Effect, Instruction, Place, Trigger};
+use super::design::{BlockId, Branch, Design, Effect, Instruction, Place, Trigger, duration};
 use super::trace::Trace;
 use super::world::{Attached, Environment, Origin, Pointer, Run, Variable, World};
 use poolproof_harness::program::{Pause, introduced};
@@ -60,6 +60,8 @@ pub(crate) struct Interpreter<'a> {
     closure_line: u32,
     /// Whether a fault of the model's lets the run go on, as it does above `expect fault`.
     pub(crate) tolerates_faults: bool,
+    /// Whether it has run an action that will end.
+    pub(crate) has_set_a_time: bool,
     statements: u32,
     statements_in_all: u64,
     blocks: u32,
@@ -77,6 +79,7 @@ impl<'a> Interpreter<'a> {
             line: None,
             closure_line: 0,
             tolerates_faults: false,
+            has_set_a_time: false,
             statements: 0,
             statements_in_all: 0,
             blocks: 0,
@@ -95,6 +98,7 @@ impl<'a> Interpreter<'a> {
         if let Some(trace) = &mut self.trace {
             trace.note_operation(line, op, self.callback);
         }
+        self.has_set_a_time |= duration(op).is_some();
         let dying = self.callback.filter(|it| it.0 == Callback::Destroy).map(|(_, owner)| owner);
         let pending = self.world.model.start(op, dying);
         while let Some(pause) = self.world.model.resume(&pending) {
@@ -187,6 +191,7 @@ impl<'a> Interpreter<'a> {
     fn count_statement(&mut self) -> Flow {
         self.statements += u32::from(self.blocks > 0);
         self.statements_in_all += 1;
+        self.world.statements += usize::from(self.world.events > 0);
         let is_too_long =
             self.statements > MOST_STATEMENTS || self.statements_in_all > 2 * MAX_STEPS;
         let is_too_deep = self.blocks > DEEPEST_BLOCKS || self.bodies > DEEPEST_BODIES;

@@ -1,14 +1,18 @@
 //! Telling a leak from what a player leaves behind by quitting in the middle of something.
 
+use super::design::Trigger;
 use super::events::Event;
 use super::fingerprint::{Fingerprint, fingerprint};
 use super::graph::{Graph, State};
 use super::interpreter::Game;
 use super::search::{Problem, Symptom};
+use super::wait::Wait;
+use super::work::{Spent, Work};
 use super::world::World;
 use foldhash::HashSet;
 
-/// Something is a leak only if no order of this many more events makes it less.
+/// Something is a leak only if no order of this many more events makes it less, and nor does
+/// waiting, whether at once or after one event such as `uncover`.
 const LOOKAHEAD: u32 = 4;
 /// How many states with a pile from one line are tried, before that line is taken to shrink.
 const MOST_PILES_TRIED: usize = 8;
@@ -17,12 +21,8 @@ pub(crate) struct LeakSearch<'a> {
     pub(crate) game: &'a Game<'a>,
     pub(crate) start: &'a World,
     pub(crate) graph: &'a Graph,
-    /// How many more events it may try, beyond those of the graph.
-    pub(crate) budget: usize,
+    pub(crate) work: &'a mut Work,
 }
-
-/// The budget ran out.
-struct Spent;
 
 impl LeakSearch<'_> {
     /// Adds the warnings of the graph's states to `problems`. If it cannot judge them all, it gives
@@ -67,7 +67,8 @@ impl LeakSearch<'_> {
             size.is_some_and(|size| size < remainder.size)
         };
         let order = graph.order(position);
-        if !self.can_reach(self.world_after(&order), is_smaller)? {
+        let world = self.world_after(&order)?;
+        if !self.can_reach(&world, is_smaller)? {
             problems.push(Problem { order, symptom: Symptom::Leak(remainder.lines.clone()) });
         }
         Ok(())
@@ -90,11 +91,11 @@ impl LeakSearch<'_> {
                 continue;
             }
             let order = self.graph.order(position);
-            let world = self.world_after(&order);
+            let world = self.world_after(&order)?;
             if world.pile(self.game, line).is_some() {
                 tried.push(line);
                 let alive = world.alive_from(line).count();
-                if !self.can_reach(world, |later, _| later.alive_from(line).count() < alive)? {
+                if !self.can_reach(&world, |later, _| later.alive_from(line).count() < alive)? {
                     problems.push(Problem { order, symptom: Symptom::Growth(line) });
                 }
             }
@@ -113,20 +114,58 @@ impl LeakSearch<'_> {
         })
     }
 
+    /// The cheapest ways come first.
     fn can_reach(
         &mut self,
-        from: World,
+        from: &World,
+        is_better: impl Fn(&World, Fingerprint) -> bool,
+    ) -> Result<bool, Spent> {
+        Ok(self.reaches_within(1, from, &is_better)?
+            || self.reaches_by_waiting(from, &is_better)?
+            || self.reaches_within(LOOKAHEAD, from, &is_better)?)
+    }
+
+    fn reaches_by_waiting(
+        &mut self,
+        from: &World,
+        is_better: impl Fn(&World, Fingerprint) -> bool,
+    ) -> Result<bool, Spent> {
+        for event in self.events_to_try(from) {
+            let mut next = from.clone();
+            let outcome = next.happen(self.game, event, None);
+            self.work.spend(next.cost_of_event())?;
+            if outcome.is_err() {
+                continue;
+            }
+            let mut wait = Wait::new(self.game, next);
+            while let Some(Ok(fingerprint)) = wait.next_state(self.work)? {
+                if is_better(&wait.world, fingerprint) {
+                    return Ok(true);
+                }
+                self.work.spend(wait.world.cost_of_state())?;
+            }
+        }
+        Ok(false)
+    }
+
+    /// A layer holds orders and not worlds, of which there can be too many to keep.
+    fn reaches_within(
+        &mut self,
+        most_events: u32,
+        from: &World,
         is_better: impl Fn(&World, Fingerprint) -> bool,
     ) -> Result<bool, Spent> {
         let design = self.game.design;
-        let mut seen = HashSet::from_iter([fingerprint(design, &from)]);
-        let mut layer = vec![from];
-        for _ in 0..LOOKAHEAD {
-            for world in std::mem::take(&mut layer) {
-                for event in world.events(design).into_iter().filter(|&it| !world.is_stray(it)) {
-                    self.budget = self.budget.checked_sub(1).ok_or(Spent)?;
+        let mut seen = HashSet::from_iter([fingerprint(design, from)]);
+        let mut layer = vec![Vec::new()];
+        for _ in 0..most_events {
+            for order in std::mem::take(&mut layer) {
+                let world = self.replay(from, &order)?;
+                for event in self.events_to_try(&world) {
                     let mut next = world.clone();
-                    if next.happen(self.game, event, None).is_err() {
+                    let outcome = next.happen(self.game, event, None);
+                    self.work.spend(next.cost_of_event())?;
+                    if outcome.is_err() {
                         continue;
                     }
                     let fingerprint = fingerprint(design, &next);
@@ -134,7 +173,8 @@ impl LeakSearch<'_> {
                         if is_better(&next, fingerprint) {
                             return Ok(true);
                         }
-                        layer.push(next);
+                        self.work.spend(next.cost_of_state())?;
+                        layer.push([&order[..], &[event]].concat());
                     }
                 }
             }
@@ -142,11 +182,28 @@ impl LeakSearch<'_> {
         Ok(false)
     }
 
-    fn world_after(&self, order: &[Event]) -> World {
-        let mut world = self.start.clone();
+    /// What is left over most often waits for a `later`, so those come first.
+    fn events_to_try(&self, world: &World) -> Vec<Event> {
+        let design = self.game.design;
+        let trigger = |position: u32| design.block(world.attached[position as usize].block).trigger;
+        let is_later =
+            |event| matches!(event, Event::Block(it) if matches!(trigger(it), Trigger::Later(_)));
+        let mut events = world.events(design);
+        events.retain(|&event| !world.is_stray(event));
+        events.sort_by_key(|&event| !is_later(event));
+        events
+    }
+
+    fn world_after(&mut self, order: &[Event]) -> Result<World, Spent> {
+        self.replay(self.start, order)
+    }
+
+    fn replay(&mut self, from: &World, order: &[Event]) -> Result<World, Spent> {
+        let mut world = from.clone();
         for &event in order {
             world.happen(self.game, event, None).expect("the order leads to a state");
+            self.work.spend(world.cost_of_replayed_event())?;
         }
-        world
+        Ok(world)
     }
 }

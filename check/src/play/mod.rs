@@ -19,6 +19,8 @@ pub(crate) mod remainder;
 mod report;
 pub(crate) mod search;
 pub(crate) mod trace;
+mod wait;
+mod work;
 pub(crate) mod world;
 
 pub use plain::written_order;

@@ -2,15 +2,11 @@
 
 use super::events::Event;
 use super::features::Features;
-use super::graph::{Bounds, Failure, Graph};
+use super::graph::{Bounds, Edge, Failure, Graph};
 use super::interpreter::{Game, Stop};
 use super::leaks::LeakSearch;
+use super::work::Allowance;
 use super::world::World;
-
-/// The events that judging leaks may try, for each state that the search may find.
-const LOOKAHEAD_EVENTS: usize = 8;
-/// Proving one leak takes about this many, however small the search.
-const LEAST_LOOKAHEAD_EVENTS: usize = 50_000;
 
 /// Something that goes wrong, with the shortest order that was found to lead to it.
 #[derive(Clone, Debug)]
@@ -76,25 +72,27 @@ pub(crate) fn search(
 ) -> Searched {
     let depth = game.design.play.and_then(|play| play.most_events).unwrap_or(u32::MAX);
     let mut problems = Vec::new();
-    let mut search_within = |bounds| search_once(game, start, bounds, progress, &mut problems);
-    let whole = search_within(Bounds { states: most_states, depth, admits: &|_, _| true });
+    let everything = Bounds { states: most_states, depth, admits: &|_, _| true };
+    let mut work = Allowance::for_states(most_states);
+    let whole = search_once(game, start, everything, &mut work, progress, &mut problems);
 
     let all = Features::of(game.design);
     let parts = all.with_events(game.design);
     let mut features = Vec::new();
     if whole.longest.is_some_and(|longest| longest < depth) && parts.len() > 1 {
-        let mut allowance = most_states;
+        let (mut states_left, mut work_left) = (most_states, Allowance::for_states(most_states));
         for (position, &(feature, line)) in parts.iter().enumerate() {
-            let states = (allowance / (parts.len() - position)).max(1);
+            let sharers = parts.len() - position;
             let admits = |world: &World, event| all.has(feature, world, event);
-            let extent = search_once(
-                game,
-                start,
-                Bounds { states, depth, admits: &admits },
-                progress,
-                &mut problems,
-            );
-            allowance = allowance.saturating_sub(extent.states);
+            let bounds = Bounds { states: (states_left / sharers).max(1), depth, admits: &admits };
+            let mut work = work_left.take_share(sharers);
+            let extent = match work.graph.spend(start.cost_of_state()) {
+                Ok(()) => search_once(game, start, bounds, &mut work, progress, &mut problems),
+                // The search of the whole has checked the state at `play`.
+                Err(_) => Extent { longest: Some(0), ..Extent::default() },
+            };
+            work_left.give_back(work);
+            states_left = states_left.saturating_sub(extent.states);
             features.push((line, extent));
         }
     }
@@ -106,20 +104,22 @@ fn search_once(
     game: &Game,
     start: &World,
     bounds: Bounds,
+    work: &mut Allowance,
     progress: &dyn Fn(usize),
     problems: &mut Vec<Problem>,
 ) -> Extent {
-    let graph = Graph::search(game, start, bounds, progress);
-    for &Failure { state, event, stop } in &graph.failures {
+    let graph = Graph::search(game, start, bounds, &mut work.graph, progress);
+    for &Failure { state, edge, stop } in &graph.failures {
         let place = |stop: Stop| (stop.rule, stop.line);
         if problems.iter().all(|it| it.symptom.stop().map(place) != Some(place(stop))) {
-            let order = graph.order(state).into_iter().chain(event).collect();
-            let symptom = if event.is_some() { Symptom::Fault } else { Symptom::FaultOnQuitting };
-            problems.push(Problem { order, symptom: symptom(stop) });
+            let order =
+                graph.order(state).into_iter().chain(edge.into_iter().flat_map(Edge::events));
+            let symptom = if edge.is_some() { Symptom::Fault } else { Symptom::FaultOnQuitting };
+            problems.push(Problem { order: order.collect(), symptom: symptom(stop) });
         }
     }
-    let budget = bounds.states.saturating_mul(LOOKAHEAD_EVENTS).max(LEAST_LOOKAHEAD_EVENTS);
-    let leaks_cut_at = LeakSearch { game, start, graph: &graph, budget }.run(problems);
+    let leaks = LeakSearch { game, start, graph: &graph, work: &mut work.leaks };
+    let leaks_cut_at = leaks.run(problems);
     let mut crowded_lines: Vec<u32> =
         graph.states.iter().flat_map(|it| &it.crowded_lines).copied().collect();
     crowded_lines.sort_unstable();

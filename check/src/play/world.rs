@@ -76,6 +76,8 @@ pub(crate) struct World {
     pub(crate) immortals: Vec<Id>,
     /// How many events of the search have begun.
     pub(crate) events: u32,
+    /// How many statements the latest of them ran.
+    pub(crate) statements: usize,
     /// The line that made the first object which died with a negative balance.
     pub(crate) overdrawn: Option<u32>,
 }
@@ -90,6 +92,7 @@ impl World {
             origins: Vec::new(),
             immortals: Vec::new(),
             events: 0,
+            statements: 0,
             overdrawn: None,
         }
     }

@@ -52,25 +52,26 @@ impl Services {
 }
 
 impl Model {
-    /// Gives `facts`, for each action that will end, whether it has one frame left, and how many of
-    /// the others end sooner.
-    pub fn state_time_left(&self, facts: &mut impl Facts) {
-        let times = &self.services.actions.steps_left;
-        for (&action, &left) in times {
-            let sooner = times.values().filter(|&&other| other < left).count();
-            facts.add((
-                FIRST_SERVICE_TAG - 1,
-                facts.number(action),
-                left == NonZeroU32::MIN,
-                sooner,
-            ));
+    /// Gives `facts`, for each action that will end, how many of the others end sooner, and how many
+    /// of `durations`, which are in order, are shorter than the time that it has left.
+    pub fn state_time_left(&self, durations: &[u32], facts: &mut impl Facts) {
+        let steps_left = &self.services.actions.steps_left;
+        let mut times: Vec<u32> = steps_left.values().map(|left| left.get()).collect();
+        times.sort_unstable();
+        for (&action, left) in steps_left {
+            let ranks = [&times, durations].map(|it| it.partition_point(|&it| it < left.get()));
+            facts.add((FIRST_SERVICE_TAG - 1, facts.number(action), ranks[0], ranks[1]));
         }
+    }
+
+    /// How many frames a running action has left, unless it never ends.
+    pub fn time_left(&self, action: Id) -> Option<u32> {
+        self.services.actions.steps_left.get(&action).map(|left| left.get())
     }
 
     /// How many frames it takes until one of the actions that are not paused is done.
     pub fn frames_until_an_action_ends(&self) -> Option<u32> {
-        let left = |action| self.services.actions.steps_left.get(&action).map(|left| left.get());
-        self.stepping_actions().filter_map(left).min()
+        self.stepping_actions().filter_map(|action| self.time_left(action)).min()
     }
 
     /// Lets frames pass in which nothing happens but that the actions take a step.
@@ -85,7 +86,8 @@ impl Model {
         }
     }
 
-    fn stepping_actions(&self) -> impl Iterator<Item = Id> {
+    /// The running actions that are not paused.
+    pub fn stepping_actions(&self) -> impl Iterator<Item = Id> {
         let targets = self.ledger().objects(Holder::Targets);
         let unpaused = targets.filter(|target| !self.services.actions.paused.contains(target));
         unpaused.flat_map(|target| self.ledger().objects(Holder::Actions(target)))
