@@ -42,6 +42,7 @@ pub use designs::{diagnose_design, diagnose_design_on, play_line};
 pub use finding::{Diagnosis, Finding, HistoryLine, Level, Mistake, Order, Remark, Report};
 pub use parse::parse;
 pub use play::{Extent, Limits, Search, check_design, plain_form, written_order};
+pub use play::{Orders, RandomOrder, Reached};
 pub use repair::edit::{Edit, Repair};
 pub use run::{check, check_without_repairs, diagnose};
 pub use warnings::earned::warnings_earned;

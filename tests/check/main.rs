@@ -10,6 +10,7 @@ mod costly;
 mod diagnosis;
 mod language;
 mod narration;
+mod orders;
 mod play;
 mod review;
 mod review_services;

@@ -13,6 +13,7 @@ pub(crate) mod fingerprint;
 mod graph;
 pub(crate) mod interpreter;
 mod leaks;
+mod orders;
 pub(crate) mod outline;
 pub(crate) mod plain;
 pub(crate) mod remainder;
@@ -23,6 +24,7 @@ mod wait;
 mod work;
 pub(crate) mod world;
 
+pub use orders::{Orders, RandomOrder, Reached};
 pub use plain::written_order;
 pub use report::{Limits, Search, check_design, plain_form};
 pub use search::Extent;
