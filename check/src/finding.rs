@@ -25,6 +25,8 @@ pub struct Report<F = Finding> {
     pub unrun_lines: Vec<u32>,
     /// What `play` covered, if it was reached.
     pub search: Option<Search>,
+    /// If it has no fault, a note for each `on-...` line that would have one if its event came again.
+    pub recurring_faults: Vec<Finding>,
 }
 
 impl<F> Report<F> {
@@ -37,6 +39,7 @@ impl<F> Report<F> {
             leaks_unchecked: self.leaks_unchecked,
             unrun_lines: self.unrun_lines,
             search: self.search,
+            recurring_faults: self.recurring_faults,
         }
     }
 }
@@ -158,7 +161,7 @@ pub struct Finding {
     /// The `repair` in words or, without one, what is amiss. Empty unless this is a fault or a
     /// warning.
     pub fix: String,
-    /// Edits that were replayed, and that remove this finding and add no other.
+    /// Edits that were searched, and that remove this finding and add no other.
     pub repair: Option<Repair>,
     /// The end of what a failed subject wrote to standard error.
     pub last_words: String,

@@ -29,6 +29,12 @@ pub(crate) enum Warning {
 pub(crate) enum Blame {
     Overdrew,
     Killed,
+    /// A frame destroyed the object, which this line had left to the pool.
+    Pooled,
+    /// A frame destroyed it, once this line had let go of it or of what held it.
+    Abandoned,
+    /// A frame destroyed the action that this line started, once it was done.
+    Finished,
     Attached,
     Opened,
     /// A callback gave up the last reference.

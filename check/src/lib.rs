@@ -3,7 +3,7 @@
 //! This crate serves the `poolproof` command. Its API may change in any release.
 //!
 //! One pass finds what went wrong, keeping a few line numbers for each object. Only if something
-//! did, small edits are replayed until one mends it, and a second pass on the model alone collects
+//! did, small edits are tried until one mends it, and a second pass on the model alone collects
 //! the histories of the objects concerned and words each finding.
 //!
 //! ```

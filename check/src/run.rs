@@ -3,8 +3,8 @@
 use crate::cause::history::narrate;
 use crate::finding::{Diagnosis, Finding, Level, Report};
 use crate::log::Log;
-use crate::play::{Limits, check_design};
-use crate::repair::advise;
+use crate::play::{Limits, check_design_with};
+use crate::repair::{advise, faults_on_recurring};
 use crate::warnings::unrun::Unrun;
 use crate::watcher::Watcher;
 use crate::wording::divergence::diverged;
@@ -48,7 +48,8 @@ pub(crate) fn diagnose_with(
     repairs: Repairs,
 ) -> Report<Diagnosis> {
     if scenario.is_design() {
-        return check_design(scenario, engine, Limits::default()).map(Diagnosis::reported);
+        let report = check_design_with(scenario, engine, Limits::default(), repairs);
+        return report.map(Diagnosis::reported);
     }
     let mut run = Run {
         watcher: Watcher::new(engine.rule_set()),
@@ -63,8 +64,12 @@ pub(crate) fn diagnose_with(
         false
     });
     let (mut incidents, others) = run.log.close(scenario, finished);
+    let mut recurring_faults = Vec::new();
     if repairs == Repairs::Search {
         advise(scenario, engine.edition(), &mut incidents);
+        if finished && incidents.iter().all(|it| !it.incident.is_fault()) {
+            recurring_faults = faults_on_recurring(scenario, engine.edition());
+        }
     }
     let mut findings = narrate(scenario, engine.edition(), &incidents);
     findings.extend(others.into_iter().map(Diagnosis::reported));
@@ -79,6 +84,7 @@ pub(crate) fn diagnose_with(
         leaks_unchecked,
         unrun_lines,
         search: None,
+        recurring_faults,
     }
 }
 

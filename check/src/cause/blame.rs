@@ -3,7 +3,7 @@
 use crate::cause::call_stack::CallStack;
 use crate::cause::registry::Registry;
 use crate::incident::{Blame, Cause};
-use poolproof_harness::program::{Event, Fault, FaultKind, Held, Holder, Id, Verb};
+use poolproof_harness::program::{Callback, Event, Fault, FaultKind, Held, Holder, Id, Op, Verb};
 use std::num::NonZeroU32;
 
 /// The lines that may come to be blamed, for one object.
@@ -13,7 +13,9 @@ struct Lines {
     overdrew: Option<NonZeroU32>,
     /// What last took it from 0 to 1: the earliest reference that is still open.
     opened: Option<NonZeroU32>,
-    killed: Option<NonZeroU32>,
+    killed: Option<(Blame, NonZeroU32)>,
+    /// The user's latest call that would let a frame destroy it.
+    exposed: Option<(Blame, NonZeroU32)>,
     attached: Option<NonZeroU32>,
 }
 
@@ -25,6 +27,7 @@ impl Suspects {
     /// Call this for each event, once `stack` has read it.
     pub(crate) fn read(&mut self, event: Event, stack: &CallStack) {
         let line = NonZeroU32::new(stack.statement().line);
+        self.note_exposure(event, stack);
         match event {
             // `owner.balance`
             Event::Call(Verb::Release | Verb::Autorelease, id, 0) => self.lines(id).overdrew = line,
@@ -34,11 +37,39 @@ impl Suspects {
                 self.lines(child).attached = line
             }
             Event::Destroyed(id) => {
-                let killer = stack.culprit().unwrap_or(stack.scopes()[0].statement.line);
-                self.lines(id).killed = NonZeroU32::new(killer);
+                let outermost = stack.scopes()[0].statement;
+                let killer = NonZeroU32::new(stack.culprit().unwrap_or(outermost.line));
+                let lines = self.lines(id);
+                lines.killed = match stack.culprit() {
+                    None if is_engine_step(outermost.op) => lines.exposed,
+                    _ => killer.map(|line| (Blame::Killed, line)),
+                };
             }
             _ => {}
         }
+    }
+
+    /// A frame is no call of the user's, so a death in one is blamed on the call that led to it.
+    fn note_exposure(&mut self, event: Event, stack: &CallStack) {
+        let statement = stack.statement();
+        let own = |blame| {
+            let line = NonZeroU32::new(statement.line).filter(|_| !is_engine_step(statement.op));
+            Some((blame, line?))
+        };
+        let inherited = |owner: Option<Id>| Some((Blame::Abandoned, self.get(owner?).killed?.1));
+        let dying = statement.owner.filter(|_| statement.callback == Some(Callback::Destroy));
+        let (id, exposed) = match event {
+            Event::Call(Verb::Create | Verb::Autorelease, id, _) => (id, own(Blame::Pooled)),
+            Event::Call(Verb::Release, id, _) => (id, inherited(dying).or(own(Blame::Abandoned))),
+            Event::Took(Holder::Actions(_), Held::Object(id)) => (id, own(Blame::Finished)),
+            Event::LetGo(Holder::Pool(_), _) => return,
+            Event::LetGo(holder, Held::Object(id)) => {
+                (id, inherited(holder.owner()).or(own(Blame::Abandoned)))
+            }
+            _ => return,
+        };
+        let lines = self.lines(id);
+        lines.exposed = exposed.or(lines.exposed);
     }
 
     /// Each object whose balance is negative, with the line that made it so.
@@ -63,7 +94,7 @@ impl Suspects {
             return Some((Blame::Overdrew, line.get()));
         }
         match kind {
-            FaultKind::Dead => Some((Blame::Killed, killed?.get())),
+            FaultKind::Dead => killed.map(|(blame, line)| (blame, line.get())),
             FaultKind::Reparent => Some((Blame::Attached, attached?.get())),
             FaultKind::Held => Some((Blame::LetGo, stack.culprit()?)),
             FaultKind::Busy => Some((Blame::LetGo, stack.culprit().or(stack.callback_line())?)),
@@ -86,4 +117,8 @@ impl Suspects {
         self.0.resize(self.0.len().max(id as usize + 1), Lines::default());
         &mut self.0[id as usize]
     }
+}
+
+fn is_engine_step(op: Op) -> bool {
+    matches!(op, Op::Frame | Op::Touch(_))
 }

@@ -85,17 +85,19 @@ impl Registry {
                 }
             }
             Event::Began(Activity::Enter(node)) => {
-                self.record(node).entered = Some(line);
+                let chosen = self.chosen.filter(|_| stack.statement().op == Op::Frame);
+                self.record(node).entered = Some(chosen.map_or(line, |(line, _)| line));
                 self.record(node).removed = None;
             }
             Event::Began(Activity::Quit) => self.quit = Some(line),
             Event::Took(Holder::Stack, _) => self.stacked += 1,
             Event::LetGo(Holder::Stack, Held::Object(scene)) => {
                 self.stacked -= 1;
-                // An earlier `pushScene` over this scene keeps the blame. If the scene is running,
-                // the switch that follows sets the blame afresh.
-                let mark = self.mark(line);
-                self.record(scene).abandoned.get_or_insert((Blame::DroppedScene, mark));
+                // On quitting, an earlier `pushScene` over this scene keeps the blame. If the scene
+                // is running, the switch that follows sets the blame afresh.
+                let dropped = (Blame::DroppedScene, self.mark(line));
+                let earlier = self.get(scene).abandoned.filter(|_| self.quit.is_some());
+                self.record(scene).abandoned = earlier.or(Some(dropped));
             }
             Event::Took(Holder::RunningScene, Held::Object(scene)) => {
                 self.running = self.chosen.map(|(line, _)| line);

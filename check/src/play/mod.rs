@@ -26,5 +26,6 @@ pub(crate) mod world;
 
 pub use orders::{Orders, RandomOrder, Reached};
 pub use plain::written_order;
+pub(crate) use report::check_design_with;
 pub use report::{Limits, Search, check_design, plain_form};
 pub use search::Extent;

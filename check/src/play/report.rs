@@ -7,10 +7,12 @@ use super::interpreter::Game;
 use super::plain::Rerun;
 use super::search::{Extent, Problem, Symptom, search};
 use crate::finding::{Finding, Level, Report};
-use crate::run::diagnose_plain;
+use crate::repair::{Known, advise_design};
+use crate::run::{Repairs, diagnose_plain};
 use poolproof_harness::scenario::{Expectation, Scenario, Statement};
 use poolproof_harness::{Engine, Part, Rule};
-use std::collections::HashSet;
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 
 /// How far `play` may search.
 #[derive(Clone, Copy)]
@@ -42,17 +44,31 @@ pub struct Search {
     pub features: Vec<(u32, Extent)>,
 }
 
-/// Runs a design on the model and, if it has `play`, searches the orders of its events.
+/// Runs a design on the model and, if it has `play`, searches the orders of its events. Each
+/// finding that it does not expect gets a repair, if one is known to be safe.
 ///
 /// # Panics
 /// If the design did not come from [`parse`](crate::parse), which refuses one with mistakes.
 pub fn check_design(scenario: &Scenario, engine: &Engine, limits: Limits) -> Report {
+    check_design_with(scenario, engine, limits, Repairs::Search)
+}
+
+pub(crate) fn check_design_with(
+    scenario: &Scenario,
+    engine: &Engine,
+    limits: Limits,
+    repairs: Repairs,
+) -> Report {
     let design = compiled(scenario);
     let game = Game::new(&design);
     let explainer = Explainer { scenario, engine, game: &game };
     let set_up = set_up(scenario, engine, &game);
     let mut report = diagnose_plain(&set_up.plain(), engine);
     explainer.drop_excused(&mut report.findings, &set_up);
+    // The findings with one rule and one cause are one, and the first problem stands for them.
+    let cause = |it: &Finding| (it.rule, it.cause.as_ref().map_or(it.line, |cause| cause.line));
+    let mut problems = HashMap::new();
+    let mut known = None;
 
     if let Some(stop) = set_up.stop {
         // The plain form runs on after the fault, and may lack it.
@@ -73,10 +89,15 @@ pub fn check_design(scenario: &Scenario, engine: &Engine, limits: Limits) -> Rep
         // The callback lines that the set-up did not reach may run in any order.
         report.unrun_lines.clear();
         let searched = search(&game, &set_up.world, limits.states, limits.progress);
-        let mut causes = HashSet::new();
-        let findings = searched.problems.iter().flat_map(|problem| explainer.findings(problem));
-        let cause = |it: &Finding| (it.rule, it.cause.as_ref().map_or(it.line, |cause| cause.line));
-        report.findings.extend(findings.filter(|finding| causes.insert(cause(finding))));
+        for problem in &searched.problems {
+            for finding in explainer.findings(problem) {
+                if let Entry::Vacant(first) = problems.entry(cause(&finding)) {
+                    first.insert(problem.clone());
+                    report.findings.push(finding);
+                }
+            }
+        }
+        known = Some(Known { problems: searched.problems, never_ran: game.never_ran() });
         report.search = Some(Search { whole: searched.whole, features: searched.features });
         report.leaks_unchecked = false;
     }
@@ -85,6 +106,22 @@ pub fn check_design(scenario: &Scenario, engine: &Engine, limits: Limits) -> Rep
         report.unrun_lines.sort_unstable();
     }
     settle_expectations(scenario, &design, &mut report);
+    if repairs == Repairs::Search {
+        let of_set_up = |finding: &Finding| {
+            let symptom = match set_up.stop {
+                Some(stop) => Symptom::Fault(stop),
+                None => is_leak(finding).then_some(Symptom::Leak(Vec::new()))?,
+            };
+            Some(Problem { order: Vec::new(), symptom })
+        };
+        let is_wanting =
+            |it: &&mut Finding| !it.expected && matches!(it.level, Level::Fault | Level::Warning);
+        let wanting = report.findings.iter_mut().filter(is_wanting).filter_map(|finding| {
+            let problem = problems.remove(&cause(finding)).or_else(|| of_set_up(finding))?;
+            Some((finding, problem))
+        });
+        advise_design(scenario, engine, limits, known, wanting.collect());
+    }
     report
 }
 

@@ -1,19 +1,16 @@
 //! A repair in words.
 
-use super::judge::Remainder;
-
-use crate::repair::edit::{Change, Editable, Repair};
-use poolproof_harness::program::{Edition, Engine, Keyword, Member, Op, Rule, Verb, call_in, deed};
+use super::edit::{Change, Code, Repair, raw_fields, statement_at};
+use super::search::{Left, Proof};
+use poolproof_harness::program::{Keyword, Rule, deed};
 use poolproof_harness::scenario::Scenario;
 
 /// The repair that is offered.
 pub(crate) struct Best {
     pub(super) changes: Vec<Change>,
-    pub(super) remainder: Remainder,
-    /// The editions under which it does harm.
-    pub(super) broken: Vec<Edition>,
-    /// What it relies on.
-    pub(super) caution: Option<String>,
+    pub(super) left: Left,
+    pub(super) proof: Proof,
+    pub(super) may_be_singleton: bool,
 }
 
 /// What the search for a repair came to.
@@ -37,7 +34,10 @@ pub(crate) fn describe(
 ) -> (String, Option<Repair>) {
     let why_none = match remedy {
         Remedy::Found(best) => {
-            return (in_words(scenario, rule, name, best), Some(scenario.repair(&best.changes)));
+            return (
+                in_words(scenario, rule, name, best),
+                Some(Repair::of(scenario, &best.changes)),
+            );
         }
         Remedy::NoneKnown { idle_release: None } => "no small edit is known to be safe".to_owned(),
         Remedy::NoneKnown { idle_release: Some(line) } => format!(
@@ -47,92 +47,112 @@ pub(crate) fn describe(
             "the search for a repair was cut short, so try a smaller scenario".to_owned()
         }
     };
-    (format!("{amiss}; {why_none}"), None)
+    (if amiss.is_empty() { why_none } else { format!("{amiss}; {why_none}") }, None)
 }
 
 fn in_words(scenario: &Scenario, rule: Rule, name: &str, best: &Best) -> String {
-    let Best { changes, remainder, broken, caution } = best;
-    let mut text =
-        condition(name, changes).filter(|_| rule == Rule::LeakUnreleased).unwrap_or_default();
+    let Best { changes, left, proof, may_be_singleton } = best;
+    let is = |code: Option<Code>, keywords: &[Keyword]| {
+        code.and_then(Code::op).is_some_and(|op| keywords.contains(&Keyword::of(deed(op))))
+    };
+    let removed = |change: Change| {
+        written(scenario, change.line()).filter(|_| matches!(change, Change::Remove(_)))
+    };
+    let removes = |keywords: &[Keyword]| changes.iter().any(|&it| is(removed(it), keywords));
+    let adds = |keywords: &[Keyword]| {
+        changes.iter().any(|it| is(it.added(), keywords)) && !removes(keywords)
+    };
+    let rewords = changes.iter().any(|it| matches!(it, Change::Replace(_, Code::Op(_))));
+    let drops_retain = removes(&[Keyword::Retain]) && changes.iter().all(|it| it.added().is_none());
+
+    let mut text = String::new();
+    // A scenario cannot tell a member from `static Foo* s_instance`. To release the second is to
+    // crash the next `getInstance()`.
+    if rule == Rule::LeakUnreleased
+        && *may_be_singleton
+        && (rewords || drops_retain || adds(&[Keyword::Release]))
+    {
+        text += &format!(
+            "if `{name}` is a singleton or is kept in a static, change nothing, or its next use will crash; only if it belongs to one object and should die with it, "
+        );
+    }
     text += &steps(scenario, changes).join(", and ");
-    if changes.iter().filter_map(|change| change.added()).any(keeps_in_field) {
+    if rule == Rule::ObjectDead && adds(&[Keyword::Set]) {
         text += ", which is a new `RefPtr` member, or one with a setter that retains";
     }
-    if let Some(caution) = caution {
-        text += "; ";
-        text += caution;
-    }
-    if rule == Rule::ObjectDead && changes.iter().any(|&change| keeps_alive(change)) {
+    if rule == Rule::ObjectDead && adds(&[Keyword::Retain, Keyword::Set]) {
         text += &format!("; or, if `{name}` is meant to be gone by then, stop using it");
     }
-    if rule == Rule::LeakCycle
-        && let [Change::Remove(line)] = changes[..]
-        && scenario.op_at(line).is_some_and(|op| Keyword::of(deed(op)) == Keyword::Set)
-    {
+    if !raw_fields(scenario, changes).is_empty() {
         text += ", which makes that pointer a raw one; or, if its owner is a node in a scene, set it in `on-enter` and clear it in `on-exit`";
     }
-    if !broken.is_empty() {
-        let engines = scenario.named_engines().iter().filter(|it| broken.contains(&it.edition()));
-        let titles: Vec<String> = engines.map(Engine::title).collect();
-        text += "; this suits this engine, but breaks the scenario under ";
-        text += &titles.join(" and ");
-    } else if remainder.errors > 0 {
+    if rule == Rule::LeakService
+        && removes(&[Keyword::RunAction, Keyword::Schedule])
+        && changes.iter().all(|it| it.added().is_none())
+    {
+        text += &format!("; or, if `{name}` is meant to be seen, add it to a scene");
+    }
+    if let Some(longest) = proof.longest {
+        let events = if longest == 1 { "event" } else { "events" };
+        text += &format!("; this edit was checked only in the orders of up to {longest} {events}");
+    }
+    if left.errors > 0 {
         text += "; the scenario then still fails for another reason";
     }
     text
 }
 
-/// A scenario cannot tell a member from `static Foo* s_instance`. To release the second is to crash
-/// the next `getInstance()`.
-fn condition(name: &str, changes: &[Change]) -> Option<String> {
-    let shortens_life = |change: &Change| match *change {
-        Change::Remove(_) => false,
-        Change::Replace(_, op) | Change::Before(_, op) | Change::After(_, op) => {
-            matches!(call_in(op), Some((Verb::Release | Verb::Create, _)))
-        }
-    };
-    changes.iter().any(shortens_life).then(|| {
-        format!(
-            "if `{name}` is a singleton or is kept in a static, change nothing, or its next use will crash; only if it belongs to one object and should die with it, "
-        )
-    })
-}
-
-fn keeps_in_field(op: Op) -> bool {
-    matches!(op, Op::Member(Member::Set(_, _, Some(_))))
-}
-
-pub(super) fn keeps_alive(change: Change) -> bool {
-    match change {
-        Change::Remove(_) => false,
-        Change::Replace(_, op) | Change::Before(_, op) | Change::After(_, op) => {
-            matches!(call_in(op), Some((Verb::Retain | Verb::New, _))) || keeps_in_field(op)
-        }
-    }
+fn written(scenario: &Scenario, line: u32) -> Option<Code> {
+    Code::of(statement_at(scenario, line)?)
 }
 
 fn steps(scenario: &Scenario, changes: &[Change]) -> Vec<String> {
-    let code = |op: Op| format!("`{}`", scenario.spell(op));
+    let quoted = |code: Code| format!("`{}`", code.spell(scenario));
     let mut steps = Vec::new();
     let mut rest = changes.iter().copied().peekable();
     while let Some(change) = rest.next() {
-        let old = scenario.op_at(change.line());
-        let old_code = old.map(code).unwrap_or_default();
-        let puts_it_back = |next: &Change| matches!(*next, Change::Before(_, op) | Change::After(_, op) if Some(op) == old);
+        let old = written(scenario, change.line());
+        let old_code = old.map(quoted).unwrap_or_default();
         steps.push(match change {
-            Change::Remove(line) => match rest.next_if(puts_it_back) {
+            Change::Remove(line) => match rest.next_if(|next| next.added() == old) {
                 Some(next) => format!("move {old_code} from line {line} to {}", place(next)),
                 None => format!("remove {old_code} on line {line}"),
             },
-            Change::Replace(line, op) => {
-                format!("write {} in place of {old_code} on line {line}", code(op))
+            Change::Replace(line, code) => {
+                format!("write {} in place of {old_code} on line {line}", quoted(code))
             }
-            Change::Before(_, op) | Change::After(_, op) => {
-                format!("add {} {}", code(op), place(change))
+            Change::Before(first, test) if matches!(rest.peek(), Some(Change::Indent(_))) => {
+                match rest.find(|it| it.added().is_some()).map_or(first, Change::line) {
+                    last if last == first => format!("put line {first} inside {}", quoted(test)),
+                    last => format!("put lines {first} to {last} inside {}", quoted(test)),
+                }
             }
+            Change::Before(_, code) | Change::After(_, code) => {
+                format!("add {} {}", added(code, &mut rest, &quoted), place(change))
+            }
+            Change::Indent(_) => continue,
         });
     }
     steps
+}
+
+/// An added statement, with the body that follows it in `rest` if it has one.
+fn added(
+    code: Code,
+    rest: &mut dyn Iterator<Item = Change>,
+    quoted: &dyn Fn(Code) -> String,
+) -> String {
+    if matches!(code, Code::Op(_) | Code::Let(..)) {
+        return quoted(code);
+    }
+    let mut body = Vec::new();
+    while let Some(inner) = rest.next().and_then(Change::added).filter(|&it| it != Code::End) {
+        body.push(added(inner, rest, quoted));
+    }
+    match code {
+        Code::When(..) => format!("a {} block with {}", quoted(code), body.join(" and ")),
+        _ => format!("{} inside {}", body.join(" and "), quoted(code)),
+    }
 }
 
 fn place(change: Change) -> String {

@@ -1,46 +1,110 @@
 //! Changing a scenario's lines: as statements, to replay them, and as text, to show them.
 
 use poolproof_harness::program::{
-    Id, Keyword, Op, deed, introduced, mentioned, with_cleanup, with_deed,
+    Callback, Id, Keyword, Op, Word, deed, introduced, mentioned, word_in,
 };
-use poolproof_harness::scenario::Source;
-use poolproof_harness::scenario::words;
-use poolproof_harness::scenario::{Expectation, Scenario, Statement, Written};
+use poolproof_harness::scenario::{
+    Control, Expectation, Scenario, Source, Statement, Value, Written, words,
+};
 use std::collections::BTreeMap;
 
-/// One change at a line of the file. Its operands are names, not objects.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// What a line that is added to a design has on top of its neighbour's number. No file is so long.
+pub(super) const ADDED: u32 = 1 << 30;
+const INDENT: &str = "  ";
+
+/// A statement that an edit can write. Its operands are names, not objects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Code {
+    Op(Op),
+    Let(Id, Value),
+    If(Value),
+    IfNot(Value),
+    When(Callback, Id),
+    End,
+}
+
+impl Code {
+    pub(super) fn of(statement: &Statement) -> Option<Code> {
+        let Statement::Control(control) = statement else { return statement.op().map(Code::Op) };
+        match **control {
+            Control::Let(name, value) => Some(Code::Let(name, value)),
+            Control::When(callback, name) => Some(Code::When(callback, name)),
+            _ => None,
+        }
+    }
+
+    pub(super) fn op(self) -> Option<Op> {
+        let Code::Op(op) = self else { return None };
+        Some(op)
+    }
+
+    /// The same with `new` wherever it reads `old`.
+    pub(super) fn with_name(self, old: Id, new: Id) -> Code {
+        let swap = |name| if name == old { new } else { name };
+        match self {
+            Code::Op(op) => Code::Op(op.rename(swap)),
+            Code::Let(name, value) => Code::Let(name, value.rename(swap)),
+            Code::If(_) | Code::IfNot(_) | Code::When(..) | Code::End => self,
+        }
+    }
+
+    fn statement(self) -> Statement {
+        Statement::Control(Box::new(match self {
+            Code::Op(op) => return Statement::Op(op),
+            Code::End => return Statement::End,
+            Code::Let(name, value) => Control::Let(name, value),
+            Code::If(value) => Control::If { is_negated: false, value },
+            Code::IfNot(value) => Control::If { is_negated: true, value },
+            Code::When(callback, name) => Control::When(callback, name),
+        }))
+    }
+
+    pub(super) fn spell(self, scenario: &Scenario) -> String {
+        match self.statement() {
+            Statement::Op(op) => scenario.spell(op),
+            Statement::Control(control) => scenario.spell_control(&control),
+            _ => "end".to_owned(),
+        }
+    }
+}
+
+/// One change at a line of the file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Change {
     Remove(u32),
-    /// The same operands, with another call or with cleanup.
-    Replace(u32, Op),
-    Before(u32, Op),
-    After(u32, Op),
+    /// The same operands, with another call, with cleanup, or for another event.
+    Replace(u32, Code),
+    /// The line comes to stand inside an `if`.
+    Indent(u32),
+    Before(u32, Code),
+    After(u32, Code),
 }
 
 impl Change {
-    pub(crate) fn line(self) -> u32 {
+    pub(super) fn line(self) -> u32 {
         let (Change::Remove(line)
         | Change::Replace(line, _)
+        | Change::Indent(line)
         | Change::Before(line, _)
         | Change::After(line, _)) = self;
         line
     }
 
     /// The same change at another line.
-    pub(crate) fn at(self, line: u32) -> Change {
+    pub(super) fn at(self, line: u32) -> Change {
         match self {
             Change::Remove(_) => Change::Remove(line),
-            Change::Replace(_, op) => Change::Replace(line, op),
-            Change::Before(_, op) => Change::Before(line, op),
-            Change::After(_, op) => Change::After(line, op),
+            Change::Replace(_, code) => Change::Replace(line, code),
+            Change::Indent(_) => Change::Indent(line),
+            Change::Before(_, code) => Change::Before(line, code),
+            Change::After(_, code) => Change::After(line, code),
         }
     }
 
     /// The statement that it adds.
-    pub(crate) fn added(self) -> Option<Op> {
-        let (Change::Before(_, op) | Change::After(_, op)) = self else { return None };
-        Some(op)
+    pub(super) fn added(self) -> Option<Code> {
+        let (Change::Before(_, code) | Change::After(_, code)) = self else { return None };
+        Some(code)
     }
 }
 
@@ -53,7 +117,7 @@ pub struct Edit {
     pub text: String,
 }
 
-/// Changes to a scenario that were replayed, and mend a finding.
+/// Changes to a scenario that were searched, and mend a finding.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Repair(BTreeMap<u32, Rewrite>);
 
@@ -69,14 +133,52 @@ struct Rewrite {
 enum Own {
     #[default]
     Kept,
+    Indented,
     Removed,
-    /// The word at this position becomes this keyword.
-    Reworded(usize, Keyword),
+    /// The word at this position becomes this one.
+    Reworded(usize, String),
     /// Its last word goes.
     Shortened,
 }
 
 impl Repair {
+    pub(super) fn of(scenario: &Scenario, changes: &[Change]) -> Repair {
+        let mut rewrites: BTreeMap<u32, Rewrite> = BTreeMap::new();
+        // How deep the next added line stands, by line and side.
+        let mut depths: BTreeMap<(u32, bool), usize> = BTreeMap::new();
+        for &change in changes {
+            let line = change.line();
+            let mut nested = |code: Code, is_after: bool| {
+                let is_inside =
+                    is_after && statement_at(scenario, line).is_some_and(Statement::opens_block);
+                let depth = depths.entry((line, is_after)).or_insert(usize::from(is_inside));
+                *depth = depth.saturating_sub(usize::from(code == Code::End));
+                let text = INDENT.repeat(*depth) + &code.spell(scenario);
+                *depth += usize::from(code.statement().opens_block());
+                text
+            };
+            let rewrite = rewrites.entry(line).or_default();
+            match change {
+                Change::Before(_, code) => rewrite.before.push(nested(code, false)),
+                Change::After(_, code) => rewrite.after.push(nested(code, true)),
+                Change::Remove(_) => rewrite.own = Own::Removed,
+                Change::Indent(_) => rewrite.own = Own::Indented,
+                Change::Replace(_, Code::Op(op))
+                    if Keyword::TREE.contains(&Keyword::of(deed(op))) =>
+                {
+                    rewrite.own = Own::Shortened;
+                }
+                Change::Replace(_, code) => {
+                    let position = code.op().map_or(1, |op| op.callback().map_or(0, |_| 2));
+                    let text = code.spell(scenario);
+                    let word = text.split(' ').nth(position).unwrap_or_default();
+                    rewrite.own = Own::Reworded(position, word.to_owned());
+                }
+            }
+        }
+        Repair(rewrites)
+    }
+
     /// The edits to `source`, which is the file that the scenario was read from, by line.
     /// Comments, indentation and the spelling of what is kept stay as they are.
     pub fn edits(&self, source: &Source) -> Vec<Edit> {
@@ -93,18 +195,19 @@ impl Rewrite {
         let span = source.statement_span(number);
         let indented = |text: &str| format!("{}{text}", &line[..span.start]);
         let mut lines: Vec<String> = self.before.iter().map(|text| indented(text)).collect();
-        match self.own {
+        match &self.own {
             Own::Kept => lines.push(line.to_owned()),
+            Own::Indented => lines.push(indented(&format!("{INDENT}{}", &line[span.start..]))),
             Own::Removed => {
                 let comment = line[span.end..].trim_start_matches(words::is_space);
                 if !comment.is_empty() {
                     lines.push(indented(comment));
                 }
             }
-            Own::Reworded(position, keyword) => {
+            Own::Reworded(position, new) => {
                 let mut line = line.to_owned();
-                let word = words::split(&line).nth(position).map(|word| word.span);
-                line.replace_range(word.unwrap_or(0..0), keyword.spelling());
+                let word = words::split(&line).nth(*position).map(|word| word.span);
+                line.replace_range(word.unwrap_or(0..0), new);
                 lines.push(line);
             }
             Own::Shortened => {
@@ -118,90 +221,60 @@ impl Rewrite {
     }
 }
 
-/// Changing a scenario.
-pub(crate) trait Editable {
-    /// The scenario after `changes`, unless its text would be unusable. An added statement has the
-    /// line that it was added at, so that the two scenarios' findings can be compared.
-    fn edited(&self, changes: &[Change]) -> Option<Scenario>;
-
-    /// What the parser and `check` ask for, as far as a change can break it.
-    fn is_usable(&self) -> bool;
-
-    /// `changes`, ready to become text.
-    fn repair(&self, changes: &[Change]) -> Repair;
+pub(super) fn statement_at(scenario: &Scenario, line: u32) -> Option<&Statement> {
+    scenario.statements().find(|it| it.1 == line).map(|(statement, _)| statement)
 }
 
-impl Editable for Scenario {
-    fn edited(&self, changes: &[Change]) -> Option<Scenario> {
-        let mut edited = Vec::new();
-        for (statement, line) in self.statements() {
-            let mut before = Vec::new();
-            let mut own = Some(statement.clone());
-            let mut after = Vec::new();
-            for &change in changes.iter().filter(|change| change.line() == line) {
-                match change {
-                    Change::Before(_, op) => before.push(Statement::Op(op)),
-                    Change::After(_, op) => after.push(Statement::Op(op)),
-                    Change::Remove(_) => own = None,
-                    Change::Replace(_, op) if only_one_word_differs(statement, op) => {
-                        own = Some(Statement::Op(op));
-                    }
-                    Change::Replace(..) => return None,
-                }
-            }
-            edited.extend(before.into_iter().chain(own).chain(after).map(|it| (it, line)));
-        }
-        self.with_statements(edited).filter(Scenario::is_usable)
-    }
-
-    fn is_usable(&self) -> bool {
-        let mut bound = vec![false; self.name_count()];
-        for (_, written) in self.written() {
-            let Written::Op(op) = written else { continue };
-            if !mentioned(op).all(|Id(name)| bound[name as usize]) {
-                return false;
-            }
-            if let Some(Id(name)) = introduced(op) {
-                bound[name as usize] = true;
-            }
-        }
-        let looks_back = |statement: &Statement| {
-            matches!(statement, Statement::Expect(what)
-                if matches!(**what, Expectation::Destroyed(_) | Expectation::Fault(_)))
-        };
-        let mut opening =
-            self.statements().map(|(it, _)| it).take_while(|it| !matches!(it, Statement::Op(_)));
-        self.has_operation() && !opening.any(looks_back)
-    }
-
-    fn repair(&self, changes: &[Change]) -> Repair {
-        let mut rewrites: BTreeMap<u32, Rewrite> = BTreeMap::new();
-        for &change in changes {
-            let rewrite = rewrites.entry(change.line()).or_default();
+/// The scenario after `changes`, unless the parser would refuse it. Each line keeps its number, so
+/// that findings can be compared, and an added one has its neighbour's: in a design, plus [`ADDED`].
+pub(super) fn edited(scenario: &Scenario, changes: &[Change]) -> Option<Scenario> {
+    let is_design = scenario.is_design();
+    let mut statements = Vec::new();
+    for (statement, line) in scenario.statements() {
+        let added = |code: Code| (code.statement(), if is_design { line + ADDED } else { line });
+        let mut own = Some(statement.clone());
+        let mut after = Vec::new();
+        for &change in changes.iter().filter(|change| change.line() == line) {
             match change {
-                Change::Before(_, op) => rewrite.before.push(self.spell(op)),
-                Change::After(_, op) => rewrite.after.push(self.spell(op)),
-                Change::Remove(_) => rewrite.own = Own::Removed,
-                Change::Replace(_, op) if Keyword::TREE.contains(&Keyword::of(deed(op))) => {
-                    rewrite.own = Own::Shortened;
-                }
-                Change::Replace(_, op) => {
-                    let position = if op.callback().is_some() { 2 } else { 0 };
-                    rewrite.own = Own::Reworded(position, Keyword::of(deed(op)));
-                }
+                Change::Before(_, code) => statements.push(added(code)),
+                Change::After(_, code) => after.push(added(code)),
+                Change::Remove(_) => own = None,
+                Change::Replace(_, code) => own = Some(code.statement()),
+                Change::Indent(_) => {}
             }
         }
-        Repair(rewrites)
+        statements.extend(own.map(|it| (it, line)).into_iter().chain(after));
     }
+    scenario.with_statements(statements).filter(is_usable)
 }
 
-fn only_one_word_differs(statement: &Statement, new: Op) -> bool {
-    let Statement::Op(old) = *statement else { return false };
-    let is_plain = |op| {
-        matches!(deed(op), Op::Call(..) | Op::Delete(_))
-            || matches!(Keyword::of(deed(op)), Keyword::RunScene | Keyword::ReplaceScene)
+/// What the parser asks for, as far as a change can break it. A design's names are for its compiler.
+fn is_usable(scenario: &Scenario) -> bool {
+    let mut bound = vec![scenario.is_design(); scenario.name_count()];
+    for (_, written) in scenario.written() {
+        let Written::Op(op) = written else { continue };
+        if !mentioned(op).all(|Id(name)| bound[name as usize]) {
+            return false;
+        }
+        if let Some(Id(name)) = introduced(op) {
+            bound[name as usize] = true;
+        }
+    }
+    let looks_back = |statement: &Statement| {
+        matches!(statement, Statement::Expect(what)
+            if matches!(**what, Expectation::Destroyed(_) | Expectation::Fault(_)))
     };
-    let is_reworded = is_plain(old) && is_plain(new) && old.operands().eq(new.operands());
-    with_deed(old, deed(new)) == Some(new)
-        && (is_reworded || with_cleanup(deed(old)) == Some(deed(new)))
+    let mut opening = scenario.statements().map(|(it, _)| it).take_while(|it| it.op().is_none());
+    scenario.has_operation() && !opening.any(looks_back)
+}
+
+/// The fields whose `set` goes for good, and which so become plain pointers.
+pub(super) fn raw_fields(scenario: &Scenario, changes: &[Change]) -> Vec<Word> {
+    let field = |op: Op| word_in(op).filter(|_| Keyword::of(deed(op)) == Keyword::Set);
+    let is_set_elsewhere = |word: &Word| {
+        changes.iter().any(|it| it.added().and_then(Code::op).and_then(field) == Some(*word))
+    };
+    let removed = changes.iter().filter(|change| matches!(change, Change::Remove(_)));
+    let fields = removed.filter_map(|change| field(scenario.op_at(change.line())?));
+    fields.filter(|word| !is_set_elsewhere(word)).collect()
 }

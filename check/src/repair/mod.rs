@@ -1,21 +1,26 @@
 //! Advice that is tried before it is given.
 //!
-//! `propose`, `services`, `keep`, `leak` and `recurring` list small changes that might mend a problem,
-//! `trial` replays the scenario with each, `judge` holds the outcome against that of the scenario as written,
-//! and `search` keeps the best within a fixed budget. `caution` says what the best relies on.
+//! `grammar` enumerates small edits round the `focus` of a finding, in the order of preference, and
+//! `search` offers the first that its judge accepts. A judge replays the failing order, tries other
+//! orders, and holds each `picture` of the game against that of the unedited one. `design` does so
+//! with the orders of `play`, and `script` with the `detour`s of a plain scenario.
 
-mod caution;
+mod budget;
+mod calm;
 mod describe;
+mod design;
+mod detour;
 pub(crate) mod edit;
-mod judge;
-mod keep;
-mod leak;
-mod propose;
-mod recurring;
+mod focus;
+mod grammar;
+mod layout;
+mod ownership;
+mod picture;
+mod script;
 mod search;
-mod services;
-mod site;
 mod trial;
 
 pub(crate) use describe::{Remedy, describe};
-pub(crate) use search::advise;
+pub(crate) use design::{Known, advise_design};
+pub(crate) use detour::faults_on_recurring;
+pub(crate) use script::advise;

@@ -1,6 +1,6 @@
 //! The words of a diagnosis: what happened, what the real engine would do, and what is amiss.
 //!
-//! Nothing here tells the user what to edit, since only a replayed repair may do that.
+//! Nothing here tells the user what to edit, since only a searched repair may do that.
 
 use crate::cause::context::{Context, Past};
 use crate::cause::detail::Detail;
@@ -63,6 +63,11 @@ pub(crate) fn blame_text(blame: Blame, name: &str) -> String {
     match blame {
         Blame::Overdrew => "this gives away a reference that the caller does not own".to_owned(),
         Blame::Killed => format!("`{name}` is destroyed here"),
+        Blame::Pooled => format!("this leaves `{name}` to the pool, which a frame drains"),
+        Blame::Abandoned => {
+            format!("this lets go of `{name}` or its holder, so a frame destroys it")
+        }
+        Blame::Finished => format!("this holds `{name}` only while the action runs"),
         Blame::Attached => format!("`{name}` gets its parent here"),
         Blame::Opened => "this reference is never given back".to_owned(),
         Blame::LetGo => format!("this callback line would destroy `{name}`"),
@@ -112,9 +117,9 @@ fn usual_advice(incident: &Incident, detail: &Detail, past: Past, now: &Context)
                 )
             } else if let Some(holder) = past.last_holder {
                 let holder = holder_name(holder, names);
-                format!("{holder} had the last reference, and {}", dangling(name))
+                format!("{holder} had the last reference, and {}", dangling(name, now))
             } else {
-                dangling(name)
+                dangling(name, now)
             },
         },
         Detail::Held { holder, outlived, deleted } => {
@@ -240,9 +245,11 @@ fn cycle(path: &[Id], hanging: usize, names: &Names) -> Advice {
 }
 
 /// Only the user knows which of the two it is, and the remedy for either does harm to the other.
-fn dangling(name: &str) -> String {
+fn dangling(name: &str, now: &Context) -> String {
+    let is_in_callback = now.stack.statement().callback.is_some_and(|it| it != Callback::Destroy);
+    let withdraw = if is_in_callback { "withdraw the callback or " } else { "" };
     format!(
-        "a pointer keeps nothing alive: if `{name}` is meant to be gone by now, withdraw the callback or clear the pointer that still reaches it; if it is stored for later use, whatever stores it has to take a reference and give it back in its destructor"
+        "a pointer keeps nothing alive: if `{name}` is meant to be gone by now, {withdraw}clear the pointer that still reaches it; if it is stored for later use, whatever stores it has to take a reference and give it back in its destructor"
     )
 }
 
