@@ -26,20 +26,20 @@ pub struct Report<F = Finding> {
     /// What `play` covered, if it was reached.
     pub search: Option<Search>,
     /// If it has no fault, a note for each `on-...` line that would have one if its event came again.
-    pub recurring_faults: Vec<Finding>,
+    pub recurring_faults: Vec<F>,
 }
 
 impl<F> Report<F> {
-    pub(crate) fn map<G>(self, convert: impl FnMut(F) -> G) -> Report<G> {
+    pub(crate) fn map<G>(self, mut convert: impl FnMut(F) -> G) -> Report<G> {
         Report {
-            findings: self.findings.into_iter().map(convert).collect(),
+            findings: self.findings.into_iter().map(&mut convert).collect(),
             operations: self.operations,
             expectations: self.expectations,
             unsent: self.unsent,
             leaks_unchecked: self.leaks_unchecked,
             unrun_lines: self.unrun_lines,
             search: self.search,
-            recurring_faults: self.recurring_faults,
+            recurring_faults: self.recurring_faults.into_iter().map(convert).collect(),
         }
     }
 }

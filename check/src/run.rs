@@ -68,7 +68,8 @@ pub(crate) fn diagnose_with(
     if repairs == Repairs::Search {
         advise(scenario, engine.edition(), &mut incidents);
         if finished && incidents.iter().all(|it| !it.incident.is_fault()) {
-            recurring_faults = faults_on_recurring(scenario, engine.edition());
+            let notes = faults_on_recurring(scenario, engine.edition());
+            recurring_faults.extend(notes.into_iter().map(Diagnosis::reported));
         }
     }
     let mut findings = narrate(scenario, engine.edition(), &incidents);

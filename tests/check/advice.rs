@@ -122,8 +122,7 @@ fn leaks_pools_and_parents_are_mended() {
         "new p;-new a;+create a;add-child p a;frame;use a;release p;shutdown",
         "new o;create a;retain a;on-destroy o use a;+on-destroy o release a;release o;shutdown",
         "engine 3.2;new t;create u;-on-destroy u autorelease t;+on-destroy u release t;frame",
-        "create a;create b;insert a b;insert b a;+erase b a;shutdown",
-        "create a;create b;insert b a;add-child a b;+remove-child a b;shutdown",
+        "new a;create b;insert a b;insert b a;+erase a b;release a;shutdown",
         "new p;new q;create c;add-child p c;+remove-from-parent c;add-child q c",
         "new p;new q;create c;add-child p c;frame;+retain c;+remove-from-parent c;add-child q c;+release c",
         "push;create a;+pop;frame",
@@ -148,19 +147,19 @@ fn a_repair_is_judged_on_the_scenario_as_written() {
         // A mistake that the first one hides is left for the next check.
         "create a;-autorelease a;frame;create b;frame;use b",
         "create a;-autorelease a;frame;new b;shutdown",
-        "new p;create a;+retain a;frame;add-child p a;add-child p a",
+        "new p;create a;+retain a;+on-destroy p release a;frame;add-child p a;add-child p a",
     ]);
     let fix = foremost("create a;autorelease a;frame;pop").unwrap().fix;
     assert!(fix.ends_with("line 2; the scenario then still fails for another reason"), "{fix}");
 }
 
 #[test]
-fn a_repair_suits_every_engine_that_is_named_or_says_that_it_does_not() {
+fn a_repair_suits_every_engine_that_is_named() {
     // 2.2 releases children last to first, so there `a` needs `b` for longer than it lives.
     let scene = "new p;create a;create b;add-child p a;add-child p b;frame;on-destroy a use b;delete p;use p";
     assert!(mended(&format!("engine 3.2;{scene}")).ends_with("use p;delete p"));
     let fix = foremost(&format!("engine 3.2 2.2;{scene}")).unwrap().fix;
-    assert!(fix.ends_with("but breaks the scenario under cocos2d-x 2.2"), "{fix}");
+    assert!(fix.ends_with("no small edit is known to be safe"), "{fix}");
 
     // Under 2.2 the child list is pooled, so `c` outlives `p`.
     let scene = "new p;new c;add-child p c;delete c;delete p;use c";
@@ -191,6 +190,8 @@ fn comments_indentation_and_spelling_are_kept() {
 #[test]
 fn without_a_repair_the_fix_explains_and_says_why() {
     for (text, ending) in [
+        // No function of the game runs just before `shutdown`.
+        ("create a;create b;insert a b;insert b a;shutdown", "no small edit is known to be safe"),
         ("new a;add-child a a", "its own tree; no small edit is known to be safe"),
         (
             "create a;frame;expect destroyed a;use a",
@@ -237,7 +238,10 @@ fn each_kind_of_repair_is_put_into_words() {
             "add `retain a` after line 2; or, if `a` is meant to be gone by then, stop using it",
         ),
         ("create a;new o;on-destroy o release a;release o", "add `retain a` after line 1"),
-        ("create a;create b;insert a b;insert b a;frame;shutdown", "add `erase b a` before line 6"),
+        (
+            "new a;create b;insert a b;insert b a;release a;shutdown",
+            "add `erase a b` before line 5",
+        ),
     ] {
         assert_eq!(foremost(text).unwrap().fix, fix, "{text}");
     }
@@ -251,8 +255,8 @@ fn a_repair_may_leave_or_lessen_another_problem() {
         "push;+pop;frame;-pop;push;frame;pop",
         "+push;pop;frame;pop",
         &format!("{family};repeat 2;use c;remove-from-parent c;end;release p"),
-        "create a;+retain a;new v;frame;insert v a;erase v a;repeat 2;expect count a 1;insert v a;end",
-        "new p;create a;+retain a;frame;add-child p a;add-child p a;expect fault tree.reparent",
+        "create a;new v;+retain a;+on-destroy v release a;frame;insert v a;erase v a;repeat 2;expect count a 1;insert v a;end",
+        "new p;create a;+retain a;+on-destroy p release a;frame;add-child p a;add-child p a;expect fault tree.reparent",
     ]);
 }
 

@@ -36,12 +36,12 @@ fn every_reported_bug_gets_the_cause_or_warning_that_its_comment_names() {
     let wanted = [
         ("release-created", Rule::DestroyHeld, Some("release x")),
         ("autorelease-twice", Rule::DestroyHeld, Some("autorelease x")),
-        ("missing-retain", Rule::ObjectDead, Some("frame")),
+        ("missing-retain", Rule::ObjectDead, Some("create node")),
         ("delete-while-retained", Rule::DestroyHeld, None),
         ("remove-self-in-callback", Rule::ObjectDead, Some("remove-from-parent button")),
         ("nested-pool-across-frame", Rule::ObjectDead, Some("pop")),
         ("shutdown-order", Rule::ObjectDead, Some("delete scripts")),
-        ("create-on-worker-thread", Rule::ObjectDead, Some("frame")),
+        ("create-on-worker-thread", Rule::ObjectDead, Some("create x")),
         ("autorelease-in-destructor", Rule::PoolLost, None),
         ("retain-cycle", Rule::LeakCycle, None),
     ];
@@ -71,9 +71,9 @@ fn every_reported_bug_gets_the_cause_or_warning_that_its_comment_names() {
 #[test]
 fn each_fault_names_its_objects_and_its_cause() {
     assert_all(&[
-        ("create a;frame;use a", &["object.dead 3<2 a"]),
+        ("create a;frame;use a", &["object.dead 3<1 a"]),
         ("new a;on-destroy a new b;use b", &["object.dead 3 b"]),
-        ("create a;create b;frame;add-child b a", &["object.dead 4<3 b"]),
+        ("create a;create b;frame;add-child b a", &["object.dead 4<2 b"]),
         ("new a;new b;on-destroy a release b;release a;use b", &["object.dead 5<4 b"]),
         ("engine 2.2;create a;release a;frame;use a", &["object.dead 5<3 a"]),
         ("create a;release a", &["destroy.held 2<2 a"]),
@@ -230,7 +230,7 @@ fn the_latest_overdraft_is_the_cause_and_earlier_ones_are_shown() {
     let finding = findings("create x;autorelease x;retain x;release x;frame").remove(0);
     assert_eq!(finding.cause.unwrap().line, 4);
     assert!(finding.related.iter().map(|remark| remark.line).eq([2]));
-    assert_all(&[("create x;autorelease x;retain x;frame;use x", &["object.dead 5<4 x"])]);
+    assert_all(&[("create x;autorelease x;retain x;frame;use x", &["object.dead 5<2 x"])]);
 }
 
 #[test]

@@ -12,6 +12,7 @@ mod language;
 mod narration;
 mod orders;
 mod play;
+mod repairs;
 mod review;
 mod review_services;
 mod service_diagnosis;

@@ -86,7 +86,7 @@ fn a_long_history_keeps_three_changes_from_its_start_and_six_from_its_end() {
 fn of_many_overdrafts_the_earliest_and_the_latest_lines_are_shown_once_each() {
     let related = |middle: &str| -> Vec<u32> {
         let finding = first(&format!("create a;{middle}release a"));
-        finding.related.iter().map(|remark| remark.line).collect()
+        finding.related.iter().chain(&finding.cause).map(|remark| remark.line).collect()
     };
     let repaid = "autorelease a;retain a;";
     let pooled = |middle: &str| format!("{middle}frame;");

@@ -134,7 +134,7 @@ fn a_death_is_blamed_on_the_callback_line_and_names_the_holder() {
         (
             "destroy.busy",
             "stops its actions",
-            "engine axmol;new n;create a;run-action n a;release n;+retain n;!stop-actions n;+release n",
+            "engine axmol;new n;create a;run-action n a;-release n;!stop-actions n;+release n",
         ),
     ]);
 }
@@ -155,7 +155,7 @@ fn a_change_to_a_busy_list_says_what_the_engine_was_doing() {
         (
             "holder.busy",
             "its `onEnter` is walking",
-            "create s;create n;add-child s n;new m;-?on-enter n add-child s m;run-scene s;!frame;+add-child s m",
+            "create s;create n;add-child s n;new m;-?on-enter n add-child s m;+add-child s m;run-scene s;!frame",
         ),
         (
             "holder.busy",

@@ -182,6 +182,7 @@ impl Replay<'_> {
         {
             return Ok(());
         }
+        self.trial.has_paused = true;
         let cover = self.callbacks.new_object();
         self.note_birth(cover, Birth { line, name: NO_NAME });
         let (push, pop) = (Op::Service(Service::PushScene(cover)), Op::Service(Service::PopScene));

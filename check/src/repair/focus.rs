@@ -18,6 +18,8 @@ pub(super) struct Focus {
     /// The line that made the object, and the one during which it died.
     pub(super) made: Option<u32>,
     pub(super) died: Option<u32>,
+    /// For a leak in a plain scenario, the names whose objects died, each with that line.
+    pub(super) deaths: Vec<(Id, u32)>,
     /// The innermost line that was running, and the outermost.
     pub(super) acting: u32,
     pub(super) operation: u32,

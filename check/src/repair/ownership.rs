@@ -102,8 +102,14 @@ impl<'a> Scope<'a> {
             return false;
         };
         let Some((Some(holder), held)) = handed.handover() else { return false };
-        let may_outlast_holder =
-            |row: &Row| row.callback.is_some_and(|(_, user)| user != holder && user != held);
+        let may_outlast_holder = |row: &Row| match row.callback {
+            Some((_, user)) => user != holder && user != held,
+            None => self
+                .focus
+                .deaths
+                .iter()
+                .any(|&(name, line)| name == holder && (handed.line..row.line).contains(&line)),
+        };
         let lets_go = |row: Row| {
             row.line != handed.line
                 && row.op().zip(handed.op()).is_some_and(|(op, given)| may_undo(op, given, held))

@@ -110,6 +110,12 @@ fn focus_of(trial: &Trial, problem: Problem) -> Focus {
         as_this: Vec::new(),
         made: birth.map(|it| it.line),
         died: birth.and_then(|it| trial.deaths.get(&it).copied()),
+        deaths: match problem.rule {
+            Rule::LeakUnreleased => {
+                trial.deaths.iter().map(|(it, &line)| (it.name, line)).collect()
+            }
+            _ => Vec::new(),
+        },
         acting: arose.callback_line.unwrap_or(problem.line),
         operation: problem.line,
         blamed: arose.cause,
@@ -176,6 +182,10 @@ impl Judge for Paths<'_> {
             for &detour in &all {
                 let before = replay(scenario, edition, Some(detour), budget)?;
                 let after = replay(&edited, edition, Some(detour), budget)?;
+                // Only one of them knew enough of its callbacks to pause.
+                if before.has_paused != after.has_paused {
+                    continue;
+                }
                 // It has made up for a line that recurs, but only once.
                 let comes_back = position == 0
                     && !edit.kind.is_local()

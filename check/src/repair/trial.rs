@@ -73,6 +73,8 @@ pub(super) struct Trial {
     pub(super) births: BTreeMap<Id, Birth>,
     /// After each frame and touch and before the end, up to the first fault.
     pub(super) pictures: Vec<Picture>,
+    /// Whether a detour pushed and popped a scene.
+    pub(super) has_paused: bool,
 }
 
 impl Trial {

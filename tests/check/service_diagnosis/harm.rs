@@ -30,7 +30,7 @@ fn a_leak_is_mended_in_the_owners_destructor_or_with_create() {
     );
     assert_eq!(
         findings(&text)[0].fix,
-        "remove `on-enter s retain x` on line 3, and remove `on-enter s retain x` on line 10, and add `retain x` after line 3"
+        "remove `on-enter s retain x` on line 3, and add `retain x` after line 3, and remove `on-enter s retain x` on line 10"
     );
 }
 
@@ -80,7 +80,9 @@ fn nothing_is_retained_for_a_use_that_outlived_its_object() {
         "STAGE;create a;run-action n a;on-done a remove-from-parent n;frame;frame;add-child s n",
     ] {
         let help = help_alone(case);
-        assert!(help.contains("withdraw the callback") && !help.contains("retain"), "{help}");
+        assert!(help.contains("clear the pointer") && !help.contains("retain"), "{help}");
+        let is_in_callback = case.contains("s use n") || case.contains("a use n");
+        assert_eq!(help.contains("withdraw the callback"), is_in_callback, "{case}: {help}");
     }
 }
 
@@ -93,7 +95,7 @@ fn nothing_is_retained_for_a_call_that_may_be_a_stale_callback() {
         "STAGE;create x;frame;create c;add-child x c",
         "STAGE;remove-from-parent n;use n",
     ] {
-        assert!(help_alone(case).contains("withdraw the callback"), "{case}");
+        assert!(help_alone(case).contains("clear the pointer"), "{case}");
     }
     assert_cases(&[(
         "object.dead",

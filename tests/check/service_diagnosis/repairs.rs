@@ -60,7 +60,7 @@ fn a_repair_suits_a_callback_that_runs_again() {
         (
             "leak.service",
             "the touch dispatcher keeps",
-            "engine 2.2;create s;create n;+on-exit n unlisten n;add-child s n;-?listen n fixed;+on-enter n listen n fixed;run-scene s;frame;remove-from-parent n;!frame",
+            "engine 2.2;create s;create n;add-child s n;-?listen n fixed;+on-enter n listen n fixed;+on-exit n unlisten n;run-scene s;frame;remove-from-parent n;!frame",
         ),
         (
             "destroy.held",
@@ -93,7 +93,7 @@ fn what_must_not_be_done_again_leaves_on_enter() {
         (
             "holder.busy",
             "is walking",
-            "create s;create n;add-child s n;-on-enter n create x;-?on-enter n add-child s x;run-scene s;!frame;+create x;+add-child s x",
+            "create s;create n;add-child s n;-on-enter n create x;-?on-enter n add-child s x;+create x;+add-child s x;run-scene s;!frame",
         ),
     ]);
 }
@@ -114,12 +114,12 @@ fn an_object_is_kept_in_a_way_that_leaks_on_no_path() {
         (
             "object.dead",
             "`a` is",
-            "STAGE;create m;add-child s m;listen m;create a;+set m a a;?frame;on-touch m run-action m a;!touch m",
+            "STAGE;create m;add-child s m;listen m;?create a;+retain a;+on-destroy m release a;frame;on-touch m run-action m a;!touch m",
         ),
         (
             "object.dead",
             "`x` is",
-            "STAGE;create m;add-child s m;create x;+set m x x;run-action m x;?frame;!run-action m x",
+            "STAGE;create m;add-child s m;create x;+retain x;+on-destroy m release x;?run-action m x;frame;!run-action m x",
         ),
     ]);
     // `x` holds `m`, so a member of `m` would close a cycle.
@@ -127,23 +127,19 @@ fn an_object_is_kept_in_a_way_that_leaks_on_no_path() {
         "{STAGE};create m;add-child s m;schedule m;create x;set x target m;frame;on-update m run-action m x;frame"
     );
     let found = findings(&text).remove(0);
-    assert!(found.fix.starts_with("add `retain x`"), "{}", found.fix);
+    assert!(found.repair.is_none(), "{}", found.fix);
 }
 
 #[test]
 fn a_repair_says_what_it_relies_on() {
     for (case, caution) in [
-        (
-            "create m;create x;retain x;on-destroy m use x;frame;quit;shutdown",
-            "must take a reference of its own",
-        ),
-        ("engine 2.2;create x;schedule x;frame;frame;quit", "add the node to one instead"),
-        ("create a;run-action n a 9;run-action n a", "stop this one alone"),
+        ("engine 2.2;create x;schedule x;frame;frame;quit", "add it to a scene"),
+        ("create b;run-action n b 9;create a;run-action n a 9;run-action n a", "no small edit"),
         (
             "new x;listen n;on-touch n use x;on-touch n release x;quit;shutdown",
             "line 9 would give it up, but that callback never ran",
         ),
-        ("create x;frame;run-action n x", "has to give that reference back"),
+        ("create x;frame;run-action n x", "a new `RefPtr` member"),
     ] {
         let fix = findings(&format!("{STAGE};{case}")).remove(0).fix;
         assert!(fix.contains(caution), "{case}: {fix}");

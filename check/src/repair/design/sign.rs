@@ -114,6 +114,7 @@ pub(super) fn focus_of(
         as_this,
         made: objects.first().map(|&id| world.origin(id).line),
         died: None,
+        deaths: Vec::new(),
         acting,
         operation: acting,
         blamed: blamed.map(|line| line % ADDED),

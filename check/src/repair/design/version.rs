@@ -4,6 +4,7 @@ use super::sign::Sign;
 use crate::play::Limits;
 use crate::play::compile::compile;
 use crate::play::design::Design;
+use crate::play::events::Event;
 use crate::play::interpreter::Game;
 use crate::play::search::{Problem, Symptom, search};
 use crate::play::world::World;
@@ -16,6 +17,9 @@ use poolproof_harness::{Engine, Op};
 /// A state of a search counts for this many events, and looking ahead for leaks for this many states.
 const EVENTS_OF_A_STATE: u64 = 4;
 const STATES_OF_LOOKAHEAD: u64 = 200;
+
+/// How many more events may pass before an edit has made a leak smaller.
+const LOOKAHEAD: u32 = 3;
 
 pub(super) struct Version {
     pub(super) scenario: Scenario,
@@ -110,7 +114,7 @@ impl Version {
         budget: &mut Budget,
     ) -> Result<Result<bool, Problem>, CutShort> {
         let (game, mut world) = (self.game(), self.blank(engine));
-        let mut events = Vec::new();
+        let (mut events, mut tried) = (Vec::new(), 0);
         let mut run = || {
             world.set_up(&game, None).map_err(Symptom::Fault)?;
             for &cue in order {
@@ -121,13 +125,29 @@ impl Version {
             let remainder = world.clone().remainder(&game).map_err(Symptom::FaultOnQuitting)?;
             Ok(match target {
                 Sign::Fault(..) => true,
-                Sign::Leak(_) => remainder.size < size,
+                Sign::Leak(_) => {
+                    remainder.size < size || shrinks(&game, &world, size, LOOKAHEAD, &mut tried)
+                }
                 Sign::Growth(line) => world.pile(&game, line).is_none(),
                 Sign::Overdrawn(line) => remainder.overdrawn != Some(line),
             })
         };
         let followed = run();
-        budget.spend(self.scenario.steps() / 4 + (order.len() as u64 + 2) * work(&world))?;
+        budget
+            .spend(self.scenario.steps() / 4 + (order.len() as u64 + tried + 2) * work(&world))?;
         Ok(followed.map_err(|symptom| Problem { order: events, symptom }))
     }
+}
+
+/// Whether quitting leaves less than `size` after up to so many `events`. It counts those `tried`.
+fn shrinks(game: &Game, world: &World, size: u64, events: u32, tried: &mut u64) -> bool {
+    let offers = if events == 0 { Vec::new() } else { world.events(game.design) };
+    // What is under way ends in a frame or in a block.
+    offers.into_iter().filter(|it| matches!(it, Event::Frame | Event::Block(_))).any(|event| {
+        *tried += 2;
+        let mut next = world.clone();
+        next.happen(game, event, None).is_ok()
+            && (next.clone().remainder(game).is_ok_and(|it| it.size < size)
+                || shrinks(game, &next, size, events - 1, tried))
+    })
 }

@@ -33,7 +33,7 @@ impl<'a> Grammar<'a> {
         }
     }
 
-    /// As the object is made or stored, or beside the callback that gives it up.
+    /// As the object is made or stored, beside the callback that gives it up, or just in time.
     fn retains(&mut self) {
         let scope = self.scope;
         let stores = scope.mentions.iter().filter_map(|row| Some((row.after(), row.assigned()?)));
@@ -42,7 +42,9 @@ impl<'a> Grammar<'a> {
             let place = self.layout.opener(row).unwrap_or(row).before().outside();
             Some((place, scope.operand(row)?))
         });
-        for (place, name) in stores.chain(beside).collect::<Vec<_>>() {
+        let death = scope.focus.died.and_then(|line| self.layout.row(line));
+        let in_time = death.map(Row::before).zip(scope.focus.names.first().copied());
+        for (place, name) in stores.chain(beside).chain(in_time).collect::<Vec<_>>() {
             self.offer(Kind::Retain, [place.add(&[call(Verb::Retain, name)])]);
         }
     }

@@ -61,11 +61,17 @@ impl<'a> Grammar<'a> {
         let is_managed = |row: &Row| matches!(row.op(), Some(Op::Member(_) | Op::Service(_)));
         let is_managed = self.scope.mentions.iter().any(is_managed);
         for row in self.givers() {
-            if is_managed || !row.runs_at(Callback::Destroy) {
-                self.offer(Kind::Call, [row.removed()]);
-            }
             if let Some(Op::Delete(name)) = row.op() {
                 self.offer(Kind::Call, [row.reworded(Op::Call(Verb::Release, name))]);
+            }
+            let is_twin = |it: &Row| {
+                it.line != row.line && (it.function, it.op()) == (row.function, row.op())
+            };
+            if is_managed
+                || !row.runs_at(Callback::Destroy)
+                || self.scope.mentions.iter().any(is_twin)
+            {
+                self.offer(Kind::Call, [row.removed()]);
             }
         }
     }
