@@ -46,6 +46,24 @@ fn a_lambda_holds_its_object_and_lets_go_on_every_path() {
 }
 
 #[test]
+fn a_mistake_within_one_function_is_mended_there() {
+    assert_repair("when touch n;+use this;remove-from-parent this;-use this;end");
+}
+
+#[test]
+fn a_design_keeps_no_node_for_a_late_callback_and_releases_no_singleton() {
+    for case in [
+        format!(
+            "{STAGE};create x;add-child s x;event die x;remove-from-parent x;end;when touch n;use x;end"
+        ),
+        format!("new x;{STAGE};when touch n;use x;end"),
+    ] {
+        let fix = findings(&format!("{case};run-scene s;play")).remove(0).fix;
+        assert!(!fix.contains("`retain x`") && !fix.contains("`release x`"), "{case}: {fix}");
+    }
+}
+
+#[test]
 fn a_pointer_is_cleared_by_the_destructor_of_its_own_object() {
     let cleared = "+when destroy x;+  if x is this;+    let x null;+  end;+end";
     assert_repair(&format!(

@@ -69,6 +69,25 @@ impl<'a> Scope<'a> {
         self.is_argument() || self.handovers().is_empty() && self.lines(Row::takes).is_empty()
     }
 
+    /// Whether it is a node that has left the tree for good. To keep it would let a late callback go
+    /// on working with it, which only the object of that callback may choose to do.
+    pub(super) fn has_left_for_good(&self) -> bool {
+        let additions = self.lines(|row| row.is(&[Keyword::AddChild]));
+        let is_reuse = |row: &Row| {
+            self.acting.is_some_and(|it| it.function == row.function && it.line <= row.line)
+        };
+        !additions.is_empty() && !additions.iter().any(is_reuse)
+    }
+
+    /// Whether one function lets go of the object and then uses it.
+    pub(super) fn is_let_go_just_before(&self) -> bool {
+        self.blamed.zip(self.acting).is_some_and(|(blamed, acting)| {
+            blamed.function == acting.function
+                && blamed.line < acting.line
+                && blamed.assigned().is_none()
+        })
+    }
+
     fn dies_in_function_of_use(&self) -> bool {
         let Some((blamed, acting)) = self.blamed.zip(self.acting) else { return false };
         let function =

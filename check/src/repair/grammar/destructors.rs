@@ -4,7 +4,7 @@ use super::guards::guarded;
 use super::{Grammar, Kind};
 use crate::repair::edit::{Change, Code};
 use crate::repair::layout::{Function, Place, Row, call};
-use poolproof_harness::program::{Callback, Id, Member, Op, Rule, Verb};
+use poolproof_harness::program::{Callback, Id, Keyword, Member, Op, Rule, Verb};
 use poolproof_harness::scenario::Value;
 
 impl<'a> Grammar<'a> {
@@ -23,7 +23,7 @@ impl<'a> Grammar<'a> {
         }
         match self.scope.focus.rule {
             Rule::LeakUnreleased => self.releasing_a_member(),
-            Rule::ObjectDead if !self.scope.lacks_retain() => self.keeping_a_member(),
+            _ if !self.scope.is_let_go_just_before() => self.keeping_a_member(),
             _ => {}
         }
     }
@@ -77,6 +77,10 @@ impl<'a> Grammar<'a> {
             let Some(name) = scope.operand(row) else { continue };
             for owner in scope.owners() {
                 let place = self.once_both_exist(row, owner);
+                // What is made with `new` before its user is no member of that, but may be a singleton.
+                if row.is(&[Keyword::New]) && place != row.after() {
+                    continue;
+                }
                 for changes in self.in_destructor(owner, place, call(Verb::Release, name)) {
                     self.offer(Kind::Release, [changes]);
                 }
@@ -84,8 +88,13 @@ impl<'a> Grammar<'a> {
         }
     }
 
-    fn keeping_a_member(&mut self) {
+    pub(super) fn keeping_a_member(&mut self) {
         let scope = self.scope;
+        if scope.focus.rule != Rule::ObjectDead || scope.lacks_retain() {
+            return;
+        }
+        let user = scope.acting.and_then(|row| self.layout.object_of(row));
+        let is_late = self.layout.is_design() && scope.has_left_for_good();
         let assigns = |row: &Row| !matches!(row.code(), Some(Code::Let(_, Value::Null)));
         let stored = |row: &Row<'a>| {
             Some((*row, row.assigned().filter(|it| scope.focus.names.contains(it))?))
@@ -95,6 +104,10 @@ impl<'a> Grammar<'a> {
             scope.mentions.iter().rev().filter(|it| assigns(it)).filter_map(stored).collect();
         for owner in scope.owners() {
             for &(row, name) in &stores {
+                let is_users_own = Some(owner) == user && matches!(row.code(), Some(Code::Let(..)));
+                if is_late && !is_users_own {
+                    continue;
+                }
                 let place = self.once_both_exist(row, owner);
                 // Any other function may run again, and would retain once more.
                 let maker = self.layout.maker(owner, row.line);

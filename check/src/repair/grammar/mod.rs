@@ -63,6 +63,10 @@ pub(super) fn enumerate(scope: &Scope) -> Vec<Candidate> {
     grammar.destructor_lines();
     grammar.moves();
     grammar.added_lines();
+    // A mistake within one function is best mended there.
+    if scope.is_let_go_just_before() {
+        grammar.keeping_a_member();
+    }
     grammar.doubtful_removals();
     grammar.guards();
     grammar.found
