@@ -13,7 +13,7 @@ pub fn diagnostic<'a>(shared: &Shared, origin: &Origin<'a>) -> Diagnostic<'a> {
     let rule = finding.rule.map(Rule::id);
     let mut diagnostic =
         Diagnostic::new(finding.level, rule, headline(finding), marks(finding, origin));
-    if finding.level == Level::Note {
+    if finding.level == Level::Note && rule.is_none() {
         diagnostic.id = Some("unsent");
     }
     Diagnostic { is_expected: finding.expected, notes: notes(shared, origin), ..diagnostic }
