@@ -4,7 +4,7 @@ use super::compile::compile;
 use super::design::Design;
 use super::fingerprint::fingerprint;
 use super::interpreter::Game;
-use super::plain::{Rerun, writable};
+use super::plain::Rerun;
 use super::world::World;
 use poolproof_harness::scenario::Scenario;
 use poolproof_harness::{Engine, Model, Rule};
@@ -57,12 +57,7 @@ impl<'a> Orders<'a> {
         }
         let rerun = Rerun::of(self.scenario, &game, self.model(), &order, true);
         let fault = rerun.stop.map(|stop| stop.rule);
-        let can_be_stated = rerun.trace.second_call.is_none()
-            && !matches!(fault, Some(Rule::PointerNull | Rule::CallbackEndless));
-        let saved = can_be_stated.then(|| {
-            let plain = rerun.plain().with_names(writable(&rerun.names()));
-            format!("engine {}\n{plain}", self.engine)
-        });
+        let saved = rerun.saved(self.engine, fault).ok();
         RandomOrder { events: rerun.order(), fault, saved }
     }
 
