@@ -247,11 +247,6 @@ fn a_leak_is_reported_at_its_root_and_blamed_on_what_skipped_cleanup() {
         ),
         (
             "leak.service",
-            "`n` leaks",
-            "STAGE;create a;run-action n a forever;create t;?push-scene t;frame;!quit;shutdown",
-        ),
-        (
-            "leak.service",
             "the touch dispatcher keeps",
             "engine 2.2;STAGE;?listen n fixed;+unlisten n;remove-from-parent n;!frame",
         ),

@@ -22,13 +22,19 @@ fn is_registered(node: Id, model: &Model) -> bool {
     model.ledger().services_holding(node).any(|holder| is_registration(holder, node, model))
 }
 
-/// The leaks whose roots are not in `reported`, oldest first. All that leaks is added to it.
-/// `quitting` says that `quit` comes next.
-pub(crate) fn find(graph: Graph, quitting: bool, reported: &mut HashSet<Id>) -> Vec<Stranded> {
+/// The leaks whose roots are not in `settled`, oldest first. All that leaks or is excused is
+/// added to it. `quitting` says that `quit` comes next.
+pub(crate) fn find(graph: Graph, quitting: bool, settled: &mut HashSet<Id>) -> Vec<Stranded> {
     let model = graph.model;
     let mut suspects: Vec<Id> = model.ids().filter(|&id| is_registered(id, model)).collect();
     if suspects.is_empty() {
         return Vec::new();
+    }
+    if quitting {
+        // The Director ends without cleaning up a covered scene, and the game is not to blame.
+        let running = model.services().running_scene();
+        let covered = model.ledger().objects(Holder::Stack).filter(|&it| Some(it) != running);
+        spread(graph, covered, |id| settled.insert(id));
     }
     let mut sound = HashSet::new();
     spread(graph, model.ids().filter(|&id| has_anchor(graph, id)), |id| sound.insert(id));
@@ -37,7 +43,7 @@ pub(crate) fn find(graph: Graph, quitting: bool, reported: &mut HashSet<Id>) -> 
     if model.rules().services.drops_lone_targets && !services.has_quit() && !services.is_ending() {
         sound.extend(dropped(graph, &suspects));
     }
-    suspects.retain(|id| !sound.contains(id) && !reported.contains(id));
+    suspects.retain(|id| !sound.contains(id) && !settled.contains(id));
     if !suspects.is_empty() && (quitting || services.is_ending()) && !services.has_quit() {
         let in_use = unregistered_on_quitting(model, &suspects, &sound);
         spread(graph, in_use, |id| sound.insert(id));
@@ -57,7 +63,7 @@ pub(crate) fn find(graph: Graph, quitting: bool, reported: &mut HashSet<Id>) -> 
     suspects.retain(|&id| spread(graph, [id], |id| !sound.contains(&id) && seen.insert(id)) > 0);
     let mut leaks = Vec::new();
     for &node in suspects.iter().rev() {
-        let size = spread(graph, [node], |id| !sound.contains(&id) && reported.insert(id));
+        let size = spread(graph, [node], |id| !sound.contains(&id) && settled.insert(id));
         if size > 0 {
             leaks.push(Stranded { node, hanging: size - 1 });
         }

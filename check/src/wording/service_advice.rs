@@ -147,9 +147,6 @@ pub(crate) fn stranded(
     let verb = if services.len() == 1 { "keeps" } else { "keep" };
     let services = services.join(" and ");
     let remedy = match incident.cause {
-        Some((Blame::SuspendedScene, _)) if model.services().has_quit() => {
-            "; its scene was only covered when the Director ended, so if the process ends too, it needs no change"
-        }
         Some((Blame::DroppedScene | Blame::SuspendedScene, _)) => {
             "; a scene that leaves the stack while it is not running gets no cleanup, so make one scene call in a frame, or pop several scenes with `popToSceneStackLevel`"
         }

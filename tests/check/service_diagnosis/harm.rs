@@ -140,10 +140,16 @@ fn no_edit_only_moves_a_callbacks_line_to_another_event() {
 }
 
 #[test]
+fn quitting_from_a_pause_scene_is_no_leak() {
+    let covered = "create a;run-action n a forever;create t;push-scene t;frame";
+    assert!(findings(&format!("{STAGE};{covered};quit;shutdown")).is_empty());
+    let detached = format!("{STAGE};{covered};remove-from-parent n no-cleanup;quit;shutdown");
+    assert_eq!(findings(&format!("engine 3.2;{detached}")).len(), 1);
+}
+
+#[test]
 fn a_scene_that_got_no_cleanup_is_not_mended_one_node_at_a_time() {
     let covered = "create a;run-action n a forever;create t;push-scene t;frame";
-    let help = help_alone(&format!("STAGE;{covered};quit;shutdown"));
-    assert!(help.contains("if the process ends too, it needs no change"), "{help}");
     let help = help_alone(&format!(
         "engine 2.2;create r;run-scene r;frame;create s;create n;add-child s n;push-scene s;frame;{covered};pop-scene;pop-scene;frame;frame"
     ));
