@@ -68,7 +68,7 @@ impl LeakSearch<'_> {
         };
         let order = graph.order(position);
         let world = self.world_after(&order)?;
-        if !self.can_reach(&world, is_smaller)? {
+        if !self.faults_on_uncovering(&world) && !self.can_reach(&world, is_smaller)? {
             problems.push(Problem { order, symptom: Symptom::Leak(remainder.lines.clone()) });
         }
         Ok(())
@@ -101,6 +101,12 @@ impl LeakSearch<'_> {
             }
         }
         Ok(())
+    }
+
+    /// The way back to a covered scene is what tidies it. If that faults, the fault is the finding.
+    fn faults_on_uncovering(&self, world: &World) -> bool {
+        world.events(self.game.design).contains(&Event::Uncover)
+            && world.clone().happen(self.game, Event::Uncover, None).is_err()
     }
 
     /// Most remainders are seen to shrink by events that the search has tried already.
