@@ -21,7 +21,7 @@ pub struct Comparison {
     /// Whether it uses services or members, which have a table of versions of their own.
     pub has_services: bool,
     /// The versions, in the order of [`RuleSet::ALL`] or, with services, of
-    /// [`Edition::RUN`](crate::Edition::RUN).
+    /// [`Edition::RUN`](poolproof_harness::Edition::RUN).
     pub columns: Vec<Column>,
     /// With services, every version, oldest first. Neighbours with the same faults and warnings are
     /// one span.

@@ -32,7 +32,7 @@ impl<'a> Grammar<'a> {
             self.out_of_the_engines_way();
         }
         for &row in counting.iter().filter(|_| is_design) {
-            self.to_any_block(row);
+            self.move_to_any_block(row);
         }
     }
 
@@ -59,7 +59,7 @@ impl<'a> Grammar<'a> {
         }
     }
 
-    fn to_any_block(&mut self, row: Row<'a>) {
+    fn move_to_any_block(&mut self, row: Row<'a>) {
         let scope = self.scope;
         let mut places = scope.places();
         places.retain(|&(_, beside)| self.layout.loop_of(beside) == self.layout.loop_of(row));
