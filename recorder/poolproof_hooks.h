@@ -4,6 +4,8 @@
 #ifndef POOLPROOF_HOOKS_H
 #define POOLPROOF_HOOKS_H
 
+#include <stddef.h>
+
 #if defined(_MSC_VER)
 #define POOLPROOF_NOINLINE __declspec(noinline)
 #else
@@ -38,6 +40,20 @@ private:
     Hook& operator=(const Hook&);
     Call call_;
 };
+
+POOLPROOF_NOINLINE void* hookedMalloc(size_t size);
+POOLPROOF_NOINLINE void* hookedCalloc(size_t count, size_t size);
+POOLPROOF_NOINLINE void* hookedRealloc(void* old, size_t size);
+void hookedFree(void* start);
+
+// A file that keeps pointers to objects in memory from `malloc` defines this before the include.
+#if defined(POOLPROOF_HOOK_MALLOC)
+#define malloc(size) ::poolproof::hookedMalloc(size)
+#define calloc(count, size) ::poolproof::hookedCalloc(count, size)
+#define realloc(old, size) ::poolproof::hookedRealloc(old, size)
+#define free(start) ::poolproof::hookedFree(start)
+#endif
+
 #define POOLPROOF_HOOK(kind, subject) ::poolproof::Hook poolproofHook(::poolproof::Call::kind, subject)
 #else
 #define POOLPROOF_HOOK(kind, subject) ((void)0)

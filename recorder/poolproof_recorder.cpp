@@ -5,7 +5,7 @@
 // Either way each becomes a `Call`, and its events go into a shared mapping of the trace, which
 // outlives any crash. One lock guards all that threads share.
 //
-// No variable here has a constructor or destructor, and all memory comes straight from the system.
+// No table here has a constructor or destructor, and all their memory comes straight from the system.
 // So the recorder works before and after `main`, and when the game has ruined its heap.
 //
 // Each section uses only those above it.
@@ -36,7 +36,15 @@
 
 #include "parts/objects.h"
 
+#include "parts/blocks.h"
+
 #include "parts/dead.h"
+
+#include "parts/scan.h"
+
+#include "parts/snapshots.h"
+
+#include "parts/traps.h"
 
 #include "parts/crashes.h"
 
@@ -47,3 +55,5 @@
 #include "parts/calls.h"
 
 #include "parts/ways_in.h"
+
+#include "parts/allocators.h"

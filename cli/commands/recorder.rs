@@ -14,7 +14,7 @@ macro_rules! shipped {
 
 const SOURCE: (&str, &str) = shipped!("poolproof_recorder.cpp");
 
-const PARTS: [(&str, &str); 18] = [
+const PARTS: [(&str, &str); 23] = [
     shipped!("parts/engine.h"),
     shipped!("parts/basics.h"),
     shipped!("parts/posix.h"),
@@ -27,12 +27,17 @@ const PARTS: [(&str, &str); 18] = [
     shipped!("parts/stacks.h"),
     shipped!("parts/classes.h"),
     shipped!("parts/objects.h"),
+    shipped!("parts/blocks.h"),
     shipped!("parts/dead.h"),
+    shipped!("parts/scan.h"),
+    shipped!("parts/snapshots.h"),
+    shipped!("parts/traps.h"),
     shipped!("parts/crashes.h"),
     shipped!("parts/glibc.h"),
     shipped!("parts/start.h"),
     shipped!("parts/calls.h"),
     shipped!("parts/ways_in.h"),
+    shipped!("parts/allocators.h"),
 ];
 
 pub fn run(args: &args::Recorder, console: &mut Console) -> Result<Status, Unusable> {

@@ -58,7 +58,18 @@ POOLPROOF_UNCHECKED void store(Word address, Word value) { *reinterpret_cast<vol
 struct Range {
     Word start, end;
     bool holds(Word address) const { return start <= address && address < end; }
+
+    void widen(Range other) {
+        if (start == end || other.start < start) start = other.start;
+        if (other.end > end) end = other.end;
+    }
 };
+
+#pragma pack(push, 1)
+struct Unaligned {
+    Word value;
+};
+#pragma pack(pop)
 
 // A program or shared library.
 struct Module {
@@ -68,9 +79,17 @@ struct Module {
     char path[1024];
     unsigned char buildId[64];
     uint32_t buildIdSize;
+    enum { kMostData = 8 };
+    Range data[kMostData];  // its writable parts
+    uint32_t dataCount;
+    Range threadData;  // the calling thread's, where the system tells
+
+    void addData(Range range) {
+        if (dataCount < kMostData) data[dataCount++] = range;
+    }
 };
 
-enum StackFlag { kCutShort = 1, kStartsAtFault = 2, kStartsInHook = 4 };
+enum StackFlag { kCutShort = 1, kStartsAtFault = 2, kStartsInHook = 4, kNotAnEvent = 8 };
 
 // Where the recorder was entered.
 struct Site {
@@ -80,8 +99,10 @@ struct Site {
 };
 
 #if defined(POOLPROOF_HOOKS)
+const uint8_t kWayIn = 2;
 bool isInWrapper(Word) { return false; }
 #else
+const uint8_t kWayIn = 1;
 bool isInWrapper(Word address) {
     const Word start = word(__start_poolproof_wrappers);
     return address - start < word(__stop_poolproof_wrappers) - start;

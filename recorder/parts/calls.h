@@ -26,10 +26,13 @@ void made(Word address, const Stack& stack) {
     const uint32_t stackId = idOf(stack);
     Object* object = objectAt(address);
     if (!object) return;
-    *object = Object{0, 0, kAlive, kManagerOwnsPools && (managing || autoreleasing), sizeOfNewBlock(address)};
+    *object = Object{0, 0, kAlive, kManagerOwnsPools && (managing || autoreleasing)};
     if (object->hidden) return;
     writeEvent(kMade, stackId, address, onStack, 0);
-    if (!onStack) newcomers.push(address);
+    if (!onStack) {
+        newcomers.push(address);
+        noteObjectInBlock(address);
+    }
     nameNewcomers(kMostNewcomers);
 }
 
@@ -47,8 +50,7 @@ Word destroyed(Word address, uint32_t count, const Stack& stack) {
             const Class* type = object->table ? classes.find(object->table) : nullptr;
             return type ? address + type->start : address;
         }
-        writeUse(address, kDeleteUse, stackId);
-        endRecording(kStoppedAtUse);
+        stopRecordingAtUse(address, kDeleteUse, stackId);
     }
     stopGame(kDeleteUse);
 }
@@ -63,7 +65,7 @@ Object* livingObject(Word address, Word table) {
     if (!type && hasDied(address)) return nullptr;
     object = objectAt(address);
     if (!object) return nullptr;
-    if (object->life != kAlive) *object = Object{0, 0, kAlive, false, 0};
+    if (object->life != kAlive) *object = Object{0, 0, kAlive, false};
     if (type) {
         object->table = table;
         object->classId = type->id;
@@ -88,9 +90,11 @@ uint32_t counted(Record kind, Use use, Word address, const Stack& stack) {
         }
         if (!recording()) return 0;
         const Word dead = deadObjectAround(address);
-        writeUse(dead ? dead : address, use, stackId);
-        if (keepBudget == 0 && !isPoisoned) return 0;
-        endRecording(kStoppedAtUse);
+        if (keepBudget == 0 && !isPoisoned) {
+            writeUse(dead ? dead : address, use, stackId);
+            return 0;
+        }
+        stopRecordingAtUse(dead ? dead : address, use, stackId);
     }
     if (isPoisoned) askSanitizerToReport(address);
     stopGame(use);
@@ -161,9 +165,11 @@ void beginPoolCall(Call& call, const Stack& stack) {
 
 void endDrain(const Call& call) {
     if (!recording()) return;
+    InRecorder inRecorder;
     Locked locked;
     writeEvent(kDrainEnded, call.stack, word(call.subject), call.kind != Call::Drain, 0);
     if (call.kind == Call::Shutdown) hasBasePool = false;
+    if (call.kind == Call::Drain && !isNested(call.subject)) afterFrame();
     if (call.kind != Call::PoolClosing) return;
     forgetPool(call.subject);
     writeEvent(kPoolClosed, call.stack, word(call.subject), 0, 0);
@@ -203,6 +209,7 @@ POOLPROOF_NOINLINE void begin(Call& call, const Site& site) {
     // is part of that one event.
     if (isAboutObject(call.kind) && (!call.subject || call.subject == autoreleasing)) return;
     os::noticeJump();
+    InRecorder inRecorder;
     if (!threadIsPrepared) prepareThread();
     Stack stack;
     capture(site, stack);

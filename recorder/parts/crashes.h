@@ -119,13 +119,40 @@ void onImmediateExit(int status) {
 
 #endif
 
+POOLPROOF_NOINLINE void snapshotAtExit() {
+    static POOLPROOF_THREAD_LOCAL bool isTaken;
+    if (isTaken || !recording() || holdsLock || openCrashes > 0 || !ownsTrace()) return;
+    isTaken = true;
+    InRecorder inRecorder;
+    // The stack shows whether `main` has returned, after which its memory is only debris.
+    const Site site = POOLPROOF_SITE(0);
+    Stack stack;
+    stack.clear(kNotAnEvent);
+    if (stackMethod != kNoStacks && !trace.header->isForked) os::unwind(site.caller, stack);
+    Locked locked;
+    takeSnapshot(kAtExit, idOf(stack), 0);
+}
+
+// A static list that is destroyed drops its pointers, and its objects would then look lost.
+// `exit` destroys the thread's own variables before any static.
+void snapshotBeforeStaticsEnd() {
+    struct Watch {
+        ~Watch() { snapshotAtExit(); }
+    };
+    static thread_local Watch watch;
+    (void)watch;
+}
+
 // The recording goes on, since static destructors may follow.
 void onExit() {
     isExiting = true;
     if (holdsLock || exitsFromCrash() || !trace.header) return;
+    snapshotAtExit();
+    InRecorder inRecorder;
     Locked locked;
     trace.header->reachedExit = 1;
     if (recording()) nameNewcomers(0);
+    if (recording()) stopGameIfDeadWereWritten();
     if (recording()) trace.header->ending = kExit;
 }
 
@@ -161,8 +188,7 @@ void onSanitizerReport(const char*) {
     const uint32_t stackId = idOf(stack);
     if (isDelete || strstr(description, "use-after")) {
         const Word object = deadObjectIn(Range{word(start), word(start) + size}, word(address));
-        writeUse(object ? object : word(address), isDelete ? kDeleteUse : kMemoryAccess, stackId);
-        endRecording(kStoppedAtUse);
+        stopRecordingAtUse(object ? object : word(address), isDelete ? kDeleteUse : kMemoryAccess, stackId);
     } else {
         writeEvent(kCrash, stackId, word(address), SIGABRT, 0);
         endRecording(kSignal);

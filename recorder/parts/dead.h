@@ -21,12 +21,6 @@ __attribute__((weak)) void* __asan_addr_is_in_fake_stack(void*, void*, void**, v
 }
 #endif
 
-#if defined(_WIN32) && !defined(_WIN64)
-#define POOLPROOF_METHOD __fastcall  // finds `this` where a method does
-#else
-#define POOLPROOF_METHOD
-#endif
-
 namespace poolproof {
 namespace {
 
@@ -63,13 +57,22 @@ struct Block {
 
 struct Kept {
     Block block;
-    Word object;
-    size_t cost;
+    Allocation allocation;
+    uint64_t checksum;
+    uint32_t frame;       // of its death
+    uint32_t scans;       // how many there had been by then
+    uint32_t pinnedScan;  // the last that found a pointer to it
+
+    uint64_t cost() const { return allocation.size + 2 * sizeof(Kept); }
 };
 
-Queue<Kept> kept;
+Table<Kept> kept;         // by the object
+Table<Word> keptEntries;  // the object, by the start of its block and of each of its bases
+Queue<Word> keptByAge;
+Range keptRange;
 uint64_t keptBytes, keepBudget;
 bool blocksAreMallocs;
+uint32_t frameCount;
 
 // -- Traps
 
@@ -89,15 +92,8 @@ bool isTrap(Word table) { return table == word(countedTraps.slots) || table == w
 // The dead object that `address` points into, or 0. It needs the lock.
 Word deadObjectAround(Word address) {
     if (hasDied(address)) return address;
-    for (size_t i = 0; i < kept.size; ++i) {
-        const Word object = kept[i].object, table = objects.find(object)->table;
-        if (address == word(kept[i].block.start)) return object;
-        const Class* type = table ? classes.find(table) : nullptr;
-        for (int j = 0; type && j < type->tableCount; ++j) {
-            if (address == object + type->tables[j]) return object;
-        }
-    }
-    return 0;
+    const Word* object = address ? keptEntries.find(address) : nullptr;
+    return object ? *object : 0;
 }
 
 // It needs the lock.
@@ -114,76 +110,83 @@ void writeUse(Word address, Use use, uint32_t stack) {
         "poolproof: stopped at a release of a destroyed object; run `poolproof blame` on the trace\n",
         "poolproof: stopped at an autorelease of a destroyed object; run `poolproof blame` on the trace\n",
         "poolproof: stopped at a delete of a destroyed object; run `poolproof blame` on the trace\n",
+        "poolproof: stopped at an access to a destroyed object; run `poolproof blame` on the trace\n",
+        "poolproof: stopped after a write to a destroyed object; run `poolproof blame` on the trace\n",
     };
     os::say(kMessages[use]);
     abort();
 }
 
-// A method that returns a large value may get `this` as its second argument.
-[[noreturn]] void springTrap(const Site& site, Use use, Word first, Word second) {
-    if (recording()) {
-        if (!threadIsPrepared) prepareThread();
-        Stack stack;
-        capture(site, stack);
-        Locked locked;
-        const uint32_t stackId = idOf(stack);
-        Word object = deadObjectAround(first);
-        const Word other = deadObjectAround(second);
-        // The place for a result may be where an object once died.
-        if (other && (!object || !isTrap(load(first)))) object = other;
-        writeUse(object ? object : first, use, stackId);
-        endRecording(kStoppedAtUse);
+// -- Pins. A dead object that something points at may yet be used, so it is the last to be freed.
+// These need the lock.
+
+Queue<Word> pinned;
+uint64_t pinnedBytes, unscannedBytes;
+uint32_t scanCount;
+
+void unpinAll() {
+    ++scanCount;
+    pinned.size = 0;
+    pinnedBytes = unscannedBytes = 0;
+}
+
+void pin(Word object) {
+    Kept* entry = kept.find(object);
+    if (!entry || !pinned.push(object)) return;
+    entry->pinnedScan = scanCount;
+    pinnedBytes += entry->cost();
+}
+
+// Whether dead objects would soon be freed that no scan has looked for.
+bool needsPins() { return unscannedBytes > keepBudget / 2; }
+
+// -- Writes. These need the lock.
+
+Queue<Word> latestDead;
+
+uint64_t checksumOf(const Kept& entry) {
+    const char* bytes = static_cast<const char*>(entry.block.start);
+    const size_t size = entry.allocation.size, kLane = 8, kLanes = 4;
+    uint64_t lanes[kLanes] = {}, next[kLanes] = {};
+    const auto take = [&] {
+        for (size_t lane = 0; lane < kLanes; ++lane) lanes[lane] = lanes[lane] * 0x9E3779B97F4A7C15ull + next[lane];
+    };
+    size_t at = 0;
+    for (; at + kLanes * kLane <= size; at += kLanes * kLane) {
+        memcpy(next, bytes + at, sizeof next);
+        take();
     }
-    stopGame(use);
+    memcpy(next, bytes + at, size - at);
+    take();
+    return lanes[0] + 3 * lanes[1] + 5 * lanes[2] + 7 * lanes[3];
 }
 
-POOLPROOF_NOINLINE void POOLPROOF_METHOD trapCall(Word first, Word second) {
-    const Site site = POOLPROOF_SITE(0);
-    springTrap(site, kVirtualCall, first, second);
-}
-
-POOLPROOF_NOINLINE void POOLPROOF_METHOD trapDelete(Word object, Word) {
-    const Site site = POOLPROOF_SITE(0);
-    springTrap(site, kDeleteUse, object, 0);
-}
-
-void setTraps() {
-    DeadObject model;
-    otherTraps.prefix[31] = load(load(word(&model)) - kWord);
-    for (Word& slot : otherTraps.slots) slot = reinterpret_cast<Word>(&trapCall);
-    countedTraps = otherTraps;
-    countedTraps.slots[kDestructorSlot] = reinterpret_cast<Word>(&trapDelete);
-#if !defined(_MSC_VER)
-    countedTraps.slots[kDestructorSlot + 1] = reinterpret_cast<Word>(&trapDelete);  // the one that also frees
-#endif
-}
-
-// -- Sizes, which an `operator delete` of C++11 is not told
-
-// The thread's latest blocks from `operator new`. There are several, because a constructor's
-// arguments, and the bases before the counted one, may allocate too.
-const unsigned kNewBlocks = 32;
-POOLPROOF_THREAD_LOCAL Range newBlocks[kNewBlocks];
-POOLPROOF_THREAD_LOCAL unsigned newBlockCount;
-
-inline void* noteNewBlock(void* start, size_t size) {
-    if (recording() && start) newBlocks[newBlockCount++ % kNewBlocks] = Range{word(start), word(start) + size};
-    return start;
-}
-
-// The size of the block in which an object is being made, or 0.
-uint32_t sizeOfNewBlock(Word object) {
-    for (unsigned age = 1; age <= kNewBlocks; ++age) {
-        const Range block = newBlocks[(newBlockCount - age) % kNewBlocks];
-        if (block.holds(object)) return block.end - block.start > UINT32_MAX ? 0 : static_cast<uint32_t>(block.end - block.start);
+// A dead object that has changed, or 0. Each is looked at while it is pinned, and for 60 frames
+// after its death. The newest go first, and a frame's work is bounded but for each one's last look.
+Word findWrittenDead() {
+    const uint32_t kFrames = 60;
+    const uint64_t kBytes = 256 * 1024;
+    static size_t nextPinned;
+    uint64_t bytes = 0;
+    const auto isWritten = [&](Word object) {
+        const Kept* entry = kept.find(object);
+        bytes += entry ? entry->cost() : sizeof(Kept);
+        return entry && checksumOf(*entry) != entry->checksum;
+    };
+    for (size_t i = latestDead.size; i-- > 0 && bytes < kBytes;) {
+        if (isWritten(latestDead[i])) return latestDead[i];
+    }
+    for (size_t i = 0; i < pinned.size && bytes < 2 * kBytes; ++i) {
+        const Word object = pinned[nextPinned++ % pinned.size];
+        if (isWritten(object)) return object;
+    }
+    while (latestDead.size) {
+        const Kept* oldest = kept.find(latestDead[0]);
+        if (oldest && frameCount - oldest->frame < kFrames) break;
+        const Word object = latestDead.takeOldest();
+        if (isWritten(object)) return object;
     }
     return 0;
-}
-
-// 0 if it cannot be learned.
-size_t sizeOf(const Block& block, const Object& object) {
-    if (block.size) return block.size;
-    return blocksAreMallocs ? os::sizeOfBlock(block.start) : object.blockSize;
 }
 
 // -- Keeping
@@ -226,46 +229,76 @@ void countLetGo() {
     if (trace.header->deadLetGo < 0xFFFFFFFF) ++trace.header->deadLetGo;
 }
 
-bool admit(const Block& block, Word address) {
+// Calls `visit` with each address by which a pointer can name the object. It needs the lock.
+template <typename Visit>
+void forEachEntry(Word object, const Kept& entry, Visit visit) {
+    const Range room = {word(entry.block.start), word(entry.block.start) + entry.allocation.size};
+    const Word table = objects.find(object)->table;
+    const Class* type = table ? classes.find(table) : nullptr;
+    visit(room.start, false);
+    if (object != room.start) visit(object, false);
+    for (int i = 0; type && i < type->tableCount; ++i) {
+        const Word base = object + type->tables[i];
+        if (base != object && room.holds(base)) visit(base, true);
+    }
+}
+
+bool admit(const Block& block, Allocation allocation, Word address) {
     Locked locked;
     Object* object = objects.find(address);
     if (!object || object->life != kDead) return false;
-    const size_t size = sizeOf(block, *object);
+    size_t size = block.size ? block.size : allocation.size;
+    if (!size && blocksAreMallocs) size = os::sizeOfBlock(block.start);
     // The one could overspend the budget, and the other would only push out all the rest.
-    if (size == 0 || size > keepBudget) {
+    if (size == 0 || size > keepBudget || size > UINT32_MAX) {
         countLetGo();
         return false;
     }
     const Range room = {word(block.start), word(block.start) + size};
     if (!room.holds(address) || !isTrap(load(address))) return false;
-    const Kept entry = {block, address, size + sizeof(Kept)};
-    if (!kept.push(entry)) return false;
-    keptBytes += entry.cost;
+    Kept* entry = kept.insert(address);
+    if (!entry || !keptByAge.push(address)) return false;
+    allocation.size = static_cast<uint32_t>(size);
+    *entry = Kept{block, allocation, 0, frameCount, scanCount, ~0u};
     object->life = kKept;
-    const Class* type = object->table ? classes.find(object->table) : nullptr;
-    for (int i = 0; type && i < type->tableCount; ++i) {
-        const Word place = address + type->tables[i];
-        if (place != address && room.holds(place)) store(place, word(otherTraps.slots));
-    }
+    forEachEntry(address, *entry, [&](Word place, bool hasOtherTable) {
+        if (hasOtherTable) store(place, word(otherTraps.slots));
+        if (Word* named = keptEntries.insert(place)) *named = address;
+    });
+    entry->checksum = checksumOf(*entry);
+    keptRange.widen(room);
+    keptBytes += entry->cost();
+    unscannedBytes += entry->cost();
+    latestDead.push(address);
+    if (latestDead.size > kept.size) latestDead.takeOldest();
     return true;
 }
 
-// Takes the oldest kept block if the budget is overspent.
+// If the budget is overspent, takes the oldest kept block that is not pinned.
 bool takeExcess(Block& block) {
     Locked locked;
-    if (keptBytes <= keepBudget) return false;
-    const Kept oldest = kept.takeOldest();
-    keptBytes -= oldest.cost;
-    objects.find(oldest.object)->life = kDead;
-    countLetGo();
-    block = oldest.block;
-    return true;
+    while (keptBytes > keepBudget) {
+        const Word object = keptByAge.takeOldest();
+        const Kept oldest = *kept.find(object);
+        const bool isPinned = oldest.pinnedScan == scanCount;
+        if (isPinned && pinnedBytes <= keepBudget / 2 && keptByAge.push(object)) continue;
+        if (isPinned) pinnedBytes -= oldest.cost();
+        if (isPinned || oldest.scans == scanCount) countLetGo();
+        forEachEntry(object, oldest, [](Word place, bool) { keptEntries.erase(place); });
+        kept.erase(object);
+        keptBytes -= oldest.cost();
+        objects.find(object)->life = kDead;
+        block = oldest.block;
+        return true;
+    }
+    return false;
 }
 
 // Stands in for `operator delete`.
 inline void keepOrFree(Block block) {
+    const Allocation allocation = recording() ? untrack(block.start) : Allocation();
     const Word object = recording() && !holdsLock ? takeDeathIn(block) : 0;
-    if (!object || !admit(block, object)) return block.free(block.start, block.size);
+    if (!object || !admit(block, allocation, object)) return block.free(block.start, block.size);
     while (takeExcess(block)) block.free(block.start, block.size);
 }
 

@@ -81,7 +81,12 @@ struct ThreadStart {
 void* runThread(void* memory) {
     const ThreadStart start = *static_cast<ThreadStart*>(memory);
     deallocate(memory, sizeof start);
-    prepareThread();
+    if (recording()) {
+        InRecorder inRecorder;
+        poolproof::prepareThread();
+    } else {
+        prepareThread();
+    }
     void* result = start.run(start.argument);
     noticeJump();
     return result;

@@ -10,8 +10,7 @@ struct Object {
     Word table;  // its virtual table when it was last seen whole, or 0
     uint16_t classId;
     uint8_t life;
-    bool hidden;         // a pool of 2.2, or its array
-    uint32_t blockSize;  // what `operator new` was asked for, or 0 if that was not seen
+    bool hidden;  // a pool of 2.2, or its array
 };
 
 Table<Object> objects;

@@ -25,6 +25,8 @@
 #include <ucontext.h>
 #endif
 
+#define POOLPROOF_CALLBACK
+
 namespace poolproof {
 namespace {
 namespace os {
@@ -59,6 +61,36 @@ public:
 private:
     int error_;
 };
+
+// -- Threads
+
+pthread_key_t markKey, endKey;
+bool hasThreadKeys;
+
+void watchThreads(void (*atEnd)(void*)) {
+    hasThreadKeys = pthread_key_create(&markKey, nullptr) == 0 && pthread_key_create(&endKey, atEnd) == 0;
+}
+
+bool callAtEndOfThread(Word argument) {
+    return hasThreadKeys && argument && pthread_setspecific(endKey, reinterpret_cast<void*>(argument)) == 0;
+}
+
+// Sets a flag of this thread's, and gives what it was.
+bool markThread(bool isMarked) {
+#if defined(__ANDROID__)
+    // Android may emulate `__thread`, and call `malloc` to do so.
+    if (!hasThreadKeys) return true;
+    const bool wasMarked = pthread_getspecific(markKey) != nullptr;
+    pthread_setspecific(markKey, isMarked ? &markKey : nullptr);
+#else
+    static POOLPROOF_THREAD_LOCAL bool mark;
+    const bool wasMarked = mark;
+    mark = isMarked;
+#endif
+    return wasMarked;
+}
+
+// -- Memory
 
 // Whether the word at `address` can be read. It costs a system call.
 bool isReadable(Word address) {

@@ -32,6 +32,7 @@ bool findModule(Word address, Module& module) {
         }
         Word start = module.bias + segment->vmaddr;
         Range range = {start, start + static_cast<Word>(segment->vmsize)};
+        if (segment->initprot & VM_PROT_WRITE) module.addData(range);
         if ((segment->initprot & VM_PROT_READ) && range.holds(address)) module.segment = range;
     }
     return module.segment.holds(address);
@@ -77,7 +78,13 @@ int visitModule(dl_phdr_info* info, size_t, void* data) {
     if (!module.segment.holds(search.address)) return 0;
     module.bias = info->dlpi_addr;
     for (int i = 0; i < info->dlpi_phnum; ++i) {
-        if (info->dlpi_phdr[i].p_type == PT_NOTE) readBuildId(rangeOf(info, i), module);
+        const ElfW(Phdr)& header = info->dlpi_phdr[i];
+        if (header.p_type == PT_NOTE) readBuildId(rangeOf(info, i), module);
+        if (header.p_type == PT_LOAD && (header.p_flags & PF_W)) module.addData(rangeOf(info, i));
+#if defined(__GLIBC__)
+        const Word threadData = word(info->dlpi_tls_data);
+        if (header.p_type == PT_TLS && threadData) module.threadData = Range{threadData, threadData + header.p_memsz};
+#endif
     }
     // The program itself has no name here, and a library's may be relative.
     const char* name = info->dlpi_name && *info->dlpi_name ? info->dlpi_name : "/proc/self/exe";

@@ -6,12 +6,25 @@ namespace {
 Stacks stackMethod;
 POOLPROOF_THREAD_LOCAL Range threadStack;
 POOLPROOF_THREAD_LOCAL bool threadIsPrepared;
+Queue<Range> threadStacks;
 
+// Call it without the lock.
 void prepareThread() {
     os::KeepError keepError;
     threadIsPrepared = true;
     threadStack = os::stackOfThread();
     os::prepareThread();
+    if (!os::callAtEndOfThread(threadStack.end)) return;
+    Locked locked;
+    threadStacks.push(threadStack);
+}
+
+void POOLPROOF_CALLBACK forgetThread(void* stackEnd) {
+    if (!recording()) return;
+    Locked locked;
+    for (size_t i = threadStacks.size; i-- > 0;) {
+        if (threadStacks[i].end == word(stackEnd)) threadStacks[i] = threadStacks[--threadStacks.size];
+    }
 }
 
 // Where a fiber's stack ends is not known, so its pages are tried as the walk comes to them.
@@ -86,6 +99,16 @@ struct Segment {
     Word module;  // its start
 };
 Queue<Segment> segments;
+Queue<Word> gameModules;  // the start of each that is not the system's
+
+bool isSystems(const Module& module) {
+    static const char* const kFolders[] = {"/lib", "/usr/lib", "/usr/aarch64-", "/system/", "/System/", "/apex/", "/vendor/", "linux-vdso"};
+    if (module.whole.holds(reinterpret_cast<Word>(&isSystems))) return false;
+    for (const char* folder : kFolders) {
+        if (strncmp(module.path, folder, strlen(folder)) == 0) return true;
+    }
+    return strstr(module.path, ":\\Windows\\") || strstr(module.path, ":\\WINDOWS\\") || strstr(module.path, ":\\windows\\");
+}
 
 void writeModule(const Module& module) {
     const uint32_t zero = 0, pathSize = static_cast<uint32_t>(strlen(module.path));
@@ -110,8 +133,19 @@ Word moduleAt(Word address) {
     bool written = false;
     for (size_t i = 0; i < segments.size; ++i) written |= segments[i].module == module.whole.start;
     if (!written) writeModule(module);
+    if (!written && !isSystems(module)) gameModules.push(module.whole.start);
     if (!segments.push(Segment{module.segment, module.whole.start})) endForLackOfMemory();
     return module.whole.start;
+}
+
+// Whether the code at `address` is the game's or the engine's. Call it without the lock.
+bool isGames(Word address) {
+    Locked locked;
+    const Word module = moduleAt(address);
+    for (size_t i = 0; i < gameModules.size; ++i) {
+        if (gameModules[i] == module) return true;
+    }
+    return false;
 }
 
 // By a 63-bit hash alone: among a million stacks, two share one in about 1 of 20 million runs.

@@ -38,10 +38,8 @@ Stacks chooseStacks() {
 }
 
 #if defined(POOLPROOF_HOOKS)
-const uint8_t kWayIn = 2;
 bool deleteCallsFree() { return true; }
 #else
-const uint8_t kWayIn = 1;
 // The C++ library's does. One that is linked in with the game may be the game's own.
 bool deleteCallsFree() {
     Module module = {};
@@ -82,6 +80,7 @@ bool startRecording() {
     trace.limit = megabytes("POOLPROOF_LIMIT_MB", 8192);
     keepBudget = megabytes("POOLPROOF_KEEP_MB", 64);
     if (!openTrace(path)) return false;
+    os::watchThreads(forgetThread);
     os::watchForks(beforeFork, afterFork, afterForkInChild);
     os::watchCrashes(onCrash, onRecovery);
     os::watchUnhandledSignals();
@@ -89,16 +88,21 @@ bool startRecording() {
     atexit(onExit);
     setTraps();
     blocksAreMallocs = deleteCallsFree();
-    prepareThread();
     return true;
 }
 
 void start() {
     os::KeepError keepError;
-    Locked locked;
-    if (state != kNotStarted) return;
-    const bool hasStarted = trace.firstHeader ? continueAfterFork() : startRecording();
-    state = hasStarted ? kRecording : kIdle;
+    {
+        Locked locked;
+        if (state != kNotStarted) return;
+        const bool hasStarted = trace.firstHeader ? continueAfterFork() : startRecording();
+        state = hasStarted ? kRecording : kIdle;
+    }
+    if (!recording() || threadIsPrepared) return;
+    InRecorder inRecorder;
+    prepareThread();
+    snapshotBeforeStaticsEnd();
 }
 
 // An earlier event starts the recorder too. This is for a game in which none ever arrives: its

@@ -21,13 +21,14 @@ struct Locked {
     ~Locked() { unlock(); }
 };
 
-// A hash table whose keys are never 0 and never removed. An insertion may move every value.
+// A hash table whose keys are never 0. An insertion or an erasure may move every value.
 template <typename Value>
 struct Table {
     struct Slot {
         uint64_t key;
         Value value;
     };
+    static const size_t kLeast = 1024;
     Slot* slots;
     size_t capacity, size;
 
@@ -39,28 +40,48 @@ struct Table {
 
     // The key's value, all zeros if it is new; null if memory has run out.
     Value* insert(uint64_t key) {
-        if (size >= capacity / 2 && !grow()) return nullptr;
+        if (size >= capacity / 2 && !resize(capacity ? capacity * 2 : kLeast)) return nullptr;
         Slot* slot = slotFor(key);
         if (!slot->key) ++size;
         slot->key = key;
         return &slot->value;
     }
 
+    void erase(uint64_t key) {
+        if (!find(key)) return;
+        // Later keys of the same run move back, so that no search ends early at the gap.
+        size_t gap = static_cast<size_t>(slotFor(key) - slots);
+        for (size_t index = wrap(gap + 1); slots[index].key; index = wrap(index + 1)) {
+            if (wrap(index - homeOf(slots[index].key)) < wrap(index - gap)) continue;
+            slots[gap] = slots[index];
+            gap = index;
+        }
+        slots[gap] = Slot();
+        if (--size < capacity / 16 && capacity > kLeast) resize(capacity / 2);
+    }
+
+    void free() {
+        if (slots) os::deallocate(slots, capacity * sizeof(Slot));
+        *this = Table();
+    }
+
+    size_t wrap(size_t index) const { return index & (capacity - 1); }
+    size_t homeOf(uint64_t key) const { return wrap(static_cast<size_t>(key * 0x9E3779B97F4A7C15ull >> 32)); }
+
     Slot* slotFor(uint64_t key) const {
-        size_t index = static_cast<size_t>(key * 0x9E3779B97F4A7C15ull >> 32) & (capacity - 1);
-        while (slots[index].key && slots[index].key != key) index = (index + 1) & (capacity - 1);
+        size_t index = homeOf(key);
+        while (slots[index].key && slots[index].key != key) index = wrap(index + 1);
         return &slots[index];
     }
 
-    bool grow() {
-        Table larger = {nullptr, capacity ? capacity * 2 : 1024, size};
-        larger.slots = static_cast<Slot*>(os::allocate(larger.capacity * sizeof(Slot)));
-        if (!larger.slots) return false;
+    bool resize(size_t newCapacity) {
+        Table other = {static_cast<Slot*>(os::allocate(newCapacity * sizeof(Slot))), newCapacity, size};
+        if (!other.slots) return false;
         for (size_t i = 0; i < capacity; ++i) {
-            if (slots[i].key) *larger.slotFor(slots[i].key) = slots[i];
+            if (slots[i].key) *other.slotFor(slots[i].key) = slots[i];
         }
-        if (slots) os::deallocate(slots, capacity * sizeof(Slot));
-        *this = larger;
+        free();
+        *this = other;
         return true;
     }
 };

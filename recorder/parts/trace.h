@@ -6,10 +6,11 @@ namespace {
 
 enum Record {
     kModuleRecord = 1, kStackRecord, kClassRecord,
+    kSnapshotRecord = 7, kPlacesRecord, kPointersRecord, kStaticRecord,
     kMade = 16, kRetain, kRelease, kAutorelease, kDestroyed, kPoolPushed, kPoolClosed,
     kDrainBegan, kDrainEnded, kDeadUsed, kCrash, kShutdown, kNamed, kRecoveredCrash
 };
-enum Use { kVirtualCall, kRetainUse, kReleaseUse, kAutoreleaseUse, kDeleteUse, kMemoryAccess };
+enum Use { kVirtualCall, kRetainUse, kReleaseUse, kAutoreleaseUse, kDeleteUse, kMemoryAccess, kWriteUse };
 enum Stacks { kNoStacks, kFramePointers, kUnwinder };
 enum Ending { kNotKnown, kExit, kSizeLimit, kDiskFull, kStoppedAtUse, kSignal };
 enum Leaving { kImmediateExit = 1, kAskedToStop };

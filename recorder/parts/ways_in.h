@@ -17,24 +17,6 @@ Hook::~Hook() {
 
 }  // namespace poolproof
 
-// No hook sees a block being freed, so `operator delete` is replaced by one that, like the
-// standard one, calls `free`.
-#if !defined(POOLPROOF_SANITIZED) && !defined(POOLPROOF_LEAVE_DELETE)
-
-#if defined(_WIN32)
-#define POOLPROOF_REPLACEABLE
-#else
-#define POOLPROOF_REPLACEABLE __attribute__((weak))  // the game's own wins
-#endif
-
-POOLPROOF_REPLACEABLE void operator delete(void* start) noexcept {
-    poolproof::keepOrFree(poolproof::Block{start, 0, [](void* block, size_t) { free(block); }});
-}
-
-POOLPROOF_REPLACEABLE void operator delete(void* start, size_t) noexcept { ::operator delete(start); }
-
-#endif
-
 #else
 
 namespace poolproof {
@@ -52,30 +34,6 @@ struct Wrapped {
         if (call.needsEnd) end(call);
     }
 };
-
-// The destructor of a bare counted object, or one that is inline, cannot be wrapped. That its
-// block is freed during its last release shows the death all the same.
-void noticeUnseenDeath(const Site& site, Word block) {
-    const Word address = word(dying);
-    {
-        Locked locked;
-        const Object* object = objects.find(address);
-        const Class* type = object && object->life == kAlive && object->table ? classes.find(object->table) : nullptr;
-        if (!type || address + type->start != block) return;
-    }
-    dying = nullptr;
-    Stack stack;
-    capture(site, stack);
-    layOut(address, destroyed(address, 0, stack));
-}
-
-void onDelete(const Site& site, const Block& block) {
-    const Word kLargestOffset = 4096;
-    if (recording() && dying && !holdsLock && word(dying) - word(block.start) < kLargestOffset) {
-        noticeUnseenDeath(site, word(block.start));
-    }
-    keepOrFree(block);
-}
 
 }  // namespace
 
@@ -147,43 +105,6 @@ __attribute__((used)) const auto kClear = &engine::AutoreleasePool::clear;
 __attribute__((used)) const auto kGetInstance = &engine::PoolManager::getInstance;
 
 #endif
-
-#if __SIZEOF_SIZE_T__ == 8
-#define POOLPROOF_SIZE "m"
-#else
-#define POOLPROOF_SIZE "j"
-#endif
-#define POOLPROOF_NEW "_Znw" POOLPROOF_SIZE
-#define POOLPROOF_NOTHROW_NEW POOLPROOF_NEW "RKSt9nothrow_t"
-#define POOLPROOF_SIZED_DELETE "_ZdlPv" POOLPROOF_SIZE
-
-void* realNew(size_t) __asm__("__real_" POOLPROOF_NEW);
-void* realNothrowNew(size_t, const std::nothrow_t&) __asm__("__real_" POOLPROOF_NOTHROW_NEW);
-POOLPROOF_WRAPPER void* wrapNew(size_t) __asm__("__wrap_" POOLPROOF_NEW);
-POOLPROOF_WRAPPER void* wrapNothrowNew(size_t, const std::nothrow_t&) __asm__("__wrap_" POOLPROOF_NOTHROW_NEW);
-
-void* wrapNew(size_t size) { return noteNewBlock(realNew(size), size); }
-void* wrapNothrowNew(size_t size, const std::nothrow_t& tag) { return noteNewBlock(realNothrowNew(size, tag), size); }
-
-__attribute__((weak)) void realSizedDelete(void*, size_t) __asm__("__real_" POOLPROOF_SIZED_DELETE);
-POOLPROOF_WRAPPER void wrapSizedDelete(void*, size_t) __asm__("__wrap_" POOLPROOF_SIZED_DELETE);
-POOLPROOF_WRAPPER void wrapDelete(void*) __asm__("__wrap__ZdlPv");
-
-static void deleteWithoutSize(void* start, size_t) { poolproofRealDelete(start); }
-
-void wrapSizedDelete(void* start, size_t size) {
-    // The sized one may have been left in a static C++ library.
-    const Block block = {start, size, realSizedDelete ? realSizedDelete : deleteWithoutSize};
-    if (!recording()) return block.free(start, size);
-    const Site site = POOLPROOF_SITE(0);
-    onDelete(site, block);
-}
-
-void wrapDelete(void* start) {
-    if (!recording()) return poolproofRealDelete(start);
-    const Site site = POOLPROOF_SITE(0);
-    onDelete(site, Block{start, 0, deleteWithoutSize});
-}
 
 }  // namespace poolproof
 

@@ -8,6 +8,8 @@
 
 #include <exception>
 
+#define POOLPROOF_CALLBACK WINAPI
+
 namespace poolproof {
 namespace {
 namespace os {
@@ -38,6 +40,24 @@ bool isReadable(Word address) {
     KeepError keepError;
     Word value;
     return ReadProcessMemory(GetCurrentProcess(), reinterpret_cast<void*>(address), &value, kWord, nullptr) != 0;
+}
+
+// -- Threads
+
+DWORD endKey = FLS_OUT_OF_INDEXES;
+
+void watchThreads(PFLS_CALLBACK_FUNCTION atEnd) { endKey = FlsAlloc(atEnd); }
+
+bool callAtEndOfThread(Word argument) {
+    return endKey != FLS_OUT_OF_INDEXES && argument && FlsSetValue(endKey, reinterpret_cast<void*>(argument));
+}
+
+// Sets a flag of this thread's, and gives what it was.
+bool markThread(bool isMarked) {
+    static POOLPROOF_THREAD_LOCAL bool mark;
+    const bool wasMarked = mark;
+    mark = isMarked;
+    return wasMarked;
 }
 
 // -- The trace file
@@ -127,6 +147,12 @@ bool findModule(Word address, Module& module) {
     Word headers = base + static_cast<Word>(static_cast<IMAGE_DOS_HEADER*>(region.AllocationBase)->e_lfanew);
     module.bias = base;
     module.whole = Range{base, base + reinterpret_cast<IMAGE_NT_HEADERS*>(headers)->OptionalHeader.SizeOfImage};
+    IMAGE_NT_HEADERS* image = reinterpret_cast<IMAGE_NT_HEADERS*>(headers);
+    for (int i = 0; i < image->FileHeader.NumberOfSections; ++i) {
+        const IMAGE_SECTION_HEADER& section = IMAGE_FIRST_SECTION(image)[i];
+        const Word start = base + section.VirtualAddress;
+        if (section.Characteristics & IMAGE_SCN_MEM_WRITE) module.addData(Range{start, start + section.Misc.VirtualSize});
+    }
     module.segment = Range{word(region.BaseAddress), word(region.BaseAddress) + region.RegionSize};
     return true;
 }

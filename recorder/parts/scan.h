@@ -1,0 +1,258 @@
+// ---- The scan: which blocks, statics and stacks point at which blocks ----
+// Everything here needs the lock, which keeps the game's threads from freeing a block meanwhile.
+
+#include <setjmp.h>
+
+namespace poolproof {
+namespace {
+
+enum Area { kPlainBlock, kLiveObject, kDeadObject, kStatics, kThreadLocals, kOwnStack, kOtherStack };
+
+struct Place {
+    Word start;
+    Allocation block;
+    Area area;
+    const Class* type;     // of its object, if that is known
+    uint32_t used;         // less than its size for the storage of a vector
+    uint32_t startCount;   // how many words point at its start, a vector's own and the stacks aside
+    uint32_t lastPointer;  // 1 + the index of a pointer to it, or 0
+    uint32_t number;       // 1 + its index in the snapshot, or 0
+};
+
+struct Pointer {
+    uint32_t from, offset, to;
+    uint32_t previous;  // 1 + the index of another pointer to the same place, or 0
+    bool isExact;
+};
+
+// The live blocks come first, by address.
+Queue<Place> places;
+Queue<Pointer> pointers;
+
+class Scan {
+public:
+    // `usedDead` is a dead object that is looked for even if it is not kept, or 0.
+    Scan(const Queue<Place>& roots, Word usedDead) : usedDead_(usedDead) {
+        places.size = pointers.size = 0;
+        listBlocks();
+        for (size_t i = 0; i < roots.size; ++i) add(roots[i]);
+        // A dead object joins the list when a pointer to it is met.
+        for (uint32_t i = 0; i < places.size && isWhole; ++i) read(i);
+        deadPlaces_.free();
+    }
+
+    bool isWhole = true;  // false if memory ran out
+    uint64_t bytes = 0;
+
+    // Whether the pointer lies in the part of its block that is in use.
+    static bool isInUse(const Pointer& pointer) {
+        const Place& from = places[pointer.from];
+        // A deque's iterator looks like a vector, but its block has another pointer to it.
+        return pointer.offset < from.used || from.startCount > 0;
+    }
+
+private:
+    static const uint32_t kNowhere = ~0u;
+    static const Word kPage = 4096;
+
+    void add(const Place& place) { isWhole &= places.push(place); }
+
+    struct Key {
+        Word start;
+        const Allocation* block;
+    };
+
+    // By radix, so that the time is linear. Gives the array that holds the result.
+    static Key* sort(Key* keys, Key* spare, size_t count) {
+        const unsigned kBits = 11, kDigits = 1 << kBits;
+        Word differing = 0;
+        for (size_t i = 0; i < count; ++i) differing |= keys[i].start ^ keys[0].start;
+        for (unsigned shift = 2; shift < 8 * kWord; shift += kBits) {
+            if ((differing >> shift) % kDigits == 0) continue;
+            uint32_t next[kDigits + 1] = {};
+            for (size_t i = 0; i < count; ++i) ++next[(keys[i].start >> shift) % kDigits + 1];
+            for (unsigned digit = 0; digit < kDigits; ++digit) next[digit + 1] += next[digit];
+            for (size_t i = 0; i < count; ++i) spare[next[(keys[i].start >> shift) % kDigits]++] = keys[i];
+            Key* const sorted = spare;
+            spare = keys;
+            keys = sorted;
+        }
+        return keys;
+    }
+
+    void listBlocks() {
+        static Queue<Key> room;
+        const size_t count = allocations.size;
+        room.size = 0;
+        for (size_t i = 0; i < allocations.capacity; ++i) {
+            const Table<Allocation>::Slot& slot = allocations.slots[i];
+            if (slot.key) isWhole &= room.push(Key{static_cast<Word>(slot.key), &slot.value});
+        }
+        for (size_t i = 0; i < count; ++i) isWhole &= room.push(Key());
+        if (!isWhole) return;
+        const Key* keys = sort(room.items, room.items + count, count);
+        for (size_t i = 0; i < count; ++i) addBlock(keys[i].start, *keys[i].block);
+
+        starts().size = 0;
+        for (size_t i = 0; i < places.size; ++i) isWhole &= starts().push(places[i].start);
+        heap_ = keptRange;
+        if (usedDead_) heap_.widen(Range{usedDead_, usedDead_ + 1});
+        if (places.size) heap_.widen(Range{places[0].start, endOf(places[places.size - 1])});
+        // A game may keep flags in the top bits of a pointer, unless the system has its own there.
+        const uint64_t kAddressBits = 0xFFFFFFFFFFFF;
+        mask_ = heap_.end > kAddressBits ? ~Word(0) : static_cast<Word>(kAddressBits);
+    }
+
+    static Queue<Word>& starts() {
+        static Queue<Word> addresses;
+        return addresses;
+    }
+
+    static Word endOf(const Place& place) { return place.start + place.block.size; }
+
+    void addBlock(Word start, const Allocation& block) {
+        // Where two overlap, the older was freed unseen, or is an arena from which the newer came.
+        while (places.size && endOf(places[places.size - 1]) > start) {
+            if (places[places.size - 1].block.serial > block.serial) return;
+            --places.size;
+        }
+        Place place = {start, block, kPlainBlock, nullptr, block.size, 0, 0, 0};
+        const Object* object = block.object ? objects.find(start + block.object - 1) : nullptr;
+        if (object && object->life == kAlive) {
+            place.type = object->table ? classes.find(object->table) : nullptr;
+            const int64_t whole = int64_t(block.object) - 1 + (place.type ? place.type->start : 0);
+            if (whole == 0) place.area = kLiveObject;
+        }
+        add(place);
+    }
+
+    uint32_t liveBlockAt(Word address) const {
+        const Word* first = starts().items;
+        if (!starts().size || address < *first) return kNowhere;
+        for (size_t count = starts().size; count > 1; count -= count / 2) {
+            first += first[count / 2] <= address ? count / 2 : 0;
+        }
+        const uint32_t index = static_cast<uint32_t>(first - starts().items);
+        return address < endOf(places[index]) ? index : kNowhere;
+    }
+
+    uint32_t deadObjectAt(Word address) {
+        const Word* known = keptEntries.find(address);
+        const Word object = known ? *known : address == usedDead_ ? usedDead_ : 0;
+        if (!object) return kNowhere;
+        uint32_t* number = deadPlaces_.insert(object);
+        if (number && !*number) {
+            const Kept* entry = kept.find(object);
+            Place place = {entry ? word(entry->block.start) : object, Allocation(), kDeadObject, nullptr, 0, 0, 0, 0};
+            if (entry) place.block = entry->allocation;
+            place.used = place.block.size;
+            place.block.object = static_cast<uint32_t>(1 + object - place.start);
+            add(place);
+            *number = static_cast<uint32_t>(places.size);
+        }
+        isWhole &= number != nullptr;
+        return isWhole ? *number - 1 : kNowhere;
+    }
+
+    // Whether it is the start of the block, or that of a base of its object.
+    static bool isExact(const Place& place, Word address) {
+        if (address == place.start || place.area == kDeadObject) return true;
+        const Word object = place.start + place.block.object - 1;
+        if (place.area != kLiveObject) return false;
+        for (int i = 0; place.type && i < place.type->tableCount; ++i) {
+            if (address == object + place.type->tables[i]) return true;
+        }
+        return address == object;
+    }
+
+    // A library may have freed a block unseen, so each page is tried before it is read.
+    bool isReadable(Word address) {
+        const Word page = address - address % kPage;
+        if (page != readablePage_ && !os::isReadable(address)) return false;
+        readablePage_ = page;
+        return true;
+    }
+
+    void read(uint32_t index) {
+        const Word kBulk = 1 << 20, kSample = 64 * 1024, kLargestPacked = 16 * 1024;
+        const Place place = places[index];
+        const Range all = {(place.start + kWord - 1) / kWord * kWord, endOf(place) / kWord * kWord};
+        const bool mayBePacked = place.area == kStatics || (place.area < kDeadObject && place.block.size <= kLargestPacked);
+        const size_t pointersBefore = pointers.size;
+        for (Word at = all.start; at < all.end;) {
+            const bool isPixelsOrSound = place.area == kPlainBlock && place.block.size > kBulk &&
+                                         at - all.start >= kSample && pointers.size == pointersBefore;
+            if (isPixelsOrSound) return;
+            const Word pageEnd = at - at % kPage + kPage, end = pageEnd < all.end ? pageEnd : all.end;
+            if (isReadable(at)) {
+                // What starts near the end of the page may go on in the next.
+                const Word limit = end < all.end && isReadable(end) ? end + 2 * kWord : end;
+                const Word reach = limit < all.end ? limit : all.end;
+                readWords(index, Range{at, end}, reach);
+                if (mayBePacked) readPacked(index, Range{at, end}, end == all.end && end != pageEnd ? endOf(place) : reach);
+                bytes += end - at;
+            }
+            at = end;
+        }
+    }
+
+    POOLPROOF_UNCHECKED void readWords(uint32_t from, Range range, Word limit) {
+        const Word low = heap_.start, span = heap_.end - low, mask = mask_;
+        for (Word at = range.start; at < range.end; at += kWord) {
+            const Word address = *reinterpret_cast<const Word*>(at) & mask;
+            if (address - low >= span || isRecorders(at)) continue;
+            const uint32_t to = liveBlockAt(address);
+            const bool isVector = to != kNowhere && at + 3 * kWord <= limit && noteVector(from, to, at);
+            if (!isVector && to != kNowhere && address == places[to].start && places[from].area < kOwnStack) ++places[to].startCount;
+            link(from, at, to != kNowhere ? to : deadObjectAt(address), address);
+            if (isVector) at += 2 * kWord;
+        }
+    }
+
+    // A packed struct has its pointers anywhere. Only exact ones to live objects are believed.
+    POOLPROOF_UNCHECKED void readPacked(uint32_t from, Range range, Word limit) {
+        const Word low = heap_.start, span = heap_.end - low;
+        const Word end = range.end + kWord - 1 < limit ? range.end : limit - (kWord - 1);
+        for (Word at = range.start; at < end; ++at) {
+            const Word address = reinterpret_cast<const Unaligned*>(at)->value;
+            if (address - low >= span || at % kWord == 0) continue;
+            const uint32_t to = liveBlockAt(address);
+            if (to != kNowhere && places[to].area == kLiveObject && isExact(places[to], address)) link(from, at, to, address);
+        }
+    }
+
+    // Three words that fit a block as begin, end and capacity. What lies beyond the end is debris.
+    bool noteVector(uint32_t from, uint32_t to, Word at) {
+        Place& storage = places[to];
+        const Word kAlignedFrom = 4096, kLargestPadding = 40;  // MSVC aligns large storage itself
+        const Word padding = storage.block.size >= kAlignedFrom ? kLargestPadding : 0;
+        const Word begin = load(at), end = load(at + kWord), capacity = load(at + 2 * kWord);
+        const bool fits = storage.area == kPlainBlock && begin - storage.start <= padding &&
+                          endOf(storage) - capacity <= padding && begin <= end && end <= capacity;
+        // A dead object, and a part of the stack that is not in use, may have an old copy.
+        const bool isCurrent = places[from].area != kDeadObject && places[from].area < kOwnStack;
+        if (fits && isCurrent) storage.used = static_cast<uint32_t>(end - storage.start);
+        return fits;
+    }
+
+    void link(uint32_t from, Word at, uint32_t to, Word address) {
+        if (to == kNowhere) return;
+        Place& target = places[to];
+        const Pointer pointer = {from, static_cast<uint32_t>(at - places[from].start), to, target.lastPointer, isExact(target, address)};
+        isWhole &= pointers.push(pointer);
+        if (isWhole) target.lastPointer = static_cast<uint32_t>(pointers.size);
+    }
+
+    bool isRecorders(Word at) const {
+        return at - word(newBlocks) < sizeof newBlocks || at - word(deaths) < sizeof deaths ||
+               at - word(&keptRange) < sizeof keptRange || at - word(this) < sizeof *this;
+    }
+
+    const Word usedDead_;
+    Range heap_ = {0, 0};
+    Word mask_ = 0, readablePage_ = 1;
+    Table<uint32_t> deadPlaces_ = {nullptr, 0, 0};
+};
+
+}  // namespace
+}  // namespace poolproof
