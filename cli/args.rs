@@ -82,6 +82,14 @@ pub enum Command {
     #[command(after_help = "Examples:\n  poolproof blame crash.trace\n  \
         poolproof blame device.trace --symbols build/lib --format markdown")]
     Blame(Blame),
+    /// Count what is alive in a recorded game, from one visit of a scene to the next
+    #[command(after_help = "Examples:\n  poolproof census game.trace\n  \
+        poolproof census game.trace --scene Menu -o census.svg")]
+    Census(Census),
+    /// List all that happened to one object of a recorded game
+    #[command(after_help = "Examples:\n  poolproof history game.trace 5120\n  \
+        poolproof history game.trace Bullet")]
+    History(History),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(poolproof completions bash)")]
     Completions {
@@ -316,6 +324,47 @@ pub struct Blame {
     pub reading: Reading,
 }
 
+#[derive(clap::Args)]
+pub struct Census {
+    #[command(flatten)]
+    pub question: Question,
+    /// Count at the visits of the scene that has this in its name [default: the most visited]
+    #[arg(long, value_name = "TEXT")]
+    pub scene: Option<String>,
+    /// Draw the counts over the frames into this SVG file too; with -, print only the picture
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub struct History {
+    #[command(flatten)]
+    pub question: Question,
+    /// The number that a finding gives, or a class
+    pub object: String,
+}
+
+/// What every question about a trace takes.
+#[derive(clap::Args)]
+pub struct Question {
+    /// A trace from `poolproof record`, or from a game that ran with POOLPROOF_TRACE set
+    pub trace: PathBuf,
+    /// Print every row, and not only a screenful
+    #[arg(long)]
+    pub all: bool,
+    /// How to print the answer
+    #[arg(long, value_enum, default_value_t = Format::Human, value_parser = human_or_json())]
+    pub format: Format,
+    /// A folder with the game's unstripped program and libraries, or one such file; may be repeated
+    #[arg(long, value_name = "DIR")]
+    pub symbols: Vec<PathBuf>,
+}
+
+fn human_or_json() -> impl TypedValueParser<Value = Format> {
+    let format = |name: String| if name == "json" { Format::Json } else { Format::Human };
+    PossibleValuesParser::new(["human", "json"]).map(format)
+}
+
 /// How to read a trace, and how to report on it.
 #[derive(clap::Args)]
 pub struct Reading {
@@ -325,6 +374,18 @@ pub struct Reading {
     /// How to print findings
     #[arg(long, value_enum, default_value_t = Format::Human)]
     pub format: Format,
+    /// Show only the findings whose number, rule, class, file or function this is in; may be repeated
+    #[arg(long, value_name = "TEXT")]
+    pub only: Vec<String>,
+    /// Show the details of every finding, and not only of the first three
+    #[arg(long)]
+    pub all: bool,
+    /// Pass over the findings that this file lists, and fail on any other warning
+    #[arg(long, value_name = "FILE")]
+    pub known: Option<PathBuf>,
+    /// Print the lines that such a file needs for the other findings, in place of the report
+    #[arg(long, conflicts_with_all = ["format", "only"])]
+    pub list_new: bool,
     /// Write the first finding here, as a scenario
     #[arg(long, value_name = "FILE")]
     pub save: Option<PathBuf>,

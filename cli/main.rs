@@ -6,6 +6,7 @@ mod console;
 mod game;
 mod guard;
 mod input;
+mod known;
 mod lookup;
 mod progress;
 mod render;
@@ -43,6 +44,8 @@ fn main() -> ExitCode {
         Command::Recorder(args) => commands::recorder::run(&args, &mut console),
         Command::Record(args) => commands::record::run(&args, &mut console),
         Command::Blame(args) => commands::blame::run(&args, &mut console),
+        Command::Census(args) => commands::census::run(&args, &mut console),
+        Command::History(args) => commands::history::run(&args, &mut console),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Args::command(), "poolproof", &mut script);

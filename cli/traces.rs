@@ -1,6 +1,7 @@
 //! The trace files that a command names.
 
-use crate::console::{Unusable, printable};
+use crate::console::{Console, Unusable, printable};
+use crate::render::blame::plain;
 use poolproof_trace::{Trace, Unreadable, find_symbols};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -14,6 +15,15 @@ pub fn open(path: &Path, symbols: &[PathBuf]) -> Result<Trace, Unusable> {
         find_symbols(&mut trace, symbols);
     }
     Ok(trace)
+}
+
+/// Says what an answer from this trace lacks.
+pub fn note_limits(trace: &Trace, console: &Console) {
+    let damage =
+        trace.damage.iter().map(|it| format!("the file is damaged ({it}), so it ends early"));
+    for note in damage.chain(trace.symbol_notes().iter().cloned()) {
+        console.aside(format!("note: {}", plain(&note)));
+    }
 }
 
 pub fn unreadable(path: &Path, error: &Unreadable) -> Unusable {

@@ -3,12 +3,16 @@
 use crate::args::{Blame, Format, Reading};
 use crate::console::{Console, Status, Unusable, counted, printable};
 use crate::guard::Output;
-use crate::render::blame::{Sources, diagnostic, json, plain, sentence};
-use crate::render::{MOST_SHOWN, human, markdown, more, verdict};
+use crate::known::{self, Known};
+use crate::render::blame::{Sources, diagnostic, json, plain, sentence, summary};
+use crate::render::{human, markdown, verdict};
 use crate::save::{breaks, save};
 use crate::traces;
-use poolproof_trace::{Level, Report, Trace};
+use poolproof_trace::{Finding, Level, Report, Trace};
 use std::path::{Path, PathBuf};
+
+/// The human form has a line for each finding, and the details of this many.
+const MOST_DETAILED: usize = 3;
 
 pub fn run(args: &Blame, console: &mut Console) -> Result<Status, Unusable> {
     let reading = &args.reading;
@@ -16,14 +20,21 @@ pub fn run(args: &Blame, console: &mut Console) -> Result<Status, Unusable> {
         Output::Scenario.check(save)?;
     }
     let open = |path: &PathBuf| traces::open(path, &reading.symbols);
+    let known = read_known(reading)?;
     let trace = open(&args.trace)?;
     let baseline = reading.baseline.as_ref().map(open).transpose()?;
-    show(&poolproof_trace::blame(&trace, baseline.as_ref()), &trace, &args.trace, reading, console)
+    let report = poolproof_trace::blame(&trace, baseline.as_ref());
+    show(report, known, &trace, &args.trace, reading, console)
+}
+
+pub fn read_known(reading: &Reading) -> Result<Known, Unusable> {
+    reading.known.as_deref().map_or(Ok(Known::default()), Known::read)
 }
 
 /// Prints the report on the trace at `path`.
 pub fn show(
-    report: &Report,
+    mut report: Report,
+    mut known: Known,
     trace: &Trace,
     path: &Path,
     reading: &Reading,
@@ -33,9 +44,16 @@ pub fn show(
         let message = format!("{} was not checked: {}", printable(path), plain(refusal));
         return Err(Unusable::new(message));
     }
-    print(report, trace, reading, console);
+    let found = report.findings.len();
+    report.findings.retain(|finding| !known.take(finding));
+    let (passed_over, report) = (found - report.findings.len(), &report);
+    if reading.list_new {
+        report.findings.iter().filter_map(known::entry).for_each(|entry| console.say(entry));
+    } else {
+        print(report, trace, reading, console);
+    }
 
-    let denied = if reading.deny_warnings { count(report, Level::Warning) } else { 0 };
+    let denied = if denies_warnings(reading) { count(report, Level::Warning) } else { 0 };
     let failures = count(report, Level::Fault) + count(report, Level::Divergence) + denied;
     let status = match failures {
         0 if trace.header.has_vanished() => Status::Unusable,
@@ -44,19 +62,50 @@ pub fn show(
     };
     let saving =
         reading.save.as_ref().map_or(Ok(()), |file| save(first_as_scenario(report), file, console));
-    if reading.format != Format::Json {
-        console.say(summary(report, status, reading.format));
+    let mut notes = notes_on_known(&known, passed_over, reading);
+    notes.extend(report.ending.as_deref().map(plain));
+    if reading.list_new {
+        console.aside(verdict(&notes, status, &totals(report), reading.format));
+    } else if reading.format != Format::Json {
+        console.say(verdict(&notes, status, &totals(report), reading.format));
     }
     saving.map(|()| status)
 }
 
+fn denies_warnings(reading: &Reading) -> bool {
+    reading.deny_warnings || reading.known.is_some()
+}
+
+fn notes_on_known(known: &Known, passed_over: usize, reading: &Reading) -> Vec<String> {
+    let Some(file) = reading.known.as_deref().map(printable) else { return Vec::new() };
+    let unused =
+        known.unused_lines().map(|line| format!("{file}:{line} matches no warning of this run"));
+    [format!("{file} lists {}", counted(passed_over as u64, "other warning"))]
+        .into_iter()
+        .chain(unused)
+        .collect()
+}
+
 fn print(report: &Report, trace: &Trace, reading: &Reading, console: &mut Console) {
+    let is_shown = |&(number, finding): &(usize, &Finding)| {
+        reading.only.is_empty()
+            || reading.only.iter().any(|it| summary::is_asked_for(it, number, finding))
+    };
+    let shown: Vec<_> = (1..).zip(&report.findings).filter(is_shown).collect();
+    let mut detailed: Vec<&Finding> = shown.iter().map(|&(_, finding)| finding).collect();
+    if reading.format == Format::Human && !shown.is_empty() {
+        let is_brief = !reading.all && reading.only.is_empty();
+        console.say(summary::lines(&shown, is_brief) + "\n");
+        if is_brief {
+            detailed.retain(|finding| finding.level != Level::Note);
+            detailed.truncate(MOST_DETAILED);
+        }
+    }
     let mut sources = Sources::new(trace);
-    let most = if reading.format == Format::Human { MOST_SHOWN } else { usize::MAX };
-    for finding in report.findings.iter().take(most) {
+    for finding in &detailed {
         console.say(match reading.format {
             Format::Human => {
-                human::render(&diagnostic(finding, &mut sources), reading.deny_warnings)
+                human::render(&diagnostic(finding, &mut sources), denies_warnings(reading))
             }
             Format::Json => json::finding(finding, &report.engine),
             Format::Markdown => {
@@ -64,8 +113,11 @@ fn print(report: &Report, trace: &Trace, reading: &Reading, console: &mut Consol
             }
         });
     }
-    if report.findings.len() > most {
-        console.say(format!("... and {}\n", more(report.findings.len() - most, "finding")));
+    if reading.format == Format::Human && detailed.len() < count_mistakes(report) {
+        let (some, all) = (detailed.len(), counted(report.findings.len() as u64, "finding"));
+        console.say(human::caveat(&format!(
+            "that is {some} of {all} in detail; `--only NUMBER` shows one, and `--all` every one"
+        )));
     }
     for caveat in &report.caveats {
         console.say(match reading.format {
@@ -76,11 +128,15 @@ fn print(report: &Report, trace: &Trace, reading: &Reading, console: &mut Consol
     }
 }
 
+fn count_mistakes(report: &Report) -> usize {
+    report.findings.iter().filter(|finding| finding.level != Level::Note).count()
+}
+
 fn count(report: &Report, level: Level) -> u64 {
     report.findings.iter().filter(|finding| finding.level == level).count() as u64
 }
 
-fn summary(report: &Report, status: Status, format: Format) -> String {
+fn totals(report: &Report) -> String {
     let mut parts = vec![
         counted(report.events, "event"),
         counted(report.objects, "object"),
@@ -91,8 +147,7 @@ fn summary(report: &Report, status: Status, format: Format) -> String {
             parts.push(counted(count(report, level), level.name()));
         }
     }
-    let notes = Vec::from_iter(report.ending.as_deref().map(plain));
-    verdict(&notes, status, &parts.join(", "), format)
+    parts.join(", ")
 }
 
 /// Writes the first finding as a scenario, but only one that `check` finds to break the same rule.

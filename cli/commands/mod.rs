@@ -2,12 +2,14 @@
 
 pub mod adapter;
 pub mod blame;
+pub mod census;
 pub mod check;
 pub mod compare;
 pub mod conform;
 pub mod decode;
 pub mod explain;
 pub mod explore;
+pub mod history;
 pub mod record;
 pub mod recorder;
 mod recordings;

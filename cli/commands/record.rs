@@ -16,6 +16,7 @@ pub fn run(args: &Record, console: &mut Console) -> Result<Status, Unusable> {
     let (output, reading) = (&args.output, &args.reading);
     check_outputs(args)?;
     traces::check_places(&reading.symbols)?;
+    let known = super::blame::read_known(reading)?;
     let open = |path: &PathBuf| traces::open(path, &reading.symbols);
     let baseline = reading.baseline.as_ref().map(open).transpose()?;
     let folder = Folder::beside(output).map_err(|error| Unusable::io("write", output, &error))?;
@@ -43,7 +44,7 @@ pub fn run(args: &Record, console: &mut Console) -> Result<Status, Unusable> {
     console.aside("");
 
     let status =
-        super::blame::show(&gravest.report, &gravest.trace, &gravest.path, reading, console)?;
+        super::blame::show(gravest.report, known, &gravest.trace, &gravest.path, reading, console)?;
     if status == Status::Fine && is_any_lost {
         let message =
             "the recorder could write nothing for a process of the game; is the disk full?";
@@ -75,7 +76,7 @@ fn command(args: &Record, raw: &Path) -> Command {
     if let Some(how) = &args.stacks {
         command.env("POOLPROOF_STACKS", how);
     }
-    if args.reading.format != Format::Human {
+    if args.reading.format != Format::Human || args.reading.list_new {
         command.stdout(io::stderr());
     }
     command

@@ -1,6 +1,7 @@
 //! Findings and timelines as text.
 
 pub mod blame;
+mod canvas;
 pub mod check;
 pub mod comparison;
 pub mod conformance;
@@ -21,7 +22,7 @@ use crate::console::{Status, counted};
 use crate::input::Document;
 use poolproof_harness::scenario::Scenario;
 
-/// The human form shows this many findings of a scenario or a trace. The others have them all.
+/// The human form shows this many findings of a scenario. The others have them all.
 pub const MOST_SHOWN: usize = 30;
 
 /// The scenario that a finding or a comparison is about.

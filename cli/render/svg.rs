@@ -2,19 +2,14 @@
 //!
 //! The picture paints its own background, so it reads the same on a light page and a dark one.
 
+use super::canvas::{Canvas, RULE, shorten};
 use super::legend::{self, INK, MEANING_CELLS, POOL, SAMPLE_CELLS, Term};
 use super::order;
 use poolproof_check::timeline::{Cell, Owner, Row, Timeline};
 use poolproof_check::{Finding, Level};
 use poolproof_harness::Op;
-use poolproof_harness::program::steers_terminal;
-use std::collections::BTreeSet;
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use unicode_width::UnicodeWidthStr;
 
-const STYLE: &str = "text{font:12px 'DejaVu Sans Mono',Menlo,Consolas,monospace;fill:#1f2328}\
-    .dim{fill:#59636e}.bold{font-weight:bold}.count{fill:#fff;font-weight:bold;text-anchor:middle}";
-const PAPER: &str = "#ffffff";
-const RULE: &str = "#afb8c1";
 const FAULT: (&str, &str) = (legend::FAULT, "#ffe0de");
 const CAUSE: (&str, &str) = (legend::CAUSE, "#fff3c4");
 
@@ -57,15 +52,7 @@ pub fn draw(timeline: &Timeline, title: &str) -> String {
     }
     let height = draw_legend(&mut svg, &layout) + MARGIN;
 
-    let mut paper = Canvas::default();
-    paper.rect((0, 0), (layout.width, height), PAPER, 6);
-    let body = [paper.elements, svg.elements].concat().join("\n");
-    let (width, title) = (layout.width, escape(&captions[0].0));
-    format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
-         viewBox=\"0 0 {width} {height}\" role=\"img\">\n<title>{title}</title>\n\
-         <style>{STYLE}</style>\n{body}\n</svg>"
-    )
+    svg.finish((layout.width, height), &captions[0].0)
 }
 
 /// Explains what has been drawn, and returns where the last line stands.
@@ -309,63 +296,5 @@ fn holder(owner: &Owner, times: i64) -> (Term, String) {
         Owner::TouchHandler => plain(Term::TouchHandler),
         Owner::Others => plain(Term::Others),
         Owner::Nobody => plain(Term::Nobody),
-    }
-}
-
-fn shorten(text: &str, most_cells: usize) -> String {
-    if text.width() <= most_cells {
-        return text.to_owned();
-    }
-    let mut used = 0;
-    let fits = |c: &char| {
-        used += c.width().unwrap_or(0);
-        used < most_cells
-    };
-    text.chars().take_while(fits).chain(['…']).collect()
-}
-
-fn escape(text: &str) -> String {
-    // A picture reorders text as a terminal does.
-    let is_illegal = |c| steers_terminal(c) || matches!(c, '\n' | '\t' | '\u{fffe}' | '\u{ffff}');
-    let legal = text.replace(is_illegal, "\u{fffd}");
-    legal.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
-}
-
-type Point = (usize, usize);
-
-#[derive(Default)]
-struct Canvas {
-    elements: Vec<String>,
-    /// What the legend has to explain.
-    terms: BTreeSet<Term>,
-}
-
-impl Canvas {
-    fn rect(&mut self, (x, y): Point, (width, height): Point, fill: &str, radius: usize) {
-        self.elements.push(format!(
-            "<rect x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{height}\" rx=\"{radius}\" fill=\"{fill}\"/>"
-        ));
-    }
-
-    fn line(&mut self, (x1, y1): Point, (x2, y2): Point, stroke: &str, dashes: &str) {
-        let dashes = if dashes.is_empty() { "none" } else { dashes };
-        self.elements.push(format!(
-            "<path d=\"M{x1} {y1}L{x2} {y2}\" stroke=\"{stroke}\" stroke-dasharray=\"{dashes}\"/>"
-        ));
-    }
-
-    /// Each part is a text and its colour, or no colour to take that of `class`.
-    fn text(&mut self, (x, y): Point, class: &str, parts: &[(&str, &str)]) {
-        let span = |&(text, colour): &(&str, &str)| match colour {
-            "" => escape(text),
-            _ => format!("<tspan fill=\"{colour}\">{}</tspan>", escape(text)),
-        };
-        if parts.iter().any(|(text, _)| text.contains('…')) {
-            self.terms.insert(Term::Ellipsis);
-        }
-        let spans: String = parts.iter().map(span).collect();
-        self.elements.push(format!(
-            "<text x=\"{x}\" y=\"{y}\" class=\"{class}\" xml:space=\"preserve\">{spans}</text>"
-        ));
     }
 }

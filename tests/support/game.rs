@@ -40,6 +40,7 @@ pub fn bugs(mark: &str) -> BTreeMap<String, Vec<String>> {
 
 #[derive(Clone, Copy)]
 pub struct Build {
+    pub main: &'static str,
     pub flavour: &'static str,
     /// The version, as `poolproof recorder` takes it.
     pub engine: &'static str,
@@ -51,6 +52,7 @@ pub struct Build {
 
 impl Build {
     pub const PLAIN: Build = Build {
+        main: "tests/game/main.cpp",
         flavour: "-DSTANDIN_3_17",
         engine: "3.17",
         hooks: false,
@@ -70,7 +72,7 @@ impl Build {
         }
 
         let recorder = at("poolproof/poolproof_recorder.cpp");
-        let sources = [&["tests/game/main.cpp", &recorder][..], &ENGINE_SOURCES].concat();
+        let sources = [&[self.main, &recorder][..], &ENGINE_SOURCES].concat();
         let objects: Vec<String> = (0..sources.len()).map(|n| at(&format!("{n}.o"))).collect();
         let to_object = [&flags[..], &["-c"]].concat();
         std::thread::scope(|scope| {
@@ -109,7 +111,8 @@ impl Game {
         let trace = self.program.with_file_name(format!("run-{bug}.trace"));
         let trace = trace.to_str().unwrap().to_owned();
         let quick_sanitizer = "ASAN_OPTIONS=symbolize=0:detect_leaks=0";
-        let game = ["env", quick_sanitizer, self.program.to_str().unwrap(), bug];
+        let mut game = vec!["env", quick_sanitizer, self.program.to_str().unwrap()];
+        game.extend(Some(bug).filter(|bug| !bug.is_empty()));
         let run =
             poolproof(&[&["record", "-o", &trace, "--format", "json", "--"], &game[..]].concat());
         assert!(!run.err.contains("no bug is named"), "{}", run.err);

@@ -84,7 +84,7 @@ fn version(header: &Header) -> (u32, u32) {
     (decimal(header.engine_version >> 16), decimal(header.engine_version >> 8))
 }
 
-fn rules(header: &Header) -> Rules {
+pub(crate) fn rules(header: &Header) -> Rules {
     let rule_set = match (header.family, version(header)) {
         (Family::Cocos2dx, (..=2, _)) => RuleSet::V2_2,
         (Family::Cocos2dx, (3, ..=4)) => RuleSet::V3_0,

@@ -57,6 +57,8 @@ pub struct Finding {
     pub class: String,
     /// How many objects it is about.
     pub count: u64,
+    /// The number of one of them, which is that of the event that made it.
+    pub object: Option<u64>,
     /// What happened.
     pub message: String,
     /// The line of the game to change, if the evidence names one.
@@ -67,6 +69,8 @@ pub struct Finding {
     pub candidates: Vec<Remark>,
     /// Lines that explain it: the use, the death, the links of a cycle, holders.
     pub related: Vec<Remark>,
+    /// What holds that object, from the outermost holder on. For a cycle, its links.
+    pub path: Vec<PathStep>,
     /// The calls on the first object, in the order of their first occurrence.
     pub account: Vec<Entry>,
     /// What the engine does about it. May be empty.
@@ -95,6 +99,17 @@ pub struct Remark {
     pub place: Place,
     /// What it did.
     pub text: String,
+}
+
+/// One link of the path that holds an object.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PathStep {
+    /// The member or the static that holds, as far as it is known, such as `Level::_enemies`.
+    pub holder: String,
+    /// The class of the object that it holds.
+    pub held: String,
+    /// The line that took the reference.
+    pub place: Option<Place>,
 }
 
 /// One line of an object's account: the calls of one kind from one place.

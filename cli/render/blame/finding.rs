@@ -8,7 +8,7 @@ use crate::render::diagnostic::{
 };
 use crate::render::more;
 use poolproof_check::Level;
-use poolproof_trace::{self as trace, Entry, Finding, Place};
+use poolproof_trace::{self as trace, Entry, Finding, PathStep, Place};
 
 /// Only this many candidates, and as many related lines, are shown. JSON has them all.
 const MOST_REMARKS: usize = 6;
@@ -85,7 +85,16 @@ fn notes(finding: &Finding, unquoted: Vec<String>) -> Vec<Note> {
     }
     if !finding.class.is_empty() {
         let objects = counted(finding.count, "object");
-        notes.push(Note::Class(format!("{}, {objects}", name(&finding.class))));
+        let example =
+            finding.object.map(|it| format!("; for the history of one, ask for number {it}"));
+        notes.push(Note::Class(format!(
+            "{}, {objects}{}",
+            name(&finding.class),
+            example.unwrap_or_default()
+        )));
+    }
+    if !finding.path.is_empty() {
+        notes.push(Note::Table(path(&finding.path)));
     }
     if !finding.account.is_empty() {
         notes.push(Note::Table(account(&finding.account)));
@@ -98,6 +107,20 @@ fn notes(finding: &Finding, unquoted: Vec<String>) -> Vec<Note> {
         notes.push(Note::Fix { versions: String::new(), fix: sentence(&finding.fix), diff: None });
     }
     notes
+}
+
+fn path(steps: &[PathStep]) -> Table {
+    let row = |step: &PathStep| {
+        let (holder, held) = (name(&step.holder), name(&step.held));
+        let place = step.place.as_ref().map(describe).unwrap_or_default();
+        let line = format!("{holder} holds {held}, from {place}");
+        Row::Entry { cells: [holder, held, place].map(Text::Plain).into(), line }
+    };
+    let skipped = steps.len().saturating_sub(MOST_ENTRIES);
+    let gap = (skipped > 0).then(|| Row::Gap(more(skipped, "link")));
+    let columns = ["Holder", "Held", "Where"].map(|it| Column::Words(Text::Plain(it.to_owned())));
+    let rows = gap.into_iter().chain(steps[skipped..].iter().map(row)).collect();
+    Table { name: "path".to_owned(), columns: columns.into(), rows }
 }
 
 fn account(account: &[Entry]) -> Table {

@@ -1,7 +1,7 @@
 //! A recorded finding as one line of JSON. docs/output.md lists the keys.
 
 use crate::render::json::escaped;
-use poolproof_trace::{Entry, Finding, Level, Place, Remark};
+use poolproof_trace::{Entry, Finding, Level, PathStep, Place, Remark};
 use serde_json::{Value, json};
 
 pub fn finding(finding: &Finding, engine: &str) -> String {
@@ -9,6 +9,9 @@ pub fn finding(finding: &Finding, engine: &str) -> String {
     let entry = |entry: &Entry| {
         let (call, times, unmatched) = (entry.call.name(), entry.times, entry.unmatched);
         at(entry.place.as_ref(), json!({ "call": call, "times": times, "unmatched": unmatched }))
+    };
+    let step = |step: &PathStep| {
+        at(step.place.as_ref(), json!({ "holder": step.holder, "held": step.held }))
     };
     let cause = at(finding.cause.as_ref(), json!({}));
     let mut line = blank(finding.level, &finding.message, engine);
@@ -22,6 +25,8 @@ pub fn finding(finding: &Finding, engine: &str) -> String {
     line["candidates"] = finding.candidates.iter().map(remark).collect();
     line["related"] = finding.related.iter().map(remark).collect();
     line["account"] = finding.account.iter().map(entry).collect();
+    line["object"] = json!(finding.object);
+    line["path"] = finding.path.iter().map(step).collect();
     line["engine_would"] = text(&finding.engine_would);
     line["fix"] = text(&finding.fix);
     escaped(&line.to_string())
@@ -48,6 +53,8 @@ fn blank(level: Level, message: &str, engine: &str) -> Value {
         "candidates": [],
         "related": [],
         "account": [],
+        "object": null,
+        "path": [],
         "engine": engine,
         "engine_would": null,
         "fix": null,
@@ -56,7 +63,7 @@ fn blank(level: Level, message: &str, engine: &str) -> Value {
 }
 
 /// `object` with the keys of a place, which are null where it is not known.
-fn at(place: Option<&Place>, mut object: Value) -> Value {
+pub(super) fn at(place: Option<&Place>, mut object: Value) -> Value {
     object["file"] = place.map_or(Value::Null, |place| text(&place.file));
     object["line"] = json!(place.map(|place| place.line).filter(|line| *line > 0));
     object["function"] = place.map_or(Value::Null, |place| text(&place.function));

@@ -24,6 +24,11 @@ pub fn file(place: &Place) -> String {
     plain(&path.strip_prefix(folder).unwrap_or(path).to_string_lossy())
 }
 
+/// Without the folder, as in `Level.cpp:12`.
+pub fn file_and_line(place: &Place) -> String {
+    plain(&format!("{}:{}", place.file.rsplit(['/', '\\']).next().unwrap_or_default(), place.line))
+}
+
 /// As much as is known of `file:line, in function`.
 pub fn describe(place: &Place) -> String {
     let line = if place.line > 0 { format!(":{}", place.line) } else { String::new() };

@@ -26,6 +26,11 @@ impl Source {
         Source { starts: std::iter::once(0).chain(ends).collect(), text, is_lossy }
     }
 
+    /// The whole text, with a line feed after each line.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
     /// Whether `text`, made from this file's lines, can go back into the file with no byte lost. If
     /// the file's encoding is not known, that holds only for ASCII.
     pub fn can_write_back(&self, text: &str) -> bool {

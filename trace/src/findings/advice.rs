@@ -1,14 +1,16 @@
 //! The advice that several kinds of finding share.
 //!
-//! A trace has the calls that change a count. It has no other use of a live object, and does not say
-//! who keeps a plain pointer. So it cannot show that a reference is to spare, nor tell a missing retain
-//! from a callback that should have been cancelled, for which a retain is a leak.
+//! A trace has the calls that change a count, and no other use of a live object. So it cannot show
+//! by itself that a reference is to spare.
 
 use crate::report::Call;
 
 pub const FOR_A_STALE_POINTER: &str = "if a listener, observer, timer, async load or lambda has the \
     pointer, cancel that before the object dies; if not, the pointer is kept too long or the object \
     goes too soon, and the trace does not show which";
+
+pub const FOR_A_STALE_CALLBACK: &str = "unregister or cancel this callback before the object dies; \
+    if it is meant to reach the object, clear the pointer that it uses when the object is let go";
 
 pub const FOR_AN_OPEN_REFERENCE: &str = "give this reference back after the object's last use, which \
     the trace does not show; until then it may be all that keeps the object alive";

@@ -1,12 +1,12 @@
 //! What every kind of finding starts from: the accounts, the call sites and the norms.
 
-use crate::format::{Ending, FrameId, StackId, Trace};
-use crate::ledger::{End, Ledger, Origin, Shape};
-use crate::pairing::{Alignment, Norms, Pairing, SampleRun, Tier, pair};
+use crate::format::{ClassId, Ending, FrameId, StackId, Trace};
+use crate::ledger::{CallGroup, End, Ledger, Origin, SceneChange, Shape};
+use crate::pairing::{Alignment, Item, Norms, Pairing, SampleRun, Tier, pair};
 use crate::report::{Call, Place, Remark};
-use crate::sites::{CallSite, CallSites, Ownership, StackFlaw, Word};
+use crate::sites::{CallSite, CallSites, Code, Ownership, Role, StackFlaw, Word};
 use poolproof_model::Rules;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub struct Analysis<'a> {
     pub trace: &'a Trace,
@@ -17,6 +17,10 @@ pub struct Analysis<'a> {
     pub(super) is_healthy: Vec<bool>,
     /// The stacks from which a second thread used a pool.
     pub(super) foreign: FxHashSet<StackId>,
+    /// How many objects of each class were made.
+    made: FxHashMap<Option<Word>, u64>,
+    /// The kinds of function that each class of the game's has on the stacks.
+    roles: FxHashSet<(Word, Role)>,
 }
 
 impl<'a> Analysis<'a> {
@@ -37,7 +41,15 @@ impl<'a> Analysis<'a> {
         sites.note_destruction(ledger.first_destruction);
         ledger.mark_flawed_stacks(|shape| flaw_of(shape, &sites).is_some());
         let norms = Norms::default();
-        Analysis { trace, ledger, sites, norms, is_healthy: Vec::new(), foreign }
+        let mut made = FxHashMap::default();
+        for (shape, population) in &ledger.shapes {
+            let class = shape.making().and_then(|making| sites.class_made_at(making));
+            *made.entry(class).or_default() += population.objects;
+        }
+        let methods =
+            sites.codes.functions().iter().filter(|it| it.code == Code::Game && !it.is_free);
+        let roles = methods.map(|method| (method.owner, method.role)).collect();
+        Analysis { trace, ledger, sites, norms, is_healthy: Vec::new(), foreign, made, roles }
     }
 
     /// Learns from this run's healthy objects.
@@ -94,7 +106,7 @@ impl<'a> Analysis<'a> {
         shapes.filter(|&(_, objects)| objects > 0)
     }
 
-    pub(super) fn pair(&self, shape: &Shape) -> Pairing<'_> {
+    pub fn pair(&self, shape: &Shape) -> Pairing<'_> {
         pair(shape, &self.sites, &self.norms)
     }
 
@@ -132,7 +144,7 @@ impl<'a> Analysis<'a> {
         self.sites.class_made_at(shape.making()?)
     }
 
-    pub(super) fn class_name(&self, shape: &Shape) -> String {
+    pub fn class_name(&self, shape: &Shape) -> String {
         let guessed = || self.class(shape).map(|class| self.sites.codes.text(class));
         self.trace.class(shape.class).or_else(guessed).unwrap_or("counted object").to_owned()
     }
@@ -142,12 +154,43 @@ impl<'a> Analysis<'a> {
         classes.any(|class| matches!(self.sites.codes.text(class), "Scene" | "CCScene"))
     }
 
+    /// How many healthy objects had a call from the line of this debit, and so would leak without it.
+    pub(super) fn objects_that_need(&self, debit: &Item) -> u64 {
+        let is_it = |line: &CallGroup| {
+            line.call == debit.line.call && self.sites.at(line.stack).line() == debit.site.line()
+        };
+        let shapes = self.ledger.shapes.iter().zip(&self.is_healthy);
+        let needing =
+            shapes.filter(|((shape, _), is_healthy)| **is_healthy && shape.lines.iter().any(is_it));
+        needing.map(|((_, population), _)| population.objects).sum()
+    }
+
+    /// What tells one scene from another: its class, and the game's line that made it.
+    pub(crate) fn scene_of(&self, change: &SceneChange) -> (ClassId, Option<FrameId>) {
+        let site = change.making.map(|making| self.sites.of(Call::New, making));
+        (change.class, site.and_then(|site| site.line()))
+    }
+
+    /// Whether no other object of this class was ever made.
+    pub(super) fn is_only_one(&self, class: Option<Word>) -> bool {
+        self.made.get(&class) == Some(&1)
+    }
+
+    /// Whether a destructor of this class of the game's is on some stack.
+    pub(super) fn was_destroyed(&self, class: Word) -> bool {
+        self.roles.contains(&(class, Role::Destructor))
+    }
+
+    pub(super) fn is_lasting_singleton(&self, class: Word) -> bool {
+        self.roles.contains(&(class, Role::Singleton)) && !self.was_destroyed(class)
+    }
+
     /// Whether the name of the class that asked ends in `ending`.
-    pub(super) fn is_asked_by(&self, site: &CallSite, ending: &str) -> bool {
+    pub fn is_asked_by(&self, site: &CallSite, ending: &str) -> bool {
         site.owner().is_some_and(|owner| self.sites.codes.text(owner).ends_with(ending))
     }
 
-    pub(super) fn place(&self, frame: Option<FrameId>) -> Option<Place> {
+    pub fn place(&self, frame: Option<FrameId>) -> Option<Place> {
         frame.map(|frame| self.sites.place(frame))
     }
 

@@ -1,136 +1,265 @@
-//! Objects that keep each other alive, and that nothing else holds.
+//! Objects that keep each other alive, and plain memory that keeps objects, which nothing else holds.
 
-use super::advice;
-use super::holders::{Holder, Holdings, Reference, reach, with_more};
+use super::holding::{Holdings, Link, Reference, with_more};
+use super::leak_help::help_with_leaks;
+use super::leaks::{self, recurrence};
 use super::ranking::{Findings, Rank};
 use crate::format::FrameId;
 use crate::report::{Call, Finding, Level, StoryStep};
 use crate::sites::Role;
 use indexmap::IndexMap;
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
+use rustc_hash::FxHashMap;
+use std::collections::VecDeque;
 
-/// How many links of a cycle are shown.
+/// How many links of a cycle its message and its story have.
 const LINKS: usize = 8;
 
-/// Reports the cycles among the survivors that nothing explains, and marks what hangs from them.
-pub fn cycles(
+/// The strongly connected components of the nodes that are not in use.
+pub struct Components {
+    members: Vec<Vec<usize>>,
+    /// By node.
+    numbers: Vec<Option<usize>>,
+}
+
+impl Components {
+    pub fn among(holdings: &Holdings, is_in_use: &[bool]) -> Self {
+        let mut graph = DiGraph::<(), (), usize>::default();
+        is_in_use.iter().for_each(|_| _ = graph.add_node(()));
+        let links = holdings.links.iter().filter(|link| !is_in_use[link.to]);
+        graph.extend_with_edges(links.map(|link| (link.from, link.to)));
+        let components = kosaraju_scc(&graph).into_iter();
+        let mut members: Vec<Vec<usize>> =
+            components.map(|it| it.into_iter().map(NodeIndex::index).collect()).collect();
+        members.retain(|nodes| !is_in_use[nodes[0]]);
+        members.sort_by_cached_key(|nodes| nodes.iter().min().copied());
+        let mut numbers = vec![None; is_in_use.len()];
+        for (number, nodes) in members.iter().enumerate() {
+            nodes.iter().for_each(|&node| numbers[node] = Some(number));
+        }
+        Components { members, numbers }
+    }
+
+    pub fn are_together(&self, one: usize, other: usize) -> bool {
+        self.numbers[one].is_some() && self.numbers[one] == self.numbers[other]
+    }
+
+    /// Those to which no link leads from outside.
+    fn unheld(&self, holdings: &Holdings) -> impl Iterator<Item = &Vec<usize>> {
+        let mut is_held = vec![false; self.members.len()];
+        for link in holdings.links.iter().filter(|link| !self.are_together(link.from, link.to)) {
+            self.numbers[link.to].into_iter().for_each(|number| is_held[number] = true);
+        }
+        self.members.iter().zip(is_held).filter(|(_, is_held)| !is_held).map(|(nodes, _)| nodes)
+    }
+}
+
+/// Reports the components that `is_held` does not account for, and marks what its warnings do.
+pub fn report(
     holdings: &Holdings,
-    held: &[Vec<usize>],
-    closed_its_scenes: bool,
+    components: &Components,
+    is_held: &[bool],
     is_explained: &mut [bool],
     found: &mut Findings,
 ) {
-    // While scenes still run, a wrong guess at a parent could make a cycle of what is in use.
-    let is_detached = |cycle: &[Reference]| {
-        cycle.iter().all(|link| holdings.is_games(link))
-            || cycle.iter().any(|link| holdings.former_holders(link.object).next().is_some())
-    };
-    let mut by_line = IndexMap::<Option<FrameId>, Vec<Vec<Reference>>>::new();
-    for mut cycle in find(holdings, is_explained) {
-        let links = (0..cycle.len()).filter(|&at| is_chosen(holdings, &cycle[at]));
-        let weakest = links.min_by_key(|&at| strength(holdings, &cycle[at]));
-        if let Some(weakest) = weakest.filter(|_| closed_its_scenes || is_detached(&cycle)) {
-            cycle.rotate_left(weakest);
-            by_line.entry(holdings.item(&cycle[0]).site.line()).or_default().push(cycle);
+    let analysis = holdings.analysis;
+    let mut cycles = IndexMap::<Option<FrameId>, Vec<Link>>::new();
+    let mut blocks = IndexMap::<Option<FrameId>, Vec<usize>>::new();
+    for nodes in components.unheld(holdings).filter(|nodes| !is_held[nodes[0]]) {
+        let links = nodes.iter().flat_map(|&node| &holdings.links[holdings.from(node)]);
+        let inner = links.filter(|link| components.are_together(link.from, link.to));
+        let chosen = inner
+            .filter(|link| reference(holdings, link).is_some_and(|it| is_chosen(holdings, it)));
+        if let Some(link) = chosen.min_by_key(|link| strength(holdings, link)) {
+            let line = reference(holdings, link).and_then(|it| holdings.item(it).site.line());
+            cycles.entry(line).or_default().push(*link);
+        } else if let Some((line, block)) = oldest_block_of_the_game(holdings, nodes) {
+            blocks.entry(line).or_default().push(block);
         }
     }
-    // Objects of one class are easily mistaken for each other, so the line counts the cycles.
-    let mut counts = IndexMap::<Option<FrameId>, u64>::new();
-    for link in holdings
-        .references
-        .iter()
-        .filter(|link| !is_explained[link.object] && is_chosen(holdings, link))
-    {
-        *counts.entry(holdings.item(link).site.line()).or_default() += 1;
+    for closing in cycles.into_values() {
+        let cycle = shortest_cycle(holdings, components, closing[0]);
+        let references: Vec<_> =
+            cycle.iter().filter_map(|link| reference(holdings, link)).collect();
+        // While scenes still run, a wrong guess at a parent could make a cycle of what is in use.
+        let is_trusted = holdings.memory.is_some()
+            || holdings.has_closed_its_scenes
+            || references.iter().all(|it| holdings.is_games(it))
+            || references.iter().any(|it| holdings.former_holders(it.object).next().is_some());
+        if !is_trusted {
+            continue;
+        }
+        let lost: Vec<_> = closing.iter().filter_map(|link| reference(holdings, link)).collect();
+        let is_sure = analysis.is_complete()
+            || recurrence(holdings, &holdings.accumulation(lost.iter().copied())).is_some();
+        if is_sure {
+            let reached = holdings.reach(closing.iter().map(|link| link.to), is_explained);
+            let hanging = reached.saturating_sub((closing.len() * references.len()) as u64);
+            if !analysis.norms.lasts_in_baseline(holdings.item(lost[0])) {
+                found.add(Rank::Leak, describe(holdings, &cycle, &lost, Level::Warning, hanging));
+            }
+        } else {
+            found.add(Rank::Remark, describe(holdings, &cycle, &lost, Level::Note, 0));
+        }
     }
-    for (line, cycles) in by_line {
-        let members = cycles.iter().flatten().map(|link| link.object);
-        let count = counts.get(&line).copied().unwrap_or(1);
-        let hanging =
-            reach(held, members, is_explained).saturating_sub(count * cycles[0].len() as u64);
-        found.add(Rank::Leak, describe(holdings, &cycles[0], count, hanging));
+    for (line, blocks) in blocks {
+        lost_blocks(holdings, line, &blocks, is_explained, found);
     }
+}
+
+fn reference<'h>(holdings: &'h Holdings, link: &Link) -> Option<&'h Reference> {
+    link.reference.map(|at| &holdings.references[at])
 }
 
 /// Whether the game chose to make this link: by its own retain, or by a setter of the engine's.
-fn is_chosen(holdings: &Holdings, link: &Reference) -> bool {
-    let site = holdings.item(link).site;
-    holdings.is_games(link) || (site.role() == Role::Setter && !site.game.is_empty())
-}
-
-/// Walks from each object to a holder until the walk meets itself. In a cycle, each link's holder is
-/// the object of the next.
-fn find(holdings: &Holdings, is_explained: &[bool]) -> Vec<Vec<Reference>> {
-    let mut is_visited = is_explained.to_vec();
-    let mut cycles = Vec::new();
-    for start in 0..is_explained.len() {
-        let mut path: Vec<Reference> = Vec::new();
-        let mut object = start;
-        while !std::mem::replace(&mut is_visited[object], true) {
-            let links = holdings.to(object).iter().filter_map(|link| match link.holder {
-                Holder::Alive(holder) => Some((holder, link)),
-                Holder::Gone | Holder::Unknown => None,
-            });
-            let surest =
-                links.min_by_key(|&(holder, link)| (!is_chosen(holdings, link), holder == object));
-            let Some((holder, link)) = surest else { break };
-            path.push(*link);
-            object = holder;
-        }
-        if let Some(first) = path.iter().position(|link| link.object == object) {
-            cycles.push(path.split_off(first));
-        }
-    }
-    cycles
+fn is_chosen(holdings: &Holdings, reference: &Reference) -> bool {
+    let site = holdings.item(reference).site;
+    holdings.is_games(reference) || (site.role() == Role::Setter && !site.game.is_empty())
 }
 
 /// The link to cut is one that healthy objects lack, that points back at a maker, or that came last.
-fn strength(holdings: &Holdings, link: &Reference) -> impl Ord + use<> {
-    let item = holdings.item(link);
+fn strength(holdings: &Holdings, link: &Link) -> Option<impl Ord + use<>> {
+    let reference = reference(holdings, link)?;
+    let item = holdings.item(reference);
     let is_normal = holdings.analysis.norms.returns(item).is_some();
-    let making =
-        holdings.pairing(link.object).items.first().map_or(&[][..], |first| &first.site.game);
-    let is_makers = making.iter().any(|caller| Some(caller.function.owner) == item.site.owner())
-        && matches!(link.holder, Holder::Alive(holder) if holder < link.object);
-    (is_normal, is_makers, !holdings.is_games(link), std::cmp::Reverse(holdings.taken(link)))
+    let making = holdings.pairing(link.to).items.first().map_or(&[][..], |first| &first.site.game);
+    let is_makers = item.site.role() != Role::Capture
+        && making.iter().any(|caller| Some(caller.function.owner) == item.site.owner())
+        && (link.from < link.to || link.from >= holdings.object_count());
+    Some((
+        is_normal,
+        is_makers,
+        !holdings.is_games(reference),
+        std::cmp::Reverse(holdings.taken(reference).last),
+    ))
 }
 
-fn describe(holdings: &Holdings, cycle: &[Reference], count: u64, hanging: u64) -> Finding {
-    let analysis = holdings.analysis;
-    let first = &cycle[0];
+/// From the object that `closing` holds round to that link, which is last.
+fn shortest_cycle(holdings: &Holdings, components: &Components, closing: Link) -> Vec<Link> {
+    let mut came_by = FxHashMap::<usize, Link>::from_iter([(closing.to, closing)]);
+    let mut waiting = VecDeque::from([closing.to]);
+    while let Some(node) = waiting.pop_front().filter(|_| !came_by.contains_key(&closing.from)) {
+        for link in &holdings.links[holdings.from(node)] {
+            if components.are_together(node, link.to) && !came_by.contains_key(&link.to) {
+                came_by.insert(link.to, *link);
+                waiting.push_back(link.to);
+            }
+        }
+    }
+    let before = |link: &Link| came_by.get(&link.from).copied().filter(|_| link.from != closing.to);
+    let mut cycle: Vec<Link> = std::iter::successors(Some(closing), before).collect();
+    cycle.reverse();
+    cycle
+}
+
+fn describe(
+    holdings: &Holdings,
+    cycle: &[Link],
+    lost: &[&Reference],
+    level: Level,
+    hanging: u64,
+) -> Finding {
+    let (analysis, first) = (holdings.analysis, lost[0]);
+    let line = analysis.unpaired_line(holdings.pairing(first.object), first.line);
     if cycle.len() == 1 && holdings.item(first).is_own() {
-        let mut finding = holdings.leak(first, Level::Warning, count, hanging);
+        let mut warning = [(leaks::describe(holdings, line, lost, level, hanging), lost)];
+        help_with_leaks(holdings, &mut warning);
+        let [(mut finding, _)] = warning;
         finding.message += ": it seems to have retained itself";
         return finding;
     }
-    let name = |at: usize| analysis.class_name(holdings.shape(cycle[at % cycle.len()].object));
-    let mut finding = Finding::new(Level::Warning, "leak.cycle", name(0), count);
-    let path: Vec<String> = (0..=cycle.len()).rev().take(LINKS + 1).map(name).collect();
-    finding.message =
-        format!("a cycle is never freed{}: {}", with_more(hanging), path.join(" holds "));
-    let line = analysis.unpaired_line(holdings.pairing(first.object), first.line);
-    finding.blame(analysis.place(line), "this reference closes the cycle");
-    finding.advise(
-        "never run these destructors, and say nothing",
-        &format!("no destructor can break the cycle, so {}", advice::FOR_AN_OPEN_REFERENCE),
+    let path = holdings.steps(cycle);
+    let class = analysis.class_name(holdings.shape(first.object));
+    let mut finding = Finding::new(level, "leak.cycle", class, lost.len() as u64);
+    finding.object = Some(holdings.survivor(first.object).made.event);
+    let names =
+        [finding.class.as_str()].into_iter().chain(path.iter().map(|step| step.held.as_str()));
+    let verdict =
+        if level == Level::Note { "has no other holder that was found" } else { "is never freed" };
+    finding.message = format!(
+        "a cycle {verdict}{}: {}",
+        with_more(hanging),
+        Vec::from_iter(names.take(LINKS + 1)).join(" holds ")
     );
+    finding.blame(analysis.place(line), "this reference closes the cycle");
+    let fix = if holdings.item(first).site.role() == Role::Capture {
+        "no destructor can break the cycle: capture a plain pointer if the lambda cannot outlive the object, or else clear the callback after the object's last use"
+    } else {
+        "no destructor can break the cycle: make this a plain pointer if its holder cannot outlive the object, or else give the reference back after the object's last use, as in `onExit` or `cleanup`"
+    };
+    if level == Level::Warning {
+        finding.advise("never run these destructors, and say nothing", fix);
+    }
     finding.account =
         analysis.account(holdings.shape(first.object), holdings.pairing(first.object));
-    for (at, link) in cycle.iter().enumerate().skip(1).take(LINKS) {
+    let references: Vec<Reference> =
+        cycle.iter().rev().filter_map(|link| reference(holdings, link)).copied().collect();
+    for (link, step) in references.iter().zip(path.iter().rev()).skip(1).take(LINKS) {
         let item = holdings.item(link);
         let remark = analysis
-            .remark(item.site.line(), format!("{} holds {} from here", name(at + 1), name(at)));
+            .remark(item.site.line(), format!("{} holds {} from here", step.holder, step.held));
         if holdings.is_games(link) && analysis.norms.returns(item).is_none() {
             finding.candidates.extend(remark);
         } else {
             finding.related.extend(remark);
         }
     }
-    if cycle.len() <= LINKS {
-        finding.story = story(holdings, cycle);
+    if references.len() <= LINKS {
+        finding.story = story(holdings, &references);
     }
-    finding
+    Finding { path, ..finding }
 }
 
+/// In a component of plain memory alone: the game's line that allocated its oldest block, and that.
+fn oldest_block_of_the_game(
+    holdings: &Holdings,
+    nodes: &[usize],
+) -> Option<(Option<FrameId>, usize)> {
+    let memory = holdings.memory.as_ref()?;
+    let blocks: Option<Vec<usize>> =
+        nodes.iter().map(|node| node.checked_sub(holdings.object_count())).collect();
+    let oldest = blocks?.into_iter().min_by_key(|&block| memory.blocks[block].serial)?;
+    (!memory.is_engines(oldest))
+        .then(|| (memory.site(oldest).line(), oldest + holdings.object_count()))
+}
+
+/// Objects of a class that is not counted, made by `new` and never deleted, with counted members.
+fn lost_blocks(
+    holdings: &Holdings,
+    line: Option<FrameId>,
+    blocks: &[usize],
+    is_explained: &mut [bool],
+    found: &mut Findings,
+) {
+    let analysis = holdings.analysis;
+    let first_held = |&block: &usize| {
+        let down =
+            |link: &&Link| holdings.links[holdings.from(link.to)].iter().min_by_key(|it| it.to);
+        let first = holdings.links[holdings.from(block)].iter().min_by_key(|it| it.to);
+        std::iter::successors(first, down).take(LINKS).find_map(|link| reference(holdings, link))
+    };
+    let held: Vec<_> = blocks.iter().filter_map(first_held).collect();
+    let Some(reason) = recurrence(holdings, &holdings.accumulation(held.iter().copied())) else {
+        return;
+    };
+    let objects = holdings.reach(blocks.iter().copied(), is_explained);
+    let class = analysis.class_name(holdings.shape(held[0].object));
+    let mut finding = Finding::new(Level::Warning, "leak.unreleased", class, objects);
+    finding.object = Some(holdings.survivor(held[0].object).made.event);
+    finding.message = format!("memory that holds {} is never freed: {reason}", finding.subject());
+    finding.blame(analysis.place(line), "nothing points at what this allocates any more");
+    finding
+        .related
+        .extend(analysis.remark(holdings.item(held[0]).site.line(), "it takes the reference here"));
+    finding.advise(
+        "keep the memory until the game exits, and say nothing",
+        "delete what this line allocates after its last use, or keep it in a `std::unique_ptr`",
+    );
+    found.add(Rank::Leak, finding);
+}
+
+/// In `cycle`, each reference's holder is the object of the next.
 fn story(holdings: &Holdings, cycle: &[Reference]) -> Vec<StoryStep> {
     let analysis = holdings.analysis;
     let mut steps = Vec::new();

@@ -29,6 +29,10 @@ impl Evidence<'_> {
             return None;
         }
 
+        if !is_held && self.has_registration() {
+            return Some(self.used_dead());
+        }
+
         let mut finding =
             self.finding(Level::Fault, if is_held { "destroy.held" } else { "object.dead" });
         let crash = "crash, or corrupt memory, when the object is next touched";

@@ -5,11 +5,17 @@ use crate::format::{CommandEnd, Ending, Header, Leaving, Trace};
 
 pub const SIZE_LIMIT: &str = "the recording had reached its size limit";
 pub const DISK_FULL: &str = "the disk was full";
+const ONLY_RECURRING: &str =
+    "a leak is a warning only if it recurred, as in three visits of a scene";
 
 pub fn ending(analysis: &Analysis) -> Option<String> {
+    let is_scanned = analysis.snapshot_until(u64::MAX).is_some();
     let why = match (&analysis.trace.damage, analysis.trace.header.ending) {
         (Some(damage), _) => format!("the file is damaged ({damage})"),
         (None, Ending::Exit) => return None,
+        (None, Ending::Signal | Ending::DeadUse) if is_scanned => {
+            return Some(format!("the game did not reach its exit, so {ONLY_RECURRING}"));
+        }
         (None, Ending::Signal | Ending::DeadUse) => {
             return Some("the game did not reach its exit, so leaks were not checked".to_owned());
         }
@@ -17,9 +23,14 @@ pub fn ending(analysis: &Analysis) -> Option<String> {
         (None, Ending::SizeLimit) => format!("{SIZE_LIMIT}, which --limit-mb raises"),
         (None, Ending::DiskFull) => DISK_FULL.to_owned(),
     };
-    Some(format!(
-        "the recording ended early, so neither leaks nor what came later were checked: {why}"
-    ))
+    Some(match is_scanned {
+        true => format!(
+            "the recording ended early, so what came later was not checked, and {ONLY_RECURRING}: {why}"
+        ),
+        false => format!(
+            "the recording ended early, so neither leaks nor what came later were checked: {why}"
+        ),
+    })
 }
 
 /// Endings that this trace knows of, and cannot judge.

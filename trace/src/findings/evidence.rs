@@ -12,11 +12,14 @@ pub struct Evidence<'a> {
     pub shape: &'a Shape,
     pub pairing: &'a Pairing<'a>,
     pub count: u64,
+    /// The number of the oldest.
+    pub object: u64,
 }
 
 impl Evidence<'_> {
     pub fn finding(&self, level: Level, rule: &'static str) -> Finding {
-        Finding::new(level, rule, self.analysis.class_name(self.shape), self.count)
+        let finding = Finding::new(level, rule, self.analysis.class_name(self.shape), self.count);
+        Finding { object: Some(self.object), ..finding }
     }
 
     pub fn died_in_a_drain(&self) -> bool {

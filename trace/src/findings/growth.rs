@@ -1,236 +1,159 @@
 //! Objects that pile up while the game runs, although their counts balance.
 
 use super::analysis::Analysis;
-use super::holders::{Holder, Holdings, Reference};
+use super::holding::{Holdings, Link, Reference};
 use super::ranking::{Findings, Rank};
 use super::stacked_scenes::stacked_scenes;
-use crate::format::{FrameId, StackId};
-use crate::ledger::{End, Ledger};
-use crate::report::{Call, Finding, Level};
-use crate::sites::{Role, Word};
+use super::trends::{Pile, piles, sawteeth};
+use crate::format::StackId;
+use crate::ledger::Ledger;
+use crate::report::{Call, Finding, Level, PathStep};
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// Fewer samples than this show no trend.
-const SAMPLES: usize = 8;
-/// The least rise that is worth a note, and a warning. Scenes are large, and few are ever needed.
+/// The least rise that is worth a note, and a warning.
 const NOTE: u32 = 12;
 const WARNING: u32 = 32;
-const SCENES: u32 = 3;
-/// The least rise of objects that a service keeps for owners that have died.
-const ORPHANS: u32 = 4;
-/// In how many samples a pile must rise within the life of one holder.
-const SAWTOOTH_STEPS: usize = 5;
+/// A game that has not ended may be filling a cache, unless that went on for so many visits of a
+/// scene, or for so many frames of one.
+const VISITS: usize = 5;
+const FRAMES: u32 = 600;
 /// How far up from an object its holders are searched for another pile.
-const HOLDERS: usize = 32;
-
-/// The objects of one class from one line.
-struct Pile {
-    makings: Vec<StackId>,
-    is_of_scenes: bool,
-    /// The sample at which it was last near its greatest.
-    top: usize,
-    rise: u32,
-    /// Whether it rose to the end, without slowing.
-    is_steady: bool,
-}
+const HOLDERS: usize = 64;
+/// At how many moments the holders of piles that went with their scenes are sought.
+const MOMENTS: usize = 4;
 
 /// `leaked` has the makings whose objects other findings account for.
 pub fn growth(analysis: &Analysis, leaked: &FxHashSet<StackId>, found: &mut Findings) {
     let samples = analysis.ledger.census.moments().len();
-    report(analysis, &piles(analysis, leaked, samples), found);
-    if !found.has(Rank::Growth) {
-        report(analysis, tallest_sawtooth(analysis, leaked, samples).as_slice(), found);
-    }
+    let lasting = piles(analysis, leaked, samples);
+    report(analysis, &lasting, found);
+
+    let mut left_out = leaked.clone();
+    left_out.extend(lasting.iter().filter(|pile| pile.is_steady).flat_map(|pile| &pile.makings));
+    let mut ended = sawteeth(analysis, &left_out, samples);
+    ended.retain(|pile| pile.rise >= NOTE);
+    ended.sort_by_key(|pile| std::cmp::Reverse(pile.rise));
+    let mut by_top = IndexMap::<usize, Vec<Pile>>::new();
+    ended.into_iter().for_each(|pile| by_top.entry(pile.top).or_default().push(pile));
+    by_top.values().take(MOMENTS).for_each(|piles| report(analysis, piles, found));
+}
+
+/// A pile, and the commonest kind of reference to its objects.
+struct Held<'a> {
+    pile: &'a Pile,
+    references: Vec<&'a Reference>,
+    /// From a root to the oldest of them.
+    path: Vec<Link>,
+    /// The rise of the piles that hang from it.
+    hanging: u32,
 }
 
 fn report(analysis: &Analysis, piles: &[Pile], found: &mut Findings) {
-    let moments = analysis.ledger.census.moments();
     let Some(top) = piles.iter().map(|pile| pile.top).min() else { return };
     // The game may free the pile as it exits, so the holders are sought at an earlier moment.
-    let ledger = Ledger::at(analysis.trace, analysis.ledger.rules, moments[top]);
-    let holdings = Holdings::new(analysis, &ledger);
+    let top = analysis.ledger.census.moments()[top].event;
+    let snapshot = analysis.snapshot_until(top);
+    let ledger =
+        Ledger::at(analysis.trace, analysis.ledger.rules, snapshot.map_or(top, |it| it.event));
+    let holdings = Holdings::new(analysis, &ledger, snapshot);
+    let mut roots = outermost(&holdings, piles);
+    roots.sort_by_key(|Held { pile, .. }| {
+        std::cmp::Reverse((pile.is_of_scenes, pile.is_steady, pile.rise))
+    });
+    for held in roots {
+        let (pile, first) = (held.pile, held.references[0]);
+        let accumulation = holdings.accumulation(held.references.iter().copied());
+        let recurs = accumulation.fresh_visits >= VISITS;
+        let is_large = pile.rise >= WARNING
+            || (recurs && pile.rise + held.hanging >= WARNING)
+            || is_orphaned(&holdings, first);
+        let is_long = accumulation.is_overdue && (recurs || accumulation.frames >= FRAMES);
+        let has_lasted = analysis.is_complete() || pile.has_ended || is_long;
+        let has_line = !holdings.item(first).site.game.is_empty();
+        let is_warning =
+            pile.is_steady && (pile.is_of_scenes || (is_large && has_lasted && has_line));
+        if is_warning || pile.is_of_scenes || pile.rise >= if has_line { NOTE } else { WARNING } {
+            let rank = if is_warning { Rank::Growth } else { Rank::Remark };
+            found.add(rank, describe(&holdings, &held, is_warning));
+        }
+    }
+}
+
+/// The piles that do not hang from another.
+fn outermost<'a>(holdings: &'a Holdings, piles: &'a [Pile]) -> Vec<Held<'a>> {
     let mut by_making = FxHashMap::default();
     for (at, pile) in piles.iter().enumerate() {
         by_making.extend(pile.makings.iter().map(|&making| (making, at)));
     }
-    let pile_of = |object| by_making.get(&holdings.shape(object).making()?).copied();
-
-    let mut holds = vec![IndexMap::<_, (u64, &Reference)>::new(); piles.len()];
-    for reference in &holdings.references {
+    let pile_of = |node| {
+        let making = (node < holdings.object_count()).then(|| holdings.shape(node).making());
+        by_making.get(&making??).copied()
+    };
+    let mut kinds = vec![IndexMap::<_, Vec<usize>>::new(); piles.len()];
+    for (at, reference) in holdings.references.iter().enumerate() {
         if let Some(pile) = pile_of(reference.object) {
             let site = holdings.item(reference).site;
-            holds[pile].entry((site.line(), site.owner())).or_insert((0, reference)).0 += 1;
+            kinds[pile].entry((site.line(), site.owner())).or_default().push(at);
         }
     }
-    let do_scenes_pile = piles.iter().any(|pile| pile.is_of_scenes);
+    let paths = holdings.shortest_paths();
+    let links: FxHashMap<_, _> =
+        holdings.links.iter().rev().map(|link| (link.reference, *link)).collect();
+    let scenes = piles.iter().position(|pile| pile.is_of_scenes);
+    let mut hanging = vec![0; piles.len()];
     let mut roots = Vec::new();
-    let mut hanging = 0;
-    for (at, (pile, holds)) in piles.iter().zip(holds).enumerate() {
-        let commonest =
-            holds.into_values().rev().max_by_key(|&(count, hold)| (count, holdings.is_games(hold)));
-        let Some((_, hold)) = commonest else { continue };
-        let above = std::iter::successors(Some(hold), |hold| match hold.holder {
-            Holder::Alive(holder) => holdings.to(holder).first(),
-            Holder::Gone | Holder::Unknown => None,
-        });
-        let mut piles_above = above.take(HOLDERS).filter_map(|hold| pile_of(hold.object));
+    for (at, (pile, kinds)) in piles.iter().zip(kinds).enumerate() {
+        let is_games = |kind: &Vec<usize>| holdings.is_games(&holdings.references[kind[0]]);
+        let Some(commonest) =
+            kinds.into_values().rev().max_by_key(|kind| (kind.len(), is_games(kind)))
+        else {
+            continue;
+        };
+        let (first, last) =
+            (&holdings.references[commonest[0]], links.get(&Some(commonest[0])).copied());
+        // Without a snapshot, the holder of a leak may be out of any root's reach.
+        let guessed = |node| {
+            links.get(&holdings.to(node).next()).copied().filter(|_| holdings.memory.is_none())
+        };
+        let above = |link: &Link| {
+            paths[link.from].or_else(|| guessed(link.from).filter(|it| it.reference.is_some()))
+        };
+        let mut path: Vec<Link> = std::iter::successors(last, above).take(HOLDERS).collect();
+        path.reverse();
+        let outer = path.iter().find_map(|link| pile_of(link.from).filter(|&other| other != at));
         // The objects in a scene are too many for each guess at a parent to be right.
-        let hangs =
-            piles_above.any(|other| other != at) || (do_scenes_pile && !holdings.is_games(hold));
-        if hangs && !pile.is_of_scenes {
-            hanging += u64::from(pile.rise);
-        } else {
-            roots.push((pile, hold));
+        let guessed_scene =
+            scenes.filter(|_| holdings.memory.is_none() && !holdings.is_games(first));
+        let is_in_use = holdings.memory.is_none()
+            || holdings.is_root[first.object]
+            || paths[first.object].is_some();
+        match outer.or(guessed_scene).filter(|_| !pile.is_of_scenes) {
+            Some(outer) => hanging[outer] += pile.rise,
+            None if is_in_use => {
+                let references = commonest.iter().map(|&it| &holdings.references[it]).collect();
+                roots.push((at, Held { pile, references, path, hanging: 0 }));
+            }
+            None => {}
         }
     }
-    roots
-        .sort_by_key(|(pile, _)| std::cmp::Reverse((pile.is_of_scenes, pile.is_steady, pile.rise)));
-    for (pile, hold) in roots {
-        let is_large = pile.is_of_scenes || pile.rise >= WARNING || is_orphaned(&holdings, hold);
-        let has_line = pile.is_of_scenes || !holdings.item(hold).site.game.is_empty();
-        let is_warning = pile.is_steady && is_large && has_line && !found.has(Rank::Crash);
-        if is_warning || pile.is_of_scenes || pile.rise >= if has_line { NOTE } else { WARNING } {
-            let finding = describe(&holdings, pile, hold, is_warning, std::mem::take(&mut hanging));
-            found.add(if is_warning { Rank::Growth } else { Rank::Remark }, finding);
-        }
-    }
+    roots.into_iter().map(|(at, held)| Held { hanging: hanging[at], ..held }).collect()
 }
 
 /// Whether a service of the engine holds this for an object of the game that has died.
-fn is_orphaned(holdings: &Holdings, hold: &Reference) -> bool {
-    let (analysis, site) = (holdings.analysis, holdings.item(hold).site);
-    let is_service =
-        ["Dispatcher", "Manager", "Scheduler"].iter().any(|name| analysis.is_asked_by(site, name));
-    let has_died = |owner| {
-        analysis.sites.lineage.is_counted(owner)
-            && holdings.latest(owner, holdings.taken(hold), hold.object).is_none()
-    };
-    is_service
-        && !holdings.is_games(hold)
-        && site.game.first().is_some_and(|caller| has_died(caller.function.owner))
+fn is_orphaned(holdings: &Holdings, reference: &Reference) -> bool {
+    let site = holdings.item(reference).site;
+    let services = ["Dispatcher", "Manager", "Scheduler", "NotificationCenter"];
+    services.iter().any(|name| holdings.analysis.is_asked_by(site, name))
+        && !holdings.is_games(reference)
+        && holdings.has_outlived_its_taker(reference)
 }
 
-fn piles(analysis: &Analysis, leaked: &FxHashSet<StackId>, samples: usize) -> Vec<Pile> {
-    let census = &analysis.ledger.census;
-    let mut groups = IndexMap::<(Option<Word>, Option<FrameId>), Vec<StackId>>::new();
-    for (making, _) in census.makings().filter(|(making, _)| !leaked.contains(making)) {
-        let (site, class) =
-            (analysis.sites.of(Call::New, making), analysis.sites.class_made_at(making));
-        groups.entry((class, analysis.receiving_line(site, class, None))).or_default().push(making);
-    }
-    let pile = |((class, _), makings): ((Option<Word>, _), Vec<StackId>)| {
-        trend(&series(analysis, &makings, samples), analysis.is_scene(class), makings)
-    };
-    if samples < SAMPLES { Vec::new() } else { groups.into_iter().filter_map(pile).collect() }
-}
-
-fn series(analysis: &Analysis, makings: &[StackId], samples: usize) -> Vec<u32> {
-    let mut series = vec![0; samples];
-    for &making in makings {
-        series
-            .iter_mut()
-            .zip(analysis.ledger.census.series(making))
-            .for_each(|(sum, alive)| *sum += alive);
-    }
-    series
-}
-
-/// Objects that pile up for as long as their holder lives, and go only with it. A change of scene
-/// hides such a pile from the trend of the whole run.
-fn tallest_sawtooth(
-    analysis: &Analysis,
-    leaked: &FxHashSet<StackId>,
-    samples: usize,
-) -> Option<Pile> {
-    let is_dying = |stack| analysis.sites.functions(stack).any(|f| f.role == Role::Destructor);
-    let mut removed = FxHashSet::default();
-    for (shape, _) in analysis.shapes() {
-        let is_removed = match shape.end {
-            End::Alive => false,
-            // An object from `create()` in its holder's last frame dies in the next drain.
-            End::Released { by_drain: true, .. } => {
-                !shape.lines.iter().any(|line| line.call == Call::Release && is_dying(line.stack))
-            }
-            End::Released { stack, .. } => !is_dying(stack),
-            End::Deleted { .. } => true,
-        };
-        if is_removed {
-            removed.insert(shape.making());
-        }
-    }
-    let mut groups = IndexMap::<_, Vec<StackId>>::new();
-    for (making, _) in
-        analysis.ledger.census.makings().filter(|(making, _)| !leaked.contains(making))
-    {
-        let site = analysis.sites.of(Call::New, making);
-        // The label that `Enemy::init` makes lives as long as its enemy, so it is no pile of its own.
-        let class = analysis.sites.class_made_at(making);
-        let is_part = site
-            .game
-            .iter()
-            .any(|caller| matches!(caller.function.role, Role::Constructor | Role::Init));
-        if !site.game.is_empty() && !is_part && !analysis.is_scene(class) {
-            let lines: Vec<_> = site.game.iter().take(2).map(|caller| caller.frame).collect();
-            groups.entry((class, lines)).or_default().push(making);
-        }
-    }
-    let never_removed = groups
-        .into_values()
-        .filter(|makings| makings.iter().all(|&making| !removed.contains(&Some(making))));
-    never_removed
-        .filter_map(|makings| sawtooth(&series(analysis, &makings, samples), makings))
-        .max_by_key(|pile| pile.rise)
-}
-
-/// The tallest stretch of a series that rises at nearly every sample, up to a fall.
-fn sawtooth(series: &[u32], makings: Vec<StackId>) -> Option<Pile> {
-    let mut end = 0;
-    let mut tallest: Option<(u32, usize)> = None;
-    for stretch in series.chunk_by(|before, after| before <= after) {
-        end += stretch.len();
-        let rising = &stretch[stretch.partition_point(|&alive| alive == stretch[0]) - 1..];
-        let steps = rising.windows(2).filter(|pair| pair[0] < pair[1]).count();
-        let last = rising.len() - 1;
-        let rise = rising[last] - rising[0];
-        let keeps_pace = rising[last] - rising[last * 3 / 4] >= rise / 8;
-        if end < series.len() && steps >= SAWTOOTH_STEPS && steps * 4 >= last * 3 && keeps_pace {
-            tallest = tallest.max(Some((rise, end - 1)));
-        }
-    }
-    let (rise, top) = tallest?;
-    Some(Pile { makings, is_of_scenes: false, top, rise, is_steady: true })
-}
-
-/// Looks at the floor of a series: what is made and never goes, beneath whatever comes and goes.
-fn trend(series: &[u32], is_of_scenes: bool, makings: Vec<StackId>) -> Option<Pile> {
-    let greatest = u64::from(*series.iter().max()?);
-    let top = series.iter().rposition(|&alive| u64::from(alive) * 10 >= greatest * 9)?;
-    let mut floor = series[..=top].to_vec();
-    for at in (0..top).rev() {
-        floor[at] = floor[at].min(floor[at + 1]);
-    }
-    let steps = floor.windows(2).filter(|pair| pair[0] < pair[1]).count();
-    let quarters =
-        [1, 2, 3, 4].map(|quarter| floor[top * quarter / 4] - floor[top * (quarter - 1) / 4]);
-    let lasts = top * 4 >= (series.len() - 1) * 3;
-    let rise = floor[top] - if is_of_scenes { 0 } else { floor[0] };
-    let is_pile =
-        if is_of_scenes { rise >= SCENES && steps >= 2 } else { rise >= ORPHANS && steps >= 3 };
-    // A texture cache fills ever more slowly and a pool of bullets stops, so neither keeps pace.
-    let keeps_pace = quarters.iter().all(|&quarter| quarter > 0) && quarters[3] >= rise / 8;
-    let is_steady = if is_of_scenes { quarters[2] + quarters[3] > 0 } else { keeps_pace };
-    (lasts && is_pile).then_some(Pile { makings, is_of_scenes, top, rise, is_steady })
-}
-
-fn describe(
-    holdings: &Holdings,
-    pile: &Pile,
-    hold: &Reference,
-    is_warning: bool,
-    hanging: u64,
-) -> Finding {
-    let analysis = holdings.analysis;
+fn describe(holdings: &Holdings, held: &Held, is_warning: bool) -> Finding {
+    let (analysis, pile, hold, hanging) =
+        (holdings.analysis, held.pile, held.references[0], held.hanging);
+    let path: Vec<PathStep> =
+        if holdings.memory.is_some() { holdings.steps(&held.path) } else { Vec::new() };
     let (shape, item) = (holdings.shape(hold.object), holdings.item(hold));
     let level = if is_warning { Level::Warning } else { Level::Note };
     let mut finding =
@@ -238,6 +161,7 @@ fn describe(
     let holder = item.site.asker.filter(|asker| !asker.function.is_free);
     let holder =
         holder.map_or("a function", |asker| analysis.sites.codes.text(asker.function.owner));
+    let holder = path.last().map_or(holder, |step| &step.holder);
     let trend = if pile.is_steady {
         "and their number was still rising"
     } else {
@@ -262,12 +186,16 @@ fn describe(
     finding.candidates.extend(candidates);
     let fix = if pile.is_of_scenes {
         "if the player cannot return to these scenes, pop them or do not push over them: `replaceScene` replaces only the top one"
+    } else if is_orphaned(holdings, hold) {
+        "unregister it when the object that registered it ends, in its `onExit` or its destructor"
     } else {
         "if the game no longer needs the old ones, remove them from their holder"
     };
-    finding.advise("use more memory the longer the game runs", fix);
+    if is_warning {
+        finding.advise("use more memory the longer the game runs", fix);
+    }
     let made = analysis.remark(maker, "they are made here");
     finding.related.extend(made.filter(|made| Some(&made.place) != finding.cause.as_ref()));
     finding.account = analysis.account(shape, holdings.pairing(hold.object));
-    finding
+    Finding { path, object: Some(holdings.survivor(hold.object).made.event), ..finding }
 }

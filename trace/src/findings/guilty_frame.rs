@@ -67,7 +67,7 @@ impl Analysis<'_> {
     }
 
     /// The line that received the object from its factory.
-    pub(super) fn maker(&self, shape: &Shape) -> Option<FrameId> {
+    pub fn maker(&self, shape: &Shape) -> Option<FrameId> {
         let site = self.sites.of(Call::New, shape.making()?);
         self.receiving_line(site, self.class(shape), self.user(shape))
     }

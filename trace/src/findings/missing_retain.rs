@@ -6,7 +6,7 @@ use crate::format::{FrameId, StackId};
 use crate::ledger::End;
 use crate::pairing::{Context, Keeper, Tier};
 use crate::report::{Call, Finding, Level, Remark};
-use crate::sites::{CallSite, Function, Role};
+use crate::sites::{CallSite, Role};
 
 impl Evidence<'_> {
     /// A release that is right for other objects, or that came after the pool's, had no retain.
@@ -42,53 +42,7 @@ impl Evidence<'_> {
         finding
     }
 
-    /// The object was used after its death, although every release had its retain.
-    pub(super) fn used_dead(&self) -> Finding {
-        let mut finding = self.finding(Level::Fault, "object.dead");
-        finding.message = format!("{} was used after its death", finding.subject());
-        finding.advise(
-            "crash, or read memory that belongs to something else by then",
-            advice::FOR_A_STALE_POINTER,
-        );
-        if let Some(line) = self.stale_callback() {
-            finding.blame(self.analysis.place(Some(line)), "this callback uses it after its death");
-            return finding;
-        }
-        let mut candidates = self.candidates().into_iter();
-        if let Some(first) = candidates.next() {
-            finding.blame(Some(first.place), first.text);
-        }
-        finding.candidates.extend(candidates);
-        self.compare_with_siblings(&mut finding);
-        finding
-    }
-
-    /// The use, if a holder let go in the normal way and a stored function came later, as with
-    /// `subscribers.push_back([this] { update(); })`. The removal is then no mistake.
-    fn stale_callback(&self) -> Option<FrameId> {
-        let End::Released { stack, by_drain: false, with: None } = self.shape.end else {
-            return None;
-        };
-        let (analysis, used) = (self.analysis, self.shape.dead_use?.stack);
-        let sites = &analysis.sites;
-        let also_let_go =
-            |function: &Function| sites.functions(stack).any(|it| it.name == function.name);
-        // A node that calls `removeFromParent(); onClosed(this);` had to keep itself alive.
-        let common = sites.functions(used).find(|function| also_let_go(function));
-        if common
-            .is_some_and(|function| sites.lineage.is_a(analysis.class(self.shape), function.owner))
-        {
-            return None;
-        }
-        let mut only_in_use = sites.functions(used).take_while(|function| !also_let_go(function));
-        let is_callback = only_in_use.any(|function| {
-            let name = sites.codes.text(function.name);
-            name.contains("{lambda") || (name.starts_with("std::") && name.contains("function<"))
-        });
-        analysis.sites.at(used).line().filter(|_| is_callback && self.early_release().is_none())
-    }
-
-    fn candidates(&self) -> Vec<Remark> {
+    pub(super) fn candidates(&self) -> Vec<Remark> {
         let (analysis, items) = (self.analysis, &self.pairing.items);
         let mut candidates = Vec::new();
         if let Some(at) = self.early_release() {
@@ -150,7 +104,7 @@ impl Evidence<'_> {
 
     /// The latest of the game's own releases that is odd: healthy objects get that reference back
     /// elsewhere, or it is the reference of the class that went on to use the object.
-    fn early_release(&self) -> Option<usize> {
+    pub(super) fn early_release(&self) -> Option<usize> {
         let items = &self.pairing.items;
         let user = self.analysis.user(self.shape);
         let odd = self.pairing.pairs.iter().filter(|pair| {
@@ -179,7 +133,7 @@ impl Evidence<'_> {
     }
 
     /// Names the retain that other objects from the same making had, and that this one lacks.
-    fn compare_with_siblings(&self, finding: &mut Finding) {
+    pub(super) fn compare_with_siblings(&self, finding: &mut Finding) {
         let (analysis, items) = (self.analysis, &self.pairing.items);
         let Some(making) = items.first().filter(|item| item.line.call == Call::New) else { return };
         let is_lacking = |keeper: &&Keeper| {
@@ -232,7 +186,7 @@ impl Evidence<'_> {
     }
 
     /// The innermost of the game's frames in `site` whose call also used the dead object.
-    fn shared_depth(&self, site: &CallSite) -> Option<usize> {
+    pub(super) fn shared_depth(&self, site: &CallSite) -> Option<usize> {
         let used = self.analysis.sites.at(self.shape.dead_use?.stack);
         site.game
             .iter()

@@ -19,7 +19,13 @@ pub fn misuse(analysis: &Analysis, is_sound: bool, found: &mut Findings) {
             continue;
         }
         let pairing = analysis.pair(shape);
-        let evidence = Evidence { analysis, shape, pairing: &pairing, count: population.objects };
+        let evidence = Evidence {
+            analysis,
+            shape,
+            pairing: &pairing,
+            count: population.objects,
+            object: population.first_made,
+        };
         let Some(finding) = evidence.judge() else { continue };
         let rank = match finding.level {
             Level::Fault if shape.dead_use.is_some() => Rank::Stopped,

@@ -52,6 +52,12 @@ impl Evidence<'_> {
         } else {
             finding.advise(engine_would, &advice::to_skip(debit.line.call));
         }
+        let needing = analysis.objects_that_need(debit);
+        if needing > 0 && line == debit.site.line() {
+            finding.fix += &format!(
+                "; do not delete the call, since replayed without it {needing} other objects would leak"
+            );
+        }
         if let Some(stale) = self.left_dangling(at) {
             let text = "this gives the reference up, and leaves the pointer for the destructor";
             finding.blame(analysis.place(analysis.unpaired_line(self.pairing, stale)), text);

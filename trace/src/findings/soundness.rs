@@ -164,7 +164,7 @@ fn missing_lines(analysis: &Analysis) -> Option<String> {
         Some(format!(
             "the recording has no symbols: build with -g, do not strip the program, and record with `poolproof record` or name it with --symbols{notes}"
         ))
-    } else if trace.stacks_of_one_call() * 2 > trace.stack_count() {
+    } else if trace.has_mostly_stacks_of_one_call() {
         Some(format!("most stacks end after one frame: {FRAME_POINTERS}"))
     } else if codes().all(|code| code != Code::Game) {
         Some(format!(

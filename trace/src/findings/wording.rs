@@ -12,6 +12,8 @@ impl Finding {
             rule: Some(rule),
             class,
             count,
+            object: None,
+            path: Vec::new(),
             message: String::new(),
             cause: None,
             label: String::new(),

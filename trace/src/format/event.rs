@@ -107,6 +107,11 @@ impl Event {
         }
     }
 
+    /// For [`Kind::DeadUsed`]: whether it is a write that was noticed at the end of a frame.
+    pub(crate) fn is_write(&self) -> bool {
+        self.count == 6
+    }
+
     pub(super) fn decode(kind: Kind, mut fields: Fields) -> Option<Self> {
         let event = Self {
             kind,

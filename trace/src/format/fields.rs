@@ -40,7 +40,12 @@ pub mod kind {
     pub const SYMBOL: u8 = 4;
     pub const NAME: u8 = 5;
     pub const SYMBOL_NOTE: u8 = 6;
+    pub const SNAPSHOT: u8 = 7;
+    pub const BLOCKS: u8 = 8;
+    pub const POINTERS: u8 = 9;
+    pub const STATIC: u8 = 10;
     pub const SOURCE: u8 = 12;
+    pub const FIELD: u8 = 13;
 }
 
 /// Longer text is cut when it is written.

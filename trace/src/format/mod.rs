@@ -5,8 +5,10 @@ mod event;
 mod fields;
 mod fingerprint;
 mod header;
+mod layouts;
 mod problem;
 mod records;
+mod snapshot;
 mod symbol_table;
 mod tables;
 mod trace;
@@ -21,4 +23,6 @@ pub use writer::Writer;
 
 pub(crate) use demangle::function as demangle_function;
 pub(crate) use fingerprint::{Fingerprint, SourceText};
+pub(crate) use layouts::{Field, Layouts};
+pub(crate) use snapshot::{Area, Block, Occasion, Pointer, Snapshot, SnapshotEntry};
 pub(crate) use tables::Module;

@@ -2,6 +2,7 @@
 
 use super::fields::{Fields, kind, put_record, put_text};
 use super::fingerprint::Fingerprint;
+use super::layouts::Layouts;
 use std::collections::{BTreeMap, HashMap};
 
 /// Of a longer chain of inlined calls, the two ends are kept.
@@ -31,6 +32,7 @@ pub struct SymbolTable {
     pub notes: Vec<String>,
     /// By the file's name in the frames.
     pub sources: BTreeMap<String, Fingerprint>,
+    pub layouts: Layouts,
 }
 
 impl Default for SymbolTable {
@@ -41,6 +43,7 @@ impl Default for SymbolTable {
             by_instruction: BTreeMap::new(),
             notes: Vec::new(),
             sources: BTreeMap::new(),
+            layouts: Layouts::default(),
         }
     }
 }
@@ -91,6 +94,7 @@ impl SymbolTable {
                 }
             });
         }
+        self.layouts.encode(out);
         for note in &self.notes {
             put_record(out, kind::SYMBOL_NOTE, |out| put_text(out, note));
         }
@@ -127,6 +131,7 @@ impl SymbolReader {
         match code {
             kind::NAME => self.names.push(fields.text()?),
             kind::SYMBOL_NOTE => self.table.notes.push(fields.text()?),
+            kind::FIELD => self.table.layouts.take(fields)?,
             kind::SOURCE => {
                 let (has_hash, hash) = (fields.u32()? == 1, fields.u64()?);
                 let fingerprint =

@@ -1,13 +1,15 @@
-//! The records that events refer to: programs, stacks and classes.
+//! The records that events refer to: programs, stacks and classes; and where the snapshots are.
 
 use super::demangle;
 use super::event::{Event, Kind};
 use super::fields::{Fields, kind};
+use super::snapshot::SnapshotEntry;
 use std::ops::Range;
 
 const CUT_SHORT: u32 = 1;
 const STARTS_AT_FAULT: u32 = 2;
 const STARTS_IN_ENGINE: u32 = 4;
+const NOT_AN_EVENT: u32 = 8;
 
 /// The game's program, or a shared library.
 pub struct Module {
@@ -24,6 +26,8 @@ pub struct Stack {
     pub is_cut_short: bool,
     /// A hook's stack starts in `retain` or the like, which may be inlined into its caller.
     pub starts_in_engine: bool,
+    /// False for that of an allocation or of the exit.
+    pub is_of_an_event: bool,
 }
 
 #[derive(Default)]
@@ -32,12 +36,15 @@ pub struct Tables {
     pub stacks: Vec<Stack>,
     pub classes: Vec<String>,
     pub events: u64,
+    pub snapshots: Vec<SnapshotEntry>,
+    /// The addresses of the static variables that have pointers in a snapshot.
+    pub statics: Vec<u64>,
 }
 
 impl Tables {
-    /// Takes in one record, or says what is wrong with it.
+    /// Takes in the record that starts at `offset`, or says what is wrong with it.
     #[inline]
-    pub fn take(&mut self, code: u8, fields: Fields) -> Result<(), &'static str> {
+    pub fn take(&mut self, code: u8, mut fields: Fields, offset: u64) -> Result<(), &'static str> {
         if let Some(kind) = Kind::of(code) {
             Event::decode(kind, fields)
                 .filter(|event| self.knows(event))
@@ -49,6 +56,14 @@ impl Tables {
             kind::MODULE => self.take_module(fields).ok_or("a program's record is damaged"),
             kind::STACK => self.take_stack(fields).ok_or("a stack is damaged"),
             kind::CLASS => self.take_class(fields).ok_or("a class's name is damaged"),
+            kind::SNAPSHOT | kind::BLOCKS | kind::POINTERS => {
+                self.take_snapshot(code, fields, offset).ok_or("a snapshot is damaged")
+            }
+            kind::STATIC => {
+                let address = fields.u32().and(fields.u64()).ok_or("a snapshot is damaged")?;
+                self.statics.push(address);
+                Ok(())
+            }
             0 => Err("a record has no kind"),
             _ => Ok(()),
         }
@@ -57,6 +72,15 @@ impl Tables {
     pub fn knows(&self, event: &Event) -> bool {
         event.stack.0 as usize <= self.stacks.len()
             && usize::from(event.class.0) <= self.classes.len()
+    }
+
+    fn take_snapshot(&mut self, code: u8, fields: Fields, offset: u64) -> Option<()> {
+        let end = offset + 4 + fields.0.len() as u64;
+        if code != kind::SNAPSHOT {
+            return self.snapshots.last_mut()?.extend(code, fields, end);
+        }
+        self.snapshots.push(SnapshotEntry::begin(fields, end, self.events)?);
+        Some(())
     }
 
     fn take_module(&mut self, mut fields: Fields) -> Option<()> {
@@ -84,6 +108,7 @@ impl Tables {
             instructions: instructions.into(),
             is_cut_short: flags & CUT_SHORT != 0,
             starts_in_engine: flags & STARTS_IN_ENGINE != 0,
+            is_of_an_event: flags & NOT_AN_EVENT == 0,
         });
         Some(())
     }

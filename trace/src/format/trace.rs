@@ -4,6 +4,7 @@ use super::event::{ClassId, Event, Kind, StackId};
 use super::header::{HEADER_LENGTH, Header, mark_symbols};
 use super::problem::{Damage, Unreadable};
 use super::records::{CUT, Records, Source};
+use super::snapshot::{Snapshot, SnapshotEntry};
 use super::symbol_table::{Frame, FrameId, SymbolReader, SymbolTable};
 use super::tables::{Stack, Tables};
 use std::fs::{self, File};
@@ -67,6 +68,7 @@ impl Trace {
             changed: AtomicBool::new(false),
         };
         trace.damage = trace.read_tables().err();
+        trace.tables.snapshots.retain(SnapshotEntry::is_whole);
         let mut table = SymbolTable::default();
         if let Some(symbols) = symbols {
             let mut reader = SymbolReader::new(length.saturating_sub(symbols.start));
@@ -86,7 +88,7 @@ impl Trace {
             let offset = records.offset();
             self.records.end = offset;
             let Some((code, fields)) = records.next()? else { break };
-            self.tables.take(code, fields).map_err(|what| Damage { offset, what })?;
+            self.tables.take(code, fields, offset).map_err(|what| Damage { offset, what })?;
         }
         // The recorder always leaves room after its records, and `record` never does.
         if !self.header.has_symbols && self.records.end == end {
@@ -195,6 +197,22 @@ impl Trace {
         self.changed.load(Ordering::Relaxed)
     }
 
+    /// Reads a snapshot from the file. There is none if its rows make no sense.
+    pub(crate) fn snapshot(&self, entry: &SnapshotEntry) -> Option<Snapshot> {
+        let mut snapshot = Snapshot::default();
+        let mut records = Records::new(&self.source, entry.records.clone());
+        while let Some((code, fields)) = records.next().ok()? {
+            snapshot.take(code, fields)?;
+        }
+        snapshot.is_all_of(entry).then_some(snapshot)
+    }
+
+    /// How many snapshots of the game's memory there are, and how many bytes they take.
+    pub fn snapshot_totals(&self) -> (usize, u64) {
+        let sizes = self.tables.snapshots.iter().map(|it| it.records.end - it.records.start);
+        (self.tables.snapshots.len(), sizes.sum())
+    }
+
     /// How many events there are.
     pub fn event_count(&self) -> u64 {
         self.tables.events
@@ -222,13 +240,13 @@ impl Trace {
         position.and_then(|at| self.tables.stacks.get(at)).is_some_and(|stack| stack.is_cut_short)
     }
 
-    /// How many stacks end at the function that called the engine. Inlined frames do not count,
-    /// because one address gives them all.
-    pub(crate) fn stacks_of_one_call(&self) -> usize {
-        let stacks = self.tables.stacks.iter();
-        stacks
-            .filter(|stack| stack.instructions.len() < 2 + usize::from(stack.starts_in_engine))
-            .count()
+    /// Whether most events' stacks end at the function that called the engine. Inlined frames do
+    /// not count, because one address gives them all.
+    pub(crate) fn has_mostly_stacks_of_one_call(&self) -> bool {
+        let stacks = self.tables.stacks.iter().filter(|stack| stack.is_of_an_event);
+        let is_one_call =
+            |stack: &&Stack| stack.instructions.len() < 2 + usize::from(stack.starts_in_engine);
+        stacks.clone().filter(is_one_call).count() * 2 > stacks.count()
     }
 
     /// A frame of this trace.

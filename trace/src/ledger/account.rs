@@ -1,7 +1,7 @@
 //! What was done to one object.
 
 use super::threads::Visits;
-use crate::format::{ClassId, StackId};
+use crate::format::{ClassId, Event, StackId};
 use crate::report::Call;
 use rustc_hash::FxHashMap;
 
@@ -13,6 +13,13 @@ const SHORT: usize = 16;
 pub struct Moment {
     pub event: u64,
     pub frame: u32,
+}
+
+/// The first and the last of some calls.
+#[derive(Clone, Copy, Debug)]
+pub struct Span {
+    pub first: Moment,
+    pub last: Moment,
 }
 
 /// All the calls of one kind from one stack. [`Call::Drain`] is a drain's release.
@@ -57,6 +64,10 @@ pub enum End {
 pub struct DeadUse {
     pub call: Call,
     pub stack: StackId,
+    pub address: u64,
+    /// Whether its memory was found changed at the end of a frame. That has no stack.
+    pub is_write: bool,
+    pub is_in_frame_of_death: bool,
 }
 
 /// An account without its address and times. Objects of one shape get one verdict.
@@ -140,16 +151,18 @@ pub struct Population {
 pub struct Survivor {
     /// Its index among the ledger's shapes.
     pub shape: usize,
+    pub address: u64,
     pub made: Moment,
-    /// When each line of its shape last occurred.
-    pub latest: Vec<Moment>,
+    /// When each line of its shape occurred.
+    pub spans: Vec<Span>,
 }
 
 /// The account of an object that has not been destroyed yet.
 pub struct Account {
     pub shape: Shape,
+    pub address: u64,
     pub made: Moment,
-    pub latest: Vec<Moment>,
+    pub spans: Vec<Span>,
     /// The count that the rules give it.
     pub count: u32,
     pub last_call: Call,
@@ -159,7 +172,7 @@ pub struct Account {
 }
 
 impl Account {
-    pub fn new(origin: Origin, count: u32, made: Moment, thread: u16) -> Self {
+    pub fn new(origin: Origin, count: u32, made: Moment, event: &Event) -> Self {
         let shape = Shape {
             class: ClassId(0),
             origin,
@@ -175,10 +188,11 @@ impl Account {
         Account {
             shape,
             made,
-            latest: Vec::new(),
+            address: event.address,
+            spans: Vec::new(),
             count,
             last_call: Call::New,
-            visits: Visits::new(thread),
+            visits: Visits::new(event.thread),
             epoch_frame: made.frame,
             index: None,
         }
@@ -193,14 +207,14 @@ impl Account {
         };
         if let Some(at) = known {
             lines[at].times = lines[at].times.saturating_add(1);
-            self.latest[at] = now;
+            self.spans[at].last = now;
             return;
         }
         let is_new_frame = self.epoch_frame != now.frame;
         let epoch = lines.last().map_or(0, |line| line.epoch.saturating_add(is_new_frame.into()));
         self.epoch_frame = now.frame;
         lines.push(CallGroup { call, stack, times: 1, epoch });
-        self.latest.push(now);
+        self.spans.push(Span { first: now, last: now });
         if lines.len() > SHORT {
             let index = self.index.get_or_insert_default();
             for (at, line) in lines.iter().enumerate().skip(index.len()) {

@@ -4,12 +4,13 @@ use super::account::{Account, DeadUse, End, Moment, Origin, Population, Shape, S
 use super::census::Census;
 use super::counts::{Counts, Departure};
 use super::pools::{Object, PoolLog, Pools};
+use super::scenes::{SceneChange, stacks_that_change_scenes};
 use super::threads::Race;
 use crate::format::{ClassId, Event, Kind, StackId, Trace};
 use crate::report::Call;
 use indexmap::IndexMap;
 use poolproof_model::Rules;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 /// All that the events show.
 pub struct Ledger {
@@ -18,6 +19,9 @@ pub struct Ledger {
     /// Oldest first.
     pub survivors: Vec<Survivor>,
     pub census: Census,
+    pub scene_changes: Vec<SceneChange>,
+    /// The number of the last event of each frame.
+    pub frame_ends: Vec<u64>,
     pub pools: PoolLog,
     pub departures: Vec<Departure>,
     /// How many objects each race was seen on.
@@ -43,9 +47,25 @@ impl Ledger {
         Follower::new(trace, rules, true).run(u64::MAX)
     }
 
-    /// The ledger as it stood at `moment`, but without the dead.
-    pub fn at(trace: &Trace, rules: Rules, moment: Moment) -> Ledger {
-        Follower::new(trace, rules, false).run(moment.event)
+    /// The ledger as it stood after so many events, but without the dead.
+    pub fn at(trace: &Trace, rules: Rules, events: u64) -> Ledger {
+        Follower::new(trace, rules, false).run(events)
+    }
+
+    /// Shows `look` the shapes of the live objects after each number of events, which are in order.
+    pub fn replay(
+        trace: &Trace,
+        rules: Rules,
+        moments: &[u64],
+        mut look: impl FnMut(&mut dyn Iterator<Item = &Shape>),
+    ) {
+        let mut follower = Follower::new(trace, rules, false);
+        let mut events = trace.events();
+        for &moment in moments {
+            follower.follow(&mut events, moment);
+            let shapes = follower.accounts.iter().flatten().map(|account| &account.shape);
+            look(&mut shapes.filter(|shape| shape.end == End::Alive));
+        }
     }
 
     /// Marks the shapes for which `is_flawed` holds.
@@ -66,8 +86,8 @@ impl Ledger {
 enum Slot {
     /// An index into the accounts.
     Open(u32),
-    /// An index into the shapes.
-    Dead(u32),
+    /// `shape` is an index, `made` the event of its making, and `died` a frame.
+    Dead { shape: u32, made: u64, died: u32 },
 }
 
 struct Follower<'a> {
@@ -81,6 +101,7 @@ struct Follower<'a> {
     dying: FxHashMap<u16, Vec<u64>>,
     pools: Pools,
     counts: Counts,
+    scene_stacks: FxHashSet<StackId>,
 }
 
 impl<'a> Follower<'a> {
@@ -90,6 +111,8 @@ impl<'a> Follower<'a> {
             shapes: IndexMap::default(),
             survivors: Vec::new(),
             census: Census::new(),
+            scene_changes: Vec::new(),
+            frame_ends: Vec::new(),
             pools: PoolLog::default(),
             departures: Vec::new(),
             races: IndexMap::default(),
@@ -112,22 +135,27 @@ impl<'a> Follower<'a> {
             dying: FxHashMap::default(),
             pools: Pools::new(rules),
             counts: Counts::default(),
+            scene_stacks: stacks_that_change_scenes(trace),
+        }
+    }
+
+    fn follow(&mut self, events: &mut impl Iterator<Item = Event>, until: u64) {
+        for (number, event) in (self.ledger.now.event + 1..=until).zip(events) {
+            self.ledger.now.event = number;
+            self.take(&event);
         }
     }
 
     fn run(mut self, events: u64) -> Ledger {
-        let trace = self.trace;
-        for (number, event) in (1..=events).zip(trace.events()) {
-            self.ledger.now.event = number;
-            self.take(&event);
-        }
+        self.follow(&mut self.trace.events(), events);
         self.slots = FxHashMap::default();
         for mut account in std::mem::take(&mut self.accounts).into_iter().flatten() {
-            let (made, latest) = (account.made, std::mem::take(&mut account.latest));
+            let (address, made) = (account.address, account.made);
+            let spans = std::mem::take(&mut account.spans);
             let is_alive = account.shape.end == End::Alive;
             let shape = self.file(account);
             if is_alive {
-                self.ledger.survivors.push(Survivor { shape, made, latest });
+                self.ledger.survivors.push(Survivor { shape, address, made, spans });
             }
         }
         self.ledger.survivors.sort_unstable_by_key(|survivor| survivor.made);
@@ -173,7 +201,7 @@ impl<'a> Follower<'a> {
     fn account(&mut self, address: u64) -> Option<&mut Account> {
         match *self.slots.get(&address)? {
             Slot::Open(index) => self.accounts[index as usize].as_mut(),
-            Slot::Dead(_) => None,
+            Slot::Dead { .. } => None,
         }
     }
 
@@ -193,7 +221,7 @@ impl<'a> Follower<'a> {
             self.close_account(event.address);
         }
         let origin = if event.is_on_stack() { Origin::Stack } else { Origin::Heap };
-        let mut account = Account::new(origin, 1, self.ledger.now, event.thread);
+        let mut account = Account::new(origin, 1, self.ledger.now, event);
         account.post(Call::New, event.stack, self.ledger.now);
         self.ledger.census.made(event.stack);
         self.open(event.address, account);
@@ -203,7 +231,7 @@ impl<'a> Follower<'a> {
     fn open_copy(&mut self, call: Call, event: &Event) -> u32 {
         let is_clone = call == Call::Autorelease && event.count == 1;
         let origin = if is_clone { Origin::Clone } else { Origin::Unseen };
-        let mut account = Account::new(origin, event.count, self.ledger.now, event.thread);
+        let mut account = Account::new(origin, event.count, self.ledger.now, event);
         if is_clone {
             account.post(Call::New, event.stack, self.ledger.now);
             self.ledger.census.made(event.stack);
@@ -239,7 +267,7 @@ impl<'a> Follower<'a> {
         let index = match self.slots.get(&event.address) {
             Some(_) if event.count == 0 => return self.use_dead(call, event),
             Some(&Slot::Open(index)) => index,
-            Some(Slot::Dead(_)) | None => self.open_copy(call, event),
+            Some(Slot::Dead { .. }) | None => self.open_copy(call, event),
         };
         let is_last = event.count == 1 && matches!(call, Call::Release | Call::Drain);
         let with = if is_last { self.unkept_holder(event.thread) } else { None };
@@ -267,6 +295,15 @@ impl<'a> Follower<'a> {
         let object = Object { address: event.address, made: account.made.event };
         if call == Call::Retain {
             account.count = event.count.saturating_add(1);
+            if self.scene_stacks.contains(&event.stack) {
+                let (class, making) = (event.class, account.shape.making());
+                self.ledger.scene_changes.push(SceneChange {
+                    moment: now,
+                    scene: account.made.event,
+                    class,
+                    making,
+                });
+            }
         } else if call == Call::Autorelease {
             account.count = event.count;
             account.shape.pending = account.shape.pending.saturating_add(1);
@@ -333,8 +370,12 @@ impl<'a> Follower<'a> {
             self.ledger.census.died(making);
         }
         if self.keeps_dead {
+            let made = account.made.event;
             let shape = self.file(account);
-            self.slots.insert(address, Slot::Dead(shape as u32));
+            self.slots.insert(
+                address,
+                Slot::Dead { shape: shape as u32, made, died: self.ledger.now.frame },
+            );
         }
     }
 
@@ -361,19 +402,29 @@ impl<'a> Follower<'a> {
     }
 
     fn use_dead(&mut self, call: Call, event: &Event) {
-        let used = DeadUse { call, stack: event.stack };
+        let is_write = event.kind == Kind::DeadUsed && event.is_write();
+        let used = DeadUse {
+            call,
+            stack: event.stack,
+            address: event.address,
+            is_write,
+            is_in_frame_of_death: true,
+        };
         self.pools.spoil();
         match self.slots.get(&event.address).copied() {
-            Some(Slot::Dead(index)) => {
+            Some(Slot::Dead { shape: index, made, died }) => {
+                let used = DeadUse { is_in_frame_of_death: died == self.ledger.now.frame, ..used };
                 let Some((shape, population)) = self.ledger.shapes.get_index_mut(index as usize)
                 else {
                     return;
                 };
-                let (mut misused, one) = (shape.clone(), Population { objects: 0, ..*population });
+                let one = Population { objects: 0, first_made: made, ..*population };
+                let mut misused = shape.clone();
                 population.objects -= 1;
                 misused.use_dead(used);
                 let entry = self.ledger.shapes.entry(misused);
-                self.slots.insert(event.address, Slot::Dead(entry.index() as u32));
+                self.slots
+                    .insert(event.address, Slot::Dead { shape: entry.index() as u32, made, died });
                 entry.or_insert(one).objects += 1;
             }
             Some(Slot::Open(_)) | None => match self.account(event.address) {
@@ -395,6 +446,7 @@ impl<'a> Follower<'a> {
         }
         if self.ledger.now.frame != self.pools.log.frames {
             self.ledger.now.frame = self.pools.log.frames;
+            self.ledger.frame_ends.push(self.ledger.now.event);
             self.ledger.census.end_frame(self.ledger.now);
         }
     }

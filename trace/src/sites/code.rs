@@ -189,6 +189,15 @@ fn is_librarys(frame: &Frame, name: &Name) -> bool {
         || LIBRARY_FUNCTIONS.iter().any(|prefix| frame.function.starts_with(prefix))
 }
 
+pub fn is_engines_class(class: &str) -> bool {
+    is_engines(&Name::parse(class))
+}
+
+/// Without its scopes and template arguments.
+pub fn short_class_name(class: &str) -> String {
+    Name::parse(class).last().to_owned()
+}
+
 /// Whether a call of `function` is recorded as a retain, a release or an autorelease.
 pub fn changes_a_count(function: &str) -> bool {
     let name = Name::parse(function);

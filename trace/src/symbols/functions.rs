@@ -15,10 +15,20 @@ pub struct Functions<'a> {
 
 impl<'a> Functions<'a> {
     pub fn of(file: &'a File<'a>) -> Self {
+        let thumb_bit = (file.architecture() == Architecture::Arm).into();
+        Self { thumb_bit, ..Self::of_kind(file, SymbolKind::Text) }
+    }
+
+    /// The static variables, in the place of the functions.
+    pub fn variables(file: &'a File<'a>) -> Self {
+        Self::of_kind(file, SymbolKind::Data)
+    }
+
+    fn of_kind(file: &'a File<'a>, kind: SymbolKind) -> Self {
         let mut symbols: Vec<_> = file.symbols().chain(file.dynamic_symbols()).collect();
-        symbols.retain(|symbol| symbol.kind() == SymbolKind::Text && symbol.is_definition());
+        symbols.retain(|symbol| symbol.kind() == kind && symbol.is_definition());
         symbols.sort_by_key(|symbol| (symbol.address(), symbol.size()));
-        Self { symbols, thumb_bit: (file.architecture() == Architecture::Arm).into() }
+        Self { symbols, thumb_bit: 0 }
     }
 
     /// The function that `address` lies in.

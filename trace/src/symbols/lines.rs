@@ -1,13 +1,14 @@
 //! Source lines and inlined calls, from DWARF.
 
+use super::layouts::read_layouts;
 use super::scopes::{Reader, Scopes};
 use super::split::SplitFiles;
-use crate::format::{Frame, demangle_function};
+use crate::format::{Frame, Layouts, demangle_function};
 use addr2line::gimli::{
     self, DebugInfoOffset, Dwarf, DwarfFileType, DwoId, RunTimeEndian, SectionId, UnitRef,
 };
 use addr2line::{Context, LookupContinuation, LookupResult};
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 /// The file that has a unit's entries: a split part, or else the program.
@@ -79,6 +80,32 @@ impl<'a> LineTable<'a> {
             frames.push((frame, place.and_then(|place| place.column).unwrap_or(0)));
         }
         (!frames.is_empty()).then_some(frames)
+    }
+
+    /// Looks for the `wanted` classes in the units of `addresses`. A class is described where its
+    /// virtual table is, which is nearly always beside a constructor or destructor that ran.
+    pub fn add_layouts(
+        &mut self,
+        addresses: impl Iterator<Item = u64>,
+        mut wanted: BTreeSet<String>,
+        layouts: &mut Layouts,
+    ) {
+        let mut seen = HashSet::new();
+        let units =
+            addresses.filter_map(|at| self.parts.finish(self.context.find_dwarf_and_unit(at)));
+        let units: Vec<_> =
+            units.filter(|it| seen.insert((it.dwo_id, it.header.offset()))).collect();
+        // A base may turn out to be wanted after its own unit has been read.
+        let mut sought = BTreeSet::new();
+        while !wanted.is_subset(&sought) {
+            sought.extend(wanted.iter().cloned());
+            for &unit in &units {
+                if !wanted.is_empty() {
+                    // A damaged unit only leaves members without names.
+                    _ = read_layouts(unit, &mut wanted, layouts);
+                }
+            }
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod calls;
 mod functions;
+mod layouts;
 mod lines;
 mod program;
 mod scopes;

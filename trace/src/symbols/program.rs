@@ -4,9 +4,10 @@ use super::calls::Calls;
 use super::functions::{File, Functions};
 use super::lines::LineTable;
 use super::split::SplitFiles;
-use crate::format::{Frame, Module, demangle_function};
+use crate::format::{Frame, Layouts, Module, demangle_function};
 use crate::sources::BuiltCall;
 use object::{BinaryFormat, CompressionFormat, Object, ObjectSection, ReadCache};
+use std::collections::BTreeSet;
 use std::error::Error;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -41,10 +42,21 @@ impl Symbol {
     }
 }
 
-/// What a program says of the instructions that were asked for.
+/// What is asked of a program.
+pub struct Wanted<'a> {
+    pub instructions: &'a [u64],
+    pub statics: &'a [u64],
+    /// Without scopes or template arguments.
+    pub classes: &'a BTreeSet<String>,
+}
+
+/// What a program says of that.
 #[derive(Default)]
 pub struct Symbols {
     pub by_instruction: Vec<(u64, Symbol)>,
+    /// The name of the variable at each address.
+    pub statics: Vec<(u64, String)>,
+    pub layouts: Layouts,
     /// The functions that its code reaches by a tail call.
     pub tail_callees: Vec<String>,
     /// Whether some lines are unknown because a `.dwo` file was not found.
@@ -74,7 +86,7 @@ impl Program {
     }
 
     /// `module` says where the file was loaded.
-    pub fn symbols(&self, module: &Module, instructions: &[u64]) -> Symbols {
+    pub fn symbols(&self, module: &Module, wanted: &Wanted) -> Symbols {
         let Ok(file) = File::parse(&self.contents) else { return Symbols::default() };
         // On Windows the bias is the base in memory, but the file's addresses have a base too.
         let bias = match file.format() == BinaryFormat::Pe {
@@ -98,8 +110,19 @@ impl Program {
             let (frames, columns) = frames.or_else(name_only)?.into_iter().unzip();
             Some((instruction, Symbol { frames, columns, callee }))
         };
+        let by_instruction = wanted.instructions.iter().filter_map(symbol).collect();
+        let variables = Functions::variables(&file);
+        let variable =
+            |&at: &u64| Some((at, demangle_function(variables.at(at.wrapping_sub(bias))?)));
+        let mut layouts = Layouts::default();
+        if let Some(lines) = &mut lines {
+            let addresses = wanted.instructions.iter().map(|at| at.wrapping_sub(bias));
+            lines.add_layouts(addresses, wanted.classes.clone(), &mut layouts);
+        }
         Symbols {
-            by_instruction: instructions.iter().filter_map(symbol).collect(),
+            by_instruction,
+            statics: wanted.statics.iter().filter_map(variable).collect(),
+            layouts,
             tail_callees: calls.tail_callees(),
             lacks_a_part: lines.is_some_and(|lines| lines.lacks_a_part),
         }

@@ -1,8 +1,9 @@
 //! Finds the file of each program that a trace's stacks pass through.
 
-use super::program::{Program, Quality};
+use super::program::{Program, Quality, Wanted};
 use super::tail_calls::mark_tail_calls;
-use crate::format::{Module, Trace};
+use crate::format::{Frame, Module, Trace};
+use crate::sites::short_class_name;
 use crate::sources::take_fingerprints;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -34,6 +35,8 @@ pub fn find_symbols(trace: &mut Trace, places: &[PathBuf]) {
     let (mut symbols, mut tail_callees) = (BTreeMap::new(), Vec::new());
     let stacks = trace.tables.stacks.iter();
     let mut left: BTreeSet<u64> = stacks.flat_map(|stack| &stack.instructions).copied().collect();
+    let classes = trace.tables.classes.iter().filter(|_| !trace.tables.snapshots.is_empty());
+    let classes = classes.map(|class| short_class_name(class)).collect();
     for module in trace.tables.modules.iter().filter(|module| !module.addresses.is_empty()) {
         let own: Vec<u64> = left.extract_if(module.addresses.clone(), |_| true).collect();
         let has_lines = trace.header.has_symbols && own.iter().any(|&at| table.has_line(at));
@@ -44,7 +47,14 @@ pub fn find_symbols(trace: &mut Trace, places: &[PathBuf]) {
         let search = ModuleSearch { module, path: path_of(module), recorded: trace.began() };
         let problem = match search.best(places) {
             Ok(found) => {
-                let read = found.program.symbols(module, &own);
+                let mut statics = trace.tables.statics.clone();
+                statics.retain(|address| module.addresses.contains(address));
+                let wanted = Wanted { instructions: &own, statics: &statics, classes: &classes };
+                let read = found.program.symbols(module, &wanted);
+                for (address, function) in read.statics {
+                    table.insert(address, vec![Frame { function, ..Frame::default() }]);
+                }
+                table.layouts.0.extend(read.layouts.0);
                 if !found.is_doubtful {
                     let calls = read.by_instruction.iter().flat_map(|(_, symbol)| symbol.calls());
                     take_fingerprints(&mut table.sources, calls, &found.program.path);

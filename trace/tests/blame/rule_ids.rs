@@ -18,9 +18,10 @@ fn each_rule_id_of_the_analysis_is_in_the_specification() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let spec = fs::read_to_string(root.join("../SPEC.md")).unwrap();
     let mut ids = BTreeSet::new();
-    for folder in ["src/findings", "src/ledger"] {
-        for file in fs::read_dir(root.join(folder)).unwrap() {
-            let source = fs::read_to_string(file.unwrap().path()).unwrap();
+    for folder in ["src/findings", "src/findings/holding", "src/ledger"] {
+        let entries = fs::read_dir(root.join(folder)).unwrap().map(|entry| entry.unwrap().path());
+        for file in entries.filter(|path| path.is_file()) {
+            let source = fs::read_to_string(file).unwrap();
             ids.extend(ids_in(&source).map(str::to_owned));
         }
     }
