@@ -92,7 +92,9 @@ fn describe(analysis: &Analysis, number: u64, event: &Event) -> Option<LifeEvent
         _ => return None,
     };
     let line = match event.kind {
-        Kind::Destroyed => sites.beneath_destruction(event.stack).line(),
+        Kind::Destroyed => {
+            sites.beneath_destructors(event.stack, sites.class_of(event.class)).0.line()
+        }
         _ => sites.of(call, event.stack).line(),
     };
     Some(LifeEvent {

@@ -12,6 +12,9 @@ pub const FOR_A_STALE_POINTER: &str = "if a listener, observer, timer, async loa
 pub const FOR_A_STALE_CALLBACK: &str = "unregister or cancel this callback before the object dies; \
     if it is meant to reach the object, clear the pointer that it uses when the object is let go";
 
+pub const FOR_A_CALLBACK_WITHOUT_OWNER: &str = "cancel the callback in the object's destructor; and \
+    if the object is meant to outlast its first frame, give it an owner that retains and releases it";
+
 pub const FOR_AN_OPEN_REFERENCE: &str = "give this reference back after the object's last use, which \
     the trace does not show; until then it may be all that keeps the object alive";
 

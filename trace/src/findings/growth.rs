@@ -20,23 +20,37 @@ const VISITS: usize = 5;
 const FRAMES: u32 = 600;
 /// How far up from an object its holders are searched for another pile.
 const HOLDERS: usize = 64;
-/// At how many moments the holders of piles that went with their scenes are sought.
+/// At how many moments the holders of piles are sought. Each takes a pass over the events.
 const MOMENTS: usize = 4;
 
 /// `leaked` has the makings whose objects other findings account for.
 pub fn growth(analysis: &Analysis, leaked: &FxHashSet<StackId>, found: &mut Findings) {
     let samples = analysis.ledger.census.moments().len();
-    let lasting = piles(analysis, leaked, samples);
-    report(analysis, &lasting, found);
-
+    let mut piles = piles(analysis, leaked, samples);
     let mut left_out = leaked.clone();
-    left_out.extend(lasting.iter().filter(|pile| pile.is_steady).flat_map(|pile| &pile.makings));
-    let mut ended = sawteeth(analysis, &left_out, samples);
-    ended.retain(|pile| pile.rise >= NOTE);
-    ended.sort_by_key(|pile| std::cmp::Reverse(pile.rise));
-    let mut by_top = IndexMap::<usize, Vec<Pile>>::new();
-    ended.into_iter().for_each(|pile| by_top.entry(pile.top).or_default().push(pile));
-    by_top.values().take(MOMENTS).for_each(|piles| report(analysis, piles, found));
+    left_out.extend(piles.iter().filter(|pile| pile.is_steady).flat_map(|pile| &pile.makings));
+    let ended = sawteeth(analysis, &left_out, samples);
+    piles.extend(ended.into_iter().filter(|pile| pile.rise >= NOTE));
+    piles.sort_by_key(|pile| std::cmp::Reverse((pile.is_of_scenes, pile.is_steady, pile.rise)));
+
+    // The game may free a pile as it exits, so its holders are sought where it was tallest.
+    let moments = analysis.ledger.census.moments();
+    let mut by_moment = IndexMap::<u64, Vec<usize>>::new();
+    for (at, pile) in piles.iter().enumerate() {
+        let top = moments[pile.top].event;
+        let moment = analysis.snapshot_until(top).map_or(top, |snapshot| snapshot.event);
+        if by_moment.is_empty() || (pile.is_steady && by_moment.len() < MOMENTS) {
+            by_moment.entry(moment).or_default();
+        }
+        let nearest = by_moment.iter_mut().min_by_key(|(other, _)| other.abs_diff(moment));
+        nearest.into_iter().for_each(|(_, piles)| piles.push(at));
+    }
+    for (moment, due) in by_moment {
+        let ledger = Ledger::at(analysis.trace, analysis.ledger.rules, moment);
+        let holdings = Holdings::new(analysis, &ledger, analysis.snapshot_until(moment));
+        let roots = outermost(&holdings, &piles).into_iter().filter(|(at, _)| due.contains(at));
+        roots.for_each(|(_, held)| report(&holdings, &held, found));
+    }
 }
 
 /// A pile, and the commonest kind of reference to its objects.
@@ -49,41 +63,27 @@ struct Held<'a> {
     hanging: u32,
 }
 
-fn report(analysis: &Analysis, piles: &[Pile], found: &mut Findings) {
-    let Some(top) = piles.iter().map(|pile| pile.top).min() else { return };
-    // The game may free the pile as it exits, so the holders are sought at an earlier moment.
-    let top = analysis.ledger.census.moments()[top].event;
-    let snapshot = analysis.snapshot_until(top);
-    let ledger =
-        Ledger::at(analysis.trace, analysis.ledger.rules, snapshot.map_or(top, |it| it.event));
-    let holdings = Holdings::new(analysis, &ledger, snapshot);
-    let mut roots = outermost(&holdings, piles);
-    roots.sort_by_key(|Held { pile, .. }| {
-        std::cmp::Reverse((pile.is_of_scenes, pile.is_steady, pile.rise))
-    });
-    for held in roots {
-        let (pile, first) = (held.pile, held.references[0]);
-        let accumulation = holdings.accumulation(held.references.iter().copied());
-        let recurs = accumulation.fresh_visits >= VISITS;
-        let is_large = pile.rise >= WARNING
-            || (recurs && pile.rise + held.hanging >= WARNING)
-            || is_orphaned(&holdings, first);
-        let is_long = accumulation.is_overdue && (recurs || accumulation.frames >= FRAMES);
-        let has_lasted = analysis.is_complete() || pile.has_ended || is_long;
-        let has_line = !holdings.item(first).site.game.is_empty();
-        let is_warning =
-            pile.is_steady && (pile.is_of_scenes || (is_large && has_lasted && has_line));
-        if is_warning || pile.is_of_scenes || pile.rise >= if has_line { NOTE } else { WARNING } {
-            let rank = if is_warning { Rank::Growth } else { Rank::Remark };
-            found.add(rank, describe(&holdings, &held, is_warning));
-        }
+fn report(holdings: &Holdings, held: &Held, found: &mut Findings) {
+    let (pile, first) = (held.pile, held.references[0]);
+    let accumulation = holdings.accumulation(held.references.iter().copied());
+    let recurs = accumulation.fresh_visits >= VISITS;
+    let is_large = pile.rise >= WARNING
+        || (recurs && pile.rise + held.hanging >= WARNING)
+        || is_orphaned(holdings, first);
+    let is_long = accumulation.is_overdue && (recurs || accumulation.frames >= FRAMES);
+    let has_lasted = holdings.analysis.is_complete() || pile.has_ended || is_long;
+    let has_line = !holdings.item(first).site.game.is_empty();
+    let is_warning = pile.is_steady && (pile.is_of_scenes || (is_large && has_lasted && has_line));
+    if is_warning || pile.is_of_scenes || pile.rise >= if has_line { NOTE } else { WARNING } {
+        let rank = if is_warning { Rank::Growth } else { Rank::Remark };
+        found.add(rank, describe(holdings, held, is_warning));
     }
 }
 
-/// The piles that do not hang from another.
-fn outermost<'a>(holdings: &'a Holdings, piles: &'a [Pile]) -> Vec<Held<'a>> {
+/// The piles that do not hang from another, each with its index.
+fn outermost<'a>(holdings: &'a Holdings, piles: &'a [Pile]) -> Vec<(usize, Held<'a>)> {
     let mut by_making = FxHashMap::default();
-    for (at, pile) in piles.iter().enumerate() {
+    for (at, pile) in piles.iter().enumerate().rev() {
         by_making.extend(pile.makings.iter().map(|&making| (making, at)));
     }
     let pile_of = |node| {
@@ -137,7 +137,7 @@ fn outermost<'a>(holdings: &'a Holdings, piles: &'a [Pile]) -> Vec<Held<'a>> {
             None => {}
         }
     }
-    roots.into_iter().map(|(at, held)| Held { hanging: hanging[at], ..held }).collect()
+    roots.into_iter().map(|(at, held)| (at, Held { hanging: hanging[at], ..held })).collect()
 }
 
 /// Whether a service of the engine holds this for an object of the game that has died.

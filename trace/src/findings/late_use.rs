@@ -6,7 +6,7 @@ use super::evidence::Evidence;
 use super::stale_pointers::{StalePointer, stale_pointers};
 use crate::format::FrameId;
 use crate::ledger::End;
-use crate::report::{Call, Finding, Level};
+use crate::report::{Call, Finding, Level, Remark};
 use crate::sites::{CallSite, Caller, Function, Ownership};
 
 /// How many of the pointers to the object a finding names.
@@ -28,43 +28,60 @@ impl Evidence<'_> {
         let was_only_the_pools = self.died_in_a_drain() && !self.pairing.was_kept();
         let registered =
             pointers.iter().find(|it| it.registration.is_some()).filter(|_| in_one_call.is_none());
+        let member = pointers.iter().find(|it| it.is_games && it.registration.is_none());
+        let is_reached_by_lambda =
+            |_: &FrameId| member.is_none_or(|it| it.is_in_block || it.is_of_a_caller);
 
-        let mut candidates = self.candidates().into_iter();
         let fix = if let Some(pointer) = registered.filter(|_| !was_only_the_pools) {
-            finding.blame(
-                analysis.place(pointer.registration),
-                "this registers a callback that outlives the object",
-            );
+            let text = "this registers a callback that outlives the object";
+            finding.blame(analysis.place(pointer.registration), text);
             self.help_to_unregister(pointer)
-        } else if let Some(line) = self
-            .stale_callback()
-            .filter(|_| pointers.first().is_none_or(|it| it.is_in_block || !it.is_games))
-        {
+        } else if let Some(line) = self.stale_callback().filter(is_reached_by_lambda) {
             finding.blame(analysis.place(Some(line)), "this callback uses it after its death");
             advice::FOR_A_STALE_CALLBACK.to_owned()
         } else {
+            let lacks_owner = in_one_call.is_none() && !self.has_had_an_owner();
+            let keeping = member.filter(|_| lacks_owner).and_then(|it| self.keeping_line(it));
+            let mut candidates = keeping.into_iter().chain(self.candidates());
             if let Some(first) = candidates.next() {
                 finding.blame(Some(first.place), first.text);
             }
             finding.candidates.extend(candidates);
-            finding.candidates.extend(registered.and_then(|it| {
-                analysis.remark(
-                    it.registration,
-                    "or this callback has to be cancelled before the object dies",
-                )
-            }));
+            let text = "or this callback has to be cancelled before the object dies";
+            finding
+                .candidates
+                .extend(registered.and_then(|it| analysis.remark(it.registration, text)));
             self.compare_with_siblings(&mut finding);
-            let member = pointers.iter().find(|it| it.is_games && it.registration.is_none());
             match (in_one_call, member) {
                 (Some(help), _) => help.to_owned(),
-                (None, Some(pointer)) => help_with_member(pointer, was_only_the_pools),
-                (None, None) if registered.is_some() => "if the object is meant to live on, have its owner retain it, and cancel the callback and release it in that owner's destructor; if not, cancel the callback in the object's own destructor".to_owned(),
+                (None, Some(pointer)) => help_with_member(pointer, lacks_owner),
+                (None, None) if registered.is_some() => {
+                    advice::FOR_A_CALLBACK_WITHOUT_OWNER.to_owned()
+                }
                 (None, None) => advice::FOR_A_STALE_POINTER.to_owned(),
             }
         };
         finding.advise("crash, or read memory that belongs to something else by then", &fix);
         name_pointers(&pointers, &mut finding);
         finding
+    }
+
+    /// Whether the game or a parent ever kept it. An action manager or a cache only borrows.
+    fn has_had_an_owner(&self) -> bool {
+        let mut kept = self.pairing.lasting().map(|pair| &self.pairing.items[pair.credit]);
+        let died_with_another = matches!(self.shape.end, End::Released { with: Some(_), .. });
+        died_with_another
+            || kept.any(|item| {
+                item.site.ownership != Ownership::Engine
+                    || self.analysis.is_asked_by(item.site, "Node")
+            })
+    }
+
+    /// The line that stored the pointer, if that is known, or else the one that got the object.
+    fn keeping_line(&self, pointer: &StalePointer) -> Option<Remark> {
+        let made = || self.analysis.maker(self.shape).filter(|_| !self.died_in_a_drain());
+        self.analysis
+            .remark(pointer.stored.or_else(made), "this keeps the pointer, and takes no reference")
     }
 
     /// For an object that was deleted, and then reached by a callback.
@@ -153,9 +170,9 @@ impl Evidence<'_> {
     }
 }
 
-fn help_with_member(pointer: &StalePointer, was_only_the_pools: bool) -> String {
+fn help_with_member(pointer: &StalePointer, lacks_owner: bool) -> String {
     let holder = &pointer.holder;
-    if was_only_the_pools {
+    if lacks_owner {
         format!(
             "{holder} keeps the pointer and no reference: make it a `RefPtr` or a `Vector`, or retain the object when it is stored there, and release it when it is replaced and in the destructor"
         )

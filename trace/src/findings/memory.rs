@@ -102,12 +102,21 @@ impl<'a> Memory<'a> {
                     trace.symbols.frames_at(block.start.wrapping_add(pointer.offset.into()));
                 match frames.first().map(|&frame| trace.frame(frame).function.as_str()) {
                     None | Some("") => "a static variable".to_owned(),
-                    Some(name) => format!("static {name}"),
+                    Some(name) => format!("static {}", without_parameters(name)),
                 }
             }
             Area::ThreadLocals => "a thread-local variable".to_owned(),
             Area::OwnStack | Area::OtherStack => "a local variable".to_owned(),
             Area::Plain => "a block of memory".to_owned(),
         }
+    }
+}
+
+/// A static in a function has that function's whole name, as in `Cache::get(int)::entries`.
+fn without_parameters(name: &str) -> String {
+    let name = name.replace("(anonymous namespace)::", "");
+    match (name.find('('), name.rfind("::")) {
+        (Some(start), Some(end)) if start < end => format!("{}(){}", &name[..start], &name[end..]),
+        _ => name,
     }
 }

@@ -82,8 +82,8 @@ impl Evidence<'_> {
                 );
             }
             End::Released { stack, .. } | End::Deleted { stack } => {
-                let removal =
-                    analysis.remark(self.last_line(stack), "this makes its last holder let go");
+                let line = self.last_line(stack).or_else(|| self.last_removal());
+                let removal = analysis.remark(line, "this makes its last holder let go");
                 // A function that lets go of an object and goes on to use it had to retain it.
                 let is_users =
                     self.shared_depth(&analysis.sites.beneath_destruction(stack)) == Some(0);
@@ -130,6 +130,14 @@ impl Evidence<'_> {
                 .filter(|frame| !analysis.sites.main_loop.contains(frame))
         };
         line(depth).or(line(0))
+    }
+
+    /// The game's latest line that ended a lasting reference. The very last may be the action manager's.
+    fn last_removal(&self) -> Option<FrameId> {
+        let mut debits: Vec<usize> = self.pairing.lasting().map(|pair| pair.debit).collect();
+        debits.sort_unstable();
+        let lines = debits.into_iter().filter_map(|at| self.pairing.items[at].site.game.first());
+        lines.map(|caller| caller.frame).next_back()
     }
 
     /// Names the retain that other objects from the same making had, and that this one lacks.

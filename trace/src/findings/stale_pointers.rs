@@ -19,6 +19,10 @@ pub struct StalePointer {
     pub is_games: bool,
     /// Whether it lies in a list, a map or a lambda of that holder.
     pub is_in_block: bool,
+    /// Whether its holder's class was on the stack of the use, beyond a lambda that it had called.
+    pub is_of_a_caller: bool,
+    /// The line that allocated its block, if that is younger than the object.
+    pub stored: Option<FrameId>,
     /// The line that put it where a callback is called from.
     pub registration: Option<FrameId>,
     /// The engine's class that allocated its block.
@@ -86,10 +90,18 @@ impl Search<'_> {
         let memory = &self.memory;
         let (from, owning) = (memory.pointers[pointer].from, self.owning_pointer(pointer)?);
         let site = memory.site(from);
+        let is_in_block = memory.blocks[from].area == Area::Plain;
+        let is_younger = memory.blocks[from].serial > memory.blocks[target].serial;
+        let sites = &self.analysis.sites;
+        let user = sites.at(self.used.stack).game.iter().map(|caller| caller.function.owner);
+        let is_holders = |class| memory.belongs_to(from, class);
         Some(StalePointer {
+            is_of_a_caller: !user.into_iter().any(is_holders)
+                && sites.functions(self.used.stack).any(|it| is_holders(it.owner)),
+            stored: site.line().filter(|_| is_in_block && is_younger),
             holder: memory.describe(&memory.pointers[owning]),
             is_games: !memory.is_engines(from),
-            is_in_block: memory.blocks[from].area == Area::Plain,
+            is_in_block,
             registration: self.registration(from, target),
             service: site.owner().filter(|_| memory.is_engines(from)),
         })

@@ -34,7 +34,7 @@ pub fn loans(analysis: &Analysis, found: &mut Findings) {
         let class = analysis.trace.class(class).unwrap_or("counted object").to_owned();
         let mut finding = Finding::new(Level::Note, RULE, class, count);
         finding.message = format!(
-            "a second thread retained {} between another's calls in one frame, which is a race unless that one waits for it",
+            "a second thread changed the count of {} between another's calls in one frame, which is a race unless that one waits for it",
             finding.subject()
         );
         finding.blame(analysis.place(Some(caller.frame)), "a second thread changes the count here");

@@ -26,7 +26,7 @@ pub struct Ledger {
     pub departures: Vec<Departure>,
     /// How many objects each race was seen on.
     pub races: IndexMap<Race, u64, FxBuildHasher>,
-    /// Retains that came between another thread's calls in one frame, by thread and stack.
+    /// Calls that came between another thread's calls in one frame, by thread and stack.
     pub loans: IndexMap<(u16, StackId), (ClassId, u64), FxBuildHasher>,
     /// The crash, or a use of something dead that is no known object.
     pub stop: Option<Event>,

@@ -37,8 +37,8 @@ struct Visitor {
     taken: i32,
     /// Whether another thread came between a retain of its own and its next call.
     was_interrupted: bool,
-    /// Its first retain in this frame.
-    retain: Option<StackId>,
+    /// Its first call in this frame.
+    first: Option<StackId>,
 }
 
 impl Visitor {
@@ -49,7 +49,7 @@ impl Visitor {
             turns: 0,
             taken: 0,
             was_interrupted: false,
-            retain: None,
+            first: None,
         }
     }
 }
@@ -80,9 +80,7 @@ impl Visits {
         }
         self.last.turns = self.last.turns.max(1);
         self.last.stack = event.stack;
-        if event.kind == Kind::Retain {
-            self.last.retain.get_or_insert(event.stack);
-        }
+        self.last.first.get_or_insert(event.stack);
         let change = i32::from(event.kind == Kind::Retain) - i32::from(event.kind == Kind::Release);
         self.last.taken = self.last.taken.saturating_add(change);
 
@@ -97,11 +95,11 @@ impl Visits {
         Some(Race { class: event.class, calls, is_proved: is_count_wrong })
     }
 
-    /// The thread and stack of a retain that came between this thread's calls in one frame. Each
+    /// The thread and stack of a call that came between this thread's calls in one frame. Each
     /// is given once.
     pub(super) fn take_loan(&mut self) -> Option<(u16, StackId)> {
         let other = self.earlier.last_mut().filter(|_| self.last.turns > 1)?;
-        Some((other.thread, other.retain.take()?))
+        Some((other.thread, other.first.take()?))
     }
 
     fn switch_to(&mut self, thread: u16) {

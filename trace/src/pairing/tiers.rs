@@ -147,10 +147,13 @@ impl<'a> Pairing<'a> {
         let mut early_debits = Vec::new();
         for &at in group {
             let item = &self.items[at];
-            if item.is_credit() && item.familiarity >= least_credit {
+            if item.is_credit() && item.open > 0 && item.familiarity >= least_credit {
                 credits.push(at);
             } else if item.is_debit() && item.familiarity >= least_debit {
-                self.close(at, &mut credits);
+                // Its other calls may have come after later credits.
+                let mut latest = Vec::from_iter(credits.pop());
+                self.close(at, &mut latest);
+                credits.extend(latest);
                 early_debits.push(at);
             }
         }

@@ -16,7 +16,7 @@ struct Matching {
     pointers: Vec<(usize, Option<usize>)>,
     /// Its references, each with how many pointers it still needs.
     needs: Vec<(usize, u32)>,
-    /// A reference of the game's for which the class that asked has too few pointers.
+    /// A reference for which the class that asked has too few pointers.
     handed_over: Option<usize>,
 }
 
@@ -80,10 +80,8 @@ impl<'a> Holdings<'a> {
         };
 
         self.take_pointers(&mut matching, memory, nodes, Round::OfTheAsker);
-        let is_handed_over =
-            |&(at, missing): &(usize, u32)| missing > 0 && self.item(&self.references[at]).is_own();
-        matching.handed_over =
-            matching.needs.iter().copied().find(is_handed_over).map(|(at, _)| at);
+        let unmatched = matching.needs.iter().filter(|&&(_, missing)| missing > 0);
+        matching.handed_over = unmatched.map(|&(at, _)| at).next_back();
         self.take_pointers(&mut matching, memory, nodes, Round::Any);
         self.take_pointers(&mut matching, memory, nodes, Round::Spare);
         for (reference, missing) in matching.needs {
@@ -157,6 +155,7 @@ impl<'a> Holdings<'a> {
         }
         let taker = self.takers(reference).first().filter(|_| is_own).map(|it| it.function.owner);
         taker.or(site.owner()).is_some_and(|class| memory.belongs_to(from, class))
+            || matches!(memory.blocks[from].area, Area::Statics | Area::ThreadLocals)
             || (site.role() == Role::Capture && memory.is_closure(from))
     }
 
@@ -181,7 +180,7 @@ impl<'a> Holdings<'a> {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Round {
-    /// Pointers in the class that asked.
+    /// Pointers in the class that asked, and in statics.
     OfTheAsker,
     /// Any that is left, since a reference may have been handed over.
     Any,
