@@ -165,7 +165,7 @@ uint64_t checksumOf(const Kept& entry) {
 // after its death. The newest go first, and a frame's work is bounded but for each one's last look.
 Word findWrittenDead() {
     const uint32_t kFrames = 60;
-    const uint64_t kBytes = 256 * 1024;
+    const uint64_t kBytes = 48 * 1024;
     static size_t nextPinned;
     uint64_t bytes = 0;
     const auto isWritten = [&](Word object) {

@@ -94,13 +94,35 @@ private:
         for (size_t i = 0; i < count; ++i) addBlock(keys[i].start, *keys[i].block);
 
         starts().size = 0;
-        for (size_t i = 0; i < places.size; ++i) isWhole &= starts().push(places[i].start);
+        runs().clear();
+        for (uint32_t i = 0; i < places.size; ++i) index(i);
         heap_ = keptRange;
         if (usedDead_) heap_.widen(Range{usedDead_, usedDead_ + 1});
         if (places.size) heap_.widen(Range{places[0].start, endOf(places[places.size - 1])});
         // A game may keep flags in the top bits of a pointer, unless the system has its own there.
         const uint64_t kAddressBits = 0xFFFFFFFFFFFF;
         mask_ = heap_.end > kAddressBits ? ~Word(0) : static_cast<Word>(kAddressBits);
+    }
+
+    // The live blocks that reach into one stretch of `kRun` bytes.
+    struct Run {
+        uint32_t first, count;
+    };
+    static const Word kRun = 4096;
+
+    void index(uint32_t block) {
+        const Place& place = places[block];
+        isWhole &= starts().push(place.start);
+        for (Word stretch = place.start / kRun; stretch <= endOf(place) / kRun && isWhole; ++stretch) {
+            Run* run = runs().insert(1 + stretch);
+            isWhole &= run != nullptr;
+            if (run && run->count++ == 0) run->first = block;
+        }
+    }
+
+    static Table<Run>& runs() {
+        static Table<Run> table;
+        return table;
     }
 
     static Queue<Word>& starts() {
@@ -127,17 +149,18 @@ private:
     }
 
     uint32_t liveBlockAt(Word address) const {
-        const Word* first = starts().items;
-        if (!starts().size || address < *first) return kNowhere;
-        for (size_t count = starts().size; count > 1; count -= count / 2) {
-            first += first[count / 2] <= address ? count / 2 : 0;
+        const Run* run = runs().find(1 + address / kRun);
+        if (!run) return kNowhere;
+        const Word* first = starts().items + run->first;
+        for (size_t count = run->count; count > 1; count -= count / 2) {
+            first += count / 2 * (first[count / 2] <= address);  // a branch would be mispredicted
         }
         const uint32_t index = static_cast<uint32_t>(first - starts().items);
-        return address < endOf(places[index]) ? index : kNowhere;
+        return address - *first < places[index].block.size ? index : kNowhere;
     }
 
     uint32_t deadObjectAt(Word address) {
-        const Word* known = keptEntries.find(address);
+        const Word* known = address % kWord == 0 ? keptEntries.find(address) : nullptr;
         const Word object = known ? *known : address == usedDead_ ? usedDead_ : 0;
         if (!object) return kNowhere;
         uint32_t* number = deadPlaces_.insert(object);
@@ -177,7 +200,7 @@ private:
         const Word kBulk = 1 << 20, kSample = 64 * 1024, kLargestPacked = 16 * 1024;
         const Place place = places[index];
         const Range all = {(place.start + kWord - 1) / kWord * kWord, endOf(place) / kWord * kWord};
-        const bool mayBePacked = place.area == kStatics || (place.area < kDeadObject && place.block.size <= kLargestPacked);
+        const bool mayBePacked = place.area == kStatics || (place.area == kPlainBlock && place.block.size <= kLargestPacked);
         const size_t pointersBefore = pointers.size;
         for (Word at = all.start; at < all.end;) {
             const bool isPixelsOrSound = place.area == kPlainBlock && place.block.size > kBulk &&
@@ -213,11 +236,15 @@ private:
     POOLPROOF_UNCHECKED void readPacked(uint32_t from, Range range, Word limit) {
         const Word low = heap_.start, span = heap_.end - low;
         const Word end = range.end + kWord - 1 < limit ? range.end : limit - (kWord - 1);
-        for (Word at = range.start; at < end; ++at) {
-            const Word address = reinterpret_cast<const Unaligned*>(at)->value;
-            if (address - low >= span || at % kWord == 0) continue;
-            const uint32_t to = liveBlockAt(address);
-            if (to != kNowhere && places[to].area == kLiveObject && isExact(places[to], address)) link(from, at, to, address);
+        for (Word start = range.start; start < end; start += kWord) {
+            // It would begin inside this word. A lowest byte of 0 may be all that lies here.
+            const Word first = *reinterpret_cast<const Word*>(start);
+            for (Word at = first ? start + 1 : start + kWord - 1; at < start + kWord && at < end; ++at) {
+                const Word address = reinterpret_cast<const Unaligned*>(at)->value;
+                if (address - low >= span || address % kWord != 0) continue;
+                const uint32_t to = liveBlockAt(address);
+                if (to != kNowhere && places[to].area == kLiveObject && isExact(places[to], address)) link(from, at, to, address);
+            }
         }
     }
 

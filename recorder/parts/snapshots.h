@@ -162,7 +162,7 @@ POOLPROOF_NOINLINE void takeSnapshot(Occasion occasion, uint32_t stackId, Word u
         snapshotBytes += trace.position - before;
     }
     // The frames between two scans grow with the work of one, which keeps its share of the time small.
-    const uint64_t frames = places.size / 200 + scan.bytes / (1 << 20);
+    const uint64_t frames = places.size / 100 + scan.bytes / (1 << 18);
     nextScanFrame = frameCount + static_cast<uint32_t>(frames < 30 ? 30 : frames);
     isScanning = false;
 }

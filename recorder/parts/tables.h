@@ -60,6 +60,11 @@ struct Table {
         if (--size < capacity / 16 && capacity > kLeast) resize(capacity / 2);
     }
 
+    void clear() {
+        for (size_t i = 0; i < capacity; ++i) slots[i] = Slot();
+        size = 0;
+    }
+
     void free() {
         if (slots) os::deallocate(slots, capacity * sizeof(Slot));
         *this = Table();

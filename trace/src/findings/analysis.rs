@@ -157,7 +157,10 @@ impl<'a> Analysis<'a> {
     /// How many healthy objects had a call from the line of this debit, and so would leak without it.
     pub(super) fn objects_that_need(&self, debit: &Item) -> u64 {
         let is_it = |line: &CallGroup| {
-            line.call == debit.line.call && self.sites.at(line.stack).line() == debit.site.line()
+            let site = self.sites.at(line.stack);
+            line.call == debit.line.call
+                && site.ownership == Ownership::Own
+                && site.line() == debit.site.line()
         };
         let shapes = self.ledger.shapes.iter().zip(&self.is_healthy);
         let needing =

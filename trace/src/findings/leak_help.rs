@@ -74,8 +74,7 @@ fn for_own_reference(
                 .extend(analysis.remark(line(death), "without that reference it would die here"));
             finding.related.extend(analysis.remark(line(call), "and then be used here"));
             format!(
-                "the game needs this reference, as a replay without it shows; {}",
-                advice::FOR_AN_OPEN_REFERENCE
+                "{keeper}, after the object's last use; the reference itself is needed, as a replay without it shows"
             )
         }
         Outcome::Sound { death } if lost.iter().all(is_shared) => {
