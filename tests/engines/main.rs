@@ -8,6 +8,7 @@ mod adapter_services;
 mod basic_protocol;
 mod blame;
 mod game;
+mod holders;
 mod idioms;
 mod record;
 mod recorded;

@@ -22,8 +22,12 @@ pub const ADVISED: &[&str] = &[
 
 /// Each bug whose lines end in `// MARK: NAME`, with those lines as `file:line`.
 pub fn bugs(mark: &str) -> BTreeMap<String, Vec<String>> {
+    bugs_in("tests/game", mark)
+}
+
+pub fn bugs_in(folder: &str, mark: &str) -> BTreeMap<String, Vec<String>> {
     let mut bugs: BTreeMap<String, Vec<String>> = BTreeMap::new();
-    for file in fs::read_dir("tests/game").unwrap().map(|entry| entry.unwrap().path()) {
+    for file in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
         if file.extension().is_some_and(|extension| extension == "md") {
             continue;
         }
@@ -108,13 +112,18 @@ pub struct Game {
 impl Game {
     /// Records a run with `bug`, which is empty for the clean run.
     pub fn play(&self, bug: &str) -> Played {
-        let trace = self.program.with_file_name(format!("run-{bug}.trace"));
+        self.play_with(bug, &[])
+    }
+
+    pub fn play_with(&self, bug: &str, flags: &[&str]) -> Played {
+        let trace = self.program.with_file_name(format!("run-{bug}{}.trace", flags.concat()));
         let trace = trace.to_str().unwrap().to_owned();
         let quick_sanitizer = "ASAN_OPTIONS=symbolize=0:detect_leaks=0";
         let mut game = vec!["env", quick_sanitizer, self.program.to_str().unwrap()];
         game.extend(Some(bug).filter(|bug| !bug.is_empty()));
-        let run =
-            poolproof(&[&["record", "-o", &trace, "--format", "json", "--"], &game[..]].concat());
+        let run = poolproof(
+            &[&["record", "-o", &trace, "--format", "json"], flags, &["--"], &game[..]].concat(),
+        );
         assert!(!run.err.contains("no bug is named"), "{}", run.err);
         Played::new(trace, run)
     }

@@ -5,7 +5,7 @@ use crate::findings::Analysis;
 use crate::format::{ClassId, Event, Kind, StackId, Trace};
 use crate::ledger::Shape;
 use crate::report::{Call, Place};
-use crate::sites::short_class_name;
+use crate::sites::{Code, Function, Role, short_class_name};
 
 /// The recorded life of an object.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -80,7 +80,10 @@ fn first_of_class(analysis: &Analysis, class: &str) -> Option<u64> {
 
 fn describe(analysis: &Analysis, number: u64, event: &Event) -> Option<LifeEvent> {
     let sites = &analysis.sites;
-    let is_drain = analysis.is_asked_by(sites.at(event.stack), "AutoreleasePool");
+    let direct =
+        |function: &&Function| function.code != Code::Game && function.role != Role::Destructor;
+    let mut callers = sites.functions(event.stack).take_while(direct);
+    let is_drain = callers.any(|it| sites.codes.text(it.owner).ends_with("AutoreleasePool"));
     let (call, count) = match event.kind {
         Kind::Made => (Call::New, 1),
         Kind::Retain => (Call::Retain, event.count.saturating_add(1)),

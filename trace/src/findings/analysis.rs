@@ -4,7 +4,7 @@ use crate::format::{ClassId, Ending, FrameId, StackId, Trace};
 use crate::ledger::{CallGroup, End, Ledger, Origin, SceneChange, Shape};
 use crate::pairing::{Alignment, Item, Norms, Pairing, SampleRun, Tier, pair};
 use crate::report::{Call, Place, Remark};
-use crate::sites::{CallSite, CallSites, Code, Ownership, Role, StackFlaw, Word};
+use crate::sites::{CallSite, CallSites, Code, Ownership, Role, StackFlaw, Word, is_engines_class};
 use poolproof_model::Rules;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -168,10 +168,11 @@ impl<'a> Analysis<'a> {
         needing.map(|((_, population), _)| population.objects).sum()
     }
 
-    /// What tells one scene from another: its class, and the game's line that made it.
+    /// What tells one scene from another: its class and, for one of the engine's, the line that made it.
     pub(crate) fn scene_of(&self, change: &SceneChange) -> (ClassId, Option<FrameId>) {
         let site = change.making.map(|making| self.sites.of(Call::New, making));
-        (change.class, site.and_then(|site| site.line()))
+        let is_plain = self.trace.class(change.class).is_none_or(is_engines_class);
+        (change.class, site.and_then(|site| site.line()).filter(|_| is_plain))
     }
 
     /// Whether no other object of this class was ever made.
@@ -189,7 +190,7 @@ impl<'a> Analysis<'a> {
     }
 
     /// Whether the name of the class that asked ends in `ending`.
-    pub fn is_asked_by(&self, site: &CallSite, ending: &str) -> bool {
+    pub(super) fn is_asked_by(&self, site: &CallSite, ending: &str) -> bool {
         site.owner().is_some_and(|owner| self.sites.codes.text(owner).ends_with(ending))
     }
 

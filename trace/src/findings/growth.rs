@@ -4,7 +4,7 @@ use super::analysis::Analysis;
 use super::holding::{Holdings, Link, Reference};
 use super::ranking::{Findings, Rank};
 use super::stacked_scenes::stacked_scenes;
-use super::trends::{Pile, piles, sawteeth};
+use super::trends::{Pile, Stretch, piles, sawteeth};
 use crate::format::StackId;
 use crate::ledger::Ledger;
 use crate::report::{Call, Finding, Level, PathStep};
@@ -28,9 +28,13 @@ pub fn growth(analysis: &Analysis, leaked: &FxHashSet<StackId>, found: &mut Find
     let samples = analysis.ledger.census.moments().len();
     let mut piles = piles(analysis, leaked, samples);
     let mut left_out = leaked.clone();
-    left_out.extend(piles.iter().filter(|pile| pile.is_steady).flat_map(|pile| &pile.makings));
+    let is_plain = |pile: &&Pile| pile.is_steady && matches!(pile.stretch, Stretch::WholeRun);
+    left_out.extend(piles.iter().filter(is_plain).flat_map(|pile| &pile.makings));
     let ended = sawteeth(analysis, &left_out, samples);
-    piles.extend(ended.into_iter().filter(|pile| pile.rise >= NOTE));
+    for pile in ended.into_iter().filter(|pile| pile.rise >= NOTE) {
+        piles.retain(|other| !other.makings.contains(&pile.makings[0]));
+        piles.push(pile);
+    }
     piles.sort_by_key(|pile| std::cmp::Reverse((pile.is_of_scenes, pile.is_steady, pile.rise)));
 
     // The game may free a pile as it exits, so its holders are sought where it was tallest.
@@ -71,7 +75,11 @@ fn report(holdings: &Holdings, held: &Held, found: &mut Findings) {
         || (recurs && pile.rise + held.hanging >= WARNING)
         || is_orphaned(holdings, first);
     let is_long = accumulation.is_overdue && (recurs || accumulation.frames >= FRAMES);
-    let has_lasted = holdings.analysis.is_complete() || pile.has_ended || is_long;
+    let has_lasted = match pile.stretch {
+        Stretch::WholeRun => is_long || holdings.analysis.is_complete(),
+        Stretch::EndOfRun => is_long,
+        Stretch::LifeOfItsHolder => true,
+    };
     let has_line = !holdings.item(first).site.game.is_empty();
     let is_warning = pile.is_steady && (pile.is_of_scenes || (is_large && has_lasted && has_line));
     if is_warning || pile.is_of_scenes || pile.rise >= if has_line { NOTE } else { WARNING } {

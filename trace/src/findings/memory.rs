@@ -1,8 +1,9 @@
 //! A snapshot of the game's memory, with what the stacks and the symbols say of its blocks.
 
 use super::analysis::Analysis;
-use crate::format::{Area, Block, Occasion, Pointer, Snapshot, SnapshotEntry};
+use crate::format::{Area, Block, Member, Occasion, Pointer, Snapshot, SnapshotEntry};
 use crate::sites::{CallSite, Code, Ownership, Word, is_engines_class, short_class_name};
+use rustc_hash::FxHashSet;
 
 pub struct Memory<'a> {
     analysis: &'a Analysis<'a>,
@@ -11,7 +12,9 @@ pub struct Memory<'a> {
     pub pointers: Vec<Pointer>,
     /// By class id.
     classes: Vec<Option<Word>>,
+    short_names: Vec<String>,
     is_engines: Vec<bool>,
+    engine_classes: FxHashSet<&'a str>,
 }
 
 impl<'a> Memory<'a> {
@@ -24,11 +27,15 @@ impl<'a> Memory<'a> {
         pointers.retain(|pointer| !(is_debris && blocks[pointer.from].area == Area::OwnStack));
         pointers.sort_by_key(|pointer| (pointer.to, blocks[pointer.from].area.is_stack()));
         let names = || std::iter::once("").chain(trace.tables.classes.iter().map(String::as_str));
+        let codes = &analysis.sites.codes;
+        let of_engine = codes.functions().iter().filter(|it| it.code == Code::Engine);
         Some(Memory {
             analysis,
             blocks,
             pointers,
             classes: names().map(|name| analysis.sites.codes.known_class(name)).collect(),
+            short_names: names().map(short_class_name).collect(),
+            engine_classes: of_engine.map(|it| codes.text(it.owner)).collect(),
             is_engines: names().map(is_engines_class).collect(),
         })
     }
@@ -79,11 +86,15 @@ impl<'a> Memory<'a> {
             })
     }
 
-    /// The name of the member in which a pointer lies.
-    pub fn member(&self, pointer: &Pointer) -> Option<&'a str> {
-        let trace = self.analysis.trace;
-        let class = short_class_name(trace.class(self.blocks[pointer.from].class)?);
-        trace.symbols.layouts.member(&class, pointer.offset)
+    /// The member in which a pointer lies.
+    pub fn member(&self, pointer: &Pointer) -> Option<Member<'a>> {
+        let class = self.short_names.get(usize::from(self.blocks[pointer.from].class.0))?;
+        self.analysis.trace.symbols.layouts.member(class, pointer.offset)
+    }
+
+    /// Whether a pointer lies in a member that the engine declares, such as `_parent`.
+    pub fn is_in_engines_member(&self, pointer: &Pointer) -> bool {
+        self.member(pointer).is_some_and(|it| self.engine_classes.contains(it.declared_by))
     }
 
     /// Where a pointer lies, as in `Level::_enemies`.
@@ -93,7 +104,7 @@ impl<'a> Memory<'a> {
             Area::Object | Area::DeadObject => {
                 let class = trace.class(block.class).unwrap_or("counted object");
                 match self.member(pointer) {
-                    Some(member) => format!("{class}::{member}"),
+                    Some(member) => format!("{class}::{}", member.name),
                     None => format!("{class}, at byte {}", pointer.offset),
                 }
             }

@@ -16,6 +16,15 @@ const SCENES: u32 = 3;
 /// In how many samples a pile must rise within the life of one holder.
 const SAWTOOTH_STEPS: usize = 5;
 
+/// Over which part of the run a pile rose.
+#[derive(Clone, Copy)]
+pub enum Stretch {
+    WholeRun,
+    /// So may the objects of a level that is still being played.
+    EndOfRun,
+    LifeOfItsHolder,
+}
+
 /// The objects of one class from one line.
 pub struct Pile {
     pub makings: Vec<StackId>,
@@ -25,8 +34,7 @@ pub struct Pile {
     pub rise: u32,
     /// Whether it rose to the end, without slowing.
     pub is_steady: bool,
-    /// Whether it was seen to go with its holder.
-    pub has_ended: bool,
+    pub stretch: Stretch,
 }
 
 pub fn piles(analysis: &Analysis, leaked: &FxHashSet<StackId>, samples: usize) -> Vec<Pile> {
@@ -113,7 +121,14 @@ fn sawtooth(series: &[u32], makings: Vec<StackId>) -> Option<Pile> {
         }
     }
     let (rise, top) = tallest?;
-    Some(Pile { makings, is_of_scenes: false, top, rise, is_steady: true, has_ended: true })
+    Some(Pile {
+        makings,
+        is_of_scenes: false,
+        top,
+        rise,
+        is_steady: true,
+        stretch: Stretch::LifeOfItsHolder,
+    })
 }
 
 /// Looks at the floor of a series: what is made and never goes, beneath whatever comes and goes.
@@ -125,8 +140,10 @@ fn trend(series: &[u32], is_of_scenes: bool, makings: Vec<StackId>) -> Option<Pi
         floor[at] = floor[at].min(floor[at + 1]);
     }
     let steps = floor.windows(2).filter(|pair| pair[0] < pair[1]).count();
-    let quarters =
-        [1, 2, 3, 4].map(|quarter| floor[top * quarter / 4] - floor[top * (quarter - 1) / 4]);
+    let start = if is_of_scenes { 0 } else { floor.partition_point(|&it| it == floor[0]) - 1 };
+    let at_quarter = |quarter: usize| floor[start + (top - start) * quarter / 4];
+    let quarters = [1, 2, 3, 4].map(|quarter| at_quarter(quarter) - at_quarter(quarter - 1));
+    let stretch = if start * 4 < top { Stretch::WholeRun } else { Stretch::EndOfRun };
     let lasts = top * 4 >= (series.len() - 1) * 3;
     let rise = floor[top] - if is_of_scenes { 0 } else { floor[0] };
     let is_pile =
@@ -134,12 +151,5 @@ fn trend(series: &[u32], is_of_scenes: bool, makings: Vec<StackId>) -> Option<Pi
     // A texture cache fills ever more slowly and a pool of bullets stops, so neither keeps pace.
     let keeps_pace = quarters.iter().all(|&quarter| quarter > 0) && quarters[3] >= rise / 8;
     let is_steady = if is_of_scenes { quarters[2] + quarters[3] > 0 } else { keeps_pace };
-    (lasts && is_pile).then_some(Pile {
-        makings,
-        is_of_scenes,
-        top,
-        rise,
-        is_steady,
-        has_ended: false,
-    })
+    (lasts && is_pile).then_some(Pile { makings, is_of_scenes, top, rise, is_steady, stretch })
 }

@@ -14,22 +14,28 @@ pub struct Field {
     pub is_base: bool,
 }
 
+pub struct Member<'a> {
+    pub name: &'a str,
+    pub declared_by: &'a str,
+}
+
 /// The fields of each class, by its name without scopes or template arguments.
 #[derive(Default)]
 pub struct Layouts(pub BTreeMap<String, Vec<Field>>);
 
 impl Layouts {
-    /// The name of the member of `class`, or of one of its bases, in which `offset` lies.
-    pub fn member(&self, class: &str, offset: u32) -> Option<&str> {
+    /// The member of `class`, or of one of its bases, in which `offset` lies.
+    pub fn member(&self, class: &str, offset: u32) -> Option<Member<'_>> {
         let (mut class, mut offset) = (class, offset);
         for _ in 0..DEEPEST_BASE {
-            let before = self.0.get(class)?.iter().filter(|field| field.offset <= offset);
+            let (declared_by, fields) = self.0.get_key_value(class)?;
+            let before = fields.iter().filter(|field| field.offset <= offset);
             // An empty base shares its offset with the field that is meant.
             let has_fields =
                 |field: &Field| self.0.get(&field.name).is_some_and(|it| !it.is_empty());
             let field = before.max_by_key(|it| (it.offset, !it.is_base, has_fields(it)))?;
             if !field.is_base {
-                return Some(&field.name);
+                return Some(Member { name: &field.name, declared_by });
             }
             (class, offset) = (&field.name, offset - field.offset);
         }

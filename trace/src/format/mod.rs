@@ -23,6 +23,6 @@ pub use writer::Writer;
 
 pub(crate) use demangle::function as demangle_function;
 pub(crate) use fingerprint::{Fingerprint, SourceText};
-pub(crate) use layouts::{Field, Layouts};
+pub(crate) use layouts::{Field, Layouts, Member};
 pub(crate) use snapshot::{Area, Block, Occasion, Pointer, Snapshot, SnapshotEntry};
 pub(crate) use tables::Module;

@@ -5,7 +5,7 @@
 
 use super::{Holdings, Link};
 use crate::findings::memory::Memory;
-use crate::format::Area;
+use crate::format::{Area, Pointer};
 use crate::sites::{Ownership, Role};
 use rustc_hash::FxHashMap;
 
@@ -111,13 +111,7 @@ impl<'a> Holdings<'a> {
                     break;
                 }
                 let from = memory.pointers[*pointer].from;
-                if self.can_hold(
-                    memory,
-                    from,
-                    nodes[from] == matching.object,
-                    *reference,
-                    is_doubtful,
-                ) {
+                if self.can_hold(memory, &memory.pointers[*pointer], *reference, is_doubtful) {
                     *taker = Some(*reference);
                     *missing = missing.saturating_sub(1);
                     self.links.push(Link {
@@ -132,21 +126,27 @@ impl<'a> Holdings<'a> {
         }
     }
 
-    /// Whether a pointer in the block `from` can stand for a reference.
+    /// Whether a pointer can stand for a reference.
     fn can_hold(
         &self,
         memory: &Memory,
-        from: usize,
-        is_itself: bool,
+        pointer: &Pointer,
         reference: usize,
         may_be_anywhere: bool,
     ) -> bool {
-        let reference = &self.references[reference];
+        let (reference, from) = (&self.references[reference], pointer.from);
         let site = self.item(reference).site;
         let is_list =
             site.container.is_some_and(|kind| self.analysis.sites.codes.text(kind) != "RefPtr");
         let is_own = site.ownership == Ownership::Own;
-        if (is_list && memory.blocks[from].area != Area::Plain) || (is_own && is_itself) {
+        if (is_list && memory.blocks[from].area != Area::Plain) || (is_own && from == pointer.to) {
+            return false;
+        }
+        // A member of the engine's may have a lambda of the game's in it, and no other reference.
+        if self.is_games(reference)
+            && site.role() != Role::Capture
+            && memory.is_in_engines_member(pointer)
+        {
             return false;
         }
         if may_be_anywhere {
@@ -166,7 +166,7 @@ impl<'a> Holdings<'a> {
         for pointer in &memory.pointers {
             let is_in_listener = memory.blocks[pointer.from].area == Area::Object
                 && memory.belongs_to(pointer.from, listener);
-            if is_in_listener && memory.member(pointer) == Some("_node") {
+            if is_in_listener && memory.member(pointer).is_some_and(|it| it.name == "_node") {
                 owners.insert(nodes[pointer.from], nodes[pointer.to]);
             }
         }
