@@ -100,7 +100,7 @@ fn a_pile_and_a_cycle_come_with_the_member_and_the_line_of_each_link() {
     };
     let shop = "static Shop::getInstance()::instance Shop Shop::getInstance()";
     assert_eq!(path("pile"), [shop, "Shop::receipts_ Receipt Shop::sell()"]);
-    let bar = "HealthBar::held Tower HealthBar::watch(cocos2d::Node*)";
+    let bar = "HealthBar::plain or HealthBar::held Tower HealthBar::watch(cocos2d::Node*)";
     assert_eq!(path("cycle"), ["Tower::children_ HealthBar Tower::build()", bar]);
 }
 

@@ -159,15 +159,11 @@ impl Search<'_> {
         };
         let is_called_by_its_keeper =
             allocators.any(|it| is_keeper(it) && callers().any(|caller| caller.owner == it.owner));
-        let enclosing = format!(
-            "{}::",
-            sites.codes.text(line.function.name).split('(').next().unwrap_or_default()
-        );
+        let outermost = |function: &Function| sites.codes.text(function.name).split('(').next();
         let is_its_lambda = callers().any(|caller| {
             let name = sites.codes.text(caller.name);
-            let outer = format!("{}::", name.split('(').next().unwrap_or_default());
             caller.code == Code::Game
-                && outer == enclosing
+                && outermost(caller) == outermost(&line.function)
                 && (name.contains("{lambda") || name.contains("::$_"))
         });
         let is_callback = memory.is_engines(block) || memory.is_closure(block);

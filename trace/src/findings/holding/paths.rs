@@ -4,6 +4,8 @@ use super::{Holdings, Link};
 use crate::report::PathStep;
 use std::collections::VecDeque;
 
+const TWINS: usize = 2;
+
 impl Holdings<'_> {
     /// The indices of the links by which a node holds others.
     pub fn from(&self, node: usize) -> std::ops::Range<usize> {
@@ -57,7 +59,18 @@ impl Holdings<'_> {
             let (first, last) = (links.first()?, links.last()?);
             let reference = &self.references[last.reference?];
             let holder = match self.memory.as_ref().zip(first.pointer) {
-                Some((memory, pointer)) => memory.describe(&memory.pointers[pointer]),
+                Some((memory, _)) => {
+                    // Of two members that point at one object, the scan cannot tell which holds it.
+                    let twins = self.links[self.from(first.from)]
+                        .iter()
+                        .filter(|it| (it.to, it.reference) == (first.to, first.reference));
+                    let mut names: Vec<_> = twins
+                        .filter_map(|it| Some(memory.describe(&memory.pointers[it.pointer?])))
+                        .collect();
+                    names.dedup();
+                    names.truncate(if first.reference.is_some() { TWINS } else { 1 });
+                    names.join(" or ")
+                }
                 None if first.from < self.object_count() => {
                     analysis.class_name(self.shape(first.from))
                 }
