@@ -19,10 +19,10 @@ fn assert_no_warning(game: &Game, step: usize) {
         assert!(played.run.status != 2 || ending.len() == 1, "{ending}: {:#?}", played.run);
         played.causes().into_iter().map(|cause| format!("{ending}: {cause}")).collect::<Vec<_>>()
     };
-    let (early, late) = endings.split_at(endings.len() / 2);
+    // The longer plays take longer, so two threads take turns.
+    let every_other = |first| endings.iter().skip(first).step_by(2).flat_map(warnings);
     let warned = std::thread::scope(|scope| {
-        let halves = [early, late]
-            .map(|half| scope.spawn(|| Vec::from_iter(half.iter().flat_map(warnings))));
+        let halves = [0, 1].map(|first| scope.spawn(move || Vec::from_iter(every_other(first))));
         halves.map(|half| half.join().unwrap()).concat()
     });
     assert!(warned.is_empty(), "{warned:#?}");
