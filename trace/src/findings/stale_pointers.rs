@@ -91,7 +91,7 @@ impl Search<'_> {
         let (from, owning) = (memory.pointers[pointer].from, self.owning_pointer(pointer)?);
         let site = memory.site(from);
         let is_in_block = memory.blocks[from].area == Area::Plain;
-        let is_younger = memory.blocks[from].serial > memory.blocks[target].serial;
+        let is_younger = self.is_younger(from, target);
         let sites = &self.analysis.sites;
         let user = sites.at(self.used.stack).game.iter().map(|caller| caller.function.owner);
         let is_holders = |class| memory.belongs_to(from, class);
@@ -105,6 +105,11 @@ impl Search<'_> {
             registration: self.registration(from, target),
             service: site.owner().filter(|_| memory.is_engines(from)),
         })
+    }
+
+    /// A dead object that was not kept, as under AddressSanitizer, has no serial number.
+    fn is_younger(&self, block: usize, dead: usize) -> bool {
+        (1..self.memory.blocks[block].serial).contains(&self.memory.blocks[dead].serial)
     }
 
     /// The nearest pointer in an object, a static or a stack from which the block of this one hangs.
@@ -134,7 +139,7 @@ impl Search<'_> {
             !function.is_free && sites.lineage.is_a(self.class, function.owner)
         };
         let by_itself = site.game.iter().find(|caller| is_of_its_class(&caller.function));
-        let is_younger = memory.blocks[block].serial > memory.blocks[target].serial;
+        let is_younger = self.is_younger(block, target);
         let is_games_object =
             memory.blocks[block].area == Area::Object && !memory.is_engines(block);
         if is_games_object || (by_itself.is_none() && !is_younger) {
