@@ -118,8 +118,10 @@ fn outermost<'a>(holdings: &'a Holdings, piles: &'a [Pile]) -> Vec<(usize, Held<
         else {
             continue;
         };
-        let (first, last) =
-            (&holdings.references[commonest[0]], links.get(&Some(commonest[0])).copied());
+        let first = &holdings.references[commonest[0]];
+        // Several pointers may fit one reference, and a listener's own lambda is not its holder.
+        let nearest = paths[first.object].filter(|link| link.reference == Some(commonest[0]));
+        let last = nearest.or(links.get(&Some(commonest[0])).copied());
         // Without a snapshot, the holder of a leak may be out of any root's reach.
         let guessed = |node| {
             links.get(&holdings.to(node).next()).copied().filter(|_| holdings.memory.is_none())
