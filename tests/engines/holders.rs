@@ -105,6 +105,21 @@ fn a_pile_and_a_cycle_come_with_the_member_and_the_line_of_each_link() {
 }
 
 #[test]
+fn a_node_that_its_listener_holds_is_a_cycle_even_if_the_exit_breaks_it() {
+    for bug in ["listener-cycle", "listener-cycle-then-exit"] {
+        let played = GAME.play(bug);
+        assert_eq!(played.causes(), guilty()["listener-cycle"], "{:#?}", played.mistakes);
+        assert_eq!(played.mistakes[0]["rule"], "leak.cycle");
+    }
+}
+
+#[test]
+fn a_help_warns_of_a_destructor_that_has_never_run() {
+    let is_warned = |name| leak(name)["fix"].as_str().unwrap().contains("then record again");
+    assert_eq!([is_warned("cycle"), is_warned("listeners")], [true, false]);
+}
+
+#[test]
 fn a_retain_is_called_spare_only_if_the_counts_replay_without_it() {
     let help = |name| leak(name)["fix"].as_str().unwrap();
     assert!(help("static-function").contains("delete this retain"), "{}", help("static-function"));

@@ -109,6 +109,26 @@ private:
     Vector<Recruit*> waiting_;
 };
 
+static bool isExiting;
+
+// As in the engine, its listener is removed when it dies, or else when the game exits.
+class Panel : public Node {
+public:
+    void listen() {
+        RefPtr<Node> self;
+        if (bug("listener-cycle") || bug("listener-cycle-then-exit")) self = this;
+        listener_ = director()->getEventDispatcher()->addCustomEventListener("tap", [self] {});  // guilty: listener-cycle
+        listener_->setAssociatedNode(this);
+    }
+
+    ~Panel() override {
+        if (!isExiting) director()->getEventDispatcher()->removeEventListener(listener_);
+    }
+
+private:
+    EventListener* listener_ = nullptr;
+};
+
 class Battle : public Scene {
 public:
     void build() {
@@ -119,6 +139,9 @@ public:
         Tower* tower = make<Tower>();
         addChild(tower);
         tower->build();
+        Panel* panel = make<Panel>();
+        addChild(panel);
+        panel->listen();
         planner_ = new Planner();  // guilty: plain-owner
         listener_ = director()->getEventDispatcher()->addCustomEventListener("never", [] {});  // guilty: listeners
     }

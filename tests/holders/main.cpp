@@ -1,4 +1,4 @@
-// A game that is always killed, for the findings that need to know who points at an object:
+// A game that is killed in mid-play, for the findings that need to know who points at an object:
 // `game [BUG]`. The bugs are model-written, and marked as those of tests/game are.
 #include <csignal>
 #include <cstdint>
@@ -39,5 +39,8 @@ int main(int argc, char** argv) {
         showTitle();
         visit<Battle>(50);
     }
-    std::raise(SIGKILL);
+    if (!bug("listener-cycle-then-exit")) std::raise(SIGKILL);
+    isExiting = true;
+    director()->end();
+    director()->mainLoop();
 }

@@ -8,9 +8,15 @@
 
 namespace STANDIN_NAMESPACE {
 
+class Node;
+
 class EventListener : public Counted {
+public:
+    void setAssociatedNode(Node* node) { _node = node; }
+
 private:
     friend class EventDispatcher;
+    Node* _node = nullptr;  // with the engine's name, by which the analysis knows it
     std::string event_;
     std::function<void()> callback_;
 };

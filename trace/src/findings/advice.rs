@@ -3,7 +3,9 @@
 //! A trace has the calls that change a count, and no other use of a live object. So it cannot show
 //! by itself that a reference is to spare.
 
+use super::holding::{Holdings, Reference};
 use crate::report::Call;
+use crate::sites::is_engines_class;
 
 pub const FOR_A_STALE_POINTER: &str = "if a listener, observer, timer, async load or lambda has the \
     pointer, cancel that before the object dies; if not, the pointer is kept too long or the object \
@@ -29,4 +31,20 @@ pub fn to_skip_or_retain(call: Call) -> String {
         "{}; or, if it is meant to own the object, add the missing retain where it gets it",
         to_skip(call)
     )
+}
+
+/// A leak can hide a mistake in a destructor, so that mending it brings a crash.
+pub fn with_untried_destructor(holdings: &Holdings, leaked: &Reference, fix: &str) -> String {
+    let analysis = holdings.analysis;
+    let is_in_use = holdings.in_use();
+    let mut is_held = is_in_use.clone();
+    holdings.reach([leaked.object], &mut is_held);
+    let kept = (0..holdings.object_count()).filter(|&it| is_held[it] && !is_in_use[it]);
+    let untried =
+        kept.filter(|&it| holdings.class(it).is_some_and(|it| !analysis.was_destroyed(it)));
+    let mut classes = untried.map(|object| analysis.class_name(holdings.shape(object)));
+    match classes.find(|class| !is_engines_class(class)) {
+        Some(class) => format!("{fix}; then record again, since no {class} has been destroyed yet"),
+        None => fix.to_owned(),
+    }
 }

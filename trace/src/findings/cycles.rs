@@ -1,5 +1,6 @@
 //! Objects that keep each other alive, and plain memory that keeps objects, which nothing else holds.
 
+use super::advice;
 use super::holding::{Holdings, Link, Reference, with_more};
 use super::leak_help::help_with_leaks;
 use super::leaks::{self, recurrence};
@@ -91,7 +92,7 @@ pub fn report(
             continue;
         }
         let lost: Vec<_> = closing.iter().filter_map(|link| reference(holdings, link)).collect();
-        let is_sure = analysis.is_complete()
+        let is_sure = holdings.is_at_exit
             || recurrence(holdings, &holdings.accumulation(lost.iter().copied())).is_some();
         if is_sure {
             let reached = holdings.reach(closing.iter().map(|link| link.to), is_explained);
@@ -186,10 +187,11 @@ fn describe(
     let fix = if holdings.item(first).site.role() == Role::Capture {
         "no destructor can break the cycle: capture a plain pointer if the lambda cannot outlive the object, or else clear the callback after the object's last use"
     } else {
-        "no destructor can break the cycle: make this a plain pointer if its holder cannot outlive the object, or else give the reference back after the object's last use, as in `onExit` or `cleanup`"
+        "no destructor can break the cycle: if the holder cannot outlive the object, keep a plain pointer, with neither this reference nor any release of it; or else give the reference back after the object's last use, as in `onExit` or `cleanup`"
     };
     if level == Level::Warning {
-        finding.advise("never run these destructors, and say nothing", fix);
+        let fix = advice::with_untried_destructor(holdings, first, fix);
+        finding.advise("never run these destructors, and say nothing", &fix);
     }
     finding.account =
         analysis.account(holdings.shape(first.object), holdings.pairing(first.object));

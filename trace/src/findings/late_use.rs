@@ -174,15 +174,15 @@ fn help_with_member(pointer: &StalePointer, lacks_owner: bool) -> String {
     let holder = &pointer.holder;
     if lacks_owner {
         format!(
-            "{holder} keeps the pointer and no reference: make it a `RefPtr` or a `Vector`, or retain the object when it is stored there, and release it when it is replaced and in the destructor"
+            "{holder} keeps the pointer and no reference: retain the object when it is stored there, and see that it is released once, when it is replaced or its holder ends; a `RefPtr`, `Vector` or `Map` does both, so with one of those remove any release by hand"
         )
     } else if pointer.is_in_block {
         format!(
-            "take the object out of {holder} when it is let go; or, if it is meant to live on, have that hold a reference, as a `Vector` does"
+            "take the object out of {holder} when it is let go; or, if it is meant to live on, have that hold a reference, as a `Vector` does in place of any release by hand"
         )
     } else {
         format!(
-            "clear {holder} when the object is let go, and test it before each use; or, if the object is meant to live on, make that a `RefPtr`"
+            "clear {holder} when the object is let go, and test it before each use; or, if the object is meant to live on, make that a `RefPtr`, in place of any release by hand"
         )
     }
 }

@@ -32,6 +32,7 @@ pub fn help_with_leaks(holdings: &Holdings, leaks: &mut [(Finding, &[&Reference]
                 "if the node is not used again, stop what this line starts when it is removed, as a removal with cleanup does".to_owned()
             }
         };
+        let fix = advice::with_untried_destructor(holdings, lost[0], &fix);
         finding.advise("keep the memory until the game exits, and say nothing", &fix);
     }
 }
@@ -54,7 +55,7 @@ fn for_own_reference(
         return "release the old object after retaining the new one, and release the last one in the destructor".to_owned();
     }
     if returns.is_some() {
-        return "some path drops the pointer without the release that other objects get: release it there too, after the object's last use".to_owned();
+        return "other objects are released at the line shown, and these miss it: release them at the same stage of their life, in a place that those others do not pass".to_owned();
     }
     let is_shared = |it: &&Reference| {
         holdings.former_holders(it.object).next().is_some() || holdings.to(it.object).len() > 1

@@ -9,7 +9,7 @@ use super::holding::{Accumulation, Holdings, Reference, with_more};
 use super::leak_help::help_with_leaks;
 use super::ranking::{Findings, Rank};
 use super::singletons::taken_from_singleton;
-use crate::format::{FrameId, StackId};
+use crate::format::{FrameId, Occasion, StackId};
 use crate::ledger::Ledger;
 use crate::report::{Call, Finding, Level};
 use crate::sites::Role;
@@ -37,10 +37,7 @@ pub fn leaks(analysis: &Analysis, found: &mut Findings) -> FxHashSet<StackId> {
     }
     withdraw_what_was_given_back(&mut holdings);
     lose_forgotten_nodes(&mut holdings);
-    let mut is_in_use = vec![false; holdings.is_root.len()];
-    holdings.reach((0..is_in_use.len()).filter(|&node| holdings.is_root[node]), &mut is_in_use);
-    let components = Components::among(&holdings, &is_in_use);
-    lose_what_only_points_back(&mut holdings, &components, &is_in_use);
+    let (is_in_use, components) = what_is_in_use(&mut holdings);
 
     let holdings = &holdings;
     if analysis.is_complete() {
@@ -54,9 +51,42 @@ pub fn leaks(analysis: &Analysis, found: &mut Findings) -> FxHashSet<StackId> {
     holdings.reach(doubtful, &mut is_held);
     cycles::report(holdings, &components, &is_held, &mut leaks.is_explained, found);
 
+    if holdings.is_at_exit {
+        cycles_that_the_exit_broke(analysis, found);
+    }
+
     let objects = 0..holdings.object_count();
     let leaked = objects.filter(|&object| !is_in_use[object] && leaks.is_explained[object]);
     leaked.filter_map(|object| holdings.shape(object).making()).collect()
+}
+
+/// By node, whether a root holds it, and the components of the rest.
+fn what_is_in_use(holdings: &mut Holdings) -> (Vec<bool>, Components) {
+    let is_in_use = holdings.in_use();
+    let components = Components::among(holdings, &is_in_use);
+    lose_what_only_points_back(holdings, &components, &is_in_use);
+    (is_in_use, components)
+}
+
+/// The Director removes every listener as it ends, which frees a node that its own listener held.
+fn cycles_that_the_exit_broke(analysis: &Analysis, found: &mut Findings) {
+    let mut snapshots = analysis.trace.tables.snapshots.iter();
+    let Some(snapshot) = snapshots.rfind(|it| it.occasion == Occasion::AfterFrame) else { return };
+    let ledger = Ledger::at(analysis.trace, analysis.ledger.rules, snapshot.event);
+    let mut holdings = Holdings::new(analysis, &ledger, Some(snapshot));
+    let (mut is_held, components) = what_is_in_use(&mut holdings);
+    let lost = holdings.references.iter().filter(|reference| reference.lost > 0);
+    holdings.reach(lost.map(|reference| reference.object), &mut is_held);
+    let mut earlier = Findings::default();
+    cycles::report(&holdings, &components, &is_held.clone(), &mut is_held, &mut earlier);
+    let survivors = &analysis.ledger.survivors;
+    let has_died = |made| survivors.binary_search_by_key(&made, |it| it.made.event).is_err();
+    for finding in earlier.into_findings() {
+        let is_cycle = finding.level == Level::Warning && finding.rule == Some("leak.cycle");
+        if is_cycle && finding.object.is_some_and(has_died) {
+            found.add(Rank::Growth, finding);
+        }
+    }
 }
 
 /// What the game let go of after the snapshot was not lost.

@@ -143,7 +143,7 @@ pub struct Population {
     pub objects: u64,
     pub first_made: u64,
     pub last_made: u64,
-    /// The longest life among them, in frames.
+    /// The longest life among them that ended in play, in frames.
     pub longest: u32,
 }
 

@@ -6,7 +6,7 @@ use super::counts::{Counts, Departure};
 use super::pools::{Object, PoolLog, Pools};
 use super::scenes::{SceneChange, stacks_that_change_scenes};
 use super::threads::Race;
-use crate::format::{ClassId, Event, Kind, StackId, Trace};
+use crate::format::{ClassId, Ending, Event, Kind, Occasion, StackId, Trace};
 use crate::report::Call;
 use indexmap::IndexMap;
 use poolproof_model::Rules;
@@ -102,6 +102,8 @@ struct Follower<'a> {
     pools: Pools,
     counts: Counts,
     scene_stacks: FxHashSet<StackId>,
+    /// If the game exited, the event of the last snapshot before it began to.
+    end_of_play: Option<u64>,
 }
 
 impl<'a> Follower<'a> {
@@ -125,7 +127,10 @@ impl<'a> Follower<'a> {
             overwritten: 0,
             now: Moment::default(),
         };
+        let mut snapshots = trace.tables.snapshots.iter();
+        let in_play = snapshots.rfind(|it| it.occasion == Occasion::AfterFrame);
         Follower {
+            end_of_play: in_play.filter(|_| trace.header.ending == Ending::Exit).map(|it| it.event),
             trace,
             keeps_dead,
             ledger,
@@ -387,7 +392,9 @@ impl<'a> Follower<'a> {
         }
         self.ledger.gaps += u64::from(shape.has_gap && !visits.has_raced());
         let entry = self.ledger.shapes.get_full_mut(&shape);
-        let life = self.ledger.now.frame - made.frame;
+        // What only the exit frees shows nothing of how long such objects are meant to live.
+        let is_in_play = self.end_of_play.is_none_or(|end| self.ledger.now.event <= end);
+        let life = if is_in_play { self.ledger.now.frame - made.frame } else { 0 };
         if let Some((index, _, population)) = entry {
             population.objects += 1;
             population.first_made = population.first_made.min(made.event);

@@ -58,6 +58,8 @@ pub struct Holdings<'a> {
     pub is_root: Vec<bool>,
     /// If not, whatever they use is alive with good reason.
     pub has_closed_its_scenes: bool,
+    /// If not, the game may yet break a cycle.
+    pub is_at_exit: bool,
 }
 
 impl Analysis<'_> {
@@ -86,6 +88,8 @@ impl<'a> Holdings<'a> {
             links: Vec::new(),
             is_root: Vec::new(),
             has_closed_its_scenes: false,
+            is_at_exit: analysis.is_complete()
+                && snapshot.is_none_or(|it| it.occasion == Occasion::AtExit),
         };
         let mut can_be_judged = FxHashMap::default();
         for (object, survivor) in ledger.survivors.iter().enumerate() {

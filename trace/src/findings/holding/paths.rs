@@ -26,6 +26,13 @@ impl Holdings<'_> {
         objects
     }
 
+    /// By node, whether a root holds it.
+    pub fn in_use(&self) -> Vec<bool> {
+        let mut marks = vec![false; self.is_root.len()];
+        self.reach((0..marks.len()).filter(|&node| self.is_root[node]), &mut marks);
+        marks
+    }
+
     /// For each node that a root holds, the last link of a shortest path to it. A path from a static
     /// says more than one from a stack or from an object that cannot be judged.
     pub fn shortest_paths(&self) -> Vec<Option<Link>> {
