@@ -6,7 +6,7 @@ use crate::pairing::{Alignment, Item, Norms, Pairing, SampleRun, Tier, pair};
 use crate::report::{Call, Place, Remark};
 use crate::sites::{CallSite, CallSites, Code, Ownership, Role, StackFlaw, Word, is_engines_class};
 use poolproof_model::Rules;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 pub struct Analysis<'a> {
     pub trace: &'a Trace,
@@ -17,8 +17,6 @@ pub struct Analysis<'a> {
     pub(super) is_healthy: Vec<bool>,
     /// The stacks from which a second thread used a pool.
     pub(super) foreign: FxHashSet<StackId>,
-    /// How many objects of each class were made.
-    made: FxHashMap<Option<Word>, u64>,
     /// The kinds of function that each class of the game's has on the stacks.
     roles: FxHashSet<(Word, Role)>,
 }
@@ -41,15 +39,10 @@ impl<'a> Analysis<'a> {
         sites.note_destruction(ledger.first_destruction);
         ledger.mark_flawed_stacks(|shape| flaw_of(shape, &sites).is_some());
         let norms = Norms::default();
-        let mut made = FxHashMap::default();
-        for (shape, population) in &ledger.shapes {
-            let class = shape.making().and_then(|making| sites.class_made_at(making));
-            *made.entry(class).or_default() += population.objects;
-        }
         let methods =
             sites.codes.functions().iter().filter(|it| it.code == Code::Game && !it.is_free);
         let roles = methods.map(|method| (method.owner, method.role)).collect();
-        Analysis { trace, ledger, sites, norms, is_healthy: Vec::new(), foreign, made, roles }
+        Analysis { trace, ledger, sites, norms, is_healthy: Vec::new(), foreign, roles }
     }
 
     /// Learns from this run's healthy objects.
@@ -173,11 +166,6 @@ impl<'a> Analysis<'a> {
         let site = change.making.map(|making| self.sites.of(Call::New, making));
         let is_plain = self.trace.class(change.class).is_none_or(is_engines_class);
         (change.class, site.and_then(|site| site.line()).filter(|_| is_plain))
-    }
-
-    /// Whether no other object of this class was ever made.
-    pub(super) fn is_only_one(&self, class: Option<Word>) -> bool {
-        self.made.get(&class) == Some(&1)
     }
 
     /// Whether a destructor of this class of the game's is on some stack.

@@ -83,14 +83,6 @@ pub fn report(
         let cycle = shortest_cycle(holdings, components, closing[0]);
         let references: Vec<_> =
             cycle.iter().filter_map(|link| reference(holdings, link)).collect();
-        // While scenes still run, a wrong guess at a parent could make a cycle of what is in use.
-        let is_trusted = holdings.memory.is_some()
-            || holdings.has_closed_its_scenes
-            || references.iter().all(|it| holdings.is_games(it))
-            || references.iter().any(|it| holdings.former_holders(it.object).next().is_some());
-        if !is_trusted {
-            continue;
-        }
         let lost: Vec<_> = closing.iter().filter_map(|link| reference(holdings, link)).collect();
         let is_sure = holdings.is_at_exit
             || recurrence(holdings, &holdings.accumulation(lost.iter().copied())).is_some();

@@ -13,13 +13,7 @@ impl Analysis<'_> {
     /// that is the caller of `discard`, and not the `release` in it.
     pub(super) fn unpaired_line(&self, pairing: &Pairing, at: usize) -> Option<FrameId> {
         let item = &pairing.items[at];
-        let mut familiar = self.norms.familiar_depth(Context::Paired(item.line.call), item.site);
-        // A helper may have served this very object, for another caller.
-        for other in pairing.items.iter().filter(|other| other.open == 0) {
-            if other.line.call == item.line.call && other.site.ownership == item.site.ownership {
-                familiar = familiar.max(shared_depth(item.site, other.site));
-            }
-        }
+        let familiar = self.norms.familiar_depth(Context::Paired(item.line.call), item.site);
         let answers_itself = |caller: &Caller| {
             caller.function.role == Role::Destructor || self.norms.is_settled(caller.frame)
         };
@@ -78,9 +72,4 @@ impl Analysis<'_> {
         let innermost = owners.clone().next();
         owners.find(|&owner| !self.sites.lineage.is_a(self.class(shape), owner)).or(innermost)
     }
-}
-
-/// How many of the game's frames two sites share, from the innermost on.
-fn shared_depth(a: &CallSite, b: &CallSite) -> usize {
-    a.game.iter().zip(&b.game).take_while(|(a, b)| a.frame == b.frame).count()
 }

@@ -255,19 +255,11 @@ impl Leaks<'_> {
         let item = holdings.item(reference);
         let is_out_of_use = !self.is_explained[reference.object];
         let is_over = holdings.has_closed_its_scenes;
-        // With a snapshot, another object of that class may be keeping it where no scan can see.
-        let is_destroyed = |class| {
-            holdings.memory.is_none()
-                && !analysis.sites.lineage.is_counted(class)
-                && analysis.was_destroyed(class)
-        };
         if !holdings.is_games(reference) {
             Some("it has left the scene, and the engine still holds it for this line")
         } else if analysis.norms.returns(item).is_some_and(|returns| returns.is_local) {
             Some("for other objects, the same call of this function gives the reference back")
-        } else if holdings.has_outlived_its_taker(reference)
-            || (is_over && item.site.owner().is_some_and(is_destroyed))
-        {
+        } else if holdings.has_outlived_its_taker(reference) {
             Some("the object that took the reference has died without giving it back")
         } else if analysis.norms.returned(item).is_some()
             && (is_over || holdings.accumulation([reference].into_iter()).is_overdue)

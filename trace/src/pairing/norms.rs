@@ -17,14 +17,6 @@ const KEEPERS: usize = 4;
 /// A call and its line.
 type Anchor = (Call, FrameId);
 
-/// How far a learned pair is believed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Trust {
-    /// Seen on an object of this run, between calls that nothing else relates.
-    Likely,
-    Sure,
-}
-
 /// What a chain of callers was seen to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Context {
@@ -84,8 +76,7 @@ impl SampleRun<'_> {
 #[derive(Default)]
 pub struct Norms {
     /// By debit, and then by credit.
-    pairs: FxHashMap<Anchor, FxHashMap<Anchor, Trust>>,
-    has_hand_overs: bool,
+    pairs: FxHashMap<Anchor, FxHashSet<Anchor>>,
     /// Hashes of a context with each inner part of its chain of callers.
     contexts: FxHashSet<u64>,
     /// Hashes of a making with a call that its objects had.
@@ -169,11 +160,10 @@ impl Norms {
         returns.is_local &= tier == Tier::OneCall && credit.site.role() != Role::Setter;
 
         let Some(gave) = gave.filter(|_| credit.is_own() || debit.is_own()) else { return };
-        let is_sure = tier < Tier::Callers || sample.alignment.is_some();
-        let trust = if is_sure { Trust::Sure } else { Trust::Likely };
-        self.has_hand_overs |= !is_sure;
-        let known = self.pairs.entry(gave).or_default().entry(took).or_insert(trust);
-        *known = trust.max(*known);
+        // Two calls that nothing else relates may be a mistake, unless the run is a clean one.
+        if tier < Tier::Callers || sample.alignment.is_some() {
+            self.pairs.entry(gave).or_default().insert(took);
+        }
     }
 
     fn note_keepers(&mut self, sample: SampleRun, pairing: &Pairing, making: u64) {
@@ -238,21 +228,14 @@ impl Norms {
         self.pairs.contains_key(&debit)
     }
 
-    pub(super) fn has_hand_overs(&self) -> bool {
-        self.has_hand_overs
-    }
-
-    pub(super) fn pairs(&self, credit: Anchor, debit: Anchor, least: Trust) -> bool {
-        let trust = self.pairs.get(&debit).and_then(|credits| credits.get(&credit));
-        trust.is_some_and(|&trust| trust >= least)
+    pub(super) fn pairs(&self, credit: Anchor, debit: Anchor) -> bool {
+        self.pairs.get(&debit).is_some_and(|credits| credits.contains(&credit))
     }
 
     /// Whether these two calls are known to belong together.
     pub fn is_sure_of(&self, credit: &Item, debit: &Item) -> bool {
         let anchor = |item: &Item| Some((item.line.call, item.site.line()?));
-        anchor(credit)
-            .zip(anchor(debit))
-            .is_some_and(|(credit, debit)| self.pairs(credit, debit, Trust::Sure))
+        anchor(credit).zip(anchor(debit)).is_some_and(|(credit, debit)| self.pairs(credit, debit))
     }
 
     pub fn is_settled(&self, frame: FrameId) -> bool {

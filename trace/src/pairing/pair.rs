@@ -3,7 +3,7 @@
 //! The game's own references and those of holders are paired apart, because a release by the game
 //! that cancels a parent's retain is the very mistake that we look for.
 
-use super::norms::{Norms, Trust};
+use super::norms::Norms;
 use super::tiers::{Item, Pairing, Tier};
 use crate::ledger::{CallGroup, Origin, Shape};
 use crate::report::Call;
@@ -66,20 +66,10 @@ fn pair_own(pairing: &mut Pairing, norms: &Norms) {
     let call = |item: &Item| Some((own(item)?.invocation, item.line.epoch));
     let call_of = |item: &Item, kind: Call| call(item).filter(|_| item.line.call == kind);
 
-    pair_learned(pairing, norms, Trust::Sure);
+    pair_learned(pairing, norms);
     pairing.pair_by(|item| call_of(item, Call::New), |item| call_of(item, Call::Autorelease));
-    // A `release` of another class's reference looks like a hand-over until that class uses the
-    // object, so objects that look healthy may have the same mistake.
-    pairing.pair_by(class, |item| {
-        class_in(item, &[Role::Destructor])
-            .filter(|_| item.is_after_death && norms.has_hand_overs())
-    });
-    pair_learned(pairing, norms, Trust::Likely);
-
     pairing.pair_by(call, call);
-    pairing.pair_by(|item| class_in(item, &[Role::Enter]), |item| class_in(item, &[Role::Exit]));
     let destructor = |item: &Item| class_in(item, &[Role::Destructor]);
-    pairing.pair_by(|item| class_in(item, &[Role::Setter]), destructor);
     // A `new` comes before a `retain` here: of the two, it is the retain that is to spare.
     let is_new = |item: &Item| item.line.call == Call::New;
     let set_up = |item: &Item| class_in(item, &[Role::Constructor, Role::Init]);
@@ -110,7 +100,7 @@ fn pair_own(pairing: &mut Pairing, norms: &Norms) {
     pairing.pair_by(any, any);
 }
 
-fn pair_learned(pairing: &mut Pairing, norms: &Norms, trust: Trust) {
+fn pair_learned(pairing: &mut Pairing, norms: &Norms) {
     let anchor = |item: &Item| Some((item.line.call, item.site.line()?));
     let mut debits: Vec<_> = pairing
         .open_debits()
@@ -121,7 +111,7 @@ fn pair_learned(pairing: &mut Pairing, norms: &Norms, trust: Trust) {
     for (_, _, debit) in debits {
         if norms.has_partners(debit) && seen.insert(debit) {
             pairing.pair_by(
-                |item| anchor(item).filter(|&credit| norms.pairs(credit, debit, trust)).map(drop),
+                |item| anchor(item).filter(|&credit| norms.pairs(credit, debit)).map(drop),
                 |item| anchor(item).filter(|&other| other == debit).map(drop),
             );
         }

@@ -205,6 +205,18 @@ fn a_pile_that_goes_only_with_its_holder_is_a_warning() {
 }
 
 #[test]
+fn a_setter_of_the_engines_can_close_a_cycle() {
+    let mut play = Play::default();
+    let island = play.create("Island", "Game::start:1");
+    let chest = play.create("Chest", "Game::start:2");
+    play.retain(chest, "cocos2d::Node::addChild:5 < Game::start:3");
+    play.retain(island, "cocos2d::Node::setUserObject:6 < Game::start:4");
+    play.frame();
+    play.shut_down();
+    assert_blames(&play.report(), Level::Warning, "leak.cycle", 4);
+}
+
+#[test]
 fn a_child_with_children_that_retains_its_parent_is_a_cycle() {
     let mut play = Play::default();
     let panel = play.create("Panel", "Game::start:1");

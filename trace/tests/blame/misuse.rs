@@ -17,6 +17,24 @@ fn a_release_of_a_child_is_blamed_although_nothing_crashed() {
 }
 
 #[test]
+fn what_died_with_its_parent_is_blamed_on_the_parents_extra_release() {
+    let mut play = Play::default();
+    let panel = play.create("Panel", "Level::open:10");
+    let title = play.create("Title", "Panel::init:30");
+    play.add_child(title, "Panel::init:31");
+    play.add_child(panel, "Level::open:11");
+    play.retain(panel, "Tutorial::begin:20");
+    play.frame();
+    play.release(panel, "Level::hide:12");
+    play.release_and(panel, "Tutorial::end:21", |play, inside| {
+        let clearing = "cocos2d::Vector<cocos2d::Node*>::clear:1 < cocos2d::Node::~Node:2";
+        play.release(title, &format!("{clearing} < {inside}"));
+    });
+    play.use_dead(title, 0, "Level::update:40");
+    assert_blames(&play.report(), Level::Fault, "destroy.held", 12);
+}
+
+#[test]
 fn a_second_autorelease_is_blamed_and_not_the_factorys() {
     let mut play = Play::default();
     let coin = play.create("Coin", "Level::drop:10");

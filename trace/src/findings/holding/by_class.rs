@@ -79,21 +79,9 @@ impl Holdings<'_> {
             });
         }
         let class = classes.into_iter().find(|&class| lineage.is_counted(class))?;
-        let is_being_made = self.takers(reference).iter().any(|caller| {
-            caller.function.owner == class
-                && matches!(caller.function.role, Role::Constructor | Role::Create)
-        });
-        let is_fresh = |&holder: &usize| {
-            self.survivor(holder).made.frame == self.taken(reference).last.frame
-                || (item.line.times > 1 && holder > object)
-        };
-        let other =
-            self.present(class, reference).next().filter(|it| !is_being_made || is_fresh(it));
         let may_be_itself =
             item.line.call == Call::Retain && lineage.is_a(self.class(object), class);
-        other
-            .filter(|&holder| !(may_be_itself && is_being_made && holder < object))
-            .or(may_be_itself.then_some(object))
+        self.present(class, reference).next().or(may_be_itself.then_some(object))
     }
 
     /// Whether `part` was made while an object of the class of `whole` was being set up.

@@ -204,12 +204,7 @@ impl<'a> Holdings<'a> {
     /// Whether a reference is a singleton's, by the names of the functions that took it.
     pub fn is_singletons(&self, reference: &Reference) -> bool {
         let item = self.item(reference);
-        let makes_itself = item.line.call == Call::New
-            && item.site.owner() == self.class(reference.object)
-            && item.site.role() != Role::Create
-            && self.analysis.is_only_one(self.class(reference.object));
-        makes_itself
-            || item.site.game.iter().any(|caller| caller.function.role == Role::Singleton)
+        item.site.game.iter().any(|caller| caller.function.role == Role::Singleton)
             || item.site.owner().is_some_and(|owner| self.analysis.is_lasting_singleton(owner))
     }
 }
