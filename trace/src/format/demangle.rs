@@ -13,7 +13,19 @@ pub fn function(symbol: &str) -> String {
     }
     // An optimizer's copy, such as `.cold` or `.isra.0`, is the same function to its author.
     let original = symbol.split('.').next().unwrap_or(symbol);
-    demangle(original).or_else(|| name_alone(original)).unwrap_or_else(|| symbol.to_owned())
+    let name = demangle(original).map(without_thunk).or_else(|| name_alone(original));
+    name.unwrap_or_else(|| symbol.to_owned())
+}
+
+/// A call through a second base, such as a delegate, enters by a thunk, which may have the whole
+/// method inlined.
+fn without_thunk(name: String) -> String {
+    let inside = name.strip_prefix("{virtual override thunk(").and_then(|it| it.strip_suffix(")}"));
+    let Some(mut method) = inside else { return name };
+    while let Some((_, rest)) = method.split_once(")}, ").filter(|_| method.starts_with('{')) {
+        method = rest;
+    }
+    method.to_owned()
 }
 
 /// The library cannot read some of GCC's return types, as that of `std::__invoke_r`. A template's
@@ -67,6 +79,9 @@ mod tests {
     #[test]
     fn a_function_keeps_its_scopes_whatever_else_is_lost() {
         assert_eq!(function("_ZN4Shop4sellEi.isra.0.cold"), "Shop::sell(int)");
+        for thunk in ["_ZThn80_", "_ZTv0_n24_", "_ZTch0_h16_"] {
+            assert_eq!(function(&format!("{thunk}N4Shop4sellEi")), "Shop::sell(int)");
+        }
         assert_eq!(function("_ZN4Shop4sellIiEEvT_"), "Shop::sell<int>(int)");
         assert_eq!(function("_ZN4Shop4sellIiEE?"), "Shop::sell<int>()");
         assert_eq!(function("main"), "main");
