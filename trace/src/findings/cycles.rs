@@ -6,6 +6,7 @@ use super::leak_help::help_with_leaks;
 use super::leaks::{self, recurrence};
 use super::ranking::{Findings, Rank};
 use crate::format::FrameId;
+use crate::pairing::Context;
 use crate::report::{Call, Finding, Level, StoryStep};
 use crate::sites::Role;
 use indexmap::IndexMap;
@@ -73,7 +74,7 @@ pub fn report(
         let chosen = inner
             .filter(|link| reference(holdings, link).is_some_and(|it| is_chosen(holdings, it)));
         if let Some(link) = chosen.min_by_key(|link| strength(holdings, link)) {
-            let line = reference(holdings, link).and_then(|it| holdings.item(it).site.line());
+            let line = reference(holdings, link).and_then(|it| closing_line(holdings, it));
             cycles.entry(line).or_default().push(*link);
         } else if let Some((line, block)) = oldest_block_of_the_game(holdings, nodes) {
             blocks.entry(line).or_default().push(block);
@@ -103,6 +104,15 @@ pub fn report(
 
 fn reference<'h>(holdings: &'h Holdings, link: &Link) -> Option<&'h Reference> {
     link.reference.map(|at| &holdings.references[at])
+}
+
+/// A setter that is right for other objects is not what closes a cycle; its caller is.
+fn closing_line(holdings: &Holdings, reference: &Reference) -> Option<FrameId> {
+    let (analysis, item) = (holdings.analysis, holdings.item(reference));
+    let familiar = analysis.norms.familiar_depth(Context::Paired(item.line.call), item.site);
+    let caller = item.site.game.get(familiar).filter(|_| item.site.role() == Role::Setter);
+    let unpaired = || analysis.unpaired_line(holdings.pairing(reference.object), reference.line);
+    caller.map(|caller| caller.frame).or_else(unpaired)
 }
 
 /// Whether the game chose to make this link: by its own retain, or by a setter of the engine's.
@@ -154,7 +164,7 @@ fn describe(
     hanging: u64,
 ) -> Finding {
     let (analysis, first) = (holdings.analysis, lost[0]);
-    let line = analysis.unpaired_line(holdings.pairing(first.object), first.line);
+    let line = closing_line(holdings, first);
     if cycle.len() == 1 && holdings.item(first).is_own() {
         let mut warning = [(leaks::describe(holdings, line, lost, level, hanging), lost)];
         help_with_leaks(holdings, &mut warning);
@@ -178,6 +188,8 @@ fn describe(
     finding.blame(analysis.place(line), "this reference closes the cycle");
     let fix = if holdings.item(first).site.role() == Role::Capture {
         "no destructor can break the cycle: capture a plain pointer if the lambda cannot outlive the object, or else clear the callback after the object's last use"
+    } else if line != holdings.item(first).site.line() || !holdings.is_games(first) {
+        "no destructor can break the cycle: keep a plain pointer in place of this call, if the holder cannot outlive the object; or else undo the call after the object's last use, as in `onExit` or `cleanup`"
     } else {
         "no destructor can break the cycle: if the holder cannot outlive the object, keep a plain pointer, with neither this reference nor any release of it; or else give the reference back after the object's last use, as in `onExit` or `cleanup`"
     };

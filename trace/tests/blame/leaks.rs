@@ -217,6 +217,23 @@ fn a_setter_of_the_engines_can_close_a_cycle() {
 }
 
 #[test]
+fn a_setter_that_serves_other_objects_is_not_blamed_for_a_cycle() {
+    let mut play = Play::default();
+    let full = play.new_object("Chest", "Game::fill:50");
+    let loot = play.create("Loot", "Game::fill:51");
+    play.retain(loot, "Chest::setContent:20 < Game::fill:52");
+    play.release_and(full, "Game::open:53", |play, inside| play.release(loot, inside));
+    play.frame();
+    let island = play.create("Island", "Game::start:1");
+    let chest = play.create("Chest", "Game::start:2");
+    play.retain(chest, "cocos2d::Node::addChild:5 < Game::start:3");
+    play.retain(island, "Chest::setContent:20 < Game::start:4");
+    play.frame();
+    play.shut_down();
+    assert_blames(&play.report(), Level::Warning, "leak.cycle", 4);
+}
+
+#[test]
 fn a_child_with_children_that_retains_its_parent_is_a_cycle() {
     let mut play = Play::default();
     let panel = play.create("Panel", "Game::start:1");
