@@ -82,7 +82,9 @@ fn report(holdings: &Holdings, held: &Held, found: &mut Findings) {
     };
     let has_line = !holdings.item(first).site.game.is_empty();
     let is_warning = pile.is_steady && (pile.is_of_scenes || (is_large && has_lasted && has_line));
-    if is_warning || pile.is_of_scenes || pile.rise >= if has_line { NOTE } else { WARNING } {
+    let is_notable = pile.rise >= if has_line { NOTE } else { WARNING }
+        || (pile.is_steady && recurs && has_line);
+    if is_warning || pile.is_of_scenes || is_notable {
         let rank = if is_warning { Rank::Growth } else { Rank::Remark };
         found.add(rank, describe(holdings, held, is_warning));
     }
@@ -196,6 +198,8 @@ fn describe(holdings: &Holdings, held: &Held, is_warning: bool) -> Finding {
     finding.candidates.extend(candidates);
     let fix = if pile.is_of_scenes {
         "if the player cannot return to these scenes, pop them or do not push over them: `replaceScene` replaces only the top one"
+    } else if analysis.is_asked_by(item.site, "ActionManager") {
+        "stop this action when its node leaves for good, as a removal with cleanup does"
     } else if is_orphaned(holdings, hold) {
         "unregister it when the object that registered it ends, in its `onExit` or its destructor"
     } else {
