@@ -44,13 +44,10 @@ impl Analysis<'_> {
             match function.role {
                 Role::Create => is_own_class || depth < familiar || is_below_user,
                 Role::Maker if is_own_class || is_below_user => true,
-                Role::Constructor | Role::Init | Role::Setter | Role::Enter => false,
-                Role::Maker
-                | Role::Destructor
-                | Role::Exit
-                | Role::Singleton
-                | Role::Capture
-                | Role::Other => {
+                Role::Constructor | Role::Init | Role::Setter | Role::Enter | Role::Singleton => {
+                    false
+                }
+                Role::Maker | Role::Destructor | Role::Exit | Role::Capture | Role::Other => {
                     (depth < familiar && familiar < game.len())
                         || (is_below_user && (function.is_free || is_factory))
                 }

@@ -53,6 +53,7 @@ impl Evidence<'_> {
                 .extend(registered.and_then(|it| analysis.remark(it.registration, text)));
             self.compare_with_siblings(&mut finding);
             match (in_one_call, member) {
+                _ if !finding.fix.is_empty() => finding.fix.clone(),
                 (Some(help), _) => help.to_owned(),
                 (None, Some(pointer)) => help_with_member(pointer, lacks_owner),
                 (None, None) if registered.is_some() => {

@@ -183,6 +183,7 @@ impl Evidence<'_> {
             let place =
                 if is_at_making(keeper) { maker.clone() } else { Some(keeper.place.clone()) };
             finding.blame(place, "this keeps the object without the retain that the clean run has");
+            finding.fix = "retain the object here again, as the clean run does".to_owned();
         }
         finding.related.push(Remark { place: keeper.place.clone(), text: text.to_owned() });
     }
