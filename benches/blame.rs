@@ -31,7 +31,7 @@ fn main() {
         let seconds = start.elapsed().as_secs_f64();
         let report = report.expect("it ran");
         let mistakes: Vec<_> = report.findings.iter().filter(|f| f.level != Level::Note).collect();
-        assert_eq!(mistakes.len(), 1, "only the planted release is found: {report:?}");
+        assert_eq!(mistakes.len(), 1, "only the planted release is found");
         println!(
             "{:>8} events  {:>7} objects  {seconds:5.2} s  {:4.0} ns an event  {:4.1} x reading  {:3} MB",
             report.events,

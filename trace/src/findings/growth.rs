@@ -75,15 +75,22 @@ fn report(holdings: &Holdings, held: &Held, found: &mut Findings) {
         || (recurs && pile.rise + held.hanging >= WARNING)
         || is_orphaned(holdings, first);
     let is_long = accumulation.is_overdue && (recurs || accumulation.frames >= FRAMES);
+    // Objects that come and go vary in number by chance, and then none of them is old.
+    let oldest = held.references.iter().map(|it| holdings.taken(it).first.frame).min();
+    let is_no_chance = oldest <= Some(holdings.ledger.now.frame / 2) || pile.is_beyond_chance;
     let has_lasted = match pile.stretch {
-        Stretch::WholeRun => is_long || holdings.analysis.is_complete(),
+        Stretch::WholeRun => is_no_chance && (is_long || holdings.analysis.is_complete()),
         Stretch::EndOfRun => is_long,
         Stretch::LifeOfItsHolder => true,
     };
     let has_line = !holdings.item(first).site.game.is_empty();
     let is_warning = pile.is_steady && (pile.is_of_scenes || (is_large && has_lasted && has_line));
-    let is_notable = pile.rise >= if has_line { NOTE } else { WARNING }
-        || (pile.is_steady && recurs && has_line);
+    let least = match (has_line, pile.is_steady && recurs) {
+        (false, _) => WARNING,
+        (true, false) => NOTE,
+        (true, true) => 0,
+    };
+    let is_notable = pile.rise >= least && (is_no_chance || pile.is_steady);
     if is_warning || pile.is_of_scenes || is_notable {
         let rank = if is_warning { Rank::Growth } else { Rank::Remark };
         found.add(rank, describe(holdings, held, is_warning));

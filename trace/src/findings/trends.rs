@@ -34,6 +34,8 @@ pub struct Pile {
     pub rise: u32,
     /// Whether it rose to the end, without slowing.
     pub is_steady: bool,
+    /// Whether it rose, after its first quarter, by more than objects that come and go would vary.
+    pub is_beyond_chance: bool,
     pub stretch: Stretch,
 }
 
@@ -127,6 +129,7 @@ fn sawtooth(series: &[u32], makings: Vec<StackId>) -> Option<Pile> {
         top,
         rise,
         is_steady: true,
+        is_beyond_chance: true,
         stretch: Stretch::LifeOfItsHolder,
     })
 }
@@ -151,5 +154,8 @@ fn trend(series: &[u32], is_of_scenes: bool, makings: Vec<StackId>) -> Option<Pi
     // A texture cache fills ever more slowly and a pool of bullets stops, so neither keeps pace.
     let keeps_pace = quarters.iter().all(|&quarter| quarter > 0) && quarters[3] >= rise / 8;
     let is_steady = if is_of_scenes { quarters[2] + quarters[3] > 0 } else { keeps_pace };
-    (lasts && is_pile).then_some(Pile { makings, is_of_scenes, top, rise, is_steady, stretch })
+    // A number that varies by chance does so by about its square root.
+    let is_beyond_chance = floor[top] - at_quarter(1) > 8 * floor[top].isqrt();
+    let pile = Pile { makings, is_of_scenes, top, rise, is_steady, is_beyond_chance, stretch };
+    (lasts && is_pile).then_some(pile)
 }

@@ -205,6 +205,28 @@ fn a_pile_that_goes_only_with_its_holder_is_a_warning() {
 }
 
 #[test]
+fn objects_that_come_and_go_are_a_pile_only_if_their_number_rises_beyond_chance() {
+    let report_with = |most_alive: fn(usize) -> usize| {
+        let mut play = Play::default();
+        let mut shots = std::collections::VecDeque::new();
+        for frame in 0..400 {
+            for _ in 0..4 {
+                let shot = play.create("Shot", "Level::fire:10");
+                play.add_child(shot, "Level::fire:11");
+                shots.push_back(shot);
+            }
+            play.frame();
+            for shot in shots.drain(..shots.len().saturating_sub(most_alive(frame))) {
+                play.release(shot, "cocos2d::Node::removeChild:3 < Level::sweep:20");
+            }
+        }
+        play.report()
+    };
+    assert_clean(&report_with(|frame| 20 + frame / 10));
+    assert_blames(&report_with(|frame| frame), Level::Warning, "leak.growth", 11);
+}
+
+#[test]
 fn a_setter_of_the_engines_can_close_a_cycle() {
     let mut play = Play::default();
     let island = play.create("Island", "Game::start:1");
