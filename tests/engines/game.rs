@@ -47,7 +47,7 @@ fn assert_score(title: &str, runs: &Runs) {
     );
     assert_clean(&runs[""]);
     assert_eq!((first, innocent), (total, 0), "{title}");
-    let row = format!("| [tests/game](../../tests/game/README.md) | yes | {first} of {total} |");
+    let row = format!("| [tests/game](../../tests/game/README.md) | | {first} of {total} |");
     assert!(fs::read_to_string("docs/evidence/blame.md").unwrap().contains(&row), "{row}");
 }
 
