@@ -54,7 +54,7 @@ fn for_own_reference(
     if item.line.call == Call::Retain && item.site.role() == Role::Setter {
         return "release the old object after retaining the new one, and release the last one in the destructor".to_owned();
     }
-    if returns.is_some() {
+    if returns.is_some_and(|returns| returns.by.is_some()) {
         return "other objects are released at the line shown, and these miss it: release them at the same stage of their life, in a place that those others do not pass".to_owned();
     }
     let is_shared = |it: &&Reference| {
