@@ -9,7 +9,7 @@ use super::holding::{Accumulation, Holdings, Reference, with_more};
 use super::leak_help::help_with_leaks;
 use super::ranking::{Findings, Rank};
 use super::singletons::taken_from_singleton;
-use crate::format::{FrameId, Occasion, StackId};
+use crate::format::{FrameId, StackId};
 use crate::ledger::Ledger;
 use crate::report::{Call, Finding, Level};
 use crate::sites::Role;
@@ -70,8 +70,7 @@ fn what_is_in_use(holdings: &mut Holdings) -> (Vec<bool>, Components) {
 
 /// The Director removes every listener as it ends, which frees a node that its own listener held.
 fn cycles_that_the_exit_broke(analysis: &Analysis, found: &mut Findings) {
-    let mut snapshots = analysis.trace.tables.snapshots.iter();
-    let Some(snapshot) = snapshots.rfind(|it| it.occasion == Occasion::AfterFrame) else { return };
+    let Some(snapshot) = analysis.trace.tables.last_snapshot_in_play() else { return };
     let ledger = Ledger::at(analysis.trace, analysis.ledger.rules, snapshot.event);
     let mut holdings = Holdings::new(analysis, &ledger, Some(snapshot));
     let (mut is_held, components) = what_is_in_use(&mut holdings);

@@ -3,7 +3,7 @@
 use super::demangle;
 use super::event::{Event, Kind};
 use super::fields::{Fields, kind};
-use super::snapshot::SnapshotEntry;
+use super::snapshot::{Occasion, SnapshotEntry};
 use std::ops::Range;
 
 const CUT_SHORT: u32 = 1;
@@ -42,6 +42,11 @@ pub struct Tables {
 }
 
 impl Tables {
+    /// The last snapshot after a frame, which is before any exit began.
+    pub fn last_snapshot_in_play(&self) -> Option<&SnapshotEntry> {
+        self.snapshots.iter().rfind(|it| it.occasion == Occasion::AfterFrame)
+    }
+
     /// Takes in the record that starts at `offset`, or says what is wrong with it.
     #[inline]
     pub fn take(&mut self, code: u8, mut fields: Fields, offset: u64) -> Result<(), &'static str> {

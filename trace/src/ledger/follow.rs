@@ -6,7 +6,7 @@ use super::counts::{Counts, Departure};
 use super::pools::{Object, PoolLog, Pools};
 use super::scenes::{SceneChange, stacks_that_change_scenes};
 use super::threads::Race;
-use crate::format::{ClassId, Ending, Event, Kind, Occasion, StackId, Trace};
+use crate::format::{ClassId, Ending, Event, Kind, StackId, Trace};
 use crate::report::Call;
 use indexmap::IndexMap;
 use poolproof_model::Rules;
@@ -127,8 +127,7 @@ impl<'a> Follower<'a> {
             overwritten: 0,
             now: Moment::default(),
         };
-        let mut snapshots = trace.tables.snapshots.iter();
-        let in_play = snapshots.rfind(|it| it.occasion == Occasion::AfterFrame);
+        let in_play = trace.tables.last_snapshot_in_play();
         Follower {
             end_of_play: in_play.filter(|_| trace.header.ending == Ending::Exit).map(|it| it.event),
             trace,
