@@ -243,17 +243,25 @@ impl Leaks<'_> {
 
     /// What the counts add to the lack of a holder.
     fn confirmation(&self, lost: &[&Reference]) -> Option<String> {
-        let at_exit = || lost.iter().find_map(|reference| self.confirmation_at_exit(reference));
+        let at_exit =
+            || lost.iter().find_map(|it| self.confirmation_at_exit(it, lost.len() as u64));
         let at_exit = self.holdings.analysis.is_complete().then(at_exit).flatten();
         let accumulation = self.holdings.accumulation(lost.iter().copied());
         recurrence(self.holdings, &accumulation).or(at_exit.map(str::to_owned))
     }
 
-    fn confirmation_at_exit(&self, reference: &Reference) -> Option<&'static str> {
+    /// `lost` is how many references its line left behind.
+    fn confirmation_at_exit(&self, reference: &Reference, lost: u64) -> Option<&'static str> {
         let (holdings, analysis) = (self.holdings, self.holdings.analysis);
         let item = holdings.item(reference);
         let is_out_of_use = !self.is_explained[reference.object];
-        let is_over = holdings.has_closed_its_scenes;
+        // Without a snapshot, a static or an uncounted singleton may be keeping a few on purpose.
+        let may_last =
+            |class| !analysis.sites.lineage.is_counted(class) && !analysis.was_destroyed(class);
+        let may_be_kept = holdings.memory.is_none()
+            && lost < REFERENCES
+            && holdings.takers(reference).first().is_some_and(|it| may_last(it.function.owner));
+        let is_over = holdings.has_closed_its_scenes && !may_be_kept;
         if !holdings.is_games(reference) {
             Some("it has left the scene, and the engine still holds it for this line")
         } else if analysis.norms.returns(item).is_some_and(|returns| returns.is_local) {

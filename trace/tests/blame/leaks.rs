@@ -227,6 +227,36 @@ fn objects_that_come_and_go_are_a_pile_only_if_their_number_rises_beyond_chance(
 }
 
 #[test]
+fn without_a_snapshot_a_few_that_an_uncounted_singleton_keeps_are_no_leak() {
+    let report_with = |kept| {
+        let mut play = Play::default();
+        for _ in 0..kept {
+            let bullet = play.create("Bullet", "BulletPool::obtain:10");
+            play.retain(bullet, "BulletPool::obtain:11");
+            play.add_child(bullet, "Level::fire:20");
+            play.frame();
+            play.release(bullet, "cocos2d::Node::removeChild:3 < Level::sweep:21");
+        }
+        play.shut_down();
+        play.report()
+    };
+    assert_clean(&report_with(3));
+    assert_blames(&report_with(40), Level::Warning, "leak.unreleased", 11);
+}
+
+#[test]
+fn actions_that_pile_up_are_told_to_stop() {
+    let mut play = Play::default();
+    for _ in 0..100 {
+        let action = play.create("Spin", "Level::drop:10");
+        play.retain(action, "cocos2d::ActionManager::addAction:3 < Level::drop:11");
+        play.frame();
+    }
+    let finding = assert_blames(&play.report(), Level::Warning, "leak.growth", 11);
+    assert!(finding.fix.starts_with("stop this action"), "{}", finding.fix);
+}
+
+#[test]
 fn a_setter_of_the_engines_can_close_a_cycle() {
     let mut play = Play::default();
     let island = play.create("Island", "Game::start:1");
