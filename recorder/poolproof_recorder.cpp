@@ -26,6 +26,12 @@
 
 #include "parts/windows.h"
 
+#include "parts/windows_file.h"
+
+#include "parts/windows_stacks.h"
+
+#include "parts/windows_crashes.h"
+
 #include "parts/tables.h"
 
 #include "parts/trace.h"

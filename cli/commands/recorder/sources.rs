@@ -12,7 +12,7 @@ pub(super) use shipped;
 
 const SOURCE: (&str, &str) = shipped!("poolproof_recorder.cpp");
 
-const PARTS: [(&str, &str); 23] = [
+const PARTS: &[(&str, &str)] = &[
     shipped!("parts/engine.h"),
     shipped!("parts/basics.h"),
     shipped!("parts/posix.h"),
@@ -20,6 +20,9 @@ const PARTS: [(&str, &str); 23] = [
     shipped!("parts/posix_stacks.h"),
     shipped!("parts/posix_crashes.h"),
     shipped!("parts/windows.h"),
+    shipped!("parts/windows_file.h"),
+    shipped!("parts/windows_stacks.h"),
+    shipped!("parts/windows_crashes.h"),
     shipped!("parts/tables.h"),
     shipped!("parts/trace.h"),
     shipped!("parts/stacks.h"),
@@ -44,7 +47,7 @@ pub fn files() -> Vec<(&'static str, String)> {
         shipped!("poolproof_hooks.h"),
         ("README.poolproof.md", include_str!("../../../recorder/README.md")),
     ];
-    let mut files = vec![(SOURCE.0, joined(SOURCE.1, &PARTS))];
+    let mut files = vec![(SOURCE.0, joined(SOURCE.1, PARTS))];
     files.extend(whole.map(|(name, text)| (name, text.to_owned())));
     files
 }

@@ -1,0 +1,49 @@
+// ---- Crashes and the exit on Windows ----
+
+#if defined(_WIN32)
+
+#include <exception>
+
+namespace poolproof {
+namespace {
+namespace os {
+
+const Word kNoAddress = ~Word(0);
+uint64_t (*crashHandler)(const Fault&);
+LPTOP_LEVEL_EXCEPTION_FILTER earlierFilter;
+void (*earlierAbortHandler)(int);
+
+LONG WINAPI onException(EXCEPTION_POINTERS* pointers) {
+    const EXCEPTION_RECORD& exception = *pointers->ExceptionRecord;
+    Fault fault = {SIGSEGV, kNoAddress, word(exception.ExceptionAddress), 0, 0};
+    if (exception.ExceptionCode == EXCEPTION_ACCESS_VIOLATION) fault.address = exception.ExceptionInformation[1];
+#if defined(_M_X64)
+    if (fault.address == fault.instruction) fault.caller = load(pointers->ContextRecord->Rsp);
+#endif
+    crashHandler(fault);
+    return earlierFilter ? earlierFilter(pointers) : EXCEPTION_CONTINUE_SEARCH;
+}
+
+void onAbort(int number) {
+    const Site site = POOLPROOF_SITE(0);
+    const int kAbortInTrace = 6;
+    crashHandler(Fault{kAbortInTrace, kNoAddress, site.caller, 0, 0});
+    if (earlierAbortHandler != SIG_DFL && earlierAbortHandler != SIG_IGN) earlierAbortHandler(number);
+}
+
+void prepareThread() {}
+void noticeJump() {}
+bool isTerminating() { return std::current_exception() != nullptr; }
+uint32_t processId() { return GetCurrentProcessId(); }
+
+void watchCrashes(uint64_t (*handler)(const Fault&), void (*)(uint64_t)) {
+    crashHandler = handler;
+    earlierFilter = SetUnhandledExceptionFilter(onException);
+    earlierAbortHandler = signal(SIGABRT, onAbort);
+}
+
+}  // namespace os
+}  // namespace
+}  // namespace poolproof
+
+#endif
