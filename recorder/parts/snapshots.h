@@ -113,7 +113,7 @@ void writeSnapshot(Occasion occasion, uint32_t stackId) {
     static Queue<uint32_t> chosen;
     choosePlaces(chosen, occasion);
     for (size_t i = 0; i < chosen.size; ++i) stackOfOrigin(places[chosen[i]].block.origin);
-    uint32_t head[] = {occasion, stackId, static_cast<uint32_t>(chosen.size), 0};
+    uint32_t head[] = {static_cast<uint32_t>(occasion), stackId, static_cast<uint32_t>(chosen.size), 0};
     for (size_t i = 0; i < pointers.size; ++i) {
         if (!isWritten(pointers[i])) continue;
         ++head[3];
