@@ -8,6 +8,21 @@ namespace os {
 
 // -- Modules
 
+// A PDB is known by the 20 bytes that follow `RSDS` in its module's CodeView record.
+void readBuildId(const IMAGE_NT_HEADERS& image, Module& module) {
+    const uint32_t kSignatureSize = 4, kIdSize = 20;
+    const IMAGE_DATA_DIRECTORY& list = image.OptionalHeader.DataDirectory[IMAGE_DIRECTORY_ENTRY_DEBUG];
+    const IMAGE_DEBUG_DIRECTORY* entries = reinterpret_cast<const IMAGE_DEBUG_DIRECTORY*>(module.bias + list.VirtualAddress);
+    for (size_t i = 0; i < list.Size / sizeof *entries; ++i) {
+        const IMAGE_DEBUG_DIRECTORY& entry = entries[i];
+        if (entry.Type != IMAGE_DEBUG_TYPE_CODEVIEW || !entry.AddressOfRawData || entry.SizeOfData < kSignatureSize + kIdSize) continue;
+        const char* record = reinterpret_cast<const char*>(module.bias + entry.AddressOfRawData);
+        if (memcmp(record, "RSDS", kSignatureSize) != 0) continue;
+        module.buildIdSize = kIdSize;
+        memcpy(module.buildId, record + kSignatureSize, kIdSize);
+    }
+}
+
 bool findModule(Word address, Module& module) {
     MEMORY_BASIC_INFORMATION region;
     if (!VirtualQuery(reinterpret_cast<void*>(address), &region, sizeof region)) return false;
@@ -21,6 +36,7 @@ bool findModule(Word address, Module& module) {
     module.bias = base;
     module.whole = Range{base, base + reinterpret_cast<IMAGE_NT_HEADERS*>(headers)->OptionalHeader.SizeOfImage};
     IMAGE_NT_HEADERS* image = reinterpret_cast<IMAGE_NT_HEADERS*>(headers);
+    readBuildId(*image, module);
     for (int i = 0; i < image->FileHeader.NumberOfSections; ++i) {
         const IMAGE_SECTION_HEADER& section = IMAGE_FIRST_SECTION(image)[i];
         const Word start = base + section.VirtualAddress;
