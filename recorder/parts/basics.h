@@ -18,7 +18,7 @@
 #include <intrin.h>
 #define POOLPROOF_UNCHECKED
 #define POOLPROOF_THREAD_LOCAL __declspec(thread)
-#define POOLPROOF_SITE(flags) {0, word(_ReturnAddress()), flags}
+#define POOLPROOF_SITE(flags) {word(_AddressOfReturnAddress()) - sizeof(void*), word(_ReturnAddress()), flags}
 #else
 #define POOLPROOF_UNCHECKED __attribute__((no_sanitize_address))
 #define POOLPROOF_THREAD_LOCAL __thread

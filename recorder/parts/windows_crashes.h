@@ -19,6 +19,9 @@ LONG WINAPI onException(EXCEPTION_POINTERS* pointers) {
     if (exception.ExceptionCode == EXCEPTION_ACCESS_VIOLATION) fault.address = exception.ExceptionInformation[1];
 #if defined(_M_X64)
     if (fault.address == fault.instruction) fault.caller = load(pointers->ContextRecord->Rsp);
+#elif defined(_M_IX86)
+    fault.frame = pointers->ContextRecord->Ebp;
+    if (fault.address == fault.instruction) fault.caller = load(pointers->ContextRecord->Esp);
 #endif
     crashHandler(fault);
     return earlierFilter ? earlierFilter(pointers) : EXCEPTION_CONTINUE_SEARCH;

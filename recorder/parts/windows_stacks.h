@@ -48,7 +48,11 @@ bool findModule(Word address, Module& module) {
 
 // -- Stacks
 
+#if defined(_WIN64)
 const bool kHasFrameChain = false;
+#else
+const bool kHasFrameChain = true;
+#endif
 
 Word plainAddress(Word address) { return address; }
 
