@@ -163,16 +163,24 @@ void beginPoolCall(Call& call, const Stack& stack) {
     }
 }
 
-void endDrain(const Call& call) {
-    if (!recording()) return;
-    InRecorder inRecorder;
+// Gives whether that ended a frame.
+bool writeEndOfDrain(const Call& call) {
     Locked locked;
     writeEvent(kDrainEnded, call.stack, word(call.subject), call.kind != Call::Drain, 0);
     if (call.kind == Call::Shutdown) hasBasePool = false;
-    if (call.kind == Call::Drain && !isNested(call.subject)) afterFrame();
-    if (call.kind != Call::PoolClosing) return;
-    forgetPool(call.subject);
-    writeEvent(kPoolClosed, call.stack, word(call.subject), 0, 0);
+    if (call.kind == Call::PoolClosing) {
+        forgetPool(call.subject);
+        writeEvent(kPoolClosed, call.stack, word(call.subject), 0, 0);
+    }
+    const bool endsFrame = call.kind == Call::Drain && !isNested(call.subject);
+    if (endsFrame) afterFrame();
+    return endsFrame;
+}
+
+void endDrain(const Call& call) {
+    if (!recording()) return;
+    InRecorder inRecorder;
+    if (writeEndOfDrain(call)) stayAheadOfStatics();
 }
 
 // -- Every call

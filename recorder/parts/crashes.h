@@ -134,6 +134,22 @@ POOLPROOF_NOINLINE void snapshotAtExit() {
 }
 
 // A static list that is destroyed drops its pointers, and its objects would then look lost.
+#if defined(_WIN32) || defined(__ANDROID__)
+
+// Here a thread's own variables may outlive the statics. But `exit` begins with the latest function
+// that it was given, so it is given this one again and again.
+void snapshotBeforeStaticsEnd() { os::callAtExit(snapshotAtExit); }
+
+void stayAheadOfStatics() {
+    const uint32_t kFrames = 30;
+    static uint32_t nextFrame;
+    if (frameCount < nextFrame) return;
+    nextFrame = frameCount + (frameCount < kFrames ? 1 : kFrames);
+    snapshotBeforeStaticsEnd();
+}
+
+#else
+
 // `exit` destroys the thread's own variables before any static.
 void snapshotBeforeStaticsEnd() {
     struct Watch {
@@ -142,6 +158,10 @@ void snapshotBeforeStaticsEnd() {
     static thread_local Watch watch;
     (void)watch;
 }
+
+void stayAheadOfStatics() {}
+
+#endif
 
 // The recording goes on, since static destructors may follow.
 void onExit() {

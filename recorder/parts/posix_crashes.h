@@ -188,6 +188,8 @@ bool isTerminating() {
     return isFound;
 }
 
+void callAtExit(void (*function)()) { atexit(function); }
+
 uint32_t processId() { return static_cast<uint32_t>(getpid()); }
 
 }  // namespace os

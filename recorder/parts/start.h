@@ -85,7 +85,7 @@ bool startRecording() {
     os::watchCrashes(onCrash, onRecovery);
     os::watchUnhandledSignals();
     watchSanitizer();
-    atexit(onExit);
+    os::callAtExit(onExit);
     setTraps();
     blocksAreMallocs = deleteCallsFree();
     return true;

@@ -4,6 +4,10 @@
 
 #include <exception>
 
+#if defined(_MSC_VER)
+#include <corecrt_startup.h>
+#endif
+
 namespace poolproof {
 namespace {
 namespace os {
@@ -36,8 +40,17 @@ void onAbort(int number) {
 
 void prepareThread() {}
 void noticeJump() {}
-bool isTerminating() { return std::current_exception() != nullptr; }
+bool isTerminating() { return static_cast<bool>(std::current_exception()); }
 uint32_t processId() { return GetCurrentProcessId(); }
+
+// A DLL's own `atexit` waits until it is unloaded, by when Windows has killed the other threads.
+void callAtExit(void (*function)()) {
+#if defined(_MSC_VER)
+    _crt_atexit(function);
+#else
+    atexit(function);
+#endif
+}
 
 void watchCrashes(uint64_t (*handler)(const Fault&), void (*)(uint64_t)) {
     crashHandler = handler;
