@@ -32,6 +32,28 @@ void hookedFree(void* start) {
 #define POOLPROOF_REPLACEABLE __attribute__((weak))  // the game's own wins
 #endif
 
+// Each module on Windows would get its own from Microsoft's runtime. The linker looks there last,
+// so a game that links the engine's DLL takes these instead.
+#if defined(_MSC_VER)
+#if defined(_WIN64)
+#pragma comment(linker, "/EXPORT:??2@YAPEAX_K@Z")
+#pragma comment(linker, "/EXPORT:??_U@YAPEAX_K@Z")
+#pragma comment(linker, "/EXPORT:??2@YAPEAX_KAEBUnothrow_t@std@@@Z")
+#pragma comment(linker, "/EXPORT:??3@YAXPEAX@Z")
+#pragma comment(linker, "/EXPORT:??_V@YAXPEAX@Z")
+#pragma comment(linker, "/EXPORT:??3@YAXPEAX_K@Z")
+#pragma comment(linker, "/EXPORT:??_V@YAXPEAX_K@Z")
+#else
+#pragma comment(linker, "/EXPORT:??2@YAPAXI@Z")
+#pragma comment(linker, "/EXPORT:??_U@YAPAXI@Z")
+#pragma comment(linker, "/EXPORT:??2@YAPAXIABUnothrow_t@std@@@Z")
+#pragma comment(linker, "/EXPORT:??3@YAXPAX@Z")
+#pragma comment(linker, "/EXPORT:??_V@YAXPAX@Z")
+#pragma comment(linker, "/EXPORT:??3@YAXPAXI@Z")
+#pragma comment(linker, "/EXPORT:??_V@YAXPAXI@Z")
+#endif
+#endif
+
 namespace poolproof {
 namespace {
 
