@@ -28,15 +28,59 @@ bool isConstant(Word address) { return address % kWord == 0 && moduleAt(address)
 
 #if defined(_MSC_VER)
 
+// MSVC puts one of these before each virtual table. Its links are addresses in a 32-bit program,
+// and otherwise count from the start of its module.
+struct Locator {
+    uint32_t isRelative, offset, constructorOffset, type, hierarchy, self;
+
+    template <typename Target>
+    const Target& follow(uint32_t link) const {
+        return *reinterpret_cast<const Target*>((isRelative ? word(this) - self : 0) + link);
+    }
+};
+
+struct Hierarchy {
+    uint32_t signature, flags, baseCount, bases;
+};
+
+struct Base {
+    uint32_t type, baseCount;
+    int32_t offset, offsetOfOffsets, placeInOffsets;  // the second is -1 unless the base is virtual
+};
+
+const Locator* locatorOf(Word table) {
+    if (!isConstant(table) || !isConstant(table - kWord) || !moduleAt(load(table - kWord))) return nullptr;
+    return reinterpret_cast<const Locator*>(load(table - kWord));
+}
+
+// Notes the table pointer of each base of the whole object at `start`.
+void findTables(Word object, Word start, const Locator& own, Class& found) {
+    const Hierarchy& hierarchy = own.follow<Hierarchy>(own.hierarchy);
+    const uint32_t* bases = &own.follow<uint32_t>(hierarchy.bases);
+    for (uint32_t i = 0; i < hierarchy.baseCount; ++i) {
+        const Base& base = own.follow<Base>(bases[i]);
+        Word place = start + base.offset;
+        if (base.offsetOfOffsets >= 0) {
+            const Word offsets = load(start + base.offsetOfOffsets);
+            if (!moduleAt(offsets)) continue;
+            place += base.offsetOfOffsets + *reinterpret_cast<const int32_t*>(offsets + base.placeInOffsets);
+        }
+        const Locator* locator = place % kWord == 0 && os::isReadable(place) ? locatorOf(load(place)) : nullptr;
+        if (locator && locator->type == own.type && locator->offset == place - start) found.addTable(static_cast<int32_t>(place - object));
+    }
+}
+
 bool describe(Word object, Word table, Class& found, const char*& name) {
-    if (!isConstant(table) || !isConstant(table - kWord) || !moduleAt(load(table))) return false;
-#if defined(_CPPRTTI)
-    if (!moduleAt(load(table - kWord))) return true;
-    const Counted* counted = reinterpret_cast<const Counted*>(object);
-    name = typeid(*counted).name();
-    found.start = static_cast<int32_t>(word(dynamic_cast<const void*>(counted)) - object);
+    if (!isConstant(table) || !moduleAt(load(table))) return false;
+    // Without RTTI, what lies before the table may be anything.
+    const Locator* locator = locatorOf(table);
+    if (!locator || locator->isRelative != (kWord == 8)) return true;
+    const Word type = word(&locator->follow<char>(locator->type)), decoratedName = type + 2 * kWord;
+    if (!moduleAt(decoratedName) || strncmp(reinterpret_cast<const char*>(decoratedName), ".?A", 3) != 0) return true;
+    name = reinterpret_cast<const std::type_info*>(type)->name();
+    found.start = -static_cast<int32_t>(locator->offset);
     found.addTable(found.start);
-#endif
+    findTables(object, object + found.start, *locator, found);
     return true;
 }
 
