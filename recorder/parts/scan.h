@@ -100,8 +100,8 @@ private:
         if (usedDead_) heap_.widen(Range{usedDead_, usedDead_ + 1});
         if (places.size) heap_.widen(Range{places[0].start, endOf(places[places.size - 1])});
         // A game may keep flags in the top bits of a pointer, unless the system has its own there.
-        const uint64_t kAddressBits = 0xFFFFFFFFFFFF;
-        mask_ = heap_.end > kAddressBits ? ~Word(0) : static_cast<Word>(kAddressBits);
+        const Word kAddressBits = static_cast<Word>(0xFFFFFFFFFFFF);
+        mask_ = heap_.end & ~kAddressBits ? ~Word(0) : kAddressBits;
     }
 
     // The live blocks that reach into one stretch of `kRun` bytes.
