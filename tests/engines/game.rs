@@ -221,7 +221,7 @@ fn two_lines_of_cmake_are_enough_even_for_a_release_build_with_link_time_optimiz
         let output = Command::new("cmake").args(args).current_dir(&folder).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     }
-    assert_works(&Game { name: "cmake".to_owned(), program: folder.join("build/game") });
+    assert_works(&Game::native("cmake", folder.join("build/game")));
 }
 
 /// Scenarios have one thread, and nothing in them grows without a leak.

@@ -8,14 +8,14 @@
 
 namespace STANDIN_NAMESPACE {
 
-class Action : public Counted {
+class STANDIN_DLL Action : public Counted {
 public:
     virtual void start() {}
     // Whether it has finished.
     virtual bool step(Node* target) = 0;
 };
 
-class MoveBy : public Action {
+class STANDIN_DLL MoveBy : public Action {
 public:
     static MoveBy* create(int frames, int distance);
     void start() override { done_ = 0; }
@@ -25,7 +25,7 @@ private:
     int frames_ = 0, distance_ = 0, done_ = 0;
 };
 
-class CallFunc : public Action {
+class STANDIN_DLL CallFunc : public Action {
 public:
     static CallFunc* create(const std::function<void()>& function);
     bool step(Node* target) override;
@@ -34,7 +34,7 @@ private:
     std::function<void()> function_;
 };
 
-class Sequence : public Action {
+class STANDIN_DLL Sequence : public Action {
 public:
     static Sequence* create(Action* first, Action* second);
     ~Sequence() override;
@@ -46,7 +46,7 @@ private:
     int current_ = 0;
 };
 
-class ActionManager : public Counted {
+class STANDIN_DLL ActionManager : public Counted {
 public:
     ~ActionManager() override;
     void addAction(Action* action, Node* target);

@@ -12,7 +12,7 @@ class TextureCache;
 
 class Scene : public Node {};
 
-class Director : public Counted {
+class STANDIN_DLL Director : public Counted {
 public:
     static Director* getInstance();
 

@@ -10,7 +10,7 @@ namespace STANDIN_NAMESPACE {
 
 class Node;
 
-class EventListener : public Counted {
+class STANDIN_DLL EventListener : public Counted {
 public:
     void setAssociatedNode(Node* node) { _node = node; }
 
@@ -21,7 +21,7 @@ private:
     std::function<void()> callback_;
 };
 
-class EventDispatcher : public Counted {
+class STANDIN_DLL EventDispatcher : public Counted {
 public:
     EventListener* addCustomEventListener(const std::string& event, const std::function<void()>& callback);
     void removeEventListener(EventListener* listener);

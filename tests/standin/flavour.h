@@ -31,6 +31,11 @@
 #define STANDIN_NAMESPACE cocos2d
 #endif
 
+// As CC_DLL, for an engine that is a DLL.
+#ifndef STANDIN_DLL
+#define STANDIN_DLL
+#endif
+
 namespace STANDIN_NAMESPACE {
 
 enum class Rules { V2_2, V3_0, V3_5 };

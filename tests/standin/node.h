@@ -8,7 +8,7 @@ namespace STANDIN_NAMESPACE {
 
 class Action;
 
-class Node : public Counted {
+class STANDIN_DLL Node : public Counted {
 public:
     static Node* create();
     Node();

@@ -14,7 +14,7 @@
 
 namespace STANDIN_NAMESPACE {
 
-class AutoreleasePool {
+class STANDIN_DLL AutoreleasePool {
 public:
     AutoreleasePool();
     AutoreleasePool(STANDIN_POOL_NAME name);
@@ -30,7 +30,7 @@ private:
     Entries owed_;
 };
 
-class PoolManager {
+class STANDIN_DLL PoolManager {
 public:
     static PoolManager* getInstance();
     static void destroyInstance();

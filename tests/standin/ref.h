@@ -8,7 +8,7 @@ namespace STANDIN_NAMESPACE {
 class STANDIN_COUNTED;
 using Counted = STANDIN_COUNTED;
 
-class STANDIN_COUNTED {
+class STANDIN_DLL STANDIN_COUNTED {
 public:
     STANDIN_COUNTED(const Counted&) = delete;
     Counted& operator=(const Counted&) = delete;

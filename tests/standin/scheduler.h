@@ -8,7 +8,7 @@
 
 namespace STANDIN_NAMESPACE {
 
-class Scheduler : public Counted {
+class STANDIN_DLL Scheduler : public Counted {
 public:
     void scheduleUpdate(Node* target);
     void unscheduleUpdate(Node* target);

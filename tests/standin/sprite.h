@@ -8,12 +8,12 @@
 
 namespace STANDIN_NAMESPACE {
 
-class Texture2D : public Counted {
+class STANDIN_DLL Texture2D : public Counted {
 public:
     virtual int getPixelsWide() const;
 };
 
-class TextureCache : public Counted {
+class STANDIN_DLL TextureCache : public Counted {
 public:
     ~TextureCache() override;
     // The texture belongs to the cache.
@@ -25,7 +25,7 @@ private:
     std::map<std::string, Texture2D*> textures_;
 };
 
-class Sprite : public Node {
+class STANDIN_DLL Sprite : public Node {
 public:
     static Sprite* create(const std::string& file);
     ~Sprite() override;

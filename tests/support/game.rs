@@ -91,7 +91,7 @@ impl Build {
         }
         flags.extend(objects[1..].iter().map(String::as_str));
         let program = compile(&objects[0], &at("game"), self.opt_level, &flags);
-        Game { name: name.to_owned(), program }
+        Game::native(name, program)
     }
 }
 
@@ -107,9 +107,15 @@ pub fn folder_with_recorder(name: &str, engine: &str) -> PathBuf {
 pub struct Game {
     pub name: String,
     pub program: PathBuf,
+    /// The words before the program, as `env` takes them: settings, and then an emulator.
+    pub runner: Vec<String>,
 }
 
 impl Game {
+    pub fn native(name: &str, program: PathBuf) -> Game {
+        Game { name: name.to_owned(), program, runner: Vec::new() }
+    }
+
     /// Records a run with `bug`, which is empty for the clean run.
     pub fn play(&self, bug: &str) -> Played {
         self.play_with(bug, &[])
@@ -119,7 +125,9 @@ impl Game {
         let trace = self.program.with_file_name(format!("run-{bug}{}.trace", flags.concat()));
         let trace = trace.to_str().unwrap().to_owned();
         let quick_sanitizer = "ASAN_OPTIONS=symbolize=0:detect_leaks=0";
-        let mut game = vec!["env", quick_sanitizer, self.program.to_str().unwrap()];
+        let mut game = vec!["env", quick_sanitizer];
+        game.extend(self.runner.iter().map(String::as_str));
+        game.push(self.program.to_str().unwrap());
         game.extend(Some(bug).filter(|bug| !bug.is_empty()));
         let run = poolproof(
             &[&["record", "-o", &trace, "--format", "json"], flags, &["--"], &game[..]].concat(),

@@ -1,0 +1,4 @@
+#pragma once
+
+extern "C" void* _ReturnAddress();
+extern "C" void* _AddressOfReturnAddress();
