@@ -18,11 +18,15 @@
 #include <mach/mach.h>
 #include <malloc/malloc.h>
 #include <sys/ucontext.h>
+#include <syslog.h>
 #else
 #include <link.h>
 #include <malloc.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
+#endif
+#if defined(__ANDROID__)
+#include <android/log.h>
 #endif
 
 #define POOLPROOF_CALLBACK
@@ -42,6 +46,12 @@ void yield() { sched_yield(); }
 void say(const char* text) {
     ssize_t written = write(STDERR_FILENO, text, strlen(text));
     (void)written;
+    // An app's standard error goes nowhere.
+#if defined(__ANDROID__)
+    __android_log_write(ANDROID_LOG_WARN, "poolproof", text);
+#elif defined(__APPLE__)
+    syslog(LOG_WARNING, "%s", text);
+#endif
 }
 
 size_t sizeOfBlock(void* block) {
