@@ -2,6 +2,7 @@
 
 #if !defined(_WIN32)
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -13,7 +14,6 @@
 #include <unistd.h>
 #include <unwind.h>
 #if defined(__APPLE__)
-#include <dlfcn.h>
 #include <mach-o/loader.h>
 #include <mach/mach.h>
 #include <malloc/malloc.h>
@@ -30,6 +30,12 @@
 #endif
 
 #define POOLPROOF_CALLBACK
+
+#if defined(__ANDROID__)
+#define POOLPROOF_BEFORE_ANDROID(level) (__ANDROID_API__ < level)
+#else
+#define POOLPROOF_BEFORE_ANDROID(level) 0
+#endif
 
 namespace poolproof {
 namespace {
@@ -54,9 +60,13 @@ void say(const char* text) {
 #endif
 }
 
+// 0 if it is not known.
 size_t sizeOfBlock(void* block) {
 #if defined(__APPLE__)
     return malloc_size(block);
+#elif POOLPROOF_BEFORE_ANDROID(17)
+    (void)block;
+    return 0;
 #else
     return malloc_usable_size(block);
 #endif

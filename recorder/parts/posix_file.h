@@ -2,7 +2,11 @@
 
 #if !defined(_WIN32)
 
-#include <sys/statvfs.h>
+#if defined(__APPLE__)
+#include <sys/mount.h>
+#else
+#include <sys/vfs.h>
+#endif
 
 namespace poolproof {
 namespace {
@@ -76,8 +80,8 @@ uint32_t moveAside() {
 
 // 0 if it is not known.
 uint64_t freeDisk() {
-    struct statvfs disk;
-    return fstatvfs(file, &disk) == 0 ? static_cast<uint64_t>(disk.f_bavail) * disk.f_frsize : 0;
+    struct statfs disk;
+    return fstatfs(file, &disk) == 0 ? static_cast<uint64_t>(disk.f_bavail) * static_cast<uint64_t>(disk.f_bsize) : 0;
 }
 
 Opening claimFile(const char* path, void* earlierHeader, size_t headerSize, uint32_t& keptAs) {
@@ -147,7 +151,7 @@ bool growFile(uint64_t from, uint64_t to) {
     if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY && to > limit.rlim_cur) return false;
     if (to >> (8 * sizeof(off_t) - 1) || !keepFileOpen()) return false;
     if (spareDisk && freeDisk() < spareDisk + (to - from)) return false;
-#if defined(__linux__)
+#if defined(__linux__) && !POOLPROOF_BEFORE_ANDROID(21)
     int error;
     do error = posix_fallocate(file, static_cast<off_t>(from), static_cast<off_t>(to - from));
     while (error == EINTR);

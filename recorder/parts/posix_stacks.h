@@ -96,7 +96,24 @@ int visitModule(dl_phdr_info* info, size_t, void* data) {
 
 bool findModule(Word address, Module& module) {
     ModuleSearch search = {address, &module};
+#if POOLPROOF_BEFORE_ANDROID(21) && defined(__arm__)
+    // There is no list of modules, but each begins with its headers.
+    Dl_info found;
+    if (!dladdr(reinterpret_cast<void*>(address), &found) || !isReadable(word(found.dli_fbase))) return false;
+    const ElfW(Ehdr)* file = static_cast<const ElfW(Ehdr)*>(found.dli_fbase);
+    if (memcmp(file->e_ident, ELFMAG, SELFMAG) != 0) return false;
+    dl_phdr_info info = {};
+    info.dlpi_name = found.dli_fname;
+    info.dlpi_phdr = reinterpret_cast<const ElfW(Phdr)*>(word(file) + file->e_phoff);
+    info.dlpi_phnum = file->e_phnum;
+    for (int i = info.dlpi_phnum; i-- > 0;) {
+        const ElfW(Phdr)& header = info.dlpi_phdr[i];
+        if (header.p_type == PT_LOAD) info.dlpi_addr = word(file) + header.p_offset - header.p_vaddr;
+    }
+    return visitModule(&info, sizeof info, &search) != 0;
+#else
     return dl_iterate_phdr(visitModule, &search) != 0;
+#endif
 }
 
 #endif
