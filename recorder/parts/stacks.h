@@ -102,12 +102,17 @@ Queue<Segment> segments;
 Queue<Word> gameModules;  // the start of each that is not the system's
 
 bool isSystems(const Module& module) {
-    static const char* const kFolders[] = {"/lib", "/usr/lib", "/usr/aarch64-", "/system/", "/System/", "/apex/", "/vendor/", "linux-vdso"};
+    static const char* const kFolders[] = {"/lib", "/usr/lib", "/usr/aarch64-", "/system/", "/system_ext/", "/System/", "/apex/", "/vendor/", "linux-vdso"};
     if (module.whole.holds(reinterpret_cast<Word>(&isSystems))) return false;
     for (const char* folder : kFolders) {
         if (strncmp(module.path, folder, strlen(folder)) == 0) return true;
     }
-    return strstr(module.path, ":\\Windows\\") || strstr(module.path, ":\\WINDOWS\\") || strstr(module.path, ":\\windows\\");
+    // Windows, Apple's simulators, and Android's compiled Java.
+    static const char* const kParts[] = {":\\Windows\\", ":\\WINDOWS\\", ":\\windows\\", "/RuntimeRoot/", "/oat/", "/dalvik-cache/"};
+    for (const char* part : kParts) {
+        if (strstr(module.path, part)) return true;
+    }
+    return false;
 }
 
 void writeModule(const Module& module) {
