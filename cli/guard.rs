@@ -23,7 +23,7 @@ pub enum Output<'a> {
     Trace,
     /// A file that ships inside the command. It is meant to be edited, and has no seal.
     Shipped {
-        text: &'a str,
+        text: &'a [u8],
         force: bool,
     },
 }
@@ -42,9 +42,15 @@ impl Output<'_> {
         self.allowed_fate(path).map(drop)
     }
 
-    pub fn write(self, path: &Path, text: &str, console: &Console) -> Result<(), Unusable> {
+    pub fn write(
+        self,
+        path: &Path,
+        text: impl AsRef<[u8]>,
+        console: &Console,
+    ) -> Result<(), Unusable> {
         self.make_room(path, console)?;
-        let sealed = format!("{text}{}", self.seal(text.as_bytes()).unwrap_or_default());
+        let text = text.as_ref();
+        let sealed = [text, self.seal(text).unwrap_or_default().as_bytes()].concat();
         replace(path, &sealed).map_err(|error| Unusable::io("write", path, &error))
     }
 
@@ -105,7 +111,7 @@ impl Output<'_> {
 
     fn is_unedited(self, old: &[u8]) -> bool {
         if let Output::Shipped { text, .. } = self {
-            return old == text.as_bytes();
+            return old == text;
         }
         let seal_length = self.seal(b"").map_or(0, |seal| seal.len());
         let (body, seal) = old.split_at(old.len().saturating_sub(seal_length));

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 /// Fills a draft beside `path`, and renames it. A link is followed, and permissions are kept.
-pub fn replace(path: &Path, text: &str) -> io::Result<()> {
+pub fn replace(path: &Path, text: &[u8]) -> io::Result<()> {
     let old = fs::metadata(path).ok();
     // A device, a pipe or a link to nothing has no contents to lose.
     if old.as_ref().map_or(path.is_symlink(), |old| !old.is_file()) {
@@ -26,7 +26,7 @@ pub fn replace(path: &Path, text: &str) -> io::Result<()> {
     if let Some(old) = old {
         draft.as_file().set_permissions(old.permissions())?;
     }
-    draft.as_file_mut().write_all(text.as_bytes())?;
+    draft.as_file_mut().write_all(text)?;
     draft.as_file().sync_all()?;
     draft.persist(target)?;
     Ok(())

@@ -14,18 +14,18 @@ pub fn joined(source: &str, parts: &[(&str, &str)]) -> String {
 
 /// Writes each name and text into `dir`. Without `force`, one that differs there stops them all.
 pub fn write_out(
-    files: &[(&str, &str)],
+    files: &[(&str, impl AsRef<[u8]>)],
     dir: &Path,
     force: bool,
     console: &mut Console,
 ) -> Result<(), Unusable> {
     for (name, text) in files {
-        Output::Shipped { text, force }.check(&dir.join(name))?;
+        Output::Shipped { text: text.as_ref(), force }.check(&dir.join(name))?;
     }
     fs::create_dir_all(dir).map_err(|error| Unusable::io("make", dir, &error))?;
     for (name, text) in files {
         let path = dir.join(name);
-        Output::Shipped { text, force }.write(&path, text, console)?;
+        Output::Shipped { text: text.as_ref(), force }.write(&path, text, console)?;
         console.say(format!("wrote {}", printable(&path)));
     }
     Ok(())
