@@ -72,7 +72,8 @@ pub enum Command {
         force: bool,
     },
     /// Write out the C++ recorder, to build into a game, and its instructions
-    #[command(after_help = "Example:\n  poolproof recorder my-game/poolproof")]
+    #[command(after_help = "Examples:\n  poolproof recorder my-game/poolproof\n  \
+        poolproof recorder my-game/poolproof --patch my-game/cocos2d")]
     Recorder(Recorder),
     /// Run a game that has the recorder, and name the lines that broke a rule
     #[command(after_help = "Examples:\n  poolproof record -o crash.trace -- ./game\n  \
@@ -287,7 +288,10 @@ pub struct Timeline {
 pub struct Recorder {
     /// The folder to write to; it is made if need be
     pub dir: PathBuf,
-    /// The version that link.flags is for [default: 3.17]
+    /// Also write hooks.patch, which adds the hooks to the engine that is in or below this folder
+    #[arg(long, value_name = "ENGINE_DIR")]
+    pub patch: Option<PathBuf>,
+    /// The version that link.flags is for [default: that of --patch, or else 3.17]
     #[arg(long, value_name = "V")]
     pub engine: Option<Engine>,
     /// Move aside files that differ from the shipped ones, as NAME.1 and so on

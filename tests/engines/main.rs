@@ -10,6 +10,7 @@ mod blame;
 mod game;
 mod holders;
 mod idioms;
+mod patch;
 mod record;
 mod recorded;
 mod recorder;
