@@ -7,6 +7,7 @@ mod adapter;
 mod adapter_services;
 mod basic_protocol;
 mod blame;
+mod build_files;
 mod game;
 mod holders;
 mod idioms;
