@@ -18,8 +18,13 @@ use sources::shipped;
 pub fn run(args: &args::Recorder, console: &mut Console) -> Result<Status, Unusable> {
     let engine = args.patch.as_deref().map(Engine::find).transpose()?;
     let sources = sources::files();
-    let build_files =
-        [("link.flags", link_flags(family(args, engine.as_ref())?)), shipped!("poolproof.cmake")];
+    let build_files = [
+        ("link.flags", link_flags(family(args, engine.as_ref())?)),
+        shipped!("poolproof.cmake"),
+        shipped!("poolproof.mk"),
+        shipped!("poolproof.targets"),
+        shipped!("poolproof.xcconfig"),
+    ];
     let texts = sources.iter().map(|(name, text)| (*name, text.as_str())).chain(build_files);
     let mut files: Vec<_> = texts.map(|(name, text)| (name, text.as_bytes())).collect();
 

@@ -114,3 +114,40 @@ fn cmake_says_what_to_do_about_a_prebuilt_axmol() {
     let said = refusal(&mut configure(&project, &["_AX_USE_PREBUILT TRUE"]));
     assert!(said.contains("AX_PREBUILT_DIR"), "{said}");
 }
+
+#[test]
+#[ignore = "needs make"]
+fn ndk_builds_two_includes_set_the_apps_flags_and_the_games_module() {
+    let folder = tempfile::tempdir().unwrap();
+    let recorder = folder.path().canonicalize().unwrap().join("poolproof");
+    poolproof(&["recorder", recorder.to_str().unwrap()]).shows(0, &[]);
+    let makefile = "include poolproof/poolproof.mk
+        $(info app: $(LOCAL_SRC_FILES)|$(APP_CFLAGS)|)
+        APP_CFLAGS :=
+        LOCAL_MODULE := game
+        LOCAL_SRC_FILES := main.cpp
+        include poolproof/poolproof.mk
+        $(info game: $(LOCAL_SRC_FILES) $(LOCAL_C_INCLUDES) $(LOCAL_LDFLAGS) $(LOCAL_LDLIBS)|$(APP_CFLAGS)|)
+        all: ;";
+    fs::write(folder.path().join("Makefile"), makefile).unwrap();
+    let said = succeed(Command::new("make").current_dir(folder.path()));
+    let said = said.replace(recorder.to_str().unwrap(), "R");
+    assert!(said.contains("app: |-g -fno-omit-frame-pointer") && said.contains("-funwind-tables"));
+    assert!(
+        said.contains("game: main.cpp R/poolproof_recorder.cpp R @R/link.flags -llog||"),
+        "{said}"
+    );
+}
+
+#[test]
+fn visual_studios_file_gives_only_the_engine_the_recorder() {
+    let project = unpatched();
+    let text = fs::read_to_string(project.path("poolproof/poolproof.targets")).unwrap();
+    let targets = roxmltree::Document::parse(&text).unwrap();
+    let source = targets.descendants().find(|node| node.has_attribute("Include")).unwrap();
+    let file =
+        source.attribute("Include").unwrap().replace("$(MSBuildThisFileDirectory)", "poolproof/");
+    assert!(project.folder.join(file).is_file());
+    let condition = source.parent().unwrap().attribute("Condition");
+    assert_eq!(condition, Some("'$(ProjectName)' == '$(PoolproofEngine)'"));
+}
