@@ -1,6 +1,7 @@
 //! Finds the file of each program that a trace's stacks pass through.
 
-use super::program::{Program, Quality, Wanted};
+use super::program::{Program, Quality};
+use super::symbol::Wanted;
 use super::tail_calls::mark_tail_calls;
 use crate::format::{Frame, Module, Trace};
 use crate::sites::short_class_name;

@@ -3,7 +3,7 @@
 //! A function that ends in `release()` may jump there, and then its caller seems to have released.
 //! That shows, because what the caller called is not `release`.
 
-use super::program::Symbol;
+use super::symbol::Symbol;
 use crate::format::{Frame, Kind, StackId, Trace};
 use crate::report::Call;
 use crate::sites::{TAIL_CALL, changes_a_count};
