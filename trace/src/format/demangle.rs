@@ -1,5 +1,6 @@
 //! C++ names as a person writes them.
 
+use super::microsoft;
 use cpp_demangle::{DemangleOptions, ParseOptions, Symbol};
 use std::fmt;
 
@@ -9,7 +10,7 @@ const DEPTH: u32 = 192;
 /// A function, with its scopes and parameters but no return type. Other text is kept as it is.
 pub fn function(symbol: &str) -> String {
     if !symbol.starts_with("_Z") && !symbol.starts_with("__Z") {
-        return symbol.to_owned();
+        return microsoft::respell(symbol);
     }
     // An optimizer's copy, such as `.cold` or `.isra.0`, is the same function to its author.
     let original = symbol.split('.').next().unwrap_or(symbol);
@@ -37,8 +38,8 @@ fn name_alone(mangled: &str) -> Option<String> {
 
 /// A class, from the name that `typeid` gives.
 pub fn class(name: &str) -> String {
-    if let Some(plain) = name.strip_prefix("class ").or(name.strip_prefix("struct ")) {
-        return plain.to_owned();
+    if name.starts_with("class ") || name.starts_with("struct ") {
+        return microsoft::respell_class(name);
     }
     // GCC marks a class that is local to its file with a star.
     let mangled = name.trim_start_matches('*');

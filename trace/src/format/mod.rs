@@ -6,6 +6,7 @@ mod fields;
 mod fingerprint;
 mod header;
 mod layouts;
+mod microsoft;
 mod problem;
 mod records;
 mod snapshot;
