@@ -7,6 +7,8 @@ mod format;
 mod ledger;
 mod life;
 mod pairing;
+mod paths;
+mod platform;
 mod report;
 mod scenario;
 mod sites;

@@ -1,6 +1,7 @@
 //! The game's source files, and whether they are still those that were built.
 
 use crate::format::{Fingerprint, Frame, SourceText, Trace};
+use crate::paths;
 use crate::report::Place;
 use crate::sites::changes_a_count;
 use std::collections::BTreeMap;
@@ -31,7 +32,7 @@ pub enum NoSource {
 /// A relative path is taken from the current folder.
 pub fn source_line(trace: &Trace, place: &Place) -> Result<String, NoSource> {
     let index = (place.line as usize).checked_sub(1).ok_or(NoSource::Unavailable)?;
-    let text = read(Path::new(&place.file)).ok_or(NoSource::Unavailable)?;
+    let text = read(&paths::local(&place.file)).ok_or(NoSource::Unavailable)?;
     match trace.symbols.sources.get(&place.file) {
         None => Err(NoSource::NoFingerprint),
         Some(Fingerprint::Missed) => Err(NoSource::WrittenAfterBuild),
@@ -60,8 +61,8 @@ pub fn take_fingerprints<'a>(
         files.entry(&call.frame.file).or_default().push(call);
     }
     for (file, calls) in files {
-        let path = Path::new(file);
-        let (Some(text), Ok(source)) = (read(path), path.metadata()) else { continue };
+        let path = paths::local(file);
+        let (Some(text), Ok(source)) = (read(&path), path.metadata()) else { continue };
         let is_built = !is_written_after(&source, &program) && has_calls(&text, &calls);
         let found = if is_built { text.fingerprint() } else { Fingerprint::Missed };
         // Two programs may have been built from different states of one header.

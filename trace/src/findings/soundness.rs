@@ -4,14 +4,13 @@ use super::analysis::Analysis;
 use super::ending::ending;
 use crate::format::{ClassId, Stacks};
 use crate::ledger::{End, Origin, Shape};
+use crate::platform::Platform;
 use crate::sites::{Code, StackFlaw};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 
 const INLINED: &str =
     "build without link-time optimization (-fno-lto), or use the recorder's hooks";
-const FRAME_POINTERS: &str =
-    "build the game and the engine with -fno-omit-frame-pointer, or record with --stacks unwind";
 
 pub struct Soundness {
     /// Why only a crash or a use of a dead object can be believed.
@@ -55,12 +54,24 @@ impl Soundness {
 
 /// The flaw and its cure.
 pub(super) fn explain(flaw: StackFlaw, analysis: &Analysis) -> String {
+    let platform = Platform::of(&analysis.trace.tables.modules);
     match flaw {
-        StackFlaw::TailCall => "tail calls hide who asked: build the game and the engine with -fno-optimize-sibling-calls -fno-omit-frame-pointer, or without optimization".to_owned(),
-        StackFlaw::Broken => format!("stacks end before the function that asked: {FRAME_POINTERS}"),
-        StackFlaw::Merged => "the optimizer has merged equal calls on different lines: build with -fno-crossjumping -fno-tree-tail-merge, or what the recorder's instructions give for your compiler".to_owned(),
+        StackFlaw::TailCall => format!(
+            "tail calls hide who asked: build the game and the engine {}{}",
+            platform.without_tail_calls(),
+            symbol_notes(analysis)
+        ),
+        StackFlaw::Broken => format!(
+            "stacks end before the function that asked: build the game and the engine {}",
+            platform.with_whole_stacks()
+        ),
+        StackFlaw::Merged => format!(
+            "the optimizer has merged equal calls on different lines: build {}",
+            platform.without_merging()
+        ),
         StackFlaw::NoLine => format!(
-            "the function that asked has no line: build its file with -g and the other flags of the recorder's instructions{}",
+            "the function that asked has no line: build its file {} and the other flags of the recorder's instructions{}",
+            platform.with_lines(),
             symbol_notes(analysis)
         ),
     }
@@ -155,20 +166,28 @@ fn missing_lines(analysis: &Analysis) -> Option<String> {
     let trace = analysis.trace;
     let codes = || analysis.sites.codes.functions().iter().map(|function| function.code);
     let notes = symbol_notes(analysis);
+    let platform = Platform::of(&trace.tables.modules);
+    let (with_lines, with_whole_stacks) = (platform.with_lines(), platform.with_whole_stacks());
     if trace.header.stacks == Stacks::None || trace.stack_count() == 0 {
         Some(
             "the recording has no stacks, so no release can be paired: record with --stacks frames"
                 .to_owned(),
         )
     } else if codes().all(|code| code == Code::Library) {
-        Some(format!(
-            "the recording has no symbols: build with -g, do not strip the program, and record with `poolproof record` or name it with --symbols{notes}"
-        ))
+        // A note has the cure for the very file that is missing.
+        Some(match notes.strip_prefix("; ") {
+            Some(notes) => format!("the recording has no symbols: {notes}"),
+            None => format!(
+                "the recording has no symbols: build {with_lines}, do not strip the program, and record with `poolproof record` or name it with --symbols"
+            ),
+        })
     } else if trace.has_mostly_stacks_of_one_call() {
-        Some(format!("most stacks end after one frame: {FRAME_POINTERS}"))
+        Some(format!(
+            "most stacks end after one frame: build the game and the engine {with_whole_stacks}"
+        ))
     } else if codes().all(|code| code != Code::Game) {
         Some(format!(
-            "no stack has a line of the game: build the game with -g and outside the engine's namespace, and {FRAME_POINTERS}{notes}"
+            "no stack has a line of the game: build the game {with_lines} and outside the engine's namespace, and build the game and the engine {with_whole_stacks}{notes}"
         ))
     } else {
         None

@@ -40,6 +40,7 @@ fn respell_scopes(name: &str, depth: u32) -> String {
     let mut parts: Vec<String> = Vec::new();
     let mut is_in_lambda = false;
     for part in split_outside_brackets(name, "::") {
+        let part = without_adjustment(part);
         let quoted = part.strip_prefix('`').and_then(|it| it.rsplit_once('\''));
         let lambda = part.trim_start_matches('~').strip_prefix("<lambda");
         if let Some((quoted, _)) = quoted.filter(|_| depth > 0) {
@@ -56,7 +57,7 @@ fn respell_scopes(name: &str, depth: u32) -> String {
         } else if part.trim_start_matches('?').strip_prefix("A0x").is_some_and(is_hash) {
             parts.push(ANONYMOUS.to_owned());
         } else {
-            parts.push(without_adjustment(part));
+            parts.push(part.clone());
         }
         is_in_lambda = lambda.is_some();
     }

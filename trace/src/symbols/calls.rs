@@ -1,17 +1,19 @@
 //! Whom a call instruction calls, on x86 and 64-bit ARM. Clang leaves that out of its DWARF.
 
-use super::functions::{File, Functions};
+use super::functions::Functions;
+use super::imports::{Imports, imports};
+use super::program::File;
 use crate::format::demangle_function;
-use object::{
-    Architecture, Object, ObjectSection, ObjectSymbol, ObjectSymbolTable, RelocationTarget,
-    SectionKind,
-};
-use rustc_hash::{FxHashMap, FxHashSet};
+use crate::sites::changes_a_count;
+use object::{Architecture, BinaryFormat, Object, ObjectSection, SectionKind};
+use rustc_hash::FxHashMap;
 
 const X86_CALL: u8 = 0xe8;
 const X86_JUMP: u8 = 0xe9;
 const X86_CALL_SLOT: [u8; 2] = [0xff, 0x15];
 const X86_JUMP_SLOT: [u8; 2] = [0xff, 0x25];
+/// `jmp [ebx + offset]`, with which a 32-bit shared library's stub starts.
+const X86_JUMP_TABLE: [u8; 2] = [0xff, 0xa3];
 /// `endbr64` and `bnd`, with which a stub may start.
 const X86_STUB_PREFIXES: [&[u8]; 2] = [&[0xf3, 0x0f, 0x1e, 0xfa], &[0xf2]];
 
@@ -22,71 +24,112 @@ const ARM_JUMP: u32 = 0b00_0101;
 const ARM_STUB_PREFIX: u32 = 0xd503_245f;
 
 pub struct Calls<'a> {
-    is_arm: bool,
+    processor: Architecture,
+    /// Whether the linker's stubs lie among the functions, and not in sections of their own.
+    is_pe: bool,
     functions: &'a Functions<'a>,
-    /// The sections of code, with their addresses. None on another processor.
-    code: Vec<(u64, &'a [u8])>,
-    /// The function whose address the loader puts in each slot.
-    slots: FxHashMap<u64, &'a str>,
+    code: Vec<Section<'a>>,
+    imports: Imports<'a>,
+    /// The address of ELF's table of slots.
+    table: u64,
+}
+
+struct Section<'a> {
+    start: u64,
+    bytes: &'a [u8],
+    is_of_stubs: bool,
 }
 
 impl<'a> Calls<'a> {
-    pub fn of(file: &'a File<'a>, functions: &'a Functions<'a>) -> Self {
-        let is_arm = file.architecture() == Architecture::Aarch64;
-        let is_x86 = matches!(file.architecture(), Architecture::X86_64 | Architecture::I386);
+    /// There are none on another processor.
+    pub fn of(file: &'a File<'a>, functions: &'a Functions<'a>) -> Option<Self> {
+        use Architecture::{Aarch64, I386, X86_64};
+        let processor =
+            Some(file.architecture()).filter(|it| matches!(it, Aarch64 | I386 | X86_64))?;
         let code = file.sections().filter(|section| section.kind() == SectionKind::Text);
-        let code = code.filter(|_| is_arm || is_x86);
-        let code = code.filter_map(|section| Some((section.address(), section.data().ok()?)));
-        let relocations = file.dynamic_relocations().into_iter().flatten();
-        let slots = relocations.filter_map(|(slot, relocation)| {
-            let RelocationTarget::Symbol(index) = relocation.target() else { return None };
-            Some((slot, file.dynamic_symbol_table()?.symbol_by_index(index).ok()?.name().ok()?))
+        let code = code.filter_map(|section| {
+            let name = section.name().unwrap_or_default();
+            let is_of_stubs = name.starts_with(".plt") || name.starts_with("__stub");
+            Some(Section { start: section.address(), bytes: section.data().ok()?, is_of_stubs })
         });
-        Self { is_arm, functions, code: code.collect(), slots: slots.collect() }
+        Some(Self {
+            processor,
+            is_pe: file.format() == BinaryFormat::Pe,
+            functions,
+            code: code.collect(),
+            imports: imports(file),
+            table: file.section_by_name(".got.plt").map_or(0, |table| table.address()),
+        })
     }
 
     /// The function of the call that returns to `end`.
     pub fn callee(&self, end: u64) -> Option<String> {
-        if self.is_arm {
+        if self.processor == Architecture::Aarch64 {
             return self.name(self.arm_target(end.checked_sub(4)?, ARM_CALL)?);
         }
         let direct = || self.name(self.x86_target(end.checked_sub(5)?, &[X86_CALL])?);
-        let through_slot = || self.in_slot(self.x86_target(end.checked_sub(6)?, &X86_CALL_SLOT)?);
+        let through_slot = || self.imported(self.x86_slot(end.checked_sub(6)?, &X86_CALL_SLOT)?);
         direct().or_else(through_slot)
     }
 
-    /// The functions at whose start some jump lands.
-    pub fn tail_callees(&self) -> Vec<String> {
-        let mut targets = FxHashSet::default();
-        for &(start, bytes) in &self.code {
-            let places = bytes.iter().enumerate();
-            let places = places.map(|(offset, &byte)| (start.wrapping_add(offset as u64), byte));
-            if self.is_arm {
-                targets
-                    .extend(places.step_by(4).filter_map(|(at, _)| self.arm_target(at, ARM_JUMP)));
-            } else {
-                let jumps = places.filter(|&(_, byte)| byte == X86_JUMP);
-                targets.extend(jumps.filter_map(|(at, _)| self.x86_target(at, &[X86_JUMP])));
-            }
-        }
-        targets.into_iter().filter_map(|target| self.name(target)).collect()
+    /// Whether some function ends in a jump to `retain`, `release` or `autorelease`.
+    pub fn jumps_to_a_count(&self) -> bool {
+        let mut known = FxHashMap::default();
+        let mut counts = |target| {
+            *known
+                .entry(target)
+                .or_insert_with(|| self.name(target).is_some_and(|it| changes_a_count(&it)))
+        };
+        let step = if self.processor == Architecture::Aarch64 { 4 } else { 1 };
+        self.code.iter().filter(|section| !section.is_of_stubs).any(|section| {
+            (0..section.bytes.len()).step_by(step).any(|offset| {
+                let at = section.start.wrapping_add(offset as u64);
+                self.jump(at, &section.bytes[offset..]).is_some_and(&mut counts)
+                    && !self.is_stub(at)
+            })
+        })
     }
 
-    /// The function that starts at `address`, or to which the linker's stub there leads.
+    /// The function or slot to which the instruction in `bytes` jumps, if it is a jump.
+    fn jump(&self, at: u64, bytes: &[u8]) -> Option<u64> {
+        match bytes {
+            _ if self.processor == Architecture::Aarch64 => self.arm_target(at, ARM_JUMP),
+            [X86_JUMP, ..] => self.x86_target(at, &[X86_JUMP]),
+            // On a condition, as in `if (p) p->release()`.
+            [0x0f, 0x80..=0x8f, ..] => self.x86_target(at, &bytes[..2]),
+            [0xff, 0x25, ..] => self.x86_slot(at, &X86_JUMP_SLOT),
+            _ => None,
+        }
+    }
+
+    /// A stub among the functions has no name, or that of the function to which it leads.
+    fn is_stub(&self, at: u64) -> bool {
+        let name = self.functions.at(at);
+        name.map_or(self.is_pe, |name| changes_a_count(&demangle_function(name)))
+    }
+
+    /// The function that starts at `address`, or to which the linker's stub or slot there leads.
     fn name(&self, address: u64) -> Option<String> {
+        // With `/INCREMENTAL`, every call goes by way of a table of jumps.
+        let is_in_table = self.is_pe && self.functions.starting_at(address).is_none();
+        let target = is_in_table.then(|| self.x86_target(address, &[X86_JUMP])).flatten();
+        let address = target.unwrap_or(address);
+        let stub_slot = || match self.processor {
+            Architecture::Aarch64 => self.arm_stub_slot(address),
+            _ => self.x86_stub_slot(address),
+        };
         match self.functions.starting_at(address) {
             Some(symbol) => callee_name(symbol),
-            None if self.is_arm => self.in_slot(self.arm_stub_slot(address)?),
-            None => self.in_slot(self.x86_stub_slot(address)?),
+            None => self.imported(address).or_else(|| self.imported(stub_slot()?)),
         }
     }
 
-    fn in_slot(&self, slot: u64) -> Option<String> {
-        callee_name(self.slots.get(&slot)?)
+    fn imported(&self, slot: u64) -> Option<String> {
+        callee_name(str::from_utf8(self.imports.get(&slot)?).ok()?)
     }
 
     fn bytes_from(&self, address: u64) -> Option<&'a [u8]> {
-        self.code.iter().find_map(|&(start, bytes)| {
+        self.code.iter().find_map(|&Section { start, bytes, .. }| {
             let offset = usize::try_from(address.checked_sub(start)?).ok()?;
             bytes.get(offset..).filter(|rest| !rest.is_empty())
         })
@@ -94,9 +137,20 @@ impl<'a> Calls<'a> {
 
     /// Where the instruction at `address` points, if it is `opcode` and a distance.
     fn x86_target(&self, address: u64, opcode: &[u8]) -> Option<u64> {
-        let distance = self.bytes_from(address)?.strip_prefix(opcode)?.first_chunk()?;
-        let end = address.wrapping_add((opcode.len() + distance.len()) as u64);
-        Some(end.wrapping_add_signed(i32::from_le_bytes(*distance).into()))
+        let end = address.wrapping_add(opcode.len() as u64 + 4);
+        Some(end.wrapping_add_signed(self.x86_operand(address, opcode)?.into()))
+    }
+
+    /// 32-bit code gives a slot's address, and not its distance.
+    fn x86_slot(&self, address: u64, opcode: &[u8]) -> Option<u64> {
+        match self.processor {
+            Architecture::I386 => Some(self.x86_operand(address, opcode)?.cast_unsigned().into()),
+            _ => self.x86_target(address, opcode),
+        }
+    }
+
+    fn x86_operand(&self, address: u64, opcode: &[u8]) -> Option<i32> {
+        Some(i32::from_le_bytes(*self.bytes_from(address)?.strip_prefix(opcode)?.first_chunk()?))
     }
 
     fn x86_stub_slot(&self, mut address: u64) -> Option<u64> {
@@ -105,7 +159,9 @@ impl<'a> Calls<'a> {
                 address = address.wrapping_add(prefix.len() as u64);
             }
         }
-        self.x86_target(address, &X86_JUMP_SLOT)
+        let offset = self.x86_operand(address, &X86_JUMP_TABLE);
+        let in_table = offset.map(|offset| self.table.wrapping_add_signed(offset.into()));
+        in_table.or_else(|| self.x86_slot(address, &X86_JUMP_SLOT))
     }
 
     fn arm_instruction(&self, address: u64) -> Option<u32> {
@@ -142,4 +198,42 @@ fn signed(word: u32, bits: u32) -> i64 {
 fn callee_name(symbol: &str) -> Option<String> {
     let symbol = symbol.strip_prefix("__wrap_").unwrap_or(symbol);
     (!symbol.starts_with("__") || symbol.starts_with("__Z")).then(|| demangle_function(symbol))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Architecture, Calls, Functions, Section};
+    use crate::symbols::functions::{Entry, Label};
+
+    /// lld cannot link incrementally, so this is link.exe's layout for a 32-bit game, by hand.
+    #[test]
+    fn calls_are_followed_through_the_incremental_table_and_an_import() {
+        let code = [
+            &[0xe9, 5, 0, 0, 0][..],         // 0x00: the table's jump to `release`
+            &[0xe9, 1, 0, 0, 0],             // 0x05: and to the import of `retain`
+            &[0xc3],                         // 0x0a: `release`
+            &[0xff, 0x25, 0, 0x20, 0, 0],    // 0x0b: the import of `retain`
+            &[0xe8, 0xea, 0xff, 0xff, 0xff], // 0x11: `sweep` calls 0x00
+            &[0xe8, 0xea, 0xff, 0xff, 0xff], // 0x16: and 0x05
+            &[0xff, 0x15, 0, 0x20, 0, 0],    // 0x1b: and the slot
+            &[0xe9, 0xda, 0xff, 0xff, 0xff], // 0x21: and jumps to 0x00
+        ]
+        .concat();
+        let entry =
+            |address, size, name: &str| Entry { address, size, name: Label::Text(name.into()) };
+        let functions = vec![entry(0x100a, 1, "ax::Ref::release"), entry(0x1011, 21, "sweep")];
+        let functions = Functions::new(functions);
+        let calls = |bytes| Calls {
+            processor: Architecture::I386,
+            is_pe: true,
+            functions: &functions,
+            code: vec![Section { start: 0x1000, bytes, is_of_stubs: false }],
+            imports: [(0x2000, &b"?retain@Ref@ax@@QAEXXZ"[..])].into_iter().collect(),
+            table: 0,
+        };
+        let callees = [0x1016, 0x101b, 0x1021].map(|end| calls(&code).callee(end).unwrap());
+        assert_eq!(callees, ["ax::Ref::release", "ax::Ref::retain", "ax::Ref::retain"]);
+        assert!(calls(&code).jumps_to_a_count());
+        assert!(!calls(&code[..0x21]).jumps_to_a_count());
+    }
 }

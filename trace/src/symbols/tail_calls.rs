@@ -11,20 +11,17 @@ use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 
 /// Gives each such caller one more frame, [`TAIL_CALL`], which is stored with the other symbols.
-pub fn mark_tail_calls(
-    trace: &Trace,
-    symbols: &mut BTreeMap<u64, Symbol>,
-    tail_callees: &[String],
-) {
-    // Without any such jump, a call through a pointer is taken to be one through `&Ref::release`.
-    let has_jumps = tail_callees.iter().any(|callee| changes_a_count(callee));
+/// Unless the game `has_jumps` to the engine, a call through a pointer is taken to be one through
+/// `&Ref::release`.
+pub fn mark_tail_calls(trace: &Trace, symbols: &mut BTreeMap<u64, Symbol>, has_jumps: bool) {
     let calls: FxHashSet<u64> = counting_stacks(trace)
         .into_iter()
         .filter_map(|stack| call_into_engine(trace, stack, symbols))
         .collect();
     for instruction in calls {
         let Some(symbol) = symbols.get_mut(&instruction) else { continue };
-        if symbol.callee.as_deref().map_or(has_jumps, |callee| !changes_a_count(callee)) {
+        let may_jump = has_jumps || symbol.may_hide_a_jump;
+        if symbol.callee.as_deref().map_or(may_jump, |callee| !changes_a_count(callee)) {
             symbol.frames.insert(0, Frame { function: TAIL_CALL.to_owned(), ..Frame::default() });
         }
     }

@@ -4,10 +4,14 @@ use super::layouts::read_layouts;
 use super::scopes::{Reader, Scopes};
 use super::split::SplitFiles;
 use crate::format::{Frame, Layouts, demangle_function};
+use crate::symbols::program::{File, plain_section};
+use crate::symbols::symbol::Lines;
 use addr2line::gimli::{
     self, DebugInfoOffset, Dwarf, DwarfFileType, DwoId, RunTimeEndian, SectionId, UnitRef,
+    UnitSectionOffset,
 };
 use addr2line::{Context, LookupContinuation, LookupResult};
+use object::Object;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
@@ -18,35 +22,35 @@ pub struct LineTable<'a> {
     context: Context<Reader<'a>>,
     parts: Parts<'a>,
     /// Whether an address lay in a unit whose split part was not found.
-    pub lacks_a_part: bool,
+    lacks_a_part: bool,
+    has_tail_calls: HashMap<(Part, UnitSectionOffset), bool>,
 }
 
 struct Parts<'a> {
-    files: SplitFiles<'a>,
+    files: Option<SplitFiles<'a>>,
     scopes: HashMap<Part, Scopes<'a>>,
 }
 
 impl<'a> LineTable<'a> {
-    pub fn new(
-        section: impl Fn(&str) -> Option<&'a [u8]>,
-        is_little_endian: bool,
-        files: SplitFiles<'a>,
-    ) -> Option<Self> {
-        let endian = if is_little_endian { RunTimeEndian::Little } else { RunTimeEndian::Big };
+    /// There is none if the DWARF is damaged.
+    pub fn new(file: &File<'a>, files: Option<SplitFiles<'a>>) -> Option<Self> {
+        let endian =
+            if file.is_little_endian() { RunTimeEndian::Little } else { RunTimeEndian::Big };
         let load = |id: SectionId| {
             // The places of variables are large, and of no use here.
             let is_needed = !matches!(id, SectionId::DebugLoc | SectionId::DebugLocLists);
-            let bytes = if is_needed { section(id.name()) } else { None };
+            let bytes = if is_needed { plain_section(file, id.name()) } else { None };
             Ok::<_, gimli::Error>(Reader::new(bytes.unwrap_or_default(), endian))
         };
         let dwarf = Arc::new(Dwarf::load(load).ok()?);
         let context = Context::from_arc_dwarf(dwarf.clone()).ok()?;
         let parts = Parts { files, scopes: HashMap::from([(None, Scopes::new(dwarf))]) };
-        Some(Self { context, parts, lacks_a_part: false })
+        Some(Self { context, parts, lacks_a_part: false, has_tail_calls: HashMap::new() })
     }
+}
 
-    /// Innermost first, each with its column or 0. `outermost` is the symbol table's name for the function that `address` lies in.
-    pub fn frames(&mut self, address: u64, outermost: Option<&str>) -> Option<Vec<(Frame, u32)>> {
+impl Lines for LineTable<'_> {
+    fn frames(&mut self, address: u64, outermost: Option<&str>) -> Option<Vec<(Frame, u32)>> {
         let mut calls = self.parts.finish(self.context.find_frames(address)).ok()?;
         let unit = self.parts.finish(self.context.find_dwarf_and_unit(address));
         // Without the inlined calls, a line of one function would be given to another.
@@ -82,17 +86,25 @@ impl<'a> LineTable<'a> {
         (!frames.is_empty()).then_some(frames)
     }
 
-    /// Looks for the `wanted` classes in the units of `addresses`. A class is described where its
-    /// virtual table is, which is nearly always beside a constructor or destructor that ran.
-    pub fn add_layouts(
+    fn allows_tail_calls(&mut self, address: u64) -> bool {
+        self.parts.finish(self.context.find_dwarf_and_unit(address)).is_some_and(|unit| {
+            let known = self.has_tail_calls.entry((unit.dwo_id, unit.header.offset()));
+            *known.or_insert_with(|| has_tail_calls(unit).unwrap_or(true))
+        })
+    }
+
+    /// A class is described where its virtual table is, which is nearly always beside a constructor
+    /// or destructor that ran.
+    fn add_layouts(
         &mut self,
-        addresses: impl Iterator<Item = u64>,
-        mut wanted: BTreeSet<String>,
+        addresses: &[u64],
+        wanted: &mut BTreeSet<String>,
         layouts: &mut Layouts,
     ) {
         let mut seen = HashSet::new();
-        let units =
-            addresses.filter_map(|at| self.parts.finish(self.context.find_dwarf_and_unit(at)));
+        let units = addresses
+            .iter()
+            .filter_map(|&at| self.parts.finish(self.context.find_dwarf_and_unit(at)));
         let units: Vec<_> =
             units.filter(|it| seen.insert((it.dwo_id, it.header.offset()))).collect();
         // A base may turn out to be wanted after its own unit has been read.
@@ -102,10 +114,14 @@ impl<'a> LineTable<'a> {
             for &unit in &units {
                 if !wanted.is_empty() {
                     // A damaged unit only leaves members without names.
-                    _ = read_layouts(unit, &mut wanted, layouts);
+                    _ = read_layouts(unit, wanted, layouts);
                 }
             }
         }
+    }
+
+    fn lacks_a_part(&self) -> bool {
+        self.lacks_a_part
     }
 }
 
@@ -120,7 +136,7 @@ impl<'a> Parts<'a> {
                 LookupResult::Output(output) => return output,
                 LookupResult::Load { load, continuation } => (load, continuation),
             };
-            let part = self.files.find(&load).map(Arc::new);
+            let part = self.files.as_ref().and_then(|files| files.find(&load)).map(Arc::new);
             self.scopes.extend(part.clone().map(|part| (Some(load.dwo_id), Scopes::new(part))));
             lookup = continuation.resume(part);
         }
@@ -129,6 +145,20 @@ impl<'a> Parts<'a> {
     fn name(&mut self, part: Part, function: DebugInfoOffset) -> Option<String> {
         self.scopes.get_mut(&part)?.name(function)
     }
+}
+
+/// An optimizing compiler describes its calls, and says which are jumps.
+fn has_tail_calls(unit: UnitRef<Reader>) -> gimli::Result<bool> {
+    let marks = [gimli::DW_AT_call_tail_call, gimli::DW_AT_GNU_tail_call];
+    let mut entries = unit.entries_raw(None)?;
+    while !entries.is_empty() {
+        let Some(form) = entries.read_abbreviation()? else { continue };
+        if form.attributes().iter().any(|attribute| marks.contains(&attribute.name())) {
+            return Ok(true);
+        }
+        entries.skip_attributes(form.attributes())?;
+    }
+    Ok(false)
 }
 
 /// Whether the unit only points at its split part.
