@@ -1,5 +1,6 @@
 // poolproof's recorder: writes every retain, release, autorelease and drain of a running game to
-// the file that POOLPROOF_TRACE names. README.poolproof.md says how to build it in.
+// the file that POOLPROOF_TRACE or POOLPROOF_START names.
+// README.poolproof.md says how to build it in.
 //
 // The engine's calls arrive through the linker's --wrap or, with POOLPROOF_HOOKS, through hooks.
 // Either way each becomes a `Call`, and its events go into a shared mapping of the trace, which

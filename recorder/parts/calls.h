@@ -180,7 +180,9 @@ bool writeEndOfDrain(const Call& call) {
 void endDrain(const Call& call) {
     if (!recording()) return;
     InRecorder inRecorder;
-    if (writeEndOfDrain(call)) stayAheadOfStatics();
+    if (!writeEndOfDrain(call)) return;
+    stayAheadOfStatics();
+    expectKill();
 }
 
 // -- Every call

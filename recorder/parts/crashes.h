@@ -89,6 +89,14 @@ void onRecovery(uint64_t position) {
 // The child of a `vfork` shares its parent's mapping.
 bool ownsTrace() { return trace.header && trace.header->processId == os::processId(); }
 
+// An app is killed and never exits. That can be told from a crash only while a crash would be seen.
+// Call it after each frame.
+void expectKill() {
+    if (!trace.isOfApp || !trace.header) return;
+    os::KeepError keepError;
+    trace.header->leaving = os::seesCrashes() ? kKilledAsApp : 0;
+}
+
 // `exit` ends in `_exit`, by when a static program has given up its unwind tables.
 bool isExiting;
 

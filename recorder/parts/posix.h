@@ -17,6 +17,7 @@
 #include <mach-o/loader.h>
 #include <mach/mach.h>
 #include <malloc/malloc.h>
+#include <sys/sysctl.h>
 #include <sys/ucontext.h>
 #include <syslog.h>
 #else

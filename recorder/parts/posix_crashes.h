@@ -89,11 +89,25 @@ bool mayBeProbe(const Fault& fault) {
     return fault.signal != SIGABRT && !(isBadAccess && fault.address < kNullReach);
 }
 
+// Android's virtual machine answers for `sigaction`, and does not learn that the system's own
+// handler has put the default action back.
+bool isDefaultInKernel(int number) {
+#if defined(__ANDROID__)
+    const Word kMaskSize = 8;
+    Word action[8] = {};  // the handler comes first
+    return syscall(SYS_rt_sigaction, number, nullptr, action, kMaskSize) == 0 && action[0] == reinterpret_cast<Word>(SIG_DFL);
+#else
+    (void)number;
+    return false;
+#endif
+}
+
 // After `abort`, or with the default action put back, a handler that returns has mended nothing.
 bool hasRecovered(int number) {
     struct sigaction now;
     POOLPROOF_SYSTEM_SIGACTION(number, nullptr, &now);
-    return number != SIGABRT && now.sa_sigaction == onSignal && gameActions[number].sa_handler != SIG_DFL;
+    return number != SIGABRT && now.sa_sigaction == onSignal && gameActions[number].sa_handler != SIG_DFL &&
+           !isDefaultInKernel(number);
 }
 
 bool givesAddress(int number, const siginfo_t& info) {
@@ -171,6 +185,31 @@ void watchCrashes(uint64_t (*onCrash)(const Fault&), void (*onRecovery)(uint64_t
         POOLPROOF_SYSTEM_SIGACTION(number, nullptr, &earlier);
         installBefore(number, earlier);
     }
+}
+
+bool isDebugged() {
+#if defined(__APPLE__)
+    int name[] = {CTL_KERN, KERN_PROC, KERN_PROC_PID, getpid()};
+    kinfo_proc process = {};
+    size_t size = sizeof process;
+    return sysctl(name, 4, &process, &size, nullptr, 0) == 0 && (process.kp_proc.p_flag & P_TRACED);
+#else
+    char text[512] = {};
+    const int status = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
+    const bool isRead = read(status, text, sizeof text - 1) > 0;
+    close(status);
+    return isRead && strstr(text, "TracerPid:") && !strstr(text, "TracerPid:\t0");
+#endif
+}
+
+// A debugger gets a crash first, and a crash reporter that starts later takes the handler's place.
+bool seesCrashes() {
+    for (int number : kFatalSignals) {
+        struct sigaction now = {};
+        POOLPROOF_SYSTEM_SIGACTION(number, nullptr, &now);
+        if (now.sa_sigaction != onSignal) return false;
+    }
+    return !isDebugged();
 }
 
 _Unwind_Reason_Code findTerminate(_Unwind_Context* context, void* isFound) {

@@ -22,6 +22,8 @@ uint64_t spareDisk;
 char askedPath[4096];
 char filePath[sizeof askedPath + 16];
 
+const char* pathInVariable() { return getenv("POOLPROOF_TRACE"); }
+
 // If a standard stream is closed, what the game prints must not land in the trace.
 int openAboveStreams(const char* path, int flags) {
     int first = open(path, flags | O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0666);

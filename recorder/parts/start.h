@@ -7,9 +7,9 @@ extern "C" void poolproofRealDelete(void*) __asm__("__real__ZdlPv");
 namespace poolproof {
 namespace {
 
-void complain(const char* subject, const char* problem) {
+void tell(const char* subject, const char* news) {
     char line[1400];
-    snprintf(line, sizeof line, "poolproof: %.1024s %s\n", subject, problem);
+    snprintf(line, sizeof line, "poolproof: %.1024s %s\n", subject, news);
     os::say(line);
 }
 
@@ -20,7 +20,7 @@ uint64_t megabytes(const char* variable, double standard) {
         char* end;
         value = strtod(text, &end);
         if (*end || !(value >= 0 && value <= 1e9)) {
-            complain(variable, "is not a number of megabytes, and is ignored");
+            tell(variable, "is not a number of megabytes, and is ignored");
             value = standard;
         }
     }
@@ -33,7 +33,7 @@ Stacks chooseStacks() {
     if (!text || !*text || strcmp(text, "frames") == 0) return fastest;
     if (strcmp(text, "unwind") == 0) return kUnwinder;
     if (strcmp(text, "none") == 0) return kNoStacks;
-    complain("POOLPROOF_STACKS", "is not frames, unwind or none, and is ignored");
+    tell("POOLPROOF_STACKS", "is not frames, unwind or none, and is ignored");
     return fastest;
 }
 
@@ -48,38 +48,53 @@ bool deleteCallsFree() {
 }
 #endif
 
-bool openTrace(const char* path) {
+// Opens the file, and gives it the header and any records that have waited in memory.
+bool moveToFile(const char* path) {
     Header earlier = {};
     uint32_t keptAs = 0;
     const Opening opening = os::openFile(path, &earlier, sizeof earlier, keptAs);
-    if (opening == kCannotOpen) complain(path, "cannot be written, so nothing is recorded");
-    if (opening == kInUse) complain(path, "is being written by another process, so this one is recorded beside it");
-    if (opening == kNotATrace) complain(path, "exists and is not a trace, so it is left alone and nothing is recorded");
+    if (opening == kCannotOpen) tell(path, "cannot be written, so nothing is recorded");
+    if (opening == kInUse) tell(path, "is being written by another process, so this one is recorded beside it");
+    if (opening == kNotATrace) tell(path, "exists and is not a trace, so it is left alone and nothing is recorded");
     if (opening == kCannotOpen || opening == kNotATrace) return false;
 
-    trace.position = sizeof(Header);
-    if (!mapHeader()) {
-        complain(path, "cannot be given any room, so nothing is recorded");
+    const Trace waiting = trace;
+    const size_t length = static_cast<size_t>(trace.position);
+    char* whole = mapHeader(0) ? static_cast<char*>(os::mapFile(0, length)) : nullptr;
+    if (!whole) {
+        trace = waiting;
+        tell(path, "cannot be given any room, so nothing is recorded");
         return false;
     }
-    memcpy(trace.header->magic, kMagic, kMagicSize);
-    trace.header->version = 1;
-    trace.header->engineVersion = POOLPROOF_VERSION;
-    trace.header->family = POOLPROOF_FAMILY;
-    trace.header->processId = os::processId();
-    trace.header->wayIn = kWayIn;
-    trace.header->stacks = static_cast<uint8_t>(stackMethod);
+    if (waiting.view) {
+        memcpy(whole, waiting.view, length);
+        os::deallocate(waiting.view, static_cast<size_t>(waiting.size));
+    }
+    os::unmapFile(whole, length);
+    trace.view = nullptr;
+    trace.isInMemory = false;
+    *trace.header = *waiting.header;
     if (earlier.signal || earlier.childSignal || earlier.ending == kStoppedAtUse) trace.header->earlierCrash = keptAs;
+    keepBudget = megabytes("POOLPROOF_KEEP_MB", 64);  // until now, to stop the game would have lost the trace
     return true;
 }
 
-bool startRecording() {
-    const char* path = getenv("POOLPROOF_TRACE");
-    if (!path || !*path) return false;
+// Without a path, the records wait in memory.
+bool startRecording(const char* path) {
+    static Header header;
     stackMethod = chooseStacks();
+    memcpy(header.magic, kMagic, kMagicSize);
+    header.version = 1;
+    header.engineVersion = POOLPROOF_VERSION;
+    header.family = POOLPROOF_FAMILY;
+    header.processId = os::processId();
+    header.wayIn = kWayIn;
+    header.stacks = static_cast<uint8_t>(stackMethod);
+    trace.header = &header;
+    trace.position = sizeof header;
     trace.limit = megabytes("POOLPROOF_LIMIT_MB", 8192);
-    keepBudget = megabytes("POOLPROOF_KEEP_MB", 64);
-    if (!openTrace(path)) return false;
+    trace.isInMemory = true;
+    if (path && !moveToFile(path)) return false;
     os::watchThreads(forgetThread);
     os::watchForks(beforeFork, afterFork, afterForkInChild);
     os::watchCrashes(onCrash, onRecovery);
@@ -91,18 +106,23 @@ bool startRecording() {
     return true;
 }
 
+void prepareFirstThread() {
+    if (!recording() || threadIsPrepared) return;
+    InRecorder inRecorder;
+    prepareThread();
+    snapshotBeforeStaticsEnd();
+}
+
 void start() {
     os::KeepError keepError;
     {
         Locked locked;
         if (state != kNotStarted) return;
-        const bool hasStarted = trace.firstHeader ? continueAfterFork() : startRecording();
+        const char* path = os::pathInVariable();
+        const bool hasStarted = trace.firstHeader ? continueAfterFork() : path && *path && startRecording(path);
         state = hasStarted ? kRecording : kIdle;
     }
-    if (!recording() || threadIsPrepared) return;
-    InRecorder inRecorder;
-    prepareThread();
-    snapshotBeforeStaticsEnd();
+    prepareFirstThread();
 }
 
 // An earlier event starts the recorder too. This is for a game in which none ever arrives: its
@@ -112,4 +132,48 @@ struct Starter {
 } starter;
 
 }  // namespace
+
+// -- What poolproof.h calls
+
+#if defined(_MSC_VER)
+#define POOLPROOF_EXPORTED __declspec(dllexport)
+#elif defined(_WIN32)
+#define POOLPROOF_EXPORTED  // to export one name would stop MinGW from exporting the engine
+#else
+#define POOLPROOF_EXPORTED __attribute__((visibility("default")))
+#endif
+
+POOLPROOF_EXPORTED void recordInMemory() {
+    start();
+    os::KeepError keepError;
+    {
+        Locked locked;
+        if (trace.position) return;  // a recording has been started already
+        if (startRecording(nullptr)) state = kRecording;
+    }
+    prepareFirstThread();
+}
+
+POOLPROOF_EXPORTED void recordInFolder(const char* folder) {
+    recordInMemory();
+    os::KeepError keepError;
+    InRecorder inRecorder;
+    Locked locked;
+    if (!recording() || !trace.isInMemory) return;
+    const size_t length = strlen(folder);
+    const bool needsSlash = length > 0 && !strchr("/\\", folder[length - 1]);
+    char path[4096];
+    snprintf(path, sizeof path, "%s%spoolproof.trace", folder, needsSlash ? "/" : "");
+    if (!moveToFile(path)) {
+        state = kIdle;
+        return;
+    }
+    trace.isOfApp = true;
+    expectKill();
+    tell(path, "is being recorded");
+    if (!trace.header->earlierCrash) return;
+    snprintf(path + strlen(path), sizeof path - strlen(path), ".%u", trace.header->earlierCrash);
+    tell(path, "is the trace of the last run, which crashed");
+}
+
 }  // namespace poolproof

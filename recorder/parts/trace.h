@@ -13,7 +13,7 @@ enum Record {
 enum Use { kVirtualCall, kRetainUse, kReleaseUse, kAutoreleaseUse, kDeleteUse, kMemoryAccess, kWriteUse };
 enum Stacks { kNoStacks, kFramePointers, kUnwinder };
 enum Ending { kNotKnown, kExit, kSizeLimit, kDiskFull, kStoppedAtUse, kSignal };
-enum Leaving { kImmediateExit = 1, kAskedToStop };
+enum Leaving { kImmediateExit = 1, kAskedToStop, kKilledAsApp = 4 };
 
 struct Header {
     char magic[kMagicSize];
@@ -40,6 +40,8 @@ struct Trace {
     char* view;  // of the file from `viewStart` to `size`
     uint64_t viewStart, position, size, limit;
     uint16_t threads;
+    bool isInMemory;  // until POOLPROOF_START names a folder
+    bool isOfApp;     // it has done so
 } trace;
 
 const uint64_t kViewAlignment = 64 * 1024;
@@ -59,12 +61,29 @@ void endForLackOfMemory() {
     os::say("poolproof: memory has run out, so the recording ends here\n");
 }
 
-// Maps the header of a file that has `trace.position` bytes, or none yet.
-bool mapHeader() {
+// Makes room for `trace.position` bytes in a file that has `size`, and maps its header.
+bool mapHeader(uint64_t size) {
     trace.size = trace.position + 8;
-    const bool hasRoom = os::growFile(trace.position == sizeof(Header) ? 0 : trace.position, trace.size);
-    trace.header = hasRoom ? static_cast<Header*>(os::mapFile(0, sizeof(Header))) : nullptr;
+    trace.header = os::growFile(size, trace.size) ? static_cast<Header*>(os::mapFile(0, sizeof(Header))) : nullptr;
     return trace.header != nullptr;
+}
+
+bool extendInMemory(uint64_t needed) {
+    const uint64_t kMost = 64 << 20;
+    const size_t size = static_cast<size_t>(2 * needed);
+    char* view = needed <= kMost ? static_cast<char*>(os::allocate(size)) : nullptr;
+    if (!view) {
+        state = kIdle;
+        os::say("poolproof: the game has not reached its POOLPROOF_START, so nothing is recorded\n");
+        return false;
+    }
+    if (trace.view) {
+        memcpy(view, trace.view, static_cast<size_t>(trace.position));
+        os::deallocate(trace.view, static_cast<size_t>(trace.size));
+    }
+    trace.view = view;
+    trace.size = size;
+    return true;
 }
 
 // Makes the file and its view reach `needed` bytes, or ends the recording.
@@ -75,6 +94,7 @@ bool extendTrace(uint64_t needed) {
         return false;
     }
     os::KeepError keepError;
+    if (trace.isInMemory) return extendInMemory(needed);
     uint64_t start = trace.position - trace.position % kViewAlignment;
     // Smaller steps use up what is left of a disk.
     for (uint64_t step = kStep; step >= 4096; step /= 8) {
@@ -151,6 +171,10 @@ void writeEvent(Record kind, uint32_t stack, Word address, uint32_t count, uint1
 
 void changeKind(uint64_t position, Record kind) {
     if (!trace.header) return;
+    if (trace.isInMemory) {
+        trace.view[position] = static_cast<char>(kind);
+        return;
+    }
     const size_t within = position % kViewAlignment;
     char* view = static_cast<char*>(os::mapFile(position - within, within + 1));
     if (!view) return;
@@ -177,14 +201,14 @@ void afterFork() {
 void afterForkInChild() {
     if (!trace.firstHeader) trace.firstHeader = trace.header;
     trace.header = nullptr;
-    if (recording()) state = lockedForFork ? kNotStarted : kIdle;
+    if (recording()) state = lockedForFork && !trace.isInMemory ? kNotStarted : kIdle;
     afterFork();
 }
 
 bool continueAfterFork() {
     if (trace.view) os::unmapFile(trace.view, static_cast<size_t>(trace.size - trace.viewStart));
     trace.view = nullptr;
-    if (!os::continueInCopy(trace.position) || !mapHeader()) {
+    if (!os::continueInCopy(trace.position) || !mapHeader(trace.position)) {
         os::say("poolproof: the trace cannot be copied, so this forked process is not recorded\n");
         return false;
     }

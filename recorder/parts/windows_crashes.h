@@ -38,6 +38,9 @@ void onAbort(int number) {
     if (earlierAbortHandler != SIG_DFL && earlierAbortHandler != SIG_IGN) earlierAbortHandler(number);
 }
 
+// Windows ends a program that has ruined its heap or its stack without calling any handler.
+bool seesCrashes() { return false; }
+
 void prepareThread() {}
 void noticeJump() {}
 bool isTerminating() { return static_cast<bool>(std::current_exception()); }

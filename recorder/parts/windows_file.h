@@ -8,7 +8,15 @@ namespace os {
 
 HANDLE file;
 
-wchar_t pathBeside[4096];
+const int kLongestPath = 4096;
+wchar_t pathBeside[kLongestPath];
+
+// In UTF-8, because the narrow form of the variable cannot hold every name.
+const char* pathInVariable() {
+    static char path[3 * kLongestPath];
+    const wchar_t* wide = _wgetenv(L"POOLPROOF_TRACE");
+    return wide && WideCharToMultiByte(CP_UTF8, 0, wide, -1, path, sizeof path, nullptr, nullptr) ? path : nullptr;
+}
 
 HANDLE openAlone(const wchar_t* path, DWORD how) {
     return CreateFileW(path, GENERIC_READ | GENERIC_WRITE, FILE_SHARE_READ, nullptr, how, 0, nullptr);
@@ -17,7 +25,7 @@ HANDLE openAlone(const wchar_t* path, DWORD how) {
 // Makes the first of PATH.1, PATH.2 and so on that does not exist, and opens it. `pathBeside` names it.
 HANDLE createBeside(const wchar_t* path, uint32_t& number) {
     for (number = 1;; ++number) {
-        if (swprintf(pathBeside, sizeof pathBeside / sizeof *pathBeside, L"%ls.%u", path, number) < 0) return INVALID_HANDLE_VALUE;
+        if (swprintf(pathBeside, kLongestPath, L"%ls.%u", path, number) < 0) return INVALID_HANDLE_VALUE;
         HANDLE created = openAlone(pathBeside, CREATE_NEW);
         if (created != INVALID_HANDLE_VALUE || GetLastError() != ERROR_FILE_EXISTS) return created;
     }
@@ -36,10 +44,9 @@ uint32_t moveAside(const wchar_t* path) {
 
 // Opens an empty file at the path. An earlier trace there becomes PATH.`keptAs`, and its header is
 // read. With kInUse, another process is writing that trace, and the file opened is one beside it.
-Opening openFile(const char*, void* earlierHeader, size_t headerSize, uint32_t& keptAs) {
-    // Read again, because the narrow form of the variable cannot hold every name.
-    const wchar_t* path = _wgetenv(L"POOLPROOF_TRACE");
-    if (!path) return kCannotOpen;
+Opening openFile(const char* utf8, void* earlierHeader, size_t headerSize, uint32_t& keptAs) {
+    static wchar_t path[kLongestPath];
+    if (!MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, utf8, -1, path, kLongestPath)) return kCannotOpen;
     for (;;) {
         file = openAlone(path, OPEN_ALWAYS);
         if (file == INVALID_HANDLE_VALUE) {

@@ -44,6 +44,7 @@ const PARTS: &[(&str, &str)] = &[
 /// Each name and text.
 pub fn files() -> Vec<(&'static str, String)> {
     let whole = [
+        shipped!("poolproof.h"),
         shipped!("poolproof_hooks.h"),
         ("README.poolproof.md", include_str!("../../../recorder/README.md")),
     ];

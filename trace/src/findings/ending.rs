@@ -92,6 +92,9 @@ fn unseen_end(header: &Header) -> String {
             Some(Leaving::ImmediateExit(_)) => "the game left through `_exit`".to_owned(),
             Some(Leaving::AskedToStop(signal)) => format!("the game was killed by signal {signal}"),
             Some(Leaving::Replaced) => "the game was replaced through `exec`".to_owned(),
+            Some(Leaving::KilledAsApp) => "the app is still running, or was killed: by its own \
+                quit, by the user, or by the system, as for lack of memory"
+                .to_owned(),
             None => "the game crashed unseen, was killed, or is still running".to_owned(),
         },
     }

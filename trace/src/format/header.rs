@@ -112,6 +112,8 @@ pub enum Leaving {
     AskedToStop(u8),
     /// It became another recorded program, by `exec`.
     Replaced,
+    /// It is an app, which ends by being killed, and a crash would have been seen.
+    KilledAsApp,
 }
 
 impl Header {
@@ -205,6 +207,7 @@ impl Header {
                 1 => Some(Leaving::ImmediateExit(leaving_code)),
                 2 => Some(Leaving::AskedToStop(leaving_code)),
                 3 => Some(Leaving::Replaced),
+                4 => Some(Leaving::KilledAsApp),
                 _ => None,
             },
             process_id,
@@ -240,6 +243,7 @@ impl Header {
             Some(Leaving::ImmediateExit(status)) => [1, status],
             Some(Leaving::AskedToStop(signal)) => [2, signal],
             Some(Leaving::Replaced) => [3, 0],
+            Some(Leaving::KilledAsApp) => [4, 0],
         });
         out.extend(code.to_le_bytes());
         out.extend(self.earlier_crash.to_le_bytes());
