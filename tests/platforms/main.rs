@@ -5,7 +5,10 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod command;
+mod compiles;
 mod msvc;
+mod phone;
 mod score;
 mod tools;
 mod windows;

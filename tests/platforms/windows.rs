@@ -1,7 +1,11 @@
-//! The game as MSVC would build it, under Wine.
+//! The game as MSVC and MinGW build it, under Wine.
 
 use crate::msvc::{Build, Machine};
 use crate::score::assert_within_one_of_linux;
+use crate::support::game::{ENGINE_SOURCES, Game, folder_with_recorder};
+use crate::tools::run;
+use crate::wine;
+use std::process::Command;
 
 fn assert_scores(name: &str, build: Build) {
     let game = build.make(name);
@@ -24,4 +28,23 @@ fn an_engine_in_a_dll() {
 #[ignore = "needs .ci/cross-tools"]
 fn an_engine_in_a_32_bit_dll() {
     assert_scores("msvc-dll-32", Build { is_dll: true, machine: Machine::X86, ..Build::STATIC });
+}
+
+#[test]
+#[ignore = "needs .ci/cross-tools"]
+fn mingw() {
+    let folder = folder_with_recorder("mingw", "3.17");
+    let (recorder, program) = (folder.join("poolproof"), folder.join("game.exe"));
+    let flags =
+        "-std=c++11 -Wall -Werror -g -static -DSTANDIN_3_17 -DPOOLPROOF_HOOKS -Itests/standin";
+    run(Command::new("x86_64-w64-mingw32-g++-posix")
+        .args(flags.split(' '))
+        .arg(format!("-I{}", recorder.display()))
+        .args(ENGINE_SOURCES)
+        .arg("tests/game/main.cpp")
+        .arg(recorder.join("poolproof_recorder.cpp"))
+        .arg("-o")
+        .arg(&program));
+    let game = Game { name: "mingw".to_owned(), program, runner: wine::runner() };
+    assert_within_one_of_linux("mingw", |bug| game.play(bug));
 }

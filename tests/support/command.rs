@@ -2,6 +2,7 @@
 
 use snapbox::cmd::Command;
 use std::ffi::OsStr;
+use std::process::Output;
 
 pub const POOLPROOF: &str = env!("CARGO_BIN_EXE_poolproof");
 
@@ -18,12 +19,17 @@ pub fn poolproof(args: &[impl AsRef<OsStr>]) -> Run {
 
 pub fn with_input(args: &[impl AsRef<OsStr>], input: impl AsRef<[u8]>) -> Run {
     let command = Command::new(POOLPROOF).args(args).env_remove("CLICOLOR_FORCE");
-    let output = command.stdin(input.as_ref()).output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    Run {
-        status: output.status.code().unwrap(),
-        out: text(output.stdout),
-        err: text(output.stderr),
+    Run::from(command.stdin(input.as_ref()).output().unwrap())
+}
+
+impl From<Output> for Run {
+    fn from(output: Output) -> Run {
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Run {
+            status: output.status.code().unwrap(),
+            out: text(output.stdout),
+            err: text(output.stderr),
+        }
     }
 }
 
