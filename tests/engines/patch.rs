@@ -218,7 +218,7 @@ fn a_line_that_cannot_be_placed_is_named_and_nothing_is_written() {
 
     let utf16 = project.text(REF).encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
     fs::write(project.path(REF), utf16).unwrap();
-    project.assert_refused(&["CCRef.cpp: save it as UTF-8"]);
+    project.assert_refused(&["CCRef.cpp: it has NUL bytes", "save it as UTF-8"]);
 }
 
 #[test]

@@ -79,7 +79,7 @@ impl Source {
     fn read(path: PathBuf) -> Result<Source, Unusable> {
         let text = fs::read(&path).map_err(|error| Unusable::io("read", &path, &error))?;
         let cure = if text.contains(&0) {
-            "save it as UTF-8, and not UTF-16"
+            "it has NUL bytes, as UTF-16 has; save it as UTF-8"
         } else if text.contains(&b'\r') && !text.contains(&b'\n') {
             "end its lines with LF or CRLF, and not CR"
         } else {
