@@ -292,12 +292,15 @@ function(poolproof_record game)
   endif()
   if(hooks)
     _poolproof_require_hooks(${engine} "${folder}")
-    target_compile_definitions(${engine} PRIVATE POOLPROOF_HOOKS)
   endif()
 
   _poolproof_callers(callers ${game} ${engine})
   foreach(target ${callers})
     _poolproof_prepare(${target} "${folder}" ${hooks})
+    # The game's own files may have POOLPROOF_HOOK_MALLOC, unless a DLL hides the recorder from them.
+    if(hooks AND (target STREQUAL engine OR NOT (WIN32 AND engine_type STREQUAL "SHARED_LIBRARY")))
+      target_compile_definitions(${target} PRIVATE POOLPROOF_HOOKS)
+    endif()
   endforeach()
 
   # There must be one recorder, where the engine's own calls can reach it.

@@ -55,7 +55,8 @@ fn cmake_serves_a_precompiled_header_a_unity_build_and_an_extension() {
     assert!(!compiling(&project, "poolproof_recorder.cpp").contains("cmake_pch"));
     assert!(compiling(&project, "spine").contains("-fno-omit-frame-pointer"));
     assert!(!compiling(&project, "png").contains("-fno-omit-frame-pointer"));
-    assert!(compiling(&project, "game.dir/Unity").contains("my game/poolproof"));
+    let game = compiling(&project, "game.dir/Unity");
+    assert!(game.contains("my game/poolproof") && game.contains("-DPOOLPROOF_HOOKS"), "{game}");
 }
 
 #[test]
