@@ -164,7 +164,7 @@ impl Run<'_> {
             Scenario::transcript(&format!("random-{}-{at}", campaign.seed), &program).to_string()
         };
         let scenarios: Vec<_> = short.take(MOST_PROGRAMS).map(print).collect();
-        Output::Transcript.write(path, &scenarios.join("\n"), self.console)?;
+        Output::Transcript.write(path, scenarios.join("\n"), self.console)?;
         self.console.say(words::recorded(scenarios.len(), path));
         Ok(())
     }
@@ -257,7 +257,7 @@ impl Run<'_> {
             self.console.say(words::not_saved(path));
             return Ok(());
         };
-        Output::Scenario.write(path, &first.to_string(), self.console)?;
+        Output::Scenario.write(path, first.to_string(), self.console)?;
         let has_command = !self.args.subject.command.is_empty();
         self.console.say(words::saved(path, first.reproducible, has_command));
         Ok(())
