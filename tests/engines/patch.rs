@@ -116,7 +116,7 @@ fn a_patched_engine_records_and_the_scan_sees_its_malloc() {
     let trace = project.path("dead.trace");
     let run = poolproof(&["record", "-o", &trace, "--", game.to_str().unwrap(), "use it dead"]);
     // The way from the static to the object leads through a block from `malloc`.
-    run.shows(1, &["static fleet still pointed at it"]);
+    run.shows(1, &["static fleet still pointed at it", ", 1 fault"]);
 }
 
 #[test]

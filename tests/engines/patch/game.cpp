@@ -8,7 +8,7 @@ Ref** fleet;
 int main(int arguments, char**) {
     new AutoreleasePool(0);
     Ref* ship = new Ship;
-    ship->retain(1);
+    ship->retain();
     ship->autorelease();
     {
         AutoreleasePool inner("inner");
