@@ -5,8 +5,8 @@
 // Earlier versions would need -ldl. AddressSanitizer gives each thread a signal stack itself.
 #if __GLIBC_PREREQ(2, 34) && !defined(POOLPROOF_SANITIZED)
 #define POOLPROOF_STARTS_THREADS
-#include <dlfcn.h>
-#include <threads.h>
+// Declared here, because a game may have a threads.h of its own.
+extern "C" void poolproofCreateThread() __asm__("thrd_create");
 #endif
 
 namespace poolproof {
@@ -126,7 +126,7 @@ POOLPROOF_STAND_IN void _Exit(int status) noexcept { _exit(status); }
 
 // A static program has no next library. It has the real function under this name, once `thrd_create` has fetched it.
 extern "C" __attribute__((weak)) int __pthread_create(pthread_t*, const pthread_attr_t*, void* (*)(void*), void*) noexcept;
-__attribute__((used)) static const auto kPoolproofFetchesThreads = &thrd_create;
+__attribute__((used)) static const auto kPoolproofFetchesThreads = &poolproofCreateThread;
 
 // Without a signal stack, a thread that overflows its own stack ends the game unseen.
 POOLPROOF_STAND_IN int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*run)(void*), void* argument) noexcept {
