@@ -2,41 +2,18 @@
 #![cfg(target_os = "linux")]
 
 use crate::support::command::{Run, poolproof};
-use crate::support::game::{Build, Game, Played, bugs_in};
+use crate::support::game::{Build, Game, Played};
+use crate::support::holders::{
+    KEEP_LITTLE, LEAKS, assert_names_each_use, assert_names_every_leak, guilty,
+};
 use poolproof_trace::Trace;
 use serde_json::Value;
-use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::sync::LazyLock;
 
 const HOLDERS: Build = Build { main: "tests/holders/main.cpp", ..Build::PLAIN };
-const LEAKS: [&str; 8] = [
-    "behind-a-leak",
-    "cycle",
-    "listeners",
-    "needed-retain",
-    "owner",
-    "pile",
-    "plain-owner",
-    "static-function",
-];
-/// Each use of a dead object, with words from its message or its help.
-const USES: [(&str, &str); 7] = [
-    ("listener", "unregister this with `removeEventListener`"),
-    ("observer", "unregister this before"),
-    ("setter", "retain the new object before you release the old one"),
-    ("loop", "finish the loop first"),
-    ("member", "clear Street::target_ when"),
-    ("late-use", "Street::boss_ keeps the pointer and no reference"),
-    ("write", "was written to after its death"),
-];
-
 static GAME: LazyLock<Game> = LazyLock::new(|| HOLDERS.make("holders"));
 static LEAKING: LazyLock<Played> = LazyLock::new(|| GAME.play("every-leak"));
-
-fn guilty() -> BTreeMap<String, Vec<String>> {
-    bugs_in("tests/holders", "guilty")
-}
 
 fn leak(name: &str) -> &'static Value {
     let position = LEAKING.causes().iter().position(|cause| guilty()[name].contains(cause));
@@ -51,21 +28,6 @@ fn json(run: &Run) -> Vec<Value> {
     run.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
-fn assert_names_every_leak(played: &Played) {
-    let wanted: BTreeSet<String> = LEAKS.iter().flat_map(|&name| guilty()[name].clone()).collect();
-    assert_eq!(BTreeSet::from_iter(played.causes()), wanted, "{:#?}", played.mistakes);
-}
-
-fn assert_names_each_use(game: &Game) {
-    assert_eq!(game.play("").causes(), [""; 0]);
-    for (name, words) in USES {
-        let played = game.play_with(name, &["--keep-mb", "1"]);
-        assert_eq!(played.causes(), guilty()[name], "{name}: {:#?}", played.mistakes);
-        let said = format!("{} {}", played.mistakes[0]["message"], played.mistakes[0]["fix"]);
-        assert!(said.contains(words), "{name}: {said}");
-    }
-}
-
 #[test]
 fn one_killed_run_names_every_leak_and_no_other_line() {
     assert_names_every_leak(&LEAKING);
@@ -73,7 +35,8 @@ fn one_killed_run_names_every_leak_and_no_other_line() {
 
 #[test]
 fn a_late_use_is_traced_to_what_kept_the_pointer_and_gets_help_that_fits() {
-    assert_names_each_use(&GAME);
+    assert_eq!(GAME.play("").causes(), [""; 0]);
+    assert_names_each_use(|bug| GAME.play_with(bug, KEEP_LITTLE));
 }
 
 #[test]
@@ -85,7 +48,8 @@ fn the_same_holds_when_optimized_and_with_hooks() {
     ] {
         let game = build.make(name);
         assert_names_every_leak(&game.play("every-leak"));
-        assert_names_each_use(&game);
+        assert_eq!(game.play("").causes(), [""; 0]);
+        assert_names_each_use(|bug| game.play_with(bug, KEEP_LITTLE));
     }
 }
 

@@ -6,6 +6,7 @@ pub mod command;
 pub mod cpp;
 pub mod exercise;
 pub mod game;
+pub mod holders;
 
 use poolproof_check::{Finding, check};
 use poolproof_harness::scenario::{Scenario, Source, parse};
