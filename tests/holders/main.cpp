@@ -43,4 +43,5 @@ int main(int argc, char** argv) {
     isExiting = true;
     director()->end();
     director()->mainLoop();
+    return 0;
 }

@@ -3,6 +3,7 @@
 use crate::msvc::{Build, Machine};
 use crate::score::assert_within_one_of_linux;
 use crate::support::game::{ENGINE_SOURCES, Game, folder_with_recorder};
+use crate::support::holders::{KEEP_LITTLE, assert_names_each_use, assert_names_every_leak};
 use crate::tools::run;
 use crate::wine;
 use std::process::Command;
@@ -28,6 +29,16 @@ fn an_engine_in_a_dll() {
 #[ignore = "needs .ci/cross-tools"]
 fn an_engine_in_a_32_bit_dll() {
     assert_scores("msvc-dll-32", Build { is_dll: true, machine: Machine::X86, ..Build::STATIC });
+}
+
+#[test]
+#[ignore = "needs .ci/cross-tools"]
+fn the_scan_sees_the_memory_of_the_game_from_a_32_bit_dll() {
+    let main = "tests/platforms/msvc/holders.cpp";
+    let game = Build { main, is_dll: true, machine: Machine::X86, flags: &["-Itests"] }
+        .make("msvc-holders");
+    assert_names_every_leak(&game.play("every-leak"));
+    assert_names_each_use(|bug| game.play_with(bug, KEEP_LITTLE));
 }
 
 #[test]

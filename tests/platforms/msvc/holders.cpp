@@ -1,0 +1,11 @@
+// The game of tests/holders, killed in the way that Windows has.
+#include <windows.h>
+
+#include <csignal>
+
+namespace std {
+void kill() { TerminateProcess(GetCurrentProcess(), 0); }
+}
+#define raise(signal) kill()
+
+#include "holders/main.cpp"
