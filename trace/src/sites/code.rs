@@ -2,16 +2,40 @@
 
 use super::name::{Name, Role};
 use crate::format::{Frame, FrameId, Trace};
+use crate::paths;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-const ENGINE_NAMESPACES: [&str; 6] =
-    ["cocos2d", "ax", "axmol", "cocostudio", "cocosbuilder", "CocosDenshion"];
-const LIBRARY_NAMESPACES: [&str; 4] = ["std", "__gnu_cxx", "__cxxabiv1", "poolproof"];
-const LIBRARY_FUNCTIONS: [&str; 6] =
-    ["_ZSt", "__wrap_", "__libc", "__GI_", "__asan", "__interceptor"];
-const LIBRARY_FOLDERS: [&str; 4] =
-    ["/usr/include/", "/usr/lib/", "/include/c++/", "/libsanitizer/"];
+/// The engines' own, and those of the extensions that come with them.
+const ENGINE_NAMESPACES: [&str; 9] = [
+    "cocos2d",
+    "ax",
+    "axmol",
+    "cocostudio",
+    "cocosbuilder",
+    "CocosDenshion",
+    "spine",
+    "fairygui",
+    "dragonBones",
+];
+/// The folders beside the engine's own that come with it.
+const ENGINE_FOLDERS: [&str; 4] = ["extensions/", "external/", "thirdparty/", "3rdparty/"];
+const LIBRARY_NAMESPACES: [&str; 6] =
+    ["std", "__gnu_cxx", "__cxxabiv1", "stdext", "Concurrency", "poolproof"];
+const LIBRARY_FUNCTIONS: [&str; 7] =
+    ["_ZSt", "__wrap_", "__libc", "__GI_", "__asan", "__interceptor", "__scrt_"];
+/// In lower case. The last five are Microsoft's: its headers, its SDK, and the runtime that it built.
+const LIBRARY_FOLDERS: [&str; 9] = [
+    "/usr/include/",
+    "/usr/lib/",
+    "/include/c++/",
+    "/libsanitizer/",
+    "/vc/tools/msvc/",
+    "/vc/include/",
+    "/windows kits/",
+    "/vctools/crt/",
+    "/crts/ucrt/",
+];
 /// Without the `CC` or `__` of older versions.
 const CONTAINERS: [&str; 7] =
     ["Vector", "Map", "StringMap", "RefPtr", "Array", "Dictionary", "Set"];
@@ -123,40 +147,46 @@ impl Codes {
 }
 
 /// Where the engine's sources lie, going by the frames in its namespace.
-struct Sources<'a> {
-    files: FxHashSet<&'a str>,
-    /// The folder above `base` or `cocoa`, if the engine is laid out as the real ones are.
-    root: Option<&'a str>,
+struct Sources {
+    /// All paths are comparable ones.
+    files: FxHashSet<String>,
+    /// If the engine is laid out as the real ones are: the folder above `base` or `cocoa`, and those
+    /// that come with it.
+    roots: Vec<String>,
 }
 
-impl<'a> Sources<'a> {
-    fn of(frames: &[(&'a Frame, Name)]) -> Self {
-        let mut sources = Sources { files: FxHashSet::default(), root: None };
+impl Sources {
+    fn of(frames: &[(&Frame, Name)]) -> Self {
+        let (mut files, mut root) = (FxHashSet::default(), None);
         for (frame, name) in frames.iter().filter(|(_, name)| is_engines(name)) {
-            sources.files.insert(&frame.file);
+            let file = paths::comparable(&frame.file);
             if name.scope().ends_with("AutoreleasePool") {
-                let folder = ["/base/", "/cocoa/"].iter().find_map(|f| frame.file.rfind(f));
-                sources.root = sources.root.or(folder.map(|at| &frame.file[..=at]));
+                let folder = ["/base/", "/cocoa/"].iter().find_map(|f| file.rfind(f));
+                root = root.or(folder.map(|at| file[..at].to_owned()));
             }
+            files.insert(file);
         }
-        sources
+        let above = root.as_ref().and_then(|root| Some(&root[..=root.rfind('/')?]));
+        let beside =
+            above.into_iter().flat_map(|above| ENGINE_FOLDERS.map(|it| format!("{above}{it}")));
+        Sources { files, roots: beside.chain(root.iter().map(|root| format!("{root}/"))).collect() }
     }
 
     fn code(&self, frame: &Frame, name: &Name) -> Code {
-        let file = frame.file.as_str();
         if is_engines(name) {
             return if container_kind(name).is_some() { Code::Container } else { Code::Engine };
         }
+        let file = paths::comparable(&frame.file);
+        let lower = file.to_lowercase();
         let is_library = frame.line == 0
             || is_librarys(frame, name)
-            || LIBRARY_FOLDERS.iter().any(|folder| file.contains(folder))
-            || [".c", ".S"].iter().any(|ending| file.ends_with(ending))
-            || file.rsplit(['/', '\\']).next().is_some_and(|name| name.starts_with("poolproof_"));
-        let is_under_root = self.root.and_then(|root| file.strip_prefix(root));
+            || LIBRARY_FOLDERS.iter().any(|folder| lower.contains(folder))
+            || [".c", ".S", ".asm"].iter().any(|ending| file.ends_with(ending))
+            || paths::file_name(&file).starts_with("poolproof_");
         if is_library {
             Code::Library
-        } else if is_under_root.is_some_and(|rest| !rest.starts_with("../"))
-            || (name.scope().is_empty() && name.last() != "main" && self.files.contains(file))
+        } else if self.roots.iter().any(|root| file.starts_with(root))
+            || (name.scope().is_empty() && name.last() != "main" && self.files.contains(&file))
         {
             Code::Engine
         } else {
@@ -212,4 +242,46 @@ fn container_kind(name: &Name) -> Option<&'static str> {
     }
     let class = name.scope().trim_start_matches("CC").trim_start_matches('_');
     CONTAINERS.into_iter().find(|&kind| kind == class)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Code, Frame, Name, Sources};
+
+    #[test]
+    fn code_is_told_apart_by_the_paths_of_windows() {
+        let msvc = r"C:\Program Files\Microsoft Visual Studio\2022\Community\VC\Tools\MSVC\14.38";
+        let cases = [
+            (
+                "ax::AutoreleasePool::clear()",
+                r"D:\Axmol\core\base\AutoreleasePool.cpp",
+                Code::Engine,
+            ),
+            ("{lambda}::operator()()", r"d:\axmol\core\2d\node.cpp", Code::Engine),
+            ("spine::SkeletonAnimation::create()", r"E:\spine\SkeletonAnimation.cpp", Code::Engine),
+            ("efk::EffectEmitter::create()", r"D:\Axmol\extensions\Effekseer\a.cpp", Code::Engine),
+            ("Hud::init()", r"D:\Axmol\core\..\games\Source\Hud.cpp", Code::Game),
+            ("Tween::init()", r"D:\Game\Source\extensions\Tween.cpp", Code::Game),
+            (
+                "operator new(unsigned int)",
+                &format!(r"{msvc}\include\vcruntime_new.h"),
+                Code::Library,
+            ),
+            (
+                "invoke_main()",
+                r"D:\a\_work\1\s\src\vctools\crt\vcstartup\exe_common.inl",
+                Code::Library,
+            ),
+        ];
+        let frames = cases.map(|(function, file, _)| Frame {
+            function: function.into(),
+            file: file.into(),
+            line: 1,
+        });
+        let named = frames.each_ref().map(|frame| (frame, Name::parse(&frame.function)));
+        let sources = Sources::of(&named);
+        for ((frame, name), (_, _, code)) in named.iter().zip(cases) {
+            assert_eq!(sources.code(frame, name), code, "{frame:?}");
+        }
+    }
 }
