@@ -359,7 +359,7 @@ pub struct Question {
     /// How to print the answer
     #[arg(long, value_enum, default_value_t = Format::Human, value_parser = human_or_json())]
     pub format: Format,
-    /// A folder with the game's unstripped program and libraries, or one such file; may be repeated
+    /// The game's build folder, or an unstripped program, .pdb or .dSYM; may be repeated
     #[arg(long, value_name = "DIR")]
     pub symbols: Vec<PathBuf>,
 }
@@ -399,7 +399,7 @@ pub struct Reading {
     /// Where Markdown links to the rules point
     #[arg(long, value_name = "URL", default_value = "SPEC.md")]
     pub spec_url: String,
-    /// A folder with the game's unstripped program and libraries, or one such file; may be repeated
+    /// The game's build folder, or an unstripped program, .pdb or .dSYM; may be repeated
     #[arg(long, value_name = "DIR")]
     pub symbols: Vec<PathBuf>,
 }
