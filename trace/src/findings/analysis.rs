@@ -196,15 +196,14 @@ fn flaw_of(shape: &Shape, sites: &CallSites) -> Option<(StackFlaw, StackId)> {
     let mut paired = shape.lines.iter().filter(|line| line.call != Call::Drain);
     let hidden = paired.find_map(|line| Some((sites.flaw(line.call, line.stack)?, line.stack)));
     hidden
-        .or_else(|| Some((StackFlaw::TailCall, shared_call(shape, sites)?)))
+        .or_else(|| Some((sites.unseen_flaw?, shared_call(shape, sites)?)))
         .or_else(|| Some((StackFlaw::Merged, merged_call(shape, sites)?)))
 }
 
 /// Where any stack may lack its asker: the first call that gives the object an owner other than
 /// the game's `new`. With that owner alone, every release is its own.
 fn shared_call(shape: &Shape, sites: &CallSites) -> Option<StackId> {
-    let mut lines = shape.lines.iter().filter(|_| sites.hides_tail_calls);
-    let shared = lines.find(|line| {
+    let shared = shape.lines.iter().find(|line| {
         line.call == Call::Retain
             || (line.call == Call::New
                 && sites.of(Call::New, line.stack).ownership != Ownership::Own)

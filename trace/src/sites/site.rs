@@ -1,6 +1,7 @@
 //! Reduces a stack to the function that asked, and the lines of the game beneath it.
 
 use super::code::{Code, Codes, Function, TAIL_CALL, Word};
+use super::flaw::StackFlaw;
 use super::lineage::Lineage;
 use super::name::Role;
 use crate::format::{ClassId, FrameId, StackId, Trace};
@@ -70,8 +71,8 @@ pub struct CallSites<'a> {
     pub main_loop: FxHashSet<FrameId>,
     /// Whether the compiler has left functions out of the stacks.
     pub has_tail_calls: bool,
-    /// Whether it has, and nothing shows of which stacks.
-    pub hides_tail_calls: bool,
+    /// Why functions are missing, if nothing shows from which stacks.
+    pub unseen_flaw: Option<StackFlaw>,
     calls: Vec<OnceCell<CallSite>>,
     /// By the stack of a making: the class that is made there, and the site of the `new`.
     makings: FxHashMap<StackId, (Option<Word>, CallSite)>,
@@ -90,7 +91,7 @@ impl<'a> CallSites<'a> {
             lineage: Lineage::default(),
             main_loop,
             has_tail_calls: false,
-            hides_tail_calls: false,
+            unseen_flaw: None,
             calls: (0..=trace.stack_count()).map(|_| OnceCell::new()).collect(),
             makings: FxHashMap::default(),
         };
@@ -113,15 +114,22 @@ impl<'a> CallSites<'a> {
         }
     }
 
-    /// Takes the stack of a destruction that a release caused. `release` ends in `delete this`, so
-    /// a compiler that makes tail calls leaves it out.
+    /// Takes the stack of a destruction that a release caused. Without hooks `release` ends in
+    /// `delete this`, so a compiler that makes tail calls leaves it out.
     pub fn note_destruction(&mut self, stack: Option<StackId>) {
-        let lacks_release =
-            stack.is_some_and(|stack| !self.functions(stack).any(|function| function.is_release));
+        let lacks_release = |&stack: &StackId| !self.functions(stack).any(|it| it.is_release);
+        let flaw = stack.filter(lacks_release).map(|stack| {
+            // By its name, since the destructor of a local class has no role.
+            let outermost = self.functions(stack).last();
+            match outermost.is_none_or(|it| self.codes.text(it.name).contains("::~")) {
+                true => StackFlaw::Broken,
+                false => StackFlaw::TailCall,
+            }
+        });
         let are_marked =
             self.codes.functions().iter().any(|f| self.codes.text(f.name) == TAIL_CALL);
-        self.has_tail_calls = lacks_release || are_marked;
-        self.hides_tail_calls = lacks_release && !are_marked;
+        self.has_tail_calls = flaw.is_some() || are_marked;
+        self.unseen_flaw = flaw.filter(|_| !are_marked);
     }
 
     pub fn of(&self, call: Call, stack: StackId) -> &CallSite {

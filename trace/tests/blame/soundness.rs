@@ -194,6 +194,20 @@ fn tail_calls_that_could_be_anywhere_allow_no_verdict() {
     assert_refuses(play, "-fno-optimize-sibling-calls");
 }
 
+#[test]
+fn a_stack_that_ends_in_a_destructor_is_not_put_down_to_tail_calls() {
+    let mut play = Play::default();
+    let coin = play.create("Coin", "Level::drop:10");
+    play.add_child(coin, "Level::drop:11");
+    play.frame();
+    play.event(Kind::Release, coin, 1, "Level::sweep:20");
+    let destructor = Frame { function: "Coin::~Coin()".into(), file: "game.cpp".into(), line: 5 };
+    let (stack, class) = (play.writer.stack(&[destructor]), play.writer.class("Coin"));
+    let kind = Kind::Destroyed;
+    play.writer.event(Event { kind, stack, address: coin, count: 0, class, thread: 1 });
+    assert_refuses(play, "-funwind-tables");
+}
+
 /// A healthy run, and a child whose parent lets go of it from a stack that starts with `frames`.
 fn with_a_removal_from(frames: &[(&str, u32)]) -> (Play, u64) {
     let mut play = Play::default();
