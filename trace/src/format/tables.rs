@@ -30,6 +30,18 @@ pub struct Stack {
     pub is_of_an_event: bool,
 }
 
+impl Stack {
+    /// The instructions from the hooked function on. On Apple's systems a constructor is two
+    /// functions, so the stack starts in the hook's outer one. `function` names an instruction's.
+    pub fn past_the_hook<'a>(&self, function: impl Fn(u64) -> Option<&'a str>) -> &[u64] {
+        let is_hook = |at| function(at).is_some_and(|it| it.starts_with("poolproof::Hook::Hook"));
+        match &*self.instructions {
+            [first, rest @ ..] if self.starts_in_engine && is_hook(*first) => rest,
+            all => all,
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Tables {
     pub modules: Vec<Module>,

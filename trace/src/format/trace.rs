@@ -123,7 +123,9 @@ impl Trace {
 
     pub(crate) fn set_symbols(&mut self, symbols: SymbolTable) {
         let expand = |stack: &Stack| {
-            let frames = stack.instructions.iter().flat_map(|&at| symbols.frames_at(at));
+            let function =
+                |at| Some(&*symbols.frames[symbols.frames_at(at).last()?.0 as usize].function);
+            let frames = stack.past_the_hook(function).iter().flat_map(|&at| symbols.frames_at(at));
             frames.skip(stack.starts_in_engine.into()).copied().collect()
         };
         self.expanded = self.tables.stacks.iter().map(expand).collect();

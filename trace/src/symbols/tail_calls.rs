@@ -40,10 +40,11 @@ fn counting_stacks(trace: &Trace) -> FxHashSet<StackId> {
 /// The instruction that seems to have called the engine. There is none if a hook was inlined.
 fn call_into_engine(trace: &Trace, stack: StackId, symbols: &BTreeMap<u64, Symbol>) -> Option<u64> {
     let stack = trace.tables.stacks.get((stack.0 as usize).checked_sub(1)?)?;
-    let first = *stack.instructions.first()?;
+    let instructions = stack.past_the_hook(|at| Some(&symbols.get(&at)?.frames.last()?.function));
+    let first = *instructions.first()?;
     if !stack.starts_in_engine {
         return Some(first);
     }
     let is_inlined = symbols.get(&first).is_some_and(|symbol| symbol.frames.len() > 1);
-    stack.instructions.get(1).copied().filter(|_| !is_inlined)
+    instructions.get(1).copied().filter(|_| !is_inlined)
 }
