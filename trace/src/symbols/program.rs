@@ -95,9 +95,9 @@ pub fn symbols(
     Ok(wanted.ask(&mut lines.ok_or("its DWARF is damaged")?, &tables, base))
 }
 
-/// The bytes of a section, unless they are compressed.
-pub fn plain_section<'a>(file: &File<'a>, name: &str) -> Option<&'a [u8]> {
-    file.section_by_name(name).filter(is_plain)?.data().ok()
+/// The bytes of a section. There are none if it is absent or compressed.
+pub fn plain_section<'a>(file: &File<'a>, name: &str) -> object::Result<&'a [u8]> {
+    file.section_by_name(name).filter(is_plain).map_or(Ok(&[]), |section| section.data())
 }
 
 fn is_plain<'a>(section: &impl ObjectSection<'a>) -> bool {

@@ -39,8 +39,8 @@ impl<'a> LineTable<'a> {
         let load = |id: SectionId| {
             // The places of variables are large, and of no use here.
             let is_needed = !matches!(id, SectionId::DebugLoc | SectionId::DebugLocLists);
-            let bytes = if is_needed { plain_section(file, id.name()) } else { None };
-            Ok::<_, gimli::Error>(Reader::new(bytes.unwrap_or_default(), endian))
+            let bytes = if is_needed { plain_section(file, id.name())? } else { &[] };
+            object::Result::Ok(Reader::new(bytes, endian))
         };
         let dwarf = Arc::new(Dwarf::load(load).ok()?);
         let context = Context::from_arc_dwarf(dwarf.clone()).ok()?;
