@@ -5,11 +5,14 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod apple;
 mod command;
 mod compiles;
 mod msvc;
 mod phone;
+mod relocation;
 mod score;
+mod symbols;
 mod tools;
 mod windows;
 mod wine;
