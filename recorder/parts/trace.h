@@ -70,7 +70,7 @@ bool mapHeader(uint64_t size) {
 
 bool extendInMemory(uint64_t needed) {
     const uint64_t kMost = 64 << 20;
-    const size_t size = static_cast<size_t>(2 * needed);
+    const size_t size = static_cast<size_t>(2 * needed < kMost ? 2 * needed : kMost);
     char* view = needed <= kMost ? static_cast<char*>(os::allocate(size)) : nullptr;
     if (!view) {
         state = kIdle;
