@@ -16,3 +16,4 @@ mod record;
 mod recorded;
 mod recorder;
 mod sources;
+mod start;

@@ -2,6 +2,7 @@
 
 use crate::msvc::{Build, Machine};
 use crate::score::assert_within_one_of_linux;
+use crate::support::command::poolproof;
 use crate::support::game::{ENGINE_SOURCES, Game, folder_with_recorder};
 use crate::support::holders::{KEEP_LITTLE, assert_names_each_use, assert_names_every_leak};
 use crate::tools::run;
@@ -58,4 +59,16 @@ fn mingw() {
         .arg(&program));
     let game = Game { name: "mingw".to_owned(), program, runner: wine::runner() };
     assert_within_one_of_linux("mingw", |bug| game.play(bug));
+}
+
+#[test]
+#[ignore = "needs .ci/cross-tools"]
+fn a_game_starts_the_recorder_that_is_in_its_dll() {
+    let main = "tests/engines/start/app.cpp";
+    let game = Build { main, is_dll: true, ..Build::STATIC }.make("msvc-start");
+    let folder = game.program.with_file_name("游戏");
+    std::fs::create_dir(&folder).unwrap();
+    run(Command::new("env").args(&game.runner).arg(&game.program).arg(".").current_dir(&folder));
+    let trace = folder.join("poolproof.trace");
+    poolproof(&["blame", trace.to_str().unwrap()]).shows(0, &["10001 objects"]);
 }
