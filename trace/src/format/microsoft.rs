@@ -3,6 +3,8 @@
 use msvc_demangler::DemangleFlags;
 
 const ANONYMOUS: &str = "(anonymous namespace)";
+/// What the reader of PDBs puts for an empty name.
+const NO_NAME: &str = "<name omitted>";
 /// MSVC replaces a longer decorated name by its hash.
 const LONGEST_DECORATED: usize = 4096;
 /// The name of a function around a local scope may have local scopes itself.
@@ -52,6 +54,11 @@ fn respell_scopes(name: &str, depth: u32) -> String {
             }
             let tilde = if part.starts_with('~') { "~" } else { "" };
             parts.push(format!("{tilde}{{lambda}}{parameters}"));
+        } else if is_in_lambda && part.starts_with("~(") {
+            // Clang gives no name to a lambda's destructor and constructor.
+            parts.push(part.replacen('~', "~{lambda}", 1));
+        } else if is_in_lambda && part.starts_with(NO_NAME) {
+            parts.push(part.replacen(NO_NAME, "{lambda}", 1));
         } else if part.strip_prefix("__l").is_some_and(is_number) {
             close_function(&mut parts);
         } else if part.trim_start_matches('?').strip_prefix("A0x").is_some_and(is_hash) {
@@ -170,6 +177,8 @@ mod tests {
             ),
             ("<lambda_9f86d081884c7d65>::operator()() const", "{lambda}::operator()() const"),
             ("Hud::init::<lambda_1>::~<lambda_1>()", "Hud::init()::{lambda}::~{lambda}()"),
+            ("Hud::init::<lambda_1>::~()", "Hud::init()::{lambda}::~{lambda}()"),
+            ("Hud::init::<lambda_1>::<name omitted>()", "Hud::init()::{lambda}::{lambda}()"),
             ("ax::`dynamic initializer for 'cache''()", "ax::__static_initialization()"),
             ("`dynamic initializer for 'ax::Font::all''()", "ax::Font::__static_initialization()"),
             ("`dynamic atexit destructor for 'cache''()", "__static_destruction()"),
