@@ -79,6 +79,8 @@ pub struct Function {
     pub is_release: bool,
     /// Whether it has no line, and no name that shows it to be the engine's or a library's.
     pub is_unknown: bool,
+    /// Whether debug information describes it. Clang gives line 0 to a call that it has merged.
+    pub is_described: bool,
 }
 
 /// Every frame of a trace, classified.
@@ -113,6 +115,7 @@ impl Codes {
                 name: codes.intern(&frame.function),
                 is_release: code == Code::Engine && name.last() == "release",
                 is_unknown: frame.line == 0 && !is_engines(name) && !is_librarys(frame, name),
+                is_described: !frame.file.is_empty() && !frame.function.is_empty(),
             };
             codes.functions.push(function);
         }

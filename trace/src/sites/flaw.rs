@@ -32,14 +32,14 @@ impl CallSites<'_> {
         if call == Call::New {
             // A prebuilt engine's static objects are made by functions outside its namespace.
             return (asker.is_unknown && asker.role != Role::Singleton)
-                .then_some(StackFlaw::NoLine);
+                .then(|| without_a_line(asker));
         }
         // Whatever lies beneath a container, the reference is a holder's.
         let innermost = self.functions(stack).next()?;
         if self.codes.text(innermost.name) == TAIL_CALL {
             Some(StackFlaw::TailCall)
         } else {
-            innermost.is_unknown.then_some(StackFlaw::NoLine)
+            innermost.is_unknown.then(|| without_a_line(innermost))
         }
     }
 
@@ -58,4 +58,8 @@ impl CallSites<'_> {
             && first.invocation == second.invocation
             && first.frame != second.frame
     }
+}
+
+fn without_a_line(function: &Function) -> StackFlaw {
+    if function.is_described { StackFlaw::Merged } else { StackFlaw::NoLine }
 }

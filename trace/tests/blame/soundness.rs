@@ -235,7 +235,8 @@ fn with_a_removal_from(frames: &[(&str, u32)]) -> (Play, u64) {
     (play, coin)
 }
 
-const FLAWED_STACKS: [(&[(&str, u32)], &str); 3] = [
+const FLAWED_STACKS: [(&[(&str, u32)], &str); 4] = [
+    (&[("Level::drop()", 0), ("Level::sweep()", 30)], "merged equal calls"),
     (&[("{tail call}", 0), ("Level::sweep()", 30)], "-fno-optimize-sibling-calls"),
     (&[("cocos2d::Vector<Coin*>::erase(long)", 3)], "-fno-omit-frame-pointer"),
     (&[("", 0), ("Level::sweep()", 30)], "with -g"),
