@@ -3,8 +3,6 @@
 use msvc_demangler::DemangleFlags;
 
 const ANONYMOUS: &str = "(anonymous namespace)";
-/// What the reader of PDBs puts for an empty name.
-const NO_NAME: &str = "<name omitted>";
 /// MSVC replaces a longer decorated name by its hash.
 const LONGEST_DECORATED: usize = 4096;
 /// The name of a function around a local scope may have local scopes itself.
@@ -54,11 +52,8 @@ fn respell_scopes(name: &str, depth: u32) -> String {
             }
             let tilde = if part.starts_with('~') { "~" } else { "" };
             parts.push(format!("{tilde}{{lambda}}{parameters}"));
-        } else if is_in_lambda && part.starts_with("~(") {
-            // Clang gives no name to a lambda's destructor and constructor.
-            parts.push(part.replacen('~', "~{lambda}", 1));
-        } else if is_in_lambda && part.starts_with(NO_NAME) {
-            parts.push(part.replacen(NO_NAME, "{lambda}", 1));
+        } else if let Some((tilde, parameters)) = unnamed_member(&part) {
+            parts.push(format!("{tilde}{}{parameters}", class_of(&parts)));
         } else if part.strip_prefix("__l").is_some_and(is_number) {
             close_function(&mut parts);
         } else if part.trim_start_matches('?').strip_prefix("A0x").is_some_and(is_hash) {
@@ -82,15 +77,30 @@ fn respell_quoted(quoted: &str, parts: &mut Vec<String>, depth: u32) {
         parts.extend(scopes[..scopes.len() - 1].iter().map(|&it| respell_scopes(it, depth)));
         parts.push(format!("__static_{work}()"));
     } else if quoted.ends_with(" destructor") || quoted.ends_with(" dtor") {
-        let class = parts.last().and_then(|it| it.split('<').next()).unwrap_or_default();
-        parts.push(format!("~{class}()"));
+        parts.push(format!("~{}()", class_of(parts)));
     } else if is_number(quoted) {
         close_function(parts);
-    } else if quoted.contains(' ') && !quoted.contains('(') {
+    } else if !quoted.contains('(') && split_outside_brackets(quoted, " ").len() > 1 {
         parts.push(format!("{{{quoted}}}"));
     } else {
         parts.push(respell_scopes(name_in_signature(quoted), depth));
     }
+}
+
+/// A tilde or none, and the parameters, if this is a destructor or constructor without its class's
+/// name. MSVC writes those that it has inlined so, and clang those of a lambda.
+fn unnamed_member(part: &str) -> Option<(&str, &str)> {
+    let (name, parameters) = part.split_at(part.find('(').unwrap_or(part.len()));
+    match name {
+        "{ctor}" | "<name omitted>" => Some(("", parameters)),
+        "{dtor}" | "~" => Some(("~", parameters)),
+        _ => None,
+    }
+}
+
+/// The last part, without its template arguments.
+fn class_of(parts: &[String]) -> &str {
+    parts.last().and_then(|it| it.split('<').next()).unwrap_or_default()
 }
 
 /// `Hud::init` of `public: bool __thiscall Hud::init(void)`.
@@ -179,6 +189,9 @@ mod tests {
             ("Hud::init::<lambda_1>::~<lambda_1>()", "Hud::init()::{lambda}::~{lambda}()"),
             ("Hud::init::<lambda_1>::~()", "Hud::init()::{lambda}::~{lambda}()"),
             ("Hud::init::<lambda_1>::<name omitted>()", "Hud::init()::{lambda}::{lambda}()"),
+            ("ax::RefPtr<Hud>::{ctor}(Hud*)", "ax::RefPtr<Hud>::RefPtr(Hud*)"),
+            ("Hud::{dtor}()", "Hud::~Hud()"),
+            ("`std::put<unsigned int>'::`1'::catch$14", "std::put<unsigned int>()::catch$14"),
             ("ax::`dynamic initializer for 'cache''()", "ax::__static_initialization()"),
             ("`dynamic initializer for 'ax::Font::all''()", "ax::Font::__static_initialization()"),
             ("`dynamic atexit destructor for 'cache''()", "__static_destruction()"),
