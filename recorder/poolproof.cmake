@@ -297,8 +297,7 @@ function(poolproof_record game)
   _poolproof_callers(callers ${game} ${engine})
   foreach(target ${callers})
     _poolproof_prepare(${target} "${folder}" ${hooks})
-    # The game's own files may have POOLPROOF_HOOK_MALLOC, unless a DLL hides the recorder from them.
-    if(hooks AND (target STREQUAL engine OR NOT (WIN32 AND engine_type STREQUAL "SHARED_LIBRARY")))
+    if(hooks) # the game's own files may have POOLPROOF_HOOK_MALLOC
       target_compile_definitions(${target} PRIVATE POOLPROOF_HOOKS)
     endif()
   endforeach()

@@ -1,6 +1,6 @@
 // Hooks that tell poolproof's recorder what the engine does, for builds in which the linker's
-// --wrap is not to be had. README.poolproof.md says where each goes. They are empty unless
-// POOLPROOF_HOOKS is defined, so they can stay in the engine's source.
+// --wrap is not to be had. README.poolproof.md says how to add them. They are empty unless
+// POOLPROOF_HOOKS is defined.
 #ifndef POOLPROOF_HOOKS_H
 #define POOLPROOF_HOOKS_H
 
@@ -10,6 +10,15 @@
 #define POOLPROOF_NOINLINE __declspec(noinline)
 #else
 #define POOLPROOF_NOINLINE __attribute__((noinline))
+#endif
+
+// For a game whose engine is a library of its own.
+#if defined(_MSC_VER)
+#define POOLPROOF_EXPORTED __declspec(dllexport)
+#elif defined(_WIN32)
+#define POOLPROOF_EXPORTED  // to export one name would stop MinGW from exporting the engine
+#else
+#define POOLPROOF_EXPORTED __attribute__((visibility("default")))
 #endif
 
 namespace poolproof {
@@ -41,10 +50,10 @@ private:
     Call call_;
 };
 
-POOLPROOF_NOINLINE void* hookedMalloc(size_t size);
-POOLPROOF_NOINLINE void* hookedCalloc(size_t count, size_t size);
-POOLPROOF_NOINLINE void* hookedRealloc(void* old, size_t size);
-void hookedFree(void* start);
+POOLPROOF_EXPORTED POOLPROOF_NOINLINE void* hookedMalloc(size_t size);
+POOLPROOF_EXPORTED POOLPROOF_NOINLINE void* hookedCalloc(size_t count, size_t size);
+POOLPROOF_EXPORTED POOLPROOF_NOINLINE void* hookedRealloc(void* old, size_t size);
+POOLPROOF_EXPORTED void hookedFree(void* start);
 
 // A file that keeps pointers to objects in memory from `malloc` defines this before the include.
 #if defined(POOLPROOF_HOOK_MALLOC)

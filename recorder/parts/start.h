@@ -135,14 +135,6 @@ struct Starter {
 
 // -- What poolproof.h calls
 
-#if defined(_MSC_VER)
-#define POOLPROOF_EXPORTED __declspec(dllexport)
-#elif defined(_WIN32)
-#define POOLPROOF_EXPORTED  // to export one name would stop MinGW from exporting the engine
-#else
-#define POOLPROOF_EXPORTED __attribute__((visibility("default")))
-#endif
-
 POOLPROOF_EXPORTED void recordInMemory() {
     start();
     os::KeepError keepError;

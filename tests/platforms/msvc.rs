@@ -42,11 +42,9 @@ impl Build {
         let recorder = folder.join("poolproof");
         let include = format!("-I{}", recorder.display());
         let compile = |source: &Path, linkage: &str| {
-            let flags = ["-DSTANDIN_3_17", "-Itests/standin", &include];
+            let flags = ["-DSTANDIN_3_17", "-DPOOLPROOF_HOOKS", "-Itests/standin", &include];
             let linkage = self.is_dll.then(|| format!("-DSTANDIN_DLL=__declspec({linkage})"));
-            let hooks = (source != self.main).then_some("-DPOOLPROOF_HOOKS");
-            let flags =
-                [&flags, self.flags, linkage.as_deref().as_slice(), hooks.as_slice()].concat();
+            let flags = [&flags, self.flags, linkage.as_deref().as_slice()].concat();
             let object = folder.join(source.file_name().unwrap()).with_extension("obj");
             self.machine.compile(source, object, &flags)
         };

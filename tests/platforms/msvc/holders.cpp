@@ -9,3 +9,8 @@ void kill() { TerminateProcess(GetCurrentProcess(), 0); }
 #define raise(signal) kill()
 
 #include "holders/main.cpp"
+
+// The game's own files can hook `malloc` too.
+#define POOLPROOF_HOOK_MALLOC
+#include "poolproof_hooks.h"
+void* hookedBlock = malloc(8);
