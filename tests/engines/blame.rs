@@ -267,13 +267,13 @@ fn names_stay_text_in_every_format() {
 #[test]
 fn a_class_a_path_and_a_line_of_source_stay_text_in_markdown() {
     let mut game = Game::new();
-    game.class = "`anonymous namespace'::Box<img>".to_owned();
+    game.class = "Odd`name'::Box<img>".to_owned();
     game.file = game.path("a|<img>[x](y)`.cpp");
     game.built = "```\n``` <img> | [x](y)\n".into();
     for (contents, shown) in [(&game.built[..], "    ``` <img> | [x](y)\n"), (b"", "has changed")] {
         fs::write(&game.file, contents).unwrap();
         let run = game.blame(&["--format", "markdown"]);
-        run.shows(1, &[shown, r"a \`anonymous namespace'\:\:Box&lt;img&gt; was released"]);
+        run.shows(1, &[shown, r"an Odd\`name'\:\:Box&lt;img&gt; was released"]);
         let active = active_markdown(&run.out);
         assert!(!active.contains("<img") && !active.contains("[x]"), "{active}");
         for row in active.lines().filter(|line| line.starts_with('|')) {
