@@ -209,7 +209,7 @@ private:
             const Word pageEnd = at - at % kPage + kPage, end = pageEnd < all.end ? pageEnd : all.end;
             if (isReadable(at)) {
                 // What starts near the end of the page may go on in the next.
-                const Word limit = end < all.end && isReadable(end) ? end + 2 * kWord : end;
+                const Word limit = end < all.end && isReadable(end) ? end + 3 * kWord : end;
                 const Word reach = limit < all.end ? limit : all.end;
                 readWords(index, Range{at, end}, reach);
                 if (mayBePacked) readPacked(index, Range{at, end}, end == all.end && end != pageEnd ? endOf(place) : reach);
@@ -225,7 +225,7 @@ private:
             const Word address = *reinterpret_cast<const Word*>(at) & mask;
             if (address - low >= span || isRecorders(at)) continue;
             const uint32_t to = liveBlockAt(address);
-            const bool isVector = to != kNowhere && at + 3 * kWord <= limit && noteVector(from, to, at);
+            const bool isVector = to != kNowhere && at + 3 * kWord <= limit && !isDequeMap(at, limit) && noteVector(from, to, at);
             if (!isVector && to != kNowhere && address == places[to].start && places[from].area < kOwnStack) ++places[to].startCount;
             link(from, at, to != kNowhere ? to : deadObjectAt(address), address);
             if (isVector) at += 2 * kWord;
@@ -247,6 +247,10 @@ private:
             }
         }
     }
+
+    // That of libc++ has four words: storage, begin, end and capacity. When it is full, the first
+    // three look like a vector that ends where the deque begins.
+    static bool isDequeMap(Word at, Word limit) { return at + 4 * kWord <= limit && load(at + 3 * kWord) == load(at + 2 * kWord); }
 
     // Three words that fit a block as begin, end and capacity. What lies beyond the end is debris.
     bool noteVector(uint32_t from, uint32_t to, Word at) {

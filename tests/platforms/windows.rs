@@ -12,6 +12,8 @@ use std::process::Command;
 fn assert_scores(name: &str, build: Build) {
     let game = build.make(name);
     assert_within_one_of_linux(name, |bug| game.play(bug));
+    // Only the scan can know that, and it has to follow a deque.
+    game.play("std-container-not-retained").run.shows(1, &["Level::spawner_ still pointed at it"]);
 }
 
 #[test]
