@@ -17,6 +17,7 @@ struct Place {
     uint32_t startCount;   // how many words point at its start, a vector's own and the stacks aside
     uint32_t lastPointer;  // 1 + the index of a pointer to it, or 0
     uint32_t number;       // 1 + its index in the snapshot, or 0
+    uint32_t freeFront, freeBack;  // the bytes at each end of a deque's block that hold no item
 };
 
 struct Pointer {
@@ -47,6 +48,7 @@ public:
     // Whether the pointer lies in the part of its block that is in use.
     static bool isInUse(const Pointer& pointer) {
         const Place& from = places[pointer.from];
+        if (pointer.offset < from.freeFront || pointer.offset >= from.block.size - from.freeBack) return false;
         // A deque's iterator looks like a vector, but its block has another pointer to it.
         return pointer.offset < from.used || from.startCount > 0;
     }
@@ -54,6 +56,7 @@ public:
 private:
     static const uint32_t kNowhere = ~0u;
     static const Word kPage = 4096;
+    static const Word kLongestHead = 10 * kWord;  // of a container that the scan knows
 
     void add(const Place& place) { isWhole &= places.push(place); }
 
@@ -138,7 +141,7 @@ private:
             if (places[places.size - 1].block.serial > block.serial) return;
             --places.size;
         }
-        Place place = {start, block, kPlainBlock, nullptr, block.size, 0, 0, 0};
+        Place place = {start, block, kPlainBlock, nullptr, block.size, 0, 0, 0, 0, 0};
         const Object* object = block.object ? objects.find(start + block.object - 1) : nullptr;
         if (object && object->life == kAlive) {
             place.type = object->table ? classes.find(object->table) : nullptr;
@@ -166,7 +169,7 @@ private:
         uint32_t* number = deadPlaces_.insert(object);
         if (number && !*number) {
             const Kept* entry = kept.find(object);
-            Place place = {entry ? word(entry->block.start) : object, Allocation(), kDeadObject, nullptr, 0, 0, 0, 0};
+            Place place = {entry ? word(entry->block.start) : object, Allocation(), kDeadObject, nullptr, 0, 0, 0, 0, 0, 0};
             if (entry) place.block = entry->allocation;
             place.used = place.block.size;
             place.block.object = static_cast<uint32_t>(1 + object - place.start);
@@ -209,7 +212,7 @@ private:
             const Word pageEnd = at - at % kPage + kPage, end = pageEnd < all.end ? pageEnd : all.end;
             if (isReadable(at)) {
                 // What starts near the end of the page may go on in the next.
-                const Word limit = end < all.end && isReadable(end) ? end + 3 * kWord : end;
+                const Word limit = end < all.end && isReadable(end) ? end + kLongestHead : end;
                 const Word reach = limit < all.end ? limit : all.end;
                 readWords(index, Range{at, end}, reach);
                 if (mayBePacked) readPacked(index, Range{at, end}, end == all.end && end != pageEnd ? endOf(place) : reach);
@@ -225,7 +228,8 @@ private:
             const Word address = *reinterpret_cast<const Word*>(at) & mask;
             if (address - low >= span || isRecorders(at)) continue;
             const uint32_t to = liveBlockAt(address);
-            const bool isVector = to != kNowhere && at + 3 * kWord <= limit && !isDequeMap(at, limit) && noteVector(from, to, at);
+            const bool isDeque = to != kNowhere && noteDeque(from, to, at, limit);
+            const bool isVector = to != kNowhere && !isDeque && at + 3 * kWord <= limit && noteVector(from, to, at);
             if (!isVector && to != kNowhere && address == places[to].start && places[from].area < kOwnStack) ++places[to].startCount;
             link(from, at, to != kNowhere ? to : deadObjectAt(address), address);
             if (isVector) at += 2 * kWord;
@@ -248,9 +252,42 @@ private:
         }
     }
 
-    // That of libc++ has four words: storage, begin, end and capacity. When it is full, the first
-    // three look like a vector that ends where the deque begins.
-    static bool isDequeMap(Word at, Word limit) { return at + 4 * kWord <= limit && load(at + 3 * kWord) == load(at + 2 * kWord); }
+    // A dead object, and a part of the stack that is not in use, may have an old copy of a container.
+    static bool isCurrent(uint32_t place) { return places[place].area != kDeadObject && places[place].area < kOwnStack; }
+
+    // A deque begins with a pointer to its map of blocks, and leaves in those what it has popped.
+    bool noteDeque(uint32_t from, uint32_t to, Word at, Word limit) {
+        const Place& map = places[to];
+        if (map.area != kPlainBlock || load(at) != map.start) return false;
+        const auto head = [at](Word index) { return load(at + index * kWord); };
+        const Range slots = {map.start, endOf(map)};
+
+        // libstdc++: the map and its length, and for each end an item, the bounds of its block, and its slot.
+        if (at + 10 * kWord <= limit && head(1) * kWord == map.block.size && slots.holds(head(5)) && slots.holds(head(9))) {
+            Place *front = blockStartingAt(head(3)), *back = blockStartingAt(head(7));
+            if (!front || !back || endOf(*front) != head(4) || endOf(*back) != head(8)) return false;
+            if (isCurrent(from) && head(2) - head(3) <= front->block.size) front->freeFront = static_cast<uint32_t>(head(2) - head(3));
+            if (isCurrent(from) && head(8) - head(6) <= back->block.size) back->freeBack = static_cast<uint32_t>(head(8) - head(6));
+            return true;
+        }
+
+        // libc++: the map, the bounds of its slots in use, its end, the index of the first item, and their number.
+        if (at + 6 * kWord > limit || head(3) != slots.end || head(1) - slots.start > map.block.size || head(2) - head(1) > slots.end - head(1)) return false;
+        // An item that has a pointer in it takes at least a word.
+        Word popped = head(5) == 0 ? ~Word(0) : head(4) * kWord;
+        for (Word slot = head(1); slot + kWord <= head(2) && popped && isCurrent(from) && isReadable(slot); slot += kWord) {
+            Place* block = blockStartingAt(load(slot));
+            if (!block) break;
+            block->freeFront = popped < block->block.size ? static_cast<uint32_t>(popped) : block->block.size;
+            popped -= block->freeFront;
+        }
+        return true;
+    }
+
+    Place* blockStartingAt(Word address) const {
+        const uint32_t index = liveBlockAt(address);
+        return index != kNowhere && places[index].start == address && places[index].area == kPlainBlock ? &places[index] : nullptr;
+    }
 
     // Three words that fit a block as begin, end and capacity. What lies beyond the end is debris.
     bool noteVector(uint32_t from, uint32_t to, Word at) {
@@ -260,9 +297,7 @@ private:
         const Word begin = load(at), end = load(at + kWord), capacity = load(at + 2 * kWord);
         const bool fits = storage.area == kPlainBlock && begin - storage.start <= padding &&
                           endOf(storage) - capacity <= padding && begin <= end && end <= capacity;
-        // A dead object, and a part of the stack that is not in use, may have an old copy.
-        const bool isCurrent = places[from].area != kDeadObject && places[from].area < kOwnStack;
-        if (fits && isCurrent) storage.used = static_cast<uint32_t>(end - storage.start);
+        if (fits && isCurrent(from)) storage.used = static_cast<uint32_t>(end - storage.start);
         return fits;
     }
 

@@ -11,7 +11,7 @@ enum Occasion { kAfterFrame, kAtUse, kAtExit };
 void addRoot(Queue<Place>& roots, Range range, Area area) {
     if (range.start >= range.end || range.end - range.start > UINT32_MAX) return;
     const uint32_t size = static_cast<uint32_t>(range.end - range.start);
-    roots.push(Place{range.start, Allocation{size, 0, 0, 0}, area, nullptr, size, 0, 0, 0});
+    roots.push(Place{range.start, Allocation{size, 0, 0, 0}, area, nullptr, size, 0, 0, 0, 0, 0});
 }
 
 // `deepest` is the lowest address of this thread's stack that is in use.
