@@ -2,7 +2,7 @@
 
 // Gives `start`, a new block of `size` bytes. It has to stand in the function that the game called.
 #define POOLPROOF_TRACKED(start, size) \
-    (::poolproof::recording() ? ::poolproof::track(::poolproof::Site POOLPROOF_SITE(0), start, size, 0) : (start))
+    (::poolproof::tracking() ? ::poolproof::track(::poolproof::Site POOLPROOF_SITE(0), start, size, 0) : (start))
 
 #if defined(POOLPROOF_HOOKS)
 
@@ -12,11 +12,11 @@ void* hookedMalloc(size_t size) { return POOLPROOF_TRACKED(malloc(size), size); 
 void* hookedCalloc(size_t count, size_t size) { return POOLPROOF_TRACKED(calloc(count, size), count * size); }
 
 void* hookedRealloc(void* old, size_t size) {
-    return recording() ? reallocate(Site POOLPROOF_SITE(0), realloc, old, size) : realloc(old, size);
+    return tracking() ? reallocate(Site POOLPROOF_SITE(0), realloc, old, size) : realloc(old, size);
 }
 
 void hookedFree(void* start) {
-    if (recording()) untrack(start);
+    if (tracking()) untrack(start);
     free(start);
 }
 
@@ -174,16 +174,16 @@ POOLPROOF_ALLOCATOR(void*, Calloc, "calloc", (size_t count, size_t size)) {
 }
 
 POOLPROOF_ALLOCATOR(void*, Realloc, "realloc", (void* old, size_t size)) {
-    return recording() ? reallocate(Site POOLPROOF_SITE(0), realRealloc, old, size) : realRealloc(old, size);
+    return tracking() ? reallocate(Site POOLPROOF_SITE(0), realRealloc, old, size) : realRealloc(old, size);
 }
 
 POOLPROOF_ALLOCATOR(void, Free, "free", (void* start)) {
-    if (recording()) untrack(start);
+    if (tracking()) untrack(start);
     realFree(start);
 }
 
 POOLPROOF_ALLOCATOR(void, DeleteArray, "_ZdaPv", (void* start)) {
-    if (recording()) untrack(start);
+    if (tracking()) untrack(start);
     realDeleteArray(start);
 }
 
@@ -200,13 +200,13 @@ static void deleteWithoutSize(void* start, size_t) { poolproofRealDelete(start);
 void wrapSizedDelete(void* start, size_t size) {
     // The sized one may have been left in a static C++ library.
     const Block block = {start, size, realSizedDelete ? realSizedDelete : deleteWithoutSize};
-    if (!recording()) return block.free(start, size);
+    if (!tracking()) return block.free(start, size);
     const Site site = POOLPROOF_SITE(0);
     onDelete(site, block);
 }
 
 void wrapDelete(void* start) {
-    if (!recording()) return poolproofRealDelete(start);
+    if (!tracking()) return poolproofRealDelete(start);
     const Site site = POOLPROOF_SITE(0);
     onDelete(site, Block{start, 0, deleteWithoutSize});
 }

@@ -22,6 +22,7 @@ Table<uint32_t> originNumbers;
 // Origins are numbered from 1, and 0 is none. It needs the lock.
 uint32_t originOf(const Stack& stack) {
     const size_t kMostFrames = 1 << 23;
+    if (stack.size == 0) return 0;
     const uint32_t size = stack.size < Origin::kDepth ? stack.size : static_cast<uint32_t>(Origin::kDepth);
     uint64_t hash = 0;
     for (uint32_t i = 0; i < size; ++i) hash = mix(hash, static_cast<Word>(stack.addresses[i]));
@@ -55,6 +56,9 @@ uint32_t stackOfOrigin(uint32_t number) {
 Table<Allocation> allocations;
 uint32_t allocationCount;
 
+// The game's statics may allocate before the recorder's own have run, or know whether to record.
+bool tracking() { return state.load(std::memory_order_relaxed) != kIdle; }
+
 // The thread's latest blocks. There are several, because a constructor's arguments, and the bases
 // before the counted one, may allocate too.
 const unsigned kNewBlocks = 32;
@@ -77,11 +81,13 @@ POOLPROOF_NOINLINE void* track(const Site& site, void* start, size_t size, size_
     if (!start || size > UINT32_MAX) return start;
     InRecorder inRecorder;
     if (inRecorder.wasIn || holdsLock) return start;
-    if (kSeesLibraries && !isGames(os::plainAddress(site.caller))) return start;
+    const bool hasTrace = recording();
+    if (hasTrace && kSeesLibraries && !isGames(os::plainAddress(site.caller))) return start;
     if (used < size && size <= kMostZeroed) memset(static_cast<char*>(start) + used, 0, size - used);
-    if (!threadIsPrepared) prepareThread();
+    if (hasTrace && !threadIsPrepared) prepareThread();
     Stack stack;
-    capture(site, stack);
+    stack.clear(0);
+    if (hasTrace) capture(site, stack);
     newBlocks[newBlockCount++ % kNewBlocks] = word(start);
     os::KeepError keepError;
     Locked locked;

@@ -296,7 +296,7 @@ bool takeExcess(Block& block) {
 
 // Stands in for `operator delete`.
 inline void keepOrFree(Block block) {
-    const Allocation allocation = recording() ? untrack(block.start) : Allocation();
+    const Allocation allocation = tracking() ? untrack(block.start) : Allocation();
     const Word object = recording() && !holdsLock ? takeDeathIn(block) : 0;
     if (!object || !admit(block, allocation, object)) return block.free(block.start, block.size);
     while (takeExcess(block)) block.free(block.start, block.size);

@@ -85,22 +85,24 @@ private:
 
 // -- Threads
 
-pthread_key_t markKey, endKey;
-bool hasThreadKeys;
+pthread_key_t endKey;
+bool hasEndKey;
 
-void watchThreads(void (*atEnd)(void*)) {
-    hasThreadKeys = pthread_key_create(&markKey, nullptr) == 0 && pthread_key_create(&endKey, atEnd) == 0;
-}
+void watchThreads(void (*atEnd)(void*)) { hasEndKey = pthread_key_create(&endKey, atEnd) == 0; }
 
 bool callAtEndOfThread(Word argument) {
-    return hasThreadKeys && argument && pthread_setspecific(endKey, reinterpret_cast<void*>(argument)) == 0;
+    return hasEndKey && argument && pthread_setspecific(endKey, reinterpret_cast<void*>(argument)) == 0;
 }
 
 // Sets a flag of this thread's, and gives what it was.
 bool markThread(bool isMarked) {
 #if defined(__ANDROID__)
     // Android may emulate `__thread`, and call `malloc` to do so.
-    if (!hasThreadKeys) return true;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static pthread_key_t markKey;
+    static bool hasKey;
+    pthread_once(&once, [] { hasKey = pthread_key_create(&markKey, nullptr) == 0; });
+    if (!hasKey) return true;
     const bool wasMarked = pthread_getspecific(markKey) != nullptr;
     pthread_setspecific(markKey, isMarked ? &markKey : nullptr);
 #else

@@ -128,7 +128,9 @@ void start() {
 // An earlier event starts the recorder too. This is for a game in which none ever arrives: its
 // empty trace lets `poolproof blame` say what is wrong with the build.
 struct Starter {
-    Starter() { start(); }
+    Starter() {
+        if (os::pathInVariable()) start();
+    }
 } starter;
 
 }  // namespace
@@ -136,7 +138,7 @@ struct Starter {
 // -- What poolproof.h calls
 
 POOLPROOF_EXPORTED void recordInMemory() {
-    start();
+    if (os::pathInVariable()) start();
     os::KeepError keepError;
     {
         Locked locked;

@@ -1,7 +1,7 @@
 //! A snapshot of the game's memory, with what the stacks and the symbols say of its blocks.
 
 use super::analysis::Analysis;
-use crate::format::{Area, Block, Member, Occasion, Pointer, Snapshot, SnapshotEntry};
+use crate::format::{Area, Block, Member, Occasion, Pointer, Snapshot, SnapshotEntry, StackId};
 use crate::sites::{CallSite, Code, Ownership, Word, is_engines_class, short_class_name};
 use rustc_hash::FxHashSet;
 
@@ -67,8 +67,10 @@ impl<'a> Memory<'a> {
 
     /// Whether a block is an object of one of the engine's own classes, or memory that it allocated.
     pub fn is_engines(&self, block: usize) -> bool {
-        let Block { area, class, .. } = self.blocks[block];
+        let Block { area, class, stack, .. } = self.blocks[block];
         match area {
+            // It is from before the recording began, and may be anyone's.
+            Area::Plain if stack == StackId(0) => false,
             Area::Plain => self.site(block).ownership == Ownership::Engine,
             _ => self.is_engines.get(usize::from(class.0)).is_some_and(|&it| it),
         }
