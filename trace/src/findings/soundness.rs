@@ -186,9 +186,15 @@ fn missing_lines(analysis: &Analysis) -> Option<String> {
             "most stacks end after one frame: build the game and the engine {with_whole_stacks}"
         ))
     } else if codes().all(|code| code != Code::Game) {
-        Some(format!(
-            "no stack has a line of the game: build the game {with_lines} and outside the engine's namespace, and build the game and the engine {with_whole_stacks}{notes}"
-        ))
+        let cure = format!(
+            "build the game {with_lines} and outside the engine's namespace, and build the game and the engine {with_whole_stacks}"
+        );
+        Some(match notes.strip_prefix("; ") {
+            Some(notes) => {
+                format!("no stack has a line of the game: {notes}; if that is not why, {cure}")
+            }
+            None => format!("no stack has a line of the game: {cure}"),
+        })
     } else {
         None
     }
