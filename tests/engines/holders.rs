@@ -4,7 +4,8 @@
 use crate::support::command::{Run, poolproof};
 use crate::support::game::{Build, Game, Played};
 use crate::support::holders::{
-    KEEP_LITTLE, LEAKS, assert_names_each_use, assert_names_every_leak, guilty,
+    KEEP_LITTLE, LEAKS, assert_names_each_use, assert_names_every_leak, assert_sees_into_a_deque,
+    guilty,
 };
 use poolproof_trace::Trace;
 use serde_json::Value;
@@ -196,4 +197,10 @@ fn a_history_has_each_call_with_its_frame_and_the_whole_stacks() {
     ask("history", &["Shell"]).shows(0, &["still alive", "Cannon::fire"]);
     ask("history", &["Dragon"]).shows(2, &["no object"]);
     ask("history", &["0"]).shows(2, &["no object"]);
+}
+
+#[test]
+#[ignore = "builds a game; .ci/run runs it"]
+fn a_static_deque_holds_its_items_and_not_what_it_has_popped() {
+    assert_sees_into_a_deque(&Build { main: "tests/holders/deque.cpp", ..HOLDERS }.make("deque"));
 }

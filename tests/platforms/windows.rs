@@ -4,7 +4,9 @@ use crate::msvc::{Build, Machine};
 use crate::score::assert_within_one_of_linux;
 use crate::support::command::poolproof;
 use crate::support::game::{ENGINE_SOURCES, Game, folder_with_recorder};
-use crate::support::holders::{KEEP_LITTLE, assert_names_each_use, assert_names_every_leak};
+use crate::support::holders::{
+    KEEP_LITTLE, assert_names_each_use, assert_names_every_leak, assert_sees_into_a_deque,
+};
 use crate::tools::run;
 use crate::wine;
 use std::process::Command;
@@ -12,8 +14,6 @@ use std::process::Command;
 fn assert_scores(name: &str, build: Build) {
     let game = build.make(name);
     assert_within_one_of_linux(name, |bug| game.play(bug));
-    // Only the scan can know that, and it has to follow a deque.
-    game.play("std-container-not-retained").run.shows(1, &["Level::spawner_ still pointed at it"]);
 }
 
 #[test]
@@ -73,4 +73,11 @@ fn a_game_starts_the_recorder_that_is_in_its_dll() {
     run(Command::new("env").args(&game.runner).arg(&game.program).arg(".").current_dir(&folder));
     let trace = folder.join("poolproof.trace");
     poolproof(&["blame", trace.to_str().unwrap()]).shows(0, &["10001 objects"]);
+}
+
+#[test]
+#[ignore = "needs .ci/cross-tools"]
+fn the_scan_knows_the_deque_of_llvms_library() {
+    let build = Build { main: "tests/holders/deque.cpp", ..Build::STATIC };
+    assert_sees_into_a_deque(&build.make("msvc-deque"));
 }

@@ -1,6 +1,6 @@
 //! What the scan of memory has to find in the game of tests/holders.
 
-use super::game::{Played, bugs_in};
+use super::game::{Game, Played, bugs_in};
 use std::collections::{BTreeMap, BTreeSet};
 
 pub const KEEP_LITTLE: &[&str] = &["--keep-mb", "1"];
@@ -44,4 +44,14 @@ pub fn assert_names_each_use(play: impl Fn(&str) -> Played) {
         let said = format!("{} {}", played.mistakes[0]["message"], played.mistakes[0]["fix"]);
         assert!(said.contains(words), "{name}: {said}");
     }
+}
+
+/// For a build of tests/holders/deque.cpp.
+pub fn assert_sees_into_a_deque(game: &Game) {
+    assert_eq!(game.play("").causes(), [""; 0]);
+    let rules = |bug| Vec::from_iter(game.play(bug).mistakes.iter().map(|it| it["rule"].clone()));
+    assert_eq!(rules("never-popped"), ["leak.growth"]);
+    let popped = game.play("popped-unreleased");
+    assert_eq!(popped.causes(), ["tests/holders/deque.cpp:22"]);
+    assert_eq!(popped.mistakes[0]["count"], 138);
 }
