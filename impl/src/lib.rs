@@ -94,6 +94,7 @@ mod destroy;
 mod destructor;
 mod error;
 mod handle;
+mod invariants;
 mod iter;
 mod leaks;
 mod lookup;

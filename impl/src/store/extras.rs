@@ -2,6 +2,7 @@
 
 use super::items::ItemList;
 use super::members::MemberList;
+use super::slab::Slab;
 use super::slot::Attachments;
 
 pub(crate) struct Extra<D> {
@@ -36,11 +37,13 @@ pub(crate) struct Extras<D> {
     table: Vec<Extra<D>>,
     /// Empty rows. They keep their buffers, so that a steady frame allocates nothing.
     free: Vec<u32>,
+    /// Whether the table has ever grown while a row was free.
+    has_grown_needlessly: bool,
 }
 
 impl<D> Extras<D> {
     pub(crate) fn new() -> Self {
-        Extras { table: Vec::new(), free: Vec::new() }
+        Extras { table: Vec::new(), free: Vec::new(), has_grown_needlessly: false }
     }
 
     pub(crate) fn of(&self, attachments: Attachments) -> Option<&Extra<D>> {
@@ -65,6 +68,7 @@ impl<D> Extras<D> {
     #[cold]
     fn grow(&mut self) -> u32 {
         assert!(self.table.len() < i32::MAX as usize, "too many objects for one runtime");
+        self.has_grown_needlessly |= !self.free.is_empty();
         self.table.push(Extra {
             items: ItemList::default(),
             fields: MemberList::default(),
@@ -81,5 +85,23 @@ impl<D> Extras<D> {
 
     pub(crate) fn recycle(&mut self, row: u32) {
         self.free.push(row);
+    }
+
+    /// Each row has one owner, or is free and empty.
+    pub(crate) fn check<T>(&self, slab: &Slab<T>) {
+        assert!(!self.has_grown_needlessly, "a row was added while another was free");
+        let owned = slab.slots.iter().filter_map(|slot| slot.attachments.extra());
+        let mut claims = vec![0; self.table.len()];
+        owned.chain(self.free.iter().copied()).for_each(|row| claims[row as usize] += 1);
+        assert!(claims.iter().all(|&claims| claims == 1), "a row is lost, or is claimed twice");
+        for extra in self.free.iter().map(|&row| &self.table[row as usize]) {
+            assert!(extra.has_only_fields() && extra.fields.is_empty(), "a free row is not empty");
+        }
+        for extra in &self.table {
+            assert!(!extra.keys_are_locked, "a map is still locked");
+            extra.items.check();
+            extra.fields.check();
+            extra.keys.check();
+        }
     }
 }

@@ -288,6 +288,40 @@ impl<T> Slab<T> {
         let rest = (child != siblings.last).then_some(Siblings { at, ..siblings });
         (child, rest)
     }
+
+    /// The rings are closed both ways, each child is in its parent's, and there is no cycle.
+    pub(crate) fn check_links(&self) {
+        let nodes = || self.slots.iter().zip(0..);
+        let mut listed = 0;
+        for (slot, parent) in nodes().filter(|&(_, node)| self.first_child(node).is_some()) {
+            assert!(slot.attachments.had_child(), "the parent {parent} is marked as a leaf");
+            for child in successors(self.first_child(parent), |&child| self.next_sibling(child)) {
+                let next = self.slots[child as usize].links.next;
+                assert_eq!(self.parent(child), Some(parent), "the parent of {child}");
+                assert_eq!(self.previous_in_ring(next), child, "the sibling before {next}");
+                listed += 1;
+            }
+        }
+        let roots = || nodes().map(|(_, node)| node).filter(|&node| self.parent(node).is_none());
+        assert_eq!(listed + roots().count(), self.slots.len(), "a child is in no ring");
+        let (mut reached, mut path, mut depths) = (0, Vec::new(), vec![0; self.slots.len()]);
+        for root in roots() {
+            for (depth, node) in
+                successors(Some((0, root)), |&(depth, node)| self.after(depth, node))
+            {
+                path.truncate(depth);
+                depths[node as usize] = depth;
+                let is_above = |&it: &u32| path.get(depths[it as usize]) == Some(&it);
+                assert!(
+                    self.known_roots.get(&node).is_none_or(is_above),
+                    "the known root of {node}"
+                );
+                path.push(node);
+                reached += 1;
+            }
+        }
+        assert_eq!(reached, self.slots.len(), "the tree has a cycle");
+    }
 }
 
 #[inline(always)]

@@ -178,6 +178,24 @@ impl ItemList {
         }
         &mut self.order
     }
+
+    pub(crate) fn check(&self) {
+        assert_eq!(self.gaps, self.order.len() - self.iter().count(), "the number of gaps");
+        let most_gaps = if self.is_short() { 0 } else { self.order.len() / 2 };
+        assert!(self.gaps <= most_gaps, "gaps pile up");
+        let Some(index) = &self.index else { return };
+        assert!(index.next.len().max(index.scanned) <= self.order.len(), "the index is stale");
+        let mut chained = 0;
+        for (&item, &(first, _)) in &index.ends {
+            let chain = successors(Some(first), |&at| Some(index.next[at]).filter(|&it| it != at));
+            for listed in chain.map(|at| self.order[at]).filter(|&listed| listed != GAP) {
+                assert_eq!(listed, item, "an item is in the chain of another");
+                chained += 1;
+            }
+        }
+        let indexed = Cursor(self.order[..index.next.len()].iter());
+        assert_eq!(chained, indexed.count(), "an item is in no chain");
+    }
 }
 
 #[derive(Default)]

@@ -51,6 +51,18 @@ impl Mailbox {
         self.post.borrow_mut().tally(id).copied().unwrap_or_default()
     }
 
+    pub(crate) fn check(&self) {
+        let post = self.post.borrow();
+        assert_eq!(self.has_clones(), !post.cloned.is_empty(), "the flag for clones");
+        let mut waiting = HashMap::<Id, u64>::new();
+        post.dropped.iter().for_each(|&id| *waiting.entry(id).or_default() += 1);
+        for (id, tally) in post.tallies.iter().flatten() {
+            let [waiting, void] = [&waiting, &post.void].map(|it| it.get(id).copied().unwrap_or(0));
+            assert_eq!(tally.dropped + void, waiting, "the dropped handles of {id}");
+        }
+        assert!(post.void.iter().all(|(id, void)| waiting.get(id) >= Some(void)), "void handles");
+    }
+
     /// A new handle to a live object.
     pub(crate) fn note_issued(&self, id: Id) {
         let mut post = self.post.borrow_mut();

@@ -94,6 +94,15 @@ impl MemberList {
         (self.positions, self.gone) = (None, 0);
         &mut self.order
     }
+
+    pub(crate) fn check(&self) {
+        assert!(self.order.iter().all(|member| !member.is_locked), "a field is still locked");
+        assert!(self.gone <= self.order.len() / 2, "keys that are gone pile up");
+        let members = self.order.iter().enumerate();
+        let index = members.map(|(position, member)| (member.key.clone(), position));
+        let index = (self.order.len() > SHORT).then(|| Box::new(index.collect()));
+        assert!(self.positions == index, "the index of the members is wrong");
+    }
 }
 
 #[cfg(test)]

@@ -61,6 +61,13 @@ impl Removals {
         activity.removal.is_some() || activity.is_erasing || activity.pins != 0
     }
 
+    pub(crate) fn check_idle(&self) {
+        assert!(self.stack.is_empty() && self.marked == 0, "a removal has not ended");
+        for (activity, index) in self.slots.iter().zip(0..) {
+            assert!(!self.is_busy(index) && activity.marks == 0, "slot {index} is still busy");
+        }
+    }
+
     pub(crate) fn pin(&mut self, index: u32) {
         self.at_mut(index).pins += 1;
     }

@@ -38,6 +38,8 @@ pub(crate) struct Slab<T> {
     pub(crate) cuts: u64,
     /// Kept so that a steady frame's walk allocates nothing.
     pub(super) descent: Descent,
+    /// Whether the slab has ever grown while a slot was free.
+    has_grown_needlessly: bool,
     pub(crate) releases: ReleaseLog,
     pub(crate) call_sites: CallSites,
 }
@@ -54,6 +56,7 @@ impl<T> Slab<T> {
             known_roots: BTreeMap::new(),
             cuts: 0,
             descent: Descent::default(),
+            has_grown_needlessly: false,
             releases: ReleaseLog::default(),
             call_sites: CallSites::default(),
         }
@@ -74,6 +77,7 @@ impl<T> Slab<T> {
     #[cold]
     fn grow(&mut self) -> u32 {
         assert!(self.slots.len() < CAPACITY, "too many objects for one runtime");
+        self.has_grown_needlessly |= !self.lists.free_slots().is_empty();
         self.slots.push(Slot {
             generation: 0,
             attachments: Attachments::default(),
@@ -185,6 +189,20 @@ impl<T> Slab<T> {
             self.lists.free(index);
         }
         std::mem::take(&mut slot.attachments)
+    }
+
+    /// Each slot has an object, is listed once as free, or is retired. So there are no more slots
+    /// than there have been objects at one time.
+    pub(crate) fn check_slots(&self) {
+        assert!(!self.has_grown_needlessly, "a slot was added while another was free");
+        let mut listings = vec![0; self.slots.len()];
+        self.lists.free_slots().iter().for_each(|&index| listings[index as usize] += 1);
+        for ((slot, listings), index) in self.slots.iter().zip(listings).zip(0..) {
+            let is_free = slot.live.is_none() && slot.generation != RETIRED;
+            assert_eq!(listings, u32::from(is_free), "the listings of slot {index} as free");
+            let is_bare = slot.attachments == Attachments::default() && slot.links.is_lone();
+            assert!(slot.live.is_some() || is_bare, "the free slot {index} has something attached");
+        }
     }
 }
 

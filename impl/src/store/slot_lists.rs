@@ -28,6 +28,10 @@ impl SlotLists {
         self.indices.get(..self.border).unwrap_or_default()
     }
 
+    pub(crate) fn free_slots(&self) -> &[u32] {
+        &self.indices[self.entries().len()..]
+    }
+
     /// Makes the first free slot the last entry.
     #[inline]
     pub(crate) fn enter_free_slot(&mut self) -> Option<u32> {

@@ -169,6 +169,31 @@ impl V2_2Entries {
         }
     }
 
+    /// Each chain has its object's entries, and each child list is where its node says.
+    pub(crate) fn check(&self) {
+        assert_eq!(self.claimed, 0, "a drain has not ended");
+        let mut found = vec![Pending::default(); self.pending.len()];
+        for (entry, position) in self.stack.iter().zip(0..) {
+            match *entry {
+                V2_2Entry::Object { index, previous } => {
+                    let chain = &mut found[index as usize];
+                    if chain.entries == 0 {
+                        chain.oldest = position;
+                    } else {
+                        assert_eq!(previous, chain.newest, "the chain of slot {index} is broken");
+                    }
+                    (chain.entries, chain.newest) = (chain.entries + 1, position);
+                }
+                V2_2Entry::ChildList(node) => found[node as usize].child_list = Some(position),
+                V2_2Entry::Orphans(_) | V2_2Entry::Blank => {}
+            }
+        }
+        let meaning = |it: &Pending| {
+            (it.entries, (it.entries > 0).then_some((it.oldest, it.newest)), it.child_list)
+        };
+        assert!(found.iter().map(meaning).eq(self.pending.iter().map(meaning)), "a chain is wrong");
+    }
+
     /// The entries of all pools, outermost first.
     pub(crate) fn entries(&self) -> &[V2_2Entry] {
         &self.stack
