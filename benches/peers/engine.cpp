@@ -38,7 +38,29 @@ double scene() {
     });
 }
 
-double bullets() {
+// Gives the place of the last node.
+uint64_t update(Node* node, uint64_t place) {
+    node->body.position += ++place;
+    node->forEachChild([&place](Node* child) { place = update(child, place); });
+    return place;
+}
+
+double bushy() {
+    uint64_t serial = 0;
+    Random random{1};
+    return timed(100, 10000, [&] {
+        Node* root = new Node(serial++);
+        for (uint64_t made = 1; made < 10000; ++made) {
+            const uint64_t parent = random.below(made);
+            add(parent ? static_cast<Node*>(pool[parent - 1]) : root, serial++);
+        }
+        drain();
+        update(root, 0);
+        root->release();
+    });
+}
+
+double bullets(bool isSwarm) {
     uint64_t serial = 0;
     Random random{1};
     Node* root = new Node(serial++);
@@ -53,6 +75,7 @@ double bullets() {
             live.pop_back();
         }
         drain();
+        if (isSwarm) update(root, 0);
     });
     root->release();
     return nanoseconds;
@@ -63,7 +86,9 @@ double bullets() {
 int main(int argc, char** argv) {
     const std::string workload = argc > 1 ? argv[1] : "";
     const double nanoseconds = workload == "churn"     ? churn()
-                               : workload == "bullets" ? bullets()
+                               : workload == "bullets" ? bullets(false)
+                               : workload == "swarm"   ? bullets(true)
+                               : workload == "bushy"   ? bushy()
                                : workload == "game"    ? game()
                                                        : scene();
     std::printf("%f %" PRIu64 "\n", nanoseconds, checksum);

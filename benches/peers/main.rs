@@ -3,6 +3,7 @@
 //! Every measurement is a fresh process, so that no side inherits another's heap. With the argument
 //! `workloads`, `threads` or `scale`, only that part runs.
 
+mod arena;
 #[path = "../../tests/support/cpp.rs"]
 mod cpp;
 mod game;
@@ -17,7 +18,7 @@ use std::process::{Command, Stdio};
 use workloads::Payload;
 
 const ROUNDS: usize = 15;
-const WORKLOADS: [&str; 4] = ["churn", "scene", "bullets", "game"];
+const WORKLOADS: [&str; 6] = ["churn", "scene", "bullets", "game", "swarm", "bushy"];
 
 /// How a side is started.
 enum Program {
@@ -31,6 +32,7 @@ fn main() {
     match args.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["--side", "poolproof", workload] => workloads::report(ours::measure(workload)),
         ["--side", "rc", workload] => workloads::report(rc::measure(workload)),
+        ["--side", "indextree", workload] => workloads::report(arena::measure(workload)),
         ["workloads", "--bench"] => compare(),
         ["threads", "--bench"] => threads::run(),
         ["scale", "--bench"] => scale(),
@@ -85,6 +87,7 @@ fn compare() {
         ("cpp-tuned", cpp("cpp-tuned-peer", &["-DTUNED"])),
         ("rc", Program::This),
         ("rc-mimalloc", Program::Bench),
+        ("indextree", Program::This),
     ];
     for workload in WORKLOADS {
         compare_on(workload, &sides);

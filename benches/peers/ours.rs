@@ -34,6 +34,15 @@ impl Side for Runtime<Payload> {
         }
     }
 
+    #[inline]
+    fn add_tree(&mut self, root: &Id, nodes: impl Iterator<Item = (Option<usize>, Payload)>) {
+        let mut made = Vec::with_capacity(nodes.size_hint().0);
+        for (parent, payload) in nodes {
+            let child = self.add(parent.map_or(root, |parent| &made[parent]), payload);
+            made.push(child);
+        }
+    }
+
     #[inline(always)]
     fn add(&mut self, root: &Id, payload: Payload) -> Id {
         let child = Runtime::create(self, payload);
@@ -44,6 +53,11 @@ impl Side for Runtime<Payload> {
     #[inline]
     fn remove(&mut self, root: &Id, child: Id) {
         self.remove_child(*root, child).unwrap();
+    }
+
+    #[inline]
+    fn visit(&mut self, root: &Id, mut visit: impl FnMut(&Payload)) {
+        self.walk_mut(*root, |_, _, payload| visit(payload)).unwrap();
     }
 
     fn release(&mut self, root: Id) {

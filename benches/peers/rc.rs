@@ -13,13 +13,20 @@ pub fn measure(workload: &str) -> (f64, u64) {
 }
 
 struct Node {
-    _payload: Payload,
+    payload: Payload,
     children: RefCell<Vec<Rc<Node>>>,
 }
 
 #[inline]
 fn node(payload: Payload) -> Rc<Node> {
-    Rc::new(Node { _payload: payload, children: RefCell::default() })
+    Rc::new(Node { payload, children: RefCell::default() })
+}
+
+fn walk(node: &Node, visit: &mut impl FnMut(&Payload)) {
+    visit(&node.payload);
+    for child in node.children.borrow().iter() {
+        walk(child, visit);
+    }
 }
 
 #[derive(Default)]
@@ -62,6 +69,14 @@ impl Side for Pool {
         root.children.borrow_mut().push(group);
     }
 
+    #[inline]
+    fn add_tree(&mut self, root: &Rc<Node>, nodes: impl Iterator<Item = (Option<usize>, Payload)>) {
+        for (parent, payload) in nodes {
+            let child = self.autoreleased(payload);
+            parent.map_or(root, |parent| &self.0[parent]).children.borrow_mut().push(child);
+        }
+    }
+
     #[inline(always)]
     fn add(&mut self, root: &Rc<Node>, payload: Payload) -> *const Node {
         let child = self.autoreleased(payload);
@@ -76,6 +91,11 @@ impl Side for Pool {
         if let Some(at) = children.iter().position(|listed| Rc::as_ptr(listed) == child) {
             children.remove(at);
         }
+    }
+
+    #[inline]
+    fn visit(&mut self, root: &Rc<Node>, mut visit: impl FnMut(&Payload)) {
+        walk(root, &mut visit);
     }
 
     fn release(&mut self, root: Rc<Node>) {

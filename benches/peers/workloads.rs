@@ -1,4 +1,4 @@
-//! Churn, scene and bullets, written once for every Rust side. engine.cpp mirrors this file.
+//! The workloads but `game`, written once for every Rust side. engine.cpp mirrors this file.
 
 use std::cell::Cell;
 use std::time::Instant;
@@ -29,19 +29,23 @@ impl Random {
 }
 
 /// 32 bytes whose destructor enters them in the checksum.
-pub struct Payload([u64; 4]);
+pub struct Payload {
+    serial: u64,
+    _unused: [u64; 2],
+    position: Cell<u64>,
+}
 
 impl Payload {
     #[inline]
     pub fn new(serial: u64) -> Payload {
-        Payload([serial, 1, 2, serial >> 1])
+        Payload { serial, _unused: [1, 2], position: Cell::new(serial >> 1) }
     }
 }
 
 impl Drop for Payload {
     #[inline]
     fn drop(&mut self) {
-        enter_in_checksum(self.0[0] ^ self.0[3]);
+        enter_in_checksum(self.serial ^ self.position.get());
     }
 }
 
@@ -61,8 +65,16 @@ pub trait Side {
         group: Payload,
         leaves: impl Iterator<Item = Payload>,
     );
+    /// Creates each node under `root`, or under the one of them that has this number. The pool is empty.
+    fn add_tree(
+        &mut self,
+        root: &Self::Root,
+        nodes: impl Iterator<Item = (Option<usize>, Payload)>,
+    );
     fn add(&mut self, root: &Self::Root, payload: Payload) -> Self::Child;
     fn remove(&mut self, root: &Self::Root, child: Self::Child);
+    /// Parents first, in the way that would let `visit` change the data.
+    fn visit(&mut self, root: &Self::Root, visit: impl FnMut(&Payload));
     fn release(&mut self, root: Self::Root);
     fn frame(&mut self);
 }
@@ -73,13 +85,21 @@ pub fn measure(mut side: impl Side, workload: &str) -> (f64, u64) {
     let nanoseconds = match workload {
         "churn" => time(400, 10_000, || churn(&mut side, &mut serial)),
         "scene" => time(200, 10_101, || scene(&mut side, &mut serial)),
+        "bushy" => {
+            let mut random = Random(1);
+            time(100, 10_000, || bushy(&mut side, &mut serial, &mut random))
+        }
         _ => {
             let root = side.new_root(Payload::new(0));
             let mut live: Vec<_> =
                 (1..=5000).map(|serial| side.add(&root, Payload::new(serial))).collect();
             let (mut serial, mut random) = (5001, Random(1));
-            let nanoseconds =
-                time(2000, 100, || bullets(&mut side, &root, &mut live, &mut serial, &mut random));
+            let nanoseconds = time(2000, 100, || {
+                bullets(&mut side, &root, &mut live, &mut serial, &mut random);
+                if workload == "swarm" {
+                    update(&mut side, &root);
+                }
+            });
             side.release(root);
             nanoseconds
         }
@@ -132,6 +152,27 @@ fn bullets<S: Side>(
         side.remove(root, live.swap_remove(victim as usize));
     }
     side.frame();
+}
+
+#[inline(never)]
+fn bushy(side: &mut impl Side, serial: &mut u64, random: &mut Random) {
+    let root = side.new_root(Payload::new(*serial));
+    let parent = |made| (random.below(made) as usize).checked_sub(1);
+    side.add_tree(&root, (1..10_000).map(parent).zip((*serial + 1..).map(Payload::new)));
+    *serial += 10_000;
+    side.frame();
+    update(side, &root);
+    side.release(root);
+}
+
+/// Each node gets its place in the walk, so that the checksum shows the order.
+#[inline(never)]
+fn update<S: Side>(side: &mut S, root: &S::Root) {
+    let mut place = 0;
+    side.visit(root, |payload| {
+        place += 1;
+        payload.position.set(payload.position.get() + place);
+    });
 }
 
 /// Prints a result for `peers` to read.
