@@ -56,6 +56,11 @@ impl Model {
         Model { rules, ..Model::default() }
     }
 
+    /// Changes the count at which `count.overflow` strikes. Counts that are above it stay so.
+    pub fn set_max_count(&mut self, max_count: u32) {
+        self.rules.max_count = max_count;
+    }
+
     /// An object's count and its history.
     pub fn account(&self, id: Id) -> Account {
         self.books.account(id)
