@@ -5,10 +5,13 @@
 //! sees into a verdict. To test a type of your own, implement [`Subject`] for it and call
 //! [`conform::assert_conforms`].
 //!
+//! [`api`] does the same for the calls of `poolproof-runtime` that scenarios have no words for.
+//!
 //! The features `proptest` and `quickcheck` add drivers for those crates. The feature `loom` adds
 //! `threads`, which tests a thread-safe pool, and `process` adds `external`, which tests a subject
 //! in another process. With `memory-probe`, [`explore`] stops before memory runs out.
 
+pub mod api;
 pub mod conform;
 mod coverage;
 pub mod explore;

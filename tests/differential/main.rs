@@ -10,6 +10,7 @@ mod support;
 mod targets;
 
 mod allocation;
+mod api;
 mod explore;
 mod large;
 mod laws;

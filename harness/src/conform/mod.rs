@@ -30,5 +30,5 @@ pub use with_proptest::assert_proptest;
 #[cfg(feature = "quickcheck")]
 pub use with_quickcheck::assert_quickcheck;
 
-pub(crate) use panics::quietly;
+pub(crate) use panics::{attempt, quietly};
 pub(crate) use trial::Trial;

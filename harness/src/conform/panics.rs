@@ -18,7 +18,7 @@ thread_local! {
 }
 
 /// The result of `work`, or the message of its panic.
-pub(super) fn attempt<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+pub(crate) fn attempt<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     panic::catch_unwind(AssertUnwindSafe(work)).map_err(|panic| panic_message(&*panic).to_owned())
 }
 

@@ -1,0 +1,199 @@
+//! Short programs over a few objects. The oracle runs alongside, so that most operands make sense.
+
+use super::tape::Tape;
+use crate::api::oracle::Oracle;
+use crate::api::program::{Call, Program};
+use crate::api::verb::Verb::{self, *};
+use crate::api::verb::{Caller, Operand};
+use poolproof_model::{Holder, Id};
+
+/// Each program draws from a few topics only, so that their calls meet often (swarm testing).
+/// A verb is listed once for each share that it has.
+const TOPICS: &[&[Verb]] = &[
+    &[Retain, Release, Release, Autorelease, Delete, Alloc],
+    &[Push, Push, Pop, Drain, Shutdown, Autorelease, NestedPools],
+    &[AddChild, AddChild, AddChild, RemoveChild, RemoveChildren, RemoveFromParent, Parent],
+    &[AddChild, AddChild, AddChild, PlaceBefore, PlaceAfter, Sort, Children, ChildCount, Walk],
+    &[AddChild, AddChild, AddChild, RemoveFromParent, Walk, WalkMut, WalkMut, PlaceAfter],
+    WALKERS,
+    &[Insert, Insert, Insert, Erase, Erase, PurgeUnused, Items],
+    &[Set, Set, Set, Set, Unset, Field, Release],
+    &[Put, Put, Put, Put, EraseKey, PurgeUnusedKeys, PurgeUnusedKeys, Value, Entries],
+    &[Own, Own, Hold, Hold, Clone, Clone, Drop, Drop, Drop, IntoId, Give, Give, Take, Delete],
+    &[Scope, Scope, End, End, Push, Pop, Autorelease],
+    &[CreateWith, CreateWith, End, End, Hold, Give],
+    &[OnDestroy, OnDestroy, OnDestroy, OnDestroy, Release, Touch, Get, Write],
+    &[OnDestroy, OnDestroy, Arm, Panic, Release],
+    &[Get, Write, Swap, Iter, IterMut, Counts, Census, LeakReport, LeakReport],
+];
+
+const WALKERS: &[Verb] = &[
+    AddChild,
+    AddChild,
+    AddChild,
+    AddChild,
+    RemoveFromParent,
+    RemoveFromParent,
+    Walker,
+    Restart,
+    Next,
+    Next,
+    Next,
+    Next,
+    Next,
+    Next,
+    SkipChildren,
+    Fork,
+    NextElsewhere,
+];
+
+/// What every program may call.
+const BASICS: &[Verb] = &[Alloc, Create, Create, Release, Frame];
+
+const MOST_CALLS: usize = 300;
+/// So few, that they are often used again.
+const HANDLES: u32 = 4;
+
+struct Composer<'a> {
+    tape: Tape<'a>,
+    program: Program,
+    oracle: Oracle,
+    verbs: Vec<Verb>,
+    /// How many names of fields and keys are in use.
+    names: u32,
+    /// How many numbers of objects have been given out.
+    objects: u32,
+}
+
+pub(super) fn compose(program: Program, mut tape: Tape<'_>) -> Program {
+    let mut verbs = BASICS.to_vec();
+    for _ in 0..=tape.below(6) {
+        verbs.extend(tape.one_of(TOPICS));
+    }
+    let (oracle, names) = (Oracle::new(&program), tape.one_of(&[1, 2, 4, 12]));
+    let mut composer = Composer { tape, program, oracle, verbs, names, objects: 0 };
+    while !composer.tape.is_empty() && composer.program.calls.len() < MOST_CALLS {
+        composer.phrase();
+    }
+    composer.program
+}
+
+impl Composer<'_> {
+    fn phrase(&mut self) {
+        let verb = self.verb(Caller::Program);
+        let mut call = self.call(verb, None);
+        // Most objects in a game have one holder and no other reference.
+        if matches!(verb, AddChild | Insert | Set | Put) && self.tape.once_in(2) {
+            let new = self.new_object();
+            call.terms.pop();
+            call.terms.push(new.into());
+            if self.tape.once_in(2) {
+                self.emit([Call::new(Create, [new]), call]);
+            } else {
+                self.emit([Call::new(Alloc, [new]), call, Call::new(Release, [new])]);
+            }
+        } else {
+            self.emit([call]);
+        }
+    }
+
+    fn emit(&mut self, calls: impl IntoIterator<Item = Call>) {
+        for call in calls {
+            let mut steps = Vec::new();
+            call.unroll(0, &mut steps);
+            steps.iter().for_each(|step| _ = self.oracle.call(step));
+            self.program.calls.push(call);
+        }
+    }
+
+    fn verb(&mut self, caller: Caller) -> Verb {
+        if caller == Caller::Program && self.oracle.alive().next().is_none() {
+            return self.tape.one_of(&[Alloc, Create]);
+        }
+        let from = if self.tape.once_in(16) { Verb::ALL } else { &self.verbs };
+        let is_open = |verb: &Verb| verb.is_open_to(caller) && *verb != Repeat;
+        self.tape.one_of(&from.iter().copied().filter(is_open).collect::<Vec<_>>())
+    }
+
+    /// `dying` is the object in whose destructor the call is.
+    fn call(&mut self, verb: Verb, dying: Option<u32>) -> Call {
+        let mut operands: Vec<u32> = Vec::new();
+        for &operand in verb.operands() {
+            operands.push(match operand {
+                Operand::Object if dying.is_some() && self.tape.once_in(4) => dying.unwrap_or(0),
+                Operand::Object => self.object(verb, operands.first().copied(), dying),
+                Operand::New => self.new_object(),
+                Operand::Handle => self.tape.below(HANDLES),
+                Operand::Walker => u32::from(self.tape.once_in(5)),
+                Operand::Name => self.tape.below(self.names),
+                Operand::Number if verb == Children => self.tape.below(256),
+                Operand::Number => self.tape.one_of(&[0, 0, 1, 2, 3, 5, 100]),
+                Operand::Choice(words) => self.tape.below(words.len() as u32),
+            });
+        }
+        let mut body = Vec::new();
+        if verb == OnDestroy {
+            // The tape runs out, so this does not go on for ever.
+            for _ in 0..self.tape.one_of(&[0, 1, 1, 1, 2, 2, 3, 5]) {
+                let verb = self.verb(Caller::Destructor);
+                body.push(self.call(verb, Some(operands[0])));
+            }
+        }
+        Call::new(verb, operands).around(body)
+    }
+
+    fn new_object(&mut self) -> u32 {
+        self.objects += 1;
+        self.objects - 1
+    }
+
+    /// `first` is the call's first operand, if this is a later one.
+    fn object(&mut self, verb: Verb, first: Option<u32>, dying: Option<u32>) -> u32 {
+        let first = first.filter(|_| verb.operands()[0] == Operand::Object).map(Id);
+        let choices: Vec<Id> = match self.tape.below(16) {
+            // Dead, foreign, or made by a destructor.
+            15 => return self.tape.below(self.objects + 1),
+            14 => return self.objects.saturating_sub(1),
+            11..=13 => Vec::new(),
+            8..=10 if dying.is_some() => dying.map(|it| self.near(Id(it))).unwrap_or_default(),
+            _ => self.oracle.alive().filter(|&id| self.suits(verb, first, id)).collect(),
+        };
+        let choices = if choices.is_empty() { self.oracle.alive().collect() } else { choices };
+        if choices.is_empty() { 0 } else { self.tape.one_of(&choices).0 }
+    }
+
+    /// The owners of an object, and all that they hold.
+    fn near(&self, id: Id) -> Vec<Id> {
+        let owners = |id| self.oracle.holders(id).filter_map(Holder::owner);
+        let is_near =
+            |&it: &Id| owners(id).any(|own| own == it || owners(it).any(|its| its == own));
+        self.oracle.alive().filter(is_near).collect()
+    }
+
+    /// Whether the call would do something with `id`, as its first operand or after `first`.
+    fn suits(&self, verb: Verb, first: Option<Id>, id: Id) -> bool {
+        let model = self.oracle.model();
+        let holds = |holder| model.ledger().objects(holder).next().is_some();
+        let parent = model.object(id).parent;
+        match (verb, first) {
+            (Release | Autorelease, _) => model.account(id).balance > 0,
+            (Delete, _) => self.oracle.holders(id).next().is_none(),
+            (AddChild, Some(first)) => parent.is_none() && id != first,
+            (RemoveChild, Some(first)) => parent == Some(first),
+            (Erase, Some(first)) => self.oracle.holders(id).any(|it| it == Holder::Items(first)),
+            (PlaceBefore | PlaceAfter, Some(first)) => {
+                model.objects().get(first.0 as usize).is_some_and(|it| it.parent == parent)
+            }
+            (PlaceBefore | PlaceAfter | RemoveFromParent, None) => parent.is_some(),
+            (
+                RemoveChild | RemoveChildren | Sort | Children | Walk | WalkMut | Walker | Restart,
+                None,
+            ) => holds(Holder::Children(id)),
+            (Erase | PurgeUnused | Items, None) => holds(Holder::Items(id)),
+            (Put | EraseKey | PurgeUnusedKeys | Value | Entries | Unset | Field, None) => {
+                model.ledger().members(id).next().is_some()
+            }
+            _ => true,
+        }
+    }
+}
