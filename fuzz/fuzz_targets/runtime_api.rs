@@ -1,6 +1,6 @@
-//! The runtime's public API, with stale ids and destructors that call back or panic.
+//! Every public call of the runtime against the model.
 #![no_main]
 
-use poolproof_fuzz::{Script, runtime_api};
+use poolproof_harness::api::{Program, assert_agrees};
 
-libfuzzer_sys::fuzz_target!(|script: Script| runtime_api(script));
+libfuzzer_sys::fuzz_target!(|program: Program| _ = assert_agrees(&program));

@@ -241,13 +241,6 @@ fn the_fuzz_targets_pass_on_seeded_bytes() {
         fuzz::differential(&program);
         crate::targets::parser(program.0.to_string().as_bytes());
         programs.push(program.0);
-
-        // Odd bytes make `arbitrary` go on with its lists.
-        bytes.truncate(random.usize(..600));
-        bytes.iter_mut().for_each(|byte| *byte |= u8::from(random.u8(..8) > 0));
-        crate::targets::runtime_api(
-            crate::targets::Script::arbitrary_take_rest(Unstructured::new(&bytes)).unwrap(),
-        );
     }
     report(&programs, "the fuzz target");
     assert_whole_runtime(RuleSet::ALL, programs);
