@@ -15,6 +15,8 @@ const MOST_COSTLY_CALLS: u32 = 4;
 #[derive(Clone, Copy, PartialEq)]
 enum Shape {
     Pool,
+    /// A nested pool for each.
+    Pools,
     Layer,
     /// A tree with so many children to a node. With 1 it is a chain.
     Tree(u32),
@@ -34,6 +36,8 @@ struct Crowd {
     shape: Shape,
     /// Of its fields or keys. Each of a text's spellings reaches them all.
     is_text: bool,
+    /// Whether the program has a reference to each, as it has to what a cache is to keep.
+    is_in_use: bool,
 }
 
 /// Some of a crowd, in some order.
@@ -99,20 +103,24 @@ impl Composer {
         use Shape::*;
         let (tree, chain) =
             (self.one_of(&[2, 3, 8, 40]), self.one_of(&[Insert, Set, Put, OnDestroy]));
+        let other = self.one_of(&[Pools, Tree(1), Chain(chain), Chain(chain)]);
         let shapes =
-            [Pool, Layer, Layer, Tree(1), Tree(tree), List, Fields, Map, Handles, Chain(chain)];
+            [Pool, Layer, Layer, Tree(1), Tree(tree), List, List, Fields, Map, Handles, other];
         let (shape, is_text) = (self.one_of(&shapes), self.random.bool());
         let (shape, is_text) = like.map_or((shape, is_text), |it| (it.shape, it.is_text));
-        let crowd = Crowd { hub: self.new_objects(1 + size), size, shape, is_text };
+        let is_in_use = self.once_in(if matches!(shape, List | Map) { 2 } else { 8 });
+        let crowd = Crowd { hub: self.new_objects(1 + size), size, shape, is_text, is_in_use };
         let all = Part::first(size);
         let each = all.from(crowd.hub + 1);
         self.emit(Alloc, [crowd.hub]);
         let mut body = match shape {
-            Pool => vec![call(Create, [each])],
+            _ if is_in_use => vec![call(Alloc, [each])],
             _ if self.once_in(3) => vec![call(Alloc, [each]), call(Release, [each])],
             _ => vec![call(Create, [each])],
         };
-        body.splice(1..1, self.attach(crowd, all));
+        if shape != Pool || body[0].verb == Alloc {
+            body.splice(1..1, self.attach(crowd, all));
+        }
         self.repeat(size, body);
         for _ in 0..self.random.u32(..3) {
             self.adorn(crowd);
@@ -128,7 +136,9 @@ impl Composer {
         let (hub, each) = (crowd.hub.into(), part.from(crowd.hub + 1));
         let (previous, spelling) = (part.from(crowd.hub), self.spelling(crowd));
         vec![match crowd.shape {
-            Shape::Pool if part.turns == crowd.size => return vec![],
+            Shape::Pools => {
+                return vec![call(Push, []), call(Retain, [each]), call(Autorelease, [each])];
+            }
             Shape::Pool => return vec![call(Retain, [each]), call(Autorelease, [each])],
             Shape::Layer => call(AddChild, [hub, each]),
             Shape::Tree(width) => {
@@ -161,7 +171,9 @@ impl Composer {
             Shape::Fields => call(Unset, [hub, self.spelling(crowd), part.place]),
             Shape::Map => call(EraseKey, [hub, self.spelling(crowd), part.place]),
             Shape::Handles => call(Drop, [part.place]),
-            Shape::Pool | Shape::Chain(_) => call(self.one_of(&[Release, Delete]), [each]),
+            Shape::Pool | Shape::Pools | Shape::Chain(_) => {
+                call(self.one_of(&[Release, Delete]), [each])
+            }
         }
     }
 
@@ -187,12 +199,12 @@ impl Composer {
         self.repeat(part.turns, body);
     }
 
-    /// Changes or reads `crowd`. Some changes involve `other`, which may be the same or gone.
+    /// Changes `crowd`, and reads it. Some changes involve `other`, which may be the same or gone.
     fn disturb(&mut self, crowd: Crowd, other: Crowd) {
         let part = self.part(crowd);
         let each = part.from(crowd.hub + 1);
         let is_tree = matches!(crowd.shape, Shape::Layer | Shape::Tree(_));
-        match self.random.u32(..if is_tree { 16 } else { 10 }) {
+        match self.random.u32(..if is_tree { 17 } else { 11 }) {
             0 | 1 => {
                 let detach = self.detach(crowd, part);
                 self.repeat(part.turns, vec![detach]);
@@ -203,15 +215,7 @@ impl Composer {
                 body.push(call(Release, [each]));
                 self.repeat(part.turns, body);
             }
-            3 | 4 => {
-                // Newcomers take the places, and the names, of a part.
-                let new = Part::first(part.turns).from(self.new_objects(part.turns));
-                let mut body = vec![call(Create, [new])];
-                body.extend(self.random.bool().then(|| self.detach(crowd, part)));
-                let attach = self.attach(crowd, part).into_iter();
-                body.extend(attach.map(|it| with_replaced(it, each, new)));
-                self.repeat(part.turns, body);
-            }
+            3 | 4 => self.renew(crowd, part),
             5 => {
                 // Held a second time, as `other` is.
                 let theirs = part.from(other.hub + 1);
@@ -223,9 +227,12 @@ impl Composer {
                 let verb = self.one_of(&[Frame, Frame, Drain, Push, Pop, IterMut]);
                 self.emit(verb, []);
             }
-            8 | 9 if !is_tree => self.ask(crowd, part),
-            8..=10 => self.reorder(crowd),
-            11 | 12 => self.update(crowd, part),
+            8..=10 if crowd.is_in_use => {
+                let verb = self.one_of(&[Release, Release, Autorelease]);
+                self.repeat(part.turns, vec![call(verb, [each])]);
+            }
+            11..=13 => self.reorder(crowd),
+            14..=16 => self.update(crowd, part),
             _ => {}
         }
         if is_tree {
@@ -233,21 +240,37 @@ impl Composer {
             if self.once_in(3) {
                 self.walk(other);
             }
+        } else if crowd.is_in_use || self.once_in(4) {
+            self.ask(crowd);
         }
     }
 
-    fn ask(&mut self, crowd: Crowd, part: Part) {
-        let hub = crowd.hub.into();
+    /// Newcomers take the places, and the names, of a part: at once, or one in each frame.
+    fn renew(&mut self, crowd: Crowd, part: Part) {
+        let new = Part::first(part.turns).from(self.new_objects(part.turns));
+        let mut body = vec![call(Create, [new])];
+        body.extend(self.random.bool().then(|| self.detach(crowd, part)));
+        let (attach, old) = (self.attach(crowd, part), part.from(crowd.hub + 1));
+        body.extend(attach.into_iter().map(|it| with_replaced(it, old, new)));
+        body.extend(self.once_in(3).then(|| call(Frame, [])));
+        if part.turns <= MOST_COSTLY_CALLS {
+            body.push(Call::new(WalkMut, [crowd.hub, 0]));
+        }
+        self.repeat(part.turns, body);
+    }
+
+    fn ask(&mut self, crowd: Crowd) {
+        let part = self.part(crowd);
         match crowd.shape {
             Shape::List => self.emit(PurgeUnused, [crowd.hub]),
-            Shape::Map if self.random.bool() => self.emit(PurgeUnusedKeys, [crowd.hub]),
+            Shape::Map if !self.once_in(3) => self.emit(PurgeUnusedKeys, [crowd.hub]),
             Shape::Handles => {
                 let clone = call(Clone, [part.place, part.from(crowd.size)]);
                 let verb = self.one_of(&[Drop, Drop, IntoId]);
                 self.repeat(part.turns, vec![clone, call(verb, [part.place])]);
             }
             _ => {
-                let terms = [hub, self.spelling(crowd), part.place];
+                let terms = [crowd.hub.into(), self.spelling(crowd), part.place];
                 self.repeat(part.turns, vec![call(Field, terms), call(Value, terms)]);
             }
         }
@@ -286,6 +309,10 @@ impl Composer {
     }
 
     fn disperse(&mut self, crowd: Crowd) {
+        if crowd.is_in_use && !self.once_in(4) {
+            let each = Part::first(crowd.size).from(crowd.hub + 1);
+            self.repeat(crowd.size, vec![call(Release, [each])]);
+        }
         match (crowd.shape, self.random.u32(..6)) {
             (_, 0) => return,
             (Shape::Layer | Shape::Tree(_), 1 | 2) => self.emit(RemoveChildren, [crowd.hub]),

@@ -21,7 +21,7 @@ const TOPICS: &[&[Verb]] = &[
     &[Put, Put, Put, Put, EraseKey, PurgeUnusedKeys, PurgeUnusedKeys, Value, Entries],
     &[Own, Own, Hold, Hold, Clone, Clone, Drop, Drop, Drop, IntoId, Give, Give, Take, Delete],
     &[Scope, Scope, End, End, Push, Pop, Autorelease],
-    &[CreateWith, CreateWith, End, End, Hold, Give],
+    &[CreateWith, CreateWith, End, Hold, Hold, Drop],
     &[OnDestroy, OnDestroy, OnDestroy, OnDestroy, Release, Touch, Get, Write],
     &[OnDestroy, OnDestroy, Arm, Panic, Release],
     &[Get, Write, Swap, Iter, IterMut, Counts, Census, LeakReport, LeakReport],
@@ -40,8 +40,7 @@ const WALKERS: &[Verb] = &[
     Next,
     Next,
     Next,
-    Next,
-    Next,
+    SkipChildren,
     SkipChildren,
     Fork,
     NextElsewhere,
@@ -81,19 +80,84 @@ pub(super) fn compose(program: Program, mut tape: Tape<'_>) -> Program {
 impl Composer<'_> {
     fn phrase(&mut self) {
         let verb = self.verb(Caller::Program);
-        let mut call = self.call(verb, None);
-        // Most objects in a game have one holder and no other reference.
-        if matches!(verb, AddChild | Insert | Set | Put) && self.tape.once_in(2) {
-            let new = self.new_object();
-            call.terms.pop();
-            call.terms.push(new.into());
-            if self.tape.once_in(2) {
-                self.emit([Call::new(Create, [new]), call]);
-            } else {
-                self.emit([Call::new(Alloc, [new]), call, Call::new(Release, [new])]);
+        let call = self.call(verb, None);
+        let first = call.terms.first().map_or(0, |term| term.base);
+        match verb {
+            _ if self.tape.once_in(2) => self.emit([call]),
+            AddChild | Insert | Set | Put => self.with_new_object(call),
+            Hold | Own => {
+                let owner =
+                    if self.tape.once_in(2) { first } else { self.object(Give, None, None) };
+                let give = Call::new(Give, [owner.into(), call.terms[1]]);
+                self.emit([call, give]);
             }
+            CreateWith => {
+                self.emit([call]);
+                for _ in 0..self.tape.below(4) {
+                    self.phrase();
+                }
+                let end = self.call(End, None);
+                self.emit([end]);
+            }
+            Walker | Restart => {
+                self.grow_tree(call.terms[1].base);
+                self.emit([call]);
+                self.update_loop(first);
+            }
+            Next => self.update_loop(first),
+            _ => self.emit([call]),
+        }
+    }
+
+    fn grow_tree(&mut self, root: u32) {
+        let mut nodes = vec![root];
+        for _ in 0..self.tape.below(10) {
+            let parent = self.tape.one_of(&nodes[nodes.len().saturating_sub(3)..]);
+            self.with_new_object(Call::new(AddChild, [parent, 0]));
+            nodes.push(self.objects - 1);
+        }
+    }
+
+    /// Steps of a walker, between which the nodes on its path and the nodes below those move or die.
+    fn update_loop(&mut self, walker: u32) {
+        let mut away = Vec::new();
+        for _ in 0..=self.tape.below(10) {
+            self.emit([Call::new(Next, [walker])]);
+            let path = self.oracle.path_of(walker);
+            if path.is_empty() {
+                break;
+            }
+            let on_path = self.tape.one_of(&path);
+            let around: Vec<Id> = self.oracle.children(on_path).chain([on_path]).collect();
+            let Id(node) = self.tape.one_of(&around);
+            match self.tape.below(12) {
+                0 | 1 => self.emit([Call::new(SkipChildren, [walker])]),
+                2 => self.emit([Call::new(RemoveFromParent, [node])]),
+                3 => self.emit([Call::new(RemoveChildren, [node])]),
+                4 => self.with_new_object(Call::new(AddChild, [node, 0])),
+                5 | 6 => {
+                    away.push((self.oracle.model().object(Id(node)).parent, node));
+                    self.emit([Call::new(Retain, [node]), Call::new(RemoveFromParent, [node])]);
+                }
+                _ => {}
+            }
+            if let Some((old, node)) = away.pop_if(|_| self.tape.once_in(2)) {
+                let Id(parent) =
+                    old.filter(|_| self.tape.once_in(2)).unwrap_or(self.tape.one_of(&path));
+                self.emit([Call::new(AddChild, [parent, node]), Call::new(Release, [node])]);
+            }
+        }
+    }
+
+    /// Most objects in a game have one holder and no other reference.
+    fn with_new_object(&mut self, mut call: Call) {
+        let new = self.new_object();
+        call.terms.pop();
+        call.terms.push(new.into());
+        if self.tape.once_in(2) {
+            self.emit([Call::new(Create, [new]), call]);
         } else {
-            self.emit([call]);
+            self.emit([Call::new(Alloc, [new]), call, Call::new(Release, [new])]);
         }
     }
 
@@ -153,8 +217,8 @@ impl Composer<'_> {
         let choices: Vec<Id> = match self.tape.below(16) {
             // Dead, foreign, or made by a destructor.
             15 => return self.tape.below(self.objects + 1),
-            14 => return self.objects.saturating_sub(1),
-            11..=13 => Vec::new(),
+            13 | 14 => return self.objects.saturating_sub(1),
+            11 | 12 => Vec::new(),
             8..=10 if dying.is_some() => dying.map(|it| self.near(Id(it))).unwrap_or_default(),
             _ => self.oracle.alive().filter(|&id| self.suits(verb, first, id)).collect(),
         };
@@ -178,6 +242,7 @@ impl Composer<'_> {
         match (verb, first) {
             (Release | Autorelease, _) => model.account(id).balance > 0,
             (Delete, _) => self.oracle.holders(id).next().is_none(),
+            (AddChild, None) => parent.is_some() || holds(Holder::Children(id)),
             (AddChild, Some(first)) => parent.is_none() && id != first,
             (RemoveChild, Some(first)) => parent == Some(first),
             (Erase, Some(first)) => self.oracle.holders(id).any(|it| it == Holder::Items(first)),

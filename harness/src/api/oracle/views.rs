@@ -55,7 +55,7 @@ impl Oracle {
         self.objects().filter(|&id| self.is_alive(id))
     }
 
-    pub(super) fn children(&self, parent: Id) -> impl DoubleEndedIterator<Item = Id> {
+    pub(in crate::api) fn children(&self, parent: Id) -> impl DoubleEndedIterator<Item = Id> {
         self.model.ledger().objects(Holder::Children(parent))
     }
 

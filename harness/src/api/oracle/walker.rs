@@ -28,8 +28,7 @@ impl Walker {
         while self.done < self.nodes.len() {
             let turn = self.done;
             self.done += 1;
-            let path = std::iter::successors(Some(turn), |&at| self.nodes[at].parent);
-            match path.filter(|&at| !self.is_in_place(at, model)).last() {
+            match self.path(turn).filter(|&at| !self.is_in_place(at, model)).last() {
                 Some(highest) => self.nodes[highest].is_closed = true,
                 None => return Some((self.nodes[turn].depth, self.nodes[turn].id)),
             }
@@ -41,6 +40,11 @@ impl Walker {
         if let Some(latest) = self.nodes[..self.done].last_mut() {
             latest.is_closed = true;
         }
+    }
+
+    /// The places of a node and of its ancestors.
+    fn path(&self, at: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(at), |&at| self.nodes[at].parent)
     }
 
     fn is_in_place(&self, at: usize, model: &Model) -> bool {
@@ -70,6 +74,14 @@ impl Oracle {
             }
         }
         Ok(())
+    }
+
+    /// The node that had the walker's latest turn, and its ancestors, as they were when it began.
+    pub(in crate::api) fn path_of(&self, variable: u32) -> Vec<Id> {
+        let Some(walker) = self.walkers.get(&variable).filter(|it| it.done > 0) else {
+            return vec![];
+        };
+        walker.path(walker.done - 1).map(|at| walker.nodes[at].id).collect()
     }
 
     pub(super) fn restart(&mut self, variable: u32, root: Id) -> Result<(), Failure> {
