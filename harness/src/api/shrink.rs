@@ -11,22 +11,26 @@ const MOST_CALLS: usize = 5_000_000;
 impl Disagreement {
     /// A disagreement on a program that no single change makes simpler.
     #[must_use]
-    pub fn shrunk(mut self) -> Disagreement {
-        let (mut calls, mut place, mut failures) = (0, 0, 0);
-        let mut candidates = self.program.simpler();
-        // It goes on from where it was, since what has failed before will mostly fail again.
-        while failures < candidates.len() && calls < MOST_CALLS {
-            place %= candidates.len();
-            calls += candidates[place].steps().len();
-            if let Err(simpler) = compare(&candidates[place]) {
-                (self, failures) = (simpler, 0);
-                candidates = self.program.simpler();
-            } else {
-                (place, failures) = (place + 1, failures + 1);
-            }
-        }
-        self
+    pub fn shrunk(self) -> Disagreement {
+        compare(&shrink(self.program.clone(), |it| compare(it).is_err())).err().unwrap_or(self)
     }
+}
+
+fn shrink(mut program: Program, fails: impl Fn(&Program) -> bool) -> Program {
+    let (mut calls, mut place, mut passes) = (0, 0, 0);
+    let mut candidates = program.simpler();
+    // It goes on from where it was, since a change that was no good before will mostly be none now.
+    while passes < candidates.len() && calls < MOST_CALLS {
+        place %= candidates.len();
+        calls += candidates[place].steps().len();
+        if fails(&candidates[place]) {
+            program = candidates.swap_remove(place);
+            (candidates, passes) = (program.simpler(), 0);
+        } else {
+            (place, passes) = (place + 1, passes + 1);
+        }
+    }
+    program
 }
 
 impl Program {
@@ -78,4 +82,12 @@ fn first_turn(call: &Call) -> Call {
 /// `number`, its half, and so on down to 1.
 fn halves(number: usize) -> impl Iterator<Item = usize> {
     std::iter::successors(Some(number), |number| Some(number / 2)).take_while(|&number| number > 0)
+}
+
+#[test]
+fn a_large_program_shrinks_to_the_least_that_fails() {
+    let inserts = |it: &Program| it.steps().iter().filter(|it| it.1.verb == Verb::Insert).count();
+    let text = "rules 3.0; max_count 9; alloc 0; repeat 500 { create 1+i; insert 0 1+i }; frame";
+    let shrunk = shrink(text.parse().unwrap(), |program| inserts(program) > 100);
+    assert_eq!(shrunk.to_string(), "rules 3.0\nrepeat 101 { insert 0 1+i }\n");
 }
