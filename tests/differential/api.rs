@@ -20,6 +20,10 @@ fn assert_all_agree(programs: impl Iterator<Item = Program>, what: &str) -> Tall
     tally
 }
 
+fn assert_every_call_agrees(programs: impl Iterator<Item = Program>, what: &str) {
+    assert_eq!(assert_all_agree(programs, what).unreached(), [""; 0]);
+}
+
 fn assert_large_ones_agree(sizes: &[u32], programs: u64) {
     let first = support::seed() << 32;
     let of_size = |&size| (0..programs).map(move |index| Program::large(size, first | index));
@@ -36,20 +40,20 @@ fn every_call_agrees_under_proptest() {
     let config = Config { rng_seed: RngSeed::Fixed(support::seed()), ..Config::default() };
     let (mut runner, strategy) = (TestRunner::new(config), Program::strategy());
     let programs = (0..1500).map(|_| strategy.new_tree(&mut runner).unwrap().current());
-    assert_all_agree(programs, "proptest");
+    assert_every_call_agrees(programs, "proptest");
 }
 
 #[test]
 fn every_call_agrees_under_quickcheck() {
     let mut random = Gen::from_size_and_seed(100, support::seed());
     let programs = (0..1500).map(|_| quickcheck::Arbitrary::arbitrary(&mut random));
-    assert_all_agree(programs, "quickcheck");
+    assert_every_call_agrees(programs, "quickcheck");
 }
 
 #[test]
 fn every_call_agrees_in_the_fuzz_target() {
     let decode = |tape: Vec<u8>| Program::arbitrary_take_rest(Unstructured::new(&tape)).unwrap();
-    assert_all_agree(tapes(1500).map(decode), "the fuzz target");
+    assert_every_call_agrees(tapes(1500).map(decode), "the fuzz target");
 }
 
 #[test]
@@ -74,4 +78,59 @@ fn a_printed_program_reads_back_the_same() {
     for program in tapes(200).map(|tape| Program::from_tape(&tape)).chain(large) {
         assert_eq!(program.to_string().parse(), Ok(program));
     }
+}
+
+#[test]
+fn a_text_that_is_no_program_is_refused_with_its_line() {
+    let error = |text: &str| text.parse::<Program>().unwrap_err().to_string();
+    assert_eq!(error("rules 4"), "line 1: expected 2.2, 3.0 or 3.5, but found `4`");
+    assert_eq!(error("rules 3.5\nalloc 1+i%0"), "line 2: expected a number, but found `1+i%0`");
+    assert_eq!(error("rules 3.5\n\nrepeat 2 { frame"), "line 3: expected a call");
+    let nested = "line 1: expected a destructor's call, but found `frame`";
+    assert_eq!(error("rules 3.5; on_destroy 0 { frame }"), nested);
+}
+
+/// A program that a failure has printed replays from this folder.
+#[test]
+fn the_saved_programs_agree() {
+    let files = std::fs::read_dir("tests/differential/calls").unwrap();
+    let texts = files.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap());
+    let tally = assert_all_agree(texts.map(|text| text.parse().unwrap()), "saved");
+    assert!(tally.calls > 0);
+}
+
+/// The text of the Rust files in a folder, without those of its folders.
+fn sources(folder: &str) -> String {
+    let paths = std::fs::read_dir(folder).unwrap().map(|file| file.unwrap().path());
+    let files = paths.filter(|path| path.extension().is_some_and(|it| it == "rs"));
+    files.map(|path| std::fs::read_to_string(path).unwrap()).collect()
+}
+
+/// A new call needs a word in harness/src/api/verb.rs, a meaning in the oracle, and a line in the driver.
+#[test]
+fn no_public_call_is_left_out() {
+    let driver =
+        sources("harness/src/api/driver") + include_str!("../../harness/src/api/lockstep.rs");
+    let receivers = [
+        (" Runtime<", ["runtime.", "Runtime::"]),
+        (" Context<", ["context.", "Context::"]),
+        (" Handle ", ["handle.", "Handle::"]),
+        (" Scope<", ["scope.", "Scope::"]),
+        (" Walker ", ["walker.", "Walker::"]),
+    ];
+    let (runtime, mut receiver, mut calls) = (sources("impl/src"), None, 0);
+    for line in runtime.lines() {
+        if line.starts_with("impl") {
+            receiver = receivers.iter().find(|(name, _)| line.contains(name));
+        } else if let Some((_, ways)) = receiver
+            && let Some(signature) = line.strip_prefix("    pub fn ")
+        {
+            let name = signature.split(['(', '<']).next().unwrap();
+            let is_made = driver.contains(&format!("{}{name}(", ways[0]))
+                || driver.contains(&format!("{}{name}", ways[1]));
+            assert!(is_made, "nothing compares `{}{name}` with the model", ways[1]);
+            calls += 1;
+        }
+    }
+    assert!(calls > 70, "only {calls} calls were found");
 }

@@ -4,11 +4,11 @@ use super::driver::{Data, Driver, new_runtime};
 use super::oracle::{Gap, Oracle};
 use super::outcome::{Answer, Failure, Note, Outcome, Panic};
 use super::program::{Program, Step};
+use super::tally::Tally;
 use super::verb::{Ending, Spelling, Verb};
 use crate::conform::{attempt, quietly};
 use poolproof_model::{Holder, Id, Word};
 use poolproof_runtime::Runtime;
-use std::collections::BTreeMap;
 use std::fmt;
 
 /// A state with up to so many objects and references is inspected after every call.
@@ -18,31 +18,6 @@ const SMALL: usize = 64;
 const EARNED_BY_A_LINE: usize = 100;
 /// How much of two long outcomes is shown on either side of their first difference.
 const SHOWN: usize = 120;
-
-/// What has been compared.
-#[derive(Clone, Debug, Default)]
-pub struct Tally {
-    /// The program's calls, without those of its destructors.
-    pub calls: u64,
-    /// The inspections of the whole state.
-    pub inspections: u64,
-    /// The programs that ended early, where the runtime is known to differ from its documentation.
-    pub cut_short: u64,
-    /// For each word of the language, how many of the program's calls succeeded and how many did not.
-    pub by_word: BTreeMap<&'static str, [u64; 2]>,
-}
-
-impl std::ops::AddAssign for Tally {
-    fn add_assign(&mut self, other: Tally) {
-        self.calls += other.calls;
-        self.inspections += other.inspections;
-        self.cut_short += other.cut_short;
-        for (word, [succeeded, failed]) in other.by_word {
-            let sums = self.by_word.entry(word).or_default();
-            *sums = [sums[0] + succeeded, sums[1] + failed];
-        }
-    }
-}
 
 /// A program on which the runtime and the model differ. It prints as that program, with the
 /// difference in comments.
@@ -109,6 +84,7 @@ impl Lockstep<'_> {
         if !self.has_stopped() {
             self.inspect(runtime);
         }
+        self.tally.asked = self.oracle.asked().clone();
     }
 
     fn has_stopped(&self) -> bool {
@@ -167,8 +143,9 @@ impl Lockstep<'_> {
             return self.tally.cut_short = 1;
         }
         self.tally.calls += 1;
-        self.tally.by_word.entry(verb.word()).or_default()[usize::from(actual.result.is_err())] +=
-            1;
+        self.tally
+            .succeeded
+            .extend(actual.result.is_ok().then_some([verb, step.verb]).into_iter().flatten());
         self.expect(step, &expected, actual);
         if gap == Some(Gap::UntilDrain) && !self.has_stopped() {
             self.call(runtime, &Step::new(Verb::Drain, &[]));

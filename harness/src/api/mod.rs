@@ -26,7 +26,7 @@
 //! | `verb`, `program`, `text` | The language. |
 //! | `oracle` | What each call means. |
 //! | `driver` | The same calls, made on the runtime. |
-//! | `outcome`, `lockstep` | What is compared, and when. |
+//! | `outcome`, `lockstep`, `tally` | What is compared, and when. |
 //! | `generate`, `shrink` | Where programs come from, and how one that fails gets short. |
 
 mod driver;
@@ -36,11 +36,13 @@ mod oracle;
 mod outcome;
 mod program;
 mod shrink;
+mod tally;
 mod text;
 mod verb;
 
-pub use lockstep::{Disagreement, Tally, compare};
+pub use lockstep::{Disagreement, compare};
 pub use program::Program;
+pub use tally::Tally;
 pub use text::ParseError;
 
 /// [`compare`], for a test or a fuzz target.

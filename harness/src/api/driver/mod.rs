@@ -16,6 +16,7 @@ use poolproof_model::RuleSet;
 use poolproof_runtime::{self as runtime, Runtime, Scope, Walker};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::num::NonZeroU32;
 use std::rc::Rc;
 use variables::{Error, Variables, raise};
 
@@ -30,7 +31,10 @@ pub(super) fn new_runtime(program: &Program) -> Runtime<Data> {
         RuleSet::V3_0 => runtime::RuleSet::V3_0,
         RuleSet::V3_5 => runtime::RuleSet::V3_5,
     };
-    let mut runtime = Runtime::with_max_count(rules, program.max_count);
+    let mut runtime = match program.max_count {
+        NonZeroU32::MAX => Runtime::new(rules),
+        max_count => Runtime::with_max_count(rules, max_count),
+    };
     if program.release_first_in_put {
         runtime.release_first_in_put();
     }

@@ -81,6 +81,7 @@ impl Oracle {
         self.log.push(Note::Destructor(dying, self.data[&dying].number));
         let (mut asked, mut made) = (Vec::new(), Vec::new());
         for step in steps {
+            self.asked.insert(step.verb);
             let [first, second, ..] = step.operands;
             match step.verb {
                 Verb::Panic => {

@@ -16,7 +16,7 @@ use super::program::{Destructor, Program, Step};
 use super::verb::Verb;
 use blocks::Block;
 use poolproof_model::{self as model, Fault, FaultKind, Id, Member, Model, Op, RuleSet};
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use walker::Walker;
 
 type Reply = Result<Answer, Failure>;
@@ -45,6 +45,8 @@ pub(super) struct Oracle {
     /// The faults that the next drain reports.
     unreported: Vec<Fault>,
     gap: Option<Gap>,
+    /// The calls that destructors have made.
+    asked: BTreeSet<Verb>,
     // The rest lasts for one call.
     faults: Vec<Fault>,
     panic: Option<Panic>,
@@ -75,6 +77,10 @@ impl Oracle {
     /// The objects that the program has ids for, dead or alive.
     pub(super) fn objects(&self) -> impl ExactSizeIterator<Item = Id> + DoubleEndedIterator {
         self.data.keys().copied()
+    }
+
+    pub(super) fn asked(&self) -> &BTreeSet<Verb> {
+        &self.asked
     }
 
     /// The gap that the latest call fell into.
