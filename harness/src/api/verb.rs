@@ -23,12 +23,14 @@ pub(super) enum Operand {
 pub(super) enum Spelling {
     Number,
     Literal,
+    /// From a buffer that is gone after the call. For `set`, a literal at another address.
+    Borrowed,
     Owned,
 }
 
 impl Spelling {
-    pub(super) const ALL: &[Spelling] = &[Self::Number, Self::Literal, Self::Owned];
-    const OPERAND: Operand = Operand::Choice(&["number", "literal", "owned"]);
+    pub(super) const ALL: &[Spelling] = &[Self::Number, Self::Literal, Self::Borrowed, Self::Owned];
+    const OPERAND: Operand = Operand::Choice(&["number", "literal", "borrowed", "owned"]);
 }
 
 /// How the body of a `scope` or of a `create_with` ends.

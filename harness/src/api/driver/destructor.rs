@@ -1,6 +1,6 @@
 //! A destructor's calls on its `Context`.
 
-use super::keys::key;
+use super::keys::{key, lent_key};
 use super::variables::{Data, raise};
 use crate::api::outcome::{Answer, Note, Panic};
 use crate::api::program::Step;
@@ -19,7 +19,7 @@ pub(super) fn destructor(step: &Step) -> impl FnOnce(&mut Data, &mut Context<'_,
 
 fn ask(step: &Step, dying: &Data, context: &mut Context<'_, Data>) {
     let variables = &dying.variables;
-    let [first, second, ..] = step.operands;
+    let ([first, second, ..], buffer) = (step.operands, &mut String::new());
     let [one, other, _, value] = step.operands.map(|number| variables.id(number));
     let read = |reply: Result<Answer, Error>| {
         variables.note(Note::Read(reply.map_err(|error| variables.failure(error.into()))));
@@ -40,8 +40,8 @@ fn ask(step: &Step, dying: &Data, context: &mut Context<'_, Data>) {
         Verb::Erase => context.erase(one, other),
         Verb::Set => context.set(one, key(step), value),
         Verb::Unset => context.set(one, key(step), None),
-        Verb::Put => context.put(one, &key(step), value),
-        Verb::EraseKey => context.erase_key(one, &key(step)),
+        Verb::Put => context.put(one, lent_key(step, buffer), value),
+        Verb::EraseKey => context.erase_key(one, lent_key(step, buffer)),
         Verb::PurgeUnused => context.purge_unused(one),
         Verb::OnDestroy => context.on_destroy(one, destructor(step)),
         Verb::Touch => context.touch(one),
@@ -52,8 +52,8 @@ fn ask(step: &Step, dying: &Data, context: &mut Context<'_, Data>) {
         Verb::Write => {
             read(context.get_mut(one).map(|data| data.number = second).and(Ok(Answer::Nothing)));
         }
-        Verb::Field => read(context.field(one, &key(step)).map(object)),
-        Verb::Value => read(context.value(one, &key(step)).map(object)),
+        Verb::Field => read(context.field(one, lent_key(step, buffer)).map(object)),
+        Verb::Value => read(context.value(one, lent_key(step, buffer)).map(object)),
         verb => unreachable!("a destructor cannot call `{}`", verb.word()),
     }
 }

@@ -11,20 +11,31 @@ use std::sync::LazyLock;
 
 const TAIL: &str = " and a tail that is too long to be kept in place";
 
-static TEXTS: LazyLock<Vec<String>> =
-    LazyLock::new(|| (0..NAMES / 2).map(|pair| format!("{pair}{TAIL}")).collect());
+/// Each long text twice, since equal literals need not share an address.
+static TEXTS: LazyLock<Vec<[String; 2]>> = LazyLock::new(|| {
+    (0..NAMES / 2).map(|pair| [(); 2].map(|()| format!("{pair}{TAIL}"))).collect()
+});
 
-fn text(name: u32) -> &'static str {
-    let long = &TEXTS[name as usize / 2];
+fn text(name: u32, copy: usize) -> &'static str {
+    let long = &TEXTS[name as usize / 2][copy];
     if name % 2 == 1 { long } else { &long[..long.len() - TAIL.len()] }
 }
 
+/// The key for a call that may keep it.
 pub(super) fn key(step: &Step) -> Key<'static> {
     match step.name() {
         (Spelling::Number, name) => (i64::from(name / 2) - (i64::from(name % 2) << 32)).into(),
-        (Spelling::Literal, name) => text(name).into(),
-        (Spelling::Owned, name) => text(name).to_owned().into(),
+        (Spelling::Literal, name) => text(name, 0).into(),
+        (Spelling::Borrowed, name) => text(name, 1).into(),
+        (Spelling::Owned, name) => text(name, 0).to_owned().into(),
     }
+}
+
+/// The key for a call that takes text of any lifetime. The next text is likely to get its address.
+pub(super) fn lent_key<'a>(step: &Step, buffer: &'a mut String) -> Key<'a> {
+    let (Spelling::Borrowed, name) = step.name() else { return key(step) };
+    buffer.push_str(text(name, 0));
+    buffer.as_str().into()
 }
 
 /// The inverse of [`key`], as [`Step::word`] gives it.

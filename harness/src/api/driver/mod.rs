@@ -11,7 +11,7 @@ use super::outcome::{Answer, Note, Outcome, Panic};
 use super::program::{Program, Step};
 use super::verb::{Ending, Verb, sort_key};
 use destructor::destructor;
-use keys::key;
+use keys::{key, lent_key};
 use poolproof_model::RuleSet;
 use poolproof_runtime::{self as runtime, Runtime, Scope, Walker};
 use std::cell::RefCell;
@@ -94,7 +94,7 @@ impl Driver {
 
     fn reply(&self, runtime: &mut Runtime<Data>, step: &Step) -> Result<Answer, Error> {
         let variables = &self.variables;
-        let [first, second, _, fourth] = step.operands;
+        let ([first, second, _, fourth], buffer) = (step.operands, &mut String::new());
         let (one, other) = (variables.id(first), variables.id(second));
         match step.verb {
             Verb::Alloc => variables.make(first, |data| runtime.alloc(data)),
@@ -111,8 +111,8 @@ impl Driver {
             Verb::Erase => runtime.erase(one, other)?,
             Verb::Set => runtime.set(one, key(step), variables.id(fourth))?,
             Verb::Unset => runtime.set(one, key(step), None)?,
-            Verb::Put => runtime.put(one, key(step), variables.id(fourth))?,
-            Verb::EraseKey => runtime.erase_key(one, key(step))?,
+            Verb::Put => runtime.put(one, lent_key(step, buffer), variables.id(fourth))?,
+            Verb::EraseKey => runtime.erase_key(one, lent_key(step, buffer))?,
             Verb::PurgeUnused => runtime.purge_unused(one)?,
             Verb::PurgeUnusedKeys => runtime.purge_unused_keys(one)?,
             Verb::Push => runtime.push(),

@@ -1,6 +1,6 @@
 //! The runtime's calls that change nothing.
 
-use super::keys::{key, word};
+use super::keys::{lent_key, word};
 use super::variables::{Data, Error, Variables};
 use crate::api::outcome::{Answer, Holding, Leak};
 use crate::api::program::Step;
@@ -14,6 +14,7 @@ const ENDLESS: usize = 1 << 22;
 impl Variables {
     pub(super) fn view(&self, runtime: &Runtime<Data>, step: &Step) -> Result<Answer, Error> {
         let (id, number) = (self.id(step.operands[0]), step.operands[1]);
+        let buffer = &mut String::new();
         let object = |id: Option<_>| Answer::Object(id.map(|id| self.object(id)));
         Ok(match step.verb {
             Verb::Get => {
@@ -50,8 +51,8 @@ impl Variables {
                 let entries = runtime.entries(id)?;
                 Answer::Entries(entries.map(|(key, id)| (word(key), self.object(id))).collect())
             }
-            Verb::Field => object(runtime.field(id, key(step))?),
-            Verb::Value => object(runtime.value(id, &key(step))?),
+            Verb::Field => object(runtime.field(id, lent_key(step, buffer))?),
+            Verb::Value => object(runtime.value(id, lent_key(step, buffer))?),
             Verb::NestedPools => Answer::Number(runtime.nested_pools()),
             Verb::Census => Answer::Census(sorted(runtime.census().iter().map(|alive| {
                 let holders = alive.holders.iter().map(|&holder| self.holding(holder));
