@@ -3,4 +3,6 @@
 
 use poolproof_harness::api::{Program, assert_agrees};
 
-libfuzzer_sys::fuzz_target!(|program: Program| _ = assert_agrees(&program));
+libfuzzer_sys::fuzz_target!(|program: Program| {
+    assert_agrees(&program);
+});
