@@ -87,10 +87,16 @@ impl fmt::Display for Fault {
 /// assert!(!error.was_refused()); // the release happened, and the sprite was spared
 /// assert_eq!(game.count(sprite), 1);
 /// ```
-#[derive(Clone, PartialEq, Eq)]
-pub struct Error(Box<Report>);
+#[derive(Clone)]
+pub struct Error(Kept);
 
-/// Boxed, so that `Result<(), Error>` fits in a register.
+/// A plain refusal allocates nothing, because `get` is how a weak reference is read.
+#[derive(Clone)]
+enum Kept {
+    Refusal(Fault),
+    Report(Box<Report>),
+}
+
 #[derive(Clone)]
 struct Report {
     /// Never empty.
@@ -103,69 +109,83 @@ struct Report {
 }
 
 /// A feature must not change which errors are equal.
-impl PartialEq for Report {
-    fn eq(&self, other: &Report) -> bool {
-        (&self.faults, self.refused) == (&other.faults, other.refused)
+impl PartialEq for Error {
+    fn eq(&self, other: &Error) -> bool {
+        (self.faults(), self.was_refused()) == (other.faults(), other.was_refused())
     }
 }
 
-impl Eq for Report {}
+impl Eq for Error {}
 
 impl Error {
     /// The id in SPEC.md of the first rule that was broken.
     pub fn rule(&self) -> &'static str {
-        self.0.faults[0].kind.rule()
+        self.faults()[0].kind.rule()
     }
 
     /// The faults in the order in which they happened: at least one.
     pub fn faults(&self) -> &[Fault] {
-        &self.0.faults
+        match &self.0 {
+            Kept::Refusal(fault) => std::slice::from_ref(fault),
+            Kept::Report(report) => &report.faults,
+        }
     }
 
     /// Whether the operation was refused and changed nothing. Otherwise it ran to its end, sparing
     /// the objects that could not die and skipping the destructors' calls that were refused.
     pub fn was_refused(&self) -> bool {
-        self.0.refused
+        self.report().is_none_or(|report| report.refused)
     }
 
-    #[cold]
-    pub(crate) fn refused(kind: FaultKind, object: Option<Id>) -> Error {
-        Error(Box::new(Report {
-            faults: vec![Fault { kind, object }],
-            refused: true,
-            calls: Vec::new(),
-            place: None,
-        }))
-    }
-
-    pub(crate) fn went_on(faults: Vec<Fault>) -> Error {
-        Error(Box::new(Report { faults, refused: false, calls: Vec::new(), place: None }))
+    fn report(&self) -> Option<&Report> {
+        match &self.0 {
+            Kept::Refusal(_) => None,
+            Kept::Report(report) => Some(report),
+        }
     }
 
     #[inline(always)]
-    pub(crate) fn explained(mut self, call_sites: &CallSites) -> Error {
+    pub(crate) fn refused(kind: FaultKind, object: Option<Id>) -> Error {
+        std::hint::cold_path();
+        Error(Kept::Refusal(Fault { kind, object }))
+    }
+
+    pub(crate) fn went_on(faults: Vec<Fault>) -> Error {
+        let report = Report { faults, refused: false, calls: Vec::new(), place: None };
+        Error(Kept::Report(Box::new(report)))
+    }
+
+    #[inline(always)]
+    pub(crate) fn explained(self, call_sites: &CallSites) -> Error {
         if !cfg!(feature = "call-sites") {
             return self;
         }
-        self.0.place = call_sites.running();
-        if let Fault { kind, object: Some(object) } = self.0.faults[0]
-            && [FaultKind::Dead, FaultKind::Held, FaultKind::Overflow].contains(&kind)
-        {
-            self.0.calls = call_sites.describe_fault(object);
-        }
-        self
+        let (faults, refused) = (self.faults().to_vec(), self.was_refused());
+        let calls = match faults[0] {
+            Fault {
+                kind: FaultKind::Dead | FaultKind::Held | FaultKind::Overflow,
+                object: Some(object),
+            } => call_sites.describe_fault(object),
+            _ => Vec::new(),
+        };
+        Error(Kept::Report(Box::new(Report {
+            faults,
+            refused,
+            calls,
+            place: call_sites.running(),
+        })))
     }
 
     fn outcome(&self) -> &'static str {
-        if self.0.refused { "refused" } else { "the operation went on" }
+        if self.was_refused() { "refused" } else { "the operation went on" }
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.0.faults[0])?;
-        if self.0.faults.len() > 1 {
-            write!(f, ", and {} more", self.0.faults.len() - 1)?;
+        write!(f, "{}", self.faults()[0])?;
+        if self.faults().len() > 1 {
+            write!(f, ", and {} more", self.faults().len() - 1)?;
         }
         write!(f, " ({})", self.outcome())
     }
@@ -173,12 +193,12 @@ impl fmt::Display for Error {
 
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Report { faults, calls, place, .. } = &*self.0;
+        let (faults, report) = (self.faults(), self.report());
         writeln!(f, "{} ({})", faults[0], self.outcome())?;
-        if let Some(place) = place {
+        if let Some(place) = report.and_then(|report| report.place) {
             writeln!(f, "  failed at {place}")?;
         }
-        for line in calls {
+        for line in report.iter().flat_map(|report| &report.calls) {
             writeln!(f, "  {line}")?;
         }
         for fault in faults.iter().take(MOST_FAULTS_SHOWN).skip(1) {
