@@ -2,6 +2,7 @@
 //!
 //! A short list is searched. A long one gets an index, and erasing from it leaves a gap.
 
+use super::hashing::Spread;
 use super::releases::{Bookmark, ReleaseLog};
 use std::collections::{BTreeSet, HashMap};
 use std::iter::successors;
@@ -16,6 +17,8 @@ const GAP: u32 = u32::MAX;
 pub(crate) struct ItemList {
     order: Vec<u32>,
     gaps: usize,
+    /// How many of the gaps are at the front.
+    leading_gaps: usize,
     index: Option<Box<Index>>,
 }
 
@@ -23,7 +26,7 @@ pub(crate) struct ItemList {
 #[derive(Default)]
 struct Index {
     /// The first and the last position of each chain.
-    ends: HashMap<u32, (usize, usize)>,
+    ends: HashMap<u32, (usize, usize), Spread>,
     /// By position. The last of a chain names itself.
     next: Vec<usize>,
     /// A purge has found each item before this position in use.
@@ -102,9 +105,14 @@ impl ItemList {
         self.order.len() <= SHORT
     }
 
+    #[inline]
     fn first_position(&mut self, item: u32) -> Option<usize> {
         if self.is_short() {
             return search(&self.order, item);
+        }
+        // A queue needs no index.
+        if self.order.get(self.leading_gaps) == Some(&item) {
+            return Some(self.leading_gaps);
         }
         self.index.get_or_insert_default().first_position(&self.order, item)
     }
@@ -114,6 +122,7 @@ impl ItemList {
     }
 
     /// Removes the first occurrence of `item`, and says whether there was one.
+    #[inline]
     pub(crate) fn erase(&mut self, item: u32) -> bool {
         let Some(position) = self.first_position(item) else { return false };
         if self.is_short() {
@@ -128,8 +137,11 @@ impl ItemList {
     }
 
     fn leave_gap(&mut self, position: usize) -> u32 {
+        let item = std::mem::replace(&mut self.order[position], GAP);
         self.gaps += 1;
-        std::mem::replace(&mut self.order[position], GAP)
+        self.leading_gaps +=
+            self.order[self.leading_gaps..].iter().take_while(|&&it| it == GAP).count();
+        item
     }
 
     /// Removes the first item from `from` on that `is_unused`, and returns it with its position.
@@ -163,7 +175,7 @@ impl ItemList {
 
     #[inline]
     pub(crate) fn iter(&self) -> Cursor<'_> {
-        Cursor(self.order.iter())
+        Cursor(self.order[self.leading_gaps..].iter())
     }
 
     /// The plain list, with no gaps and nothing indexed.
@@ -171,6 +183,7 @@ impl ItemList {
     pub(crate) fn compact(&mut self) -> &mut Vec<u32> {
         if std::mem::take(&mut self.gaps) != 0 {
             self.order.retain(|&item| item != GAP);
+            self.leading_gaps = 0;
         }
         if let Some(index) = self.index.as_mut().filter(|it| !it.next.is_empty() || it.scanned != 0)
         {
@@ -181,6 +194,8 @@ impl ItemList {
 
     pub(crate) fn check(&self) {
         assert_eq!(self.gaps, self.order.len() - self.iter().count(), "the number of gaps");
+        let leading_gaps = self.order.iter().take_while(|&&item| item == GAP).count();
+        assert_eq!(self.leading_gaps, leading_gaps, "the number of gaps at the front");
         let most_gaps = if self.is_short() { 0 } else { self.order.len() / 2 };
         assert!(self.gaps <= most_gaps, "gaps pile up");
         let Some(index) = &self.index else { return };

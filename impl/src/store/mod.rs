@@ -7,6 +7,7 @@ mod counts;
 mod descent;
 mod extras;
 mod forest;
+mod hashing;
 mod id;
 mod items;
 mod key;
