@@ -54,10 +54,11 @@ impl<T> Runtime<T> {
         Some(slots.map(|slot| &mut slot.live.as_mut().expect("each is alive").data))
     }
 
-    /// Every live object with its data, in no particular order.
+    /// Every live object with its data, in no particular order. It passes over the places that an
+    /// earlier call has found empty, so a peak in the number of objects slows it only once.
+    #[inline]
     pub fn iter(&self) -> impl Iterator<Item = (Id, &T)> {
-        let slots = self.slab.slots.iter().zip(0..);
-        slots.filter_map(|(slot, index)| Some((self.slab.id(index), &slot.live.as_ref()?.data)))
+        self.slab.iter()
     }
 
     /// Every live object with its data to change, in no particular order.

@@ -81,10 +81,10 @@ impl<T> Runtime<T> {
             for item in self.items(id).into_iter().flatten() {
                 holders[item.index() as usize].push(Holder::Container(id));
             }
+            for (_, value) in self.extras.fields(self.slab.slots[id.index() as usize].attachments) {
+                holders[value as usize].push(Holder::Field(id));
+            }
             for extra in self.extra_of(id).into_iter().flatten() {
-                for (_, value) in extra.fields.iter() {
-                    holders[value as usize].push(Holder::Field(id));
-                }
                 for (_, value) in extra.keys.iter() {
                     holders[value as usize].push(Holder::Key(id));
                 }

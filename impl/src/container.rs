@@ -11,15 +11,17 @@ impl<T> Runtime<T> {
     ///
     /// # Errors
     /// `object.dead`, `count.overflow`
+    #[inline]
     #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn insert(&mut self, container: Id, item: Id) -> Result<(), Error> {
         self.slab.call_sites.enter();
+        self.book_clones();
         self.slab.find(container)?;
         self.slab.find(item)?;
         self.append_item(container, item)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn append_item(&mut self, container: Id, item: Id) -> Result<(), Error> {
         self.raise_count(item)?.add_hold();
         let attachments = &mut self.slab.slots[container.index() as usize].attachments;
@@ -34,6 +36,7 @@ impl<T> Runtime<T> {
     #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn erase(&mut self, container: Id, item: Id) -> Result<(), Error> {
         self.slab.call_sites.enter();
+        self.book_clones();
         self.slab.find(container)?;
         self.slab.find(item)?;
         self.begin_erasing(container.index(), item.index());

@@ -3,7 +3,7 @@
 //! A task can hold a destructor, whose context holds the tasks, so these types share a file.
 
 use crate::error::Error;
-use crate::store::{Deed, Extra, Extras, Id, Key, Siblings, Slab};
+use crate::store::{Attachments, Deed, Extras, Id, Key, Siblings, Slab};
 use std::fmt;
 
 pub(crate) type Destructor<T> = Box<dyn FnOnce(&mut T, &mut Context<'_, T>)>;
@@ -14,13 +14,20 @@ pub(crate) struct Dying<T> {
     pub(crate) data: T,
 }
 
+/// An object that a destructor has asked for.
+pub(crate) struct Unborn<T> {
+    pub(crate) index: u32,
+    pub(crate) data: T,
+}
+
 /// Something that the running operation has yet to do. The newest task is done first.
 pub(crate) enum Task<T> {
     /// Runs on the innermost of `Runtime::dying`.
     Destructor(Destructor<T>),
-    /// Drops the innermost of `Runtime::dying`, whose contents are in this row.
+    /// Drops the innermost of `Runtime::dying`, and goes on as `Contents`.
     EndDestructors {
         row: u32,
+        owner: u32,
     },
     Call(Call<T>),
     /// Releases the fields, items and keys in this row, each from the end, and then buries the dead
@@ -58,8 +65,8 @@ pub(crate) enum MemberTask {
 
 /// A call that a destructor has asked for.
 pub(crate) enum Call<T> {
-    /// Makes the object for which this slot is reserved.
-    Fill(u32, T),
+    /// Makes the last of `Runtime::unborn`, whose data would make every task large.
+    Fill,
     Retain(Id),
     Release(Id),
     Autorelease(Id),
@@ -142,8 +149,9 @@ pub struct Context<'a, T> {
     pub(crate) slab: &'a mut Slab<T>,
     pub(crate) extras: &'a Extras<Destructor<T>>,
     pub(crate) tasks: &'a mut Vec<Task<T>>,
-    /// Where this destructor's calls begin among the tasks.
-    pub(crate) first_call: usize,
+    pub(crate) unborn: &'a mut Vec<Unborn<T>>,
+    /// Where the objects that this destructor makes begin among those.
+    pub(crate) first_unborn: usize,
 }
 
 impl<T> Context<'_, T> {
@@ -159,9 +167,9 @@ impl<T> Context<'_, T> {
     /// # Errors
     /// `object.dead`
     pub fn get(&self, id: Id) -> Result<&T, Error> {
-        match self.waiting_place(id).and_then(|place| self.tasks.get(place)) {
-            Some(Task::Call(Call::Fill(index, data))) if *index == id.index() => Ok(data),
-            _ => Ok(&self.slab.find(id)?.data),
+        match self.waiting_place(id) {
+            Some(place) => Ok(&self.unborn[place].data),
+            None => Ok(&self.slab.find(id)?.data),
         }
     }
 
@@ -170,9 +178,9 @@ impl<T> Context<'_, T> {
     /// # Errors
     /// `object.dead`
     pub fn get_mut(&mut self, id: Id) -> Result<&mut T, Error> {
-        match self.waiting_place(id).and_then(|place| self.tasks.get_mut(place)) {
-            Some(Task::Call(Call::Fill(index, data))) if *index == id.index() => Ok(data),
-            _ => Ok(&mut self.slab.find_mut(id)?.data),
+        match self.waiting_place(id) {
+            Some(place) => Ok(&mut self.unborn[place].data),
+            None => Ok(&mut self.slab.find_mut(id)?.data),
         }
     }
 
@@ -182,7 +190,7 @@ impl<T> Context<'_, T> {
     /// # Errors
     /// `object.dead`
     pub fn field<'k>(&self, owner: Id, field: impl Into<Key<'k>>) -> Result<Option<Id>, Error> {
-        let value = self.extra_of(owner)?.and_then(|extra| extra.fields.value(&field.into()));
+        let value = self.extras.field(self.attachments(owner)?, &field.into());
         Ok(value.map(|value| self.slab.id(value)))
     }
 
@@ -191,21 +199,23 @@ impl<T> Context<'_, T> {
     /// # Errors
     /// `object.dead`
     pub fn value<'k>(&self, map: Id, key: impl Into<Key<'k>>) -> Result<Option<Id>, Error> {
-        let value = self.extra_of(map)?.and_then(|extra| extra.keys.value(&key.into()));
+        let value =
+            self.extras.of(self.attachments(map)?).and_then(|extra| extra.keys.value(&key.into()));
         Ok(value.map(|value| self.slab.id(value)))
     }
 
-    fn extra_of(&self, id: Id) -> Result<Option<&Extra<Destructor<T>>>, Error> {
+    fn attachments(&self, id: Id) -> Result<Attachments, Error> {
         if id != self.id {
             self.get(id)?;
         }
-        Ok(self.extras.of(self.slab.slots[id.index() as usize].attachments))
+        Ok(self.slab.slots[id.index() as usize].attachments)
     }
 
-    /// Where among the tasks the data is, if this destructor has asked for the object to be made.
+    /// Where its data waits, if this destructor has asked for the object to be made.
     fn waiting_place(&self, id: Id) -> Option<usize> {
         self.slab.current(id)?;
-        self.first_call.checked_add(self.slab.waiting_place(id.index()) as usize)
+        let place = self.first_unborn.checked_add(self.slab.waiting_place(id.index()) as usize)?;
+        (self.unborn.get(place)?.index == id.index()).then_some(place)
     }
 
     /// See [`Runtime::alloc`](crate::Runtime::alloc).
@@ -220,8 +230,9 @@ impl<T> Context<'_, T> {
     fn make(&mut self, deed: Deed, data: T) -> Id {
         let id = self.slab.reserve();
         self.slab.call_sites.note_making(deed, id);
-        self.slab.note_waiting_place(id.index(), (self.tasks.len() - self.first_call) as u32);
-        self.ask(Call::Fill(id.index(), data));
+        self.slab.note_waiting_place(id.index(), (self.unborn.len() - self.first_unborn) as u32);
+        self.unborn.push(Unborn { index: id.index(), data });
+        self.ask(Call::Fill);
         id
     }
 
@@ -332,6 +343,7 @@ impl<T> Context<'_, T> {
         self.ask(Call::Member(Box::new(call)));
     }
 
+    #[inline]
     fn ask(&mut self, call: Call<T>) {
         self.tasks.push(Task::Call(call));
     }

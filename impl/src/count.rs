@@ -2,7 +2,7 @@
 
 use crate::error::{Error, FaultKind};
 use crate::runtime::Runtime;
-use crate::store::{Deed, Id, Live, Owner};
+use crate::store::{Deed, Id, Live, Owner, Release};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 impl<T> Runtime<T> {
@@ -25,12 +25,11 @@ impl<T> Runtime<T> {
 
     /// Makes an object whose one reference is the current pool's. It dies at that pool's next drain
     /// unless something has retained it.
-    #[inline]
+    #[inline(always)]
     #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn create(&mut self, data: T) -> Id {
         let index = self.slab.lists.enter_free_slot().unwrap_or_else(|| self.enter_any_slot());
-        self.slab.fill(index, Owner::Holder, data);
-        let id = self.slab.id(index);
+        let id = self.slab.fill(index, Owner::Holder, data);
         self.slab.call_sites.note_making(Deed::CREATE, id);
         id
     }
@@ -75,25 +74,22 @@ impl<T> Runtime<T> {
                 Err(failure)
             }
             Err(panic) => {
-                // The panic outranks any fault, as it does in every other operation.
-                let _ = self.abandon(id);
+                // The first panic outranks any fault and any other, as in every operation.
+                let _ = catch_unwind(AssertUnwindSafe(|| self.abandon(id)));
                 resume_unwind(panic)
             }
         }
     }
 
     fn abandon(&mut self, id: Id) -> Result<(), Error> {
-        match self.delete_fully(id) {
-            Err(refusal) if refusal.was_refused() => {
-                self.give_up(id)?;
-                Err(refusal)
-            }
-            deleted => {
-                // `init` may have left a handle to the object in data that has just been dropped.
-                self.mailbox.void_dropped(id);
-                deleted
-            }
+        if let Err(refusal) = self.begin_deleting(id) {
+            self.give_up(id)?;
+            return Err(refusal);
         }
+        self.run_tasks();
+        // `init` may have left a handle to the object in data that has just been dropped.
+        self.mailbox.void_dropped(id);
+        self.finish()
     }
 
     /// The object's count, or 0 if it is not alive.
@@ -108,7 +104,7 @@ impl<T> Runtime<T> {
     ///
     /// # Errors
     /// `object.dead`, `count.overflow`
-    #[inline]
+    #[inline(always)]
     #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn retain(&mut self, id: Id) -> Result<(), Error> {
         self.slab.call_sites.enter();
@@ -117,7 +113,7 @@ impl<T> Runtime<T> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn take_reference(&mut self, id: Id) -> Result<(), Error> {
         self.slab.find(id)?;
         self.book_clones();
@@ -129,7 +125,7 @@ impl<T> Runtime<T> {
     ///
     /// # Errors
     /// `object.dead`; `destroy.held`, if the reference was a holder's; any fault of the cascade.
-    #[inline]
+    #[inline(always)]
     #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn release(&mut self, id: Id) -> Result<(), Error> {
         self.slab.call_sites.enter();
@@ -137,11 +133,20 @@ impl<T> Runtime<T> {
         self.give_up(id)
     }
 
-    #[inline]
+    #[inline(always)]
     fn give_up(&mut self, id: Id) -> Result<(), Error> {
         self.slab.find(id)?;
         self.book_clones();
-        self.release_fully(id.index(), Owner::Caller);
+        if self.release_one(id.index(), Owner::Caller) == Release::MustDestroy {
+            return self.destroy_and_finish(id.index());
+        }
+        self.unwind.resume();
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn destroy_and_finish(&mut self, index: u32) -> Result<(), Error> {
+        self.destroy_fully(index);
         self.finish()
     }
 
@@ -177,10 +182,6 @@ impl<T> Runtime<T> {
     pub fn delete(&mut self, id: Id) -> Result<(), Error> {
         self.slab.call_sites.enter();
         self.slab.call_sites.note(Deed::DELETE, id);
-        self.delete_fully(id)
-    }
-
-    fn delete_fully(&mut self, id: Id) -> Result<(), Error> {
         self.begin_deleting(id)?;
         self.run_tasks();
         self.finish()
@@ -188,6 +189,7 @@ impl<T> Runtime<T> {
 
     pub(crate) fn begin_deleting(&mut self, id: Id) -> Result<(), Error> {
         self.slab.find(id)?;
+        self.book_clones();
         self.condemn(id.index()).map_err(|kind| self.slab.refusal(kind, id))?;
         self.mailbox.void_dropped(id);
         self.begin_destruction(id.index());
@@ -195,7 +197,7 @@ impl<T> Runtime<T> {
     }
 
     /// `count.overflow`, for an id that is known to be alive.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn raise_count(&mut self, id: Id) -> Result<&mut Live<T>, Error> {
         let retained = self.slab.live(id.index()).counts.retained(self.max_count);
         let counts = retained.ok_or_else(|| self.slab.refusal(FaultKind::Overflow, id))?;

@@ -49,21 +49,21 @@ impl<T> Runtime<T> {
         Ok(())
     }
 
-    /// [`begin_destruction`](Self::begin_destruction), but an object that has fields and nothing else
-    /// in the side table needs no task, unless one of their values dies with it.
+    /// [`begin_destruction`](Self::begin_destruction), but an object that has nothing but fields and
+    /// children needs no task for the fields, unless one of their values dies with it.
     #[inline]
     fn destroy_eagerly(&mut self, index: u32) {
+        if self.slab.end_quietly(index, &mut self.unwind).is_some() {
+            return self.bury(index);
+        }
         let slot = &mut self.slab.slots[index as usize];
         let row = slot.attachments.extra().filter(|&row| self.extras.row(row).has_only_fields());
         let Some(row) = row else { return self.begin_destruction(index) };
         self.unwind.guard(|| slot.live = None);
         let fields = self.extras.row(row).fields.dissolve();
         while let Some(field) = fields.last() {
-            if let Some(value) = field.value {
-                if !self.slab.slots[value as usize].release_unless_last(Owner::Holder) {
-                    return self.tasks.push(Task::Contents { row, owner: index });
-                }
-                self.slab.releases.note(&[value]);
+            if field.value.is_some_and(|it| !self.slab.release_unless_last(it, Owner::Holder)) {
+                return self.tasks.push(Task::Contents { row, owner: index });
             }
             fields.pop();
         }
@@ -73,15 +73,18 @@ impl<T> Runtime<T> {
 
     /// Kills a condemned object, and schedules the rest of its destruction.
     pub(crate) fn begin_destruction(&mut self, index: u32) {
-        let data = self.slab.kill(index);
-        let Some(row) = self.slab.slots[index as usize].attachments.extra() else {
-            self.bury(index);
-            return self.unwind.guard(|| drop(data));
+        let attachments = &mut self.slab.slots[index as usize].attachments;
+        if attachments.inline_field().is_some() {
+            self.extras.claim(attachments);
+        }
+        let Some(row) = attachments.extra() else {
+            self.unwind.guard(|| self.slab.slots[index as usize].live = None);
+            return self.bury(index);
         };
-        self.dying.push(Dying { id: self.slab.id(index), data });
-        // Scheduled in reverse: destructors, data, contents, children.
-        self.tasks.push(Task::Contents { row, owner: index });
-        self.tasks.push(Task::EndDestructors { row });
+        self.dying.reserve(1);
+        self.dying.push(Dying { id: self.slab.id(index), data: self.slab.kill(index) });
+        // Scheduled in reverse: the destructors, and then the data, contents and children.
+        self.tasks.push(Task::EndDestructors { row, owner: index });
         while let Some(destructor) = self.extras.row(row).destructors.pop() {
             self.tasks.push(Task::Destructor(destructor));
         }
@@ -89,7 +92,7 @@ impl<T> Runtime<T> {
 
     /// Nothing can change the dying object's contents any more, so they are put in the order in
     /// which they are popped.
-    fn end_destructors(&mut self, row: u32) {
+    fn end_destructors(&mut self, row: u32, owner: u32) {
         let v2_2 = self.is_v2_2();
         let extra = self.extras.row(row);
         let items = extra.items.compact();
@@ -97,7 +100,8 @@ impl<T> Runtime<T> {
             items.reverse();
         }
         extra.keys.dissolve().reverse();
-        self.unwind.guard(|| drop(self.dying.pop()));
+        self.unwind.guard(|| self.dying.truncate(self.dying.len() - 1));
+        self.release_contents(row, owner);
     }
 
     /// Frees a dead object's slot, and schedules the release of its children.
@@ -140,7 +144,7 @@ impl<T> Runtime<T> {
         while let Some(task) = self.tasks.pop() {
             match task {
                 Task::Destructor(destructor) => self.run_destructor(destructor),
-                Task::EndDestructors { row } => self.end_destructors(row),
+                Task::EndDestructors { row, owner } => self.end_destructors(row, owner),
                 Task::Call(call) => self.carry_out(call),
                 Task::Contents { row, owner } => self.release_contents(row, owner),
                 Task::Children(siblings) => {
@@ -157,14 +161,15 @@ impl<T> Runtime<T> {
     }
 
     fn run_destructor(&mut self, destructor: Destructor<T>) {
-        let waiting = self.tasks.len();
+        let (first_call, first_unborn) = (self.tasks.len(), self.unborn.len());
         let Dying { id, data } =
             self.dying.last_mut().expect("data is dropped after its destructors");
-        let (slab, tasks) = (&mut self.slab, &mut self.tasks);
-        let mut context =
-            Context { id: *id, slab, extras: &self.extras, tasks, first_call: waiting };
+        let (slab, extras) = (&mut self.slab, &self.extras);
+        let (tasks, unborn) = (&mut self.tasks, &mut self.unborn);
+        let mut context = Context { id: *id, slab, extras, tasks, unborn, first_unborn };
         self.unwind.guard(|| destructor(data, &mut context));
-        self.tasks[waiting..].reverse();
+        self.tasks[first_call..].reverse();
+        self.unborn[first_unborn..].reverse();
     }
 
     /// Stops at the first object whose death has a cascade, and resumes after that cascade.
@@ -182,7 +187,7 @@ impl<T> Runtime<T> {
 
     /// The same for children.
     fn release_children(&mut self, mut children: Siblings) {
-        while let Some(waiting) = self.slab.vacate_siblings(children, &mut self.unwind) {
+        while let Some(waiting) = self.end_quiet_siblings(children) {
             let (child, rest) = self.slab.pop_child(waiting);
             if self.release_one(child, Owner::Holder) == Release::MustDestroy {
                 self.schedule_children(rest);
@@ -191,6 +196,16 @@ impl<T> Runtime<T> {
             let Some(rest) = rest else { return };
             children = rest;
         }
+    }
+
+    #[inline]
+    fn end_quiet_siblings(&mut self, siblings: Siblings) -> Option<Siblings> {
+        let leave = |outer| {
+            self.tasks.push(Task::Children(outer));
+            self.linked_tasks += 1;
+        };
+        let may_descend = |parent| self.removals.is_unconcerned(parent);
+        self.slab.end_siblings(siblings, may_descend, leave, &mut self.unwind)
     }
 
     fn release_unparented(&mut self, mut children: std::vec::IntoIter<u32>) {

@@ -1,6 +1,6 @@
 //! Adding destructors, and carrying out the calls that they ask for.
 
-use crate::context::{Call, Context, Destructor};
+use crate::context::{Call, Context, Destructor, Unborn};
 use crate::error::Error;
 use crate::runtime::Runtime;
 use crate::store::{Id, Owner, Release};
@@ -33,6 +33,7 @@ impl<T> Runtime<T> {
         Ok(())
     }
 
+    #[inline]
     fn add_destructor(&mut self, index: u32, destructor: Destructor<T>) {
         let attachments = &mut self.slab.slots[index as usize].attachments;
         self.extras.claim(attachments).destructors.push(destructor);
@@ -40,6 +41,7 @@ impl<T> Runtime<T> {
 
     /// Makes the call, and leaves any cascade on the task stack.
     pub(crate) fn carry_out(&mut self, call: Call<T>) {
+        self.book_clones();
         if let Err(refusal) = self.attempt(call) {
             self.faults.extend(refusal.faults());
         }
@@ -47,13 +49,15 @@ impl<T> Runtime<T> {
 
     fn attempt(&mut self, call: Call<T>) -> Result<(), Error> {
         match call {
-            Call::Fill(index, data) => self.slab.fill(index, Owner::Caller, data),
+            Call::Fill => {
+                let Unborn { index, data } = self.unborn.pop().expect("its data waits");
+                self.slab.fill(index, Owner::Caller, data);
+            }
             Call::Retain(id) => self.take_reference(id)?,
             Call::Autorelease(id) => self.give_to_pool(id)?,
             Call::Touch(id) => self.check_usable(id)?,
             Call::Release(id) => {
                 self.slab.find(id)?;
-                self.book_clones();
                 if self.release_one(id.index(), Owner::Caller) == Release::MustDestroy {
                     self.destroy_or_spare(id.index());
                 }

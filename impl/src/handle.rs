@@ -1,12 +1,10 @@
 //! An owning reference.
 
-use crate::context::Call;
 use crate::error::{Error, Fault, FaultKind};
 use crate::runtime::Runtime;
-use crate::store::{CallSites, Deed, Id, Mailbox};
+use crate::store::{CallSites, Deed, Id, Mailbox, Owner, Slab};
 use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::num::NonZeroU32;
 use std::rc::Rc;
 
 /// One reference to an object, given back after the handle is dropped: a `RefPtr` that is a local or
@@ -61,6 +59,7 @@ impl Handle {
 impl Clone for Handle {
     /// Retains the object. A clone cannot be refused, so past the maximum count it still counts, and
     /// the next drain reports `count.overflow`.
+    #[inline]
     fn clone(&self) -> Handle {
         if let Some(mailbox) = &self.mailbox {
             mailbox.note_cloned(self.id);
@@ -91,6 +90,7 @@ impl std::borrow::Borrow<Id> for Handle {
 }
 
 impl Drop for Handle {
+    #[inline]
     fn drop(&mut self) {
         if let Some(mailbox) = &self.mailbox {
             mailbox.note_dropped(self.id);
@@ -130,8 +130,7 @@ impl<T> Runtime<T> {
         Handle { id, mailbox: Some(Rc::clone(&self.mailbox)), call_sites }
     }
 
-    /// Counts the references of cloned handles. It comes before any call that takes or gives up one
-    /// of the caller's references. Until then, the handle that was cloned keeps the object.
+    /// Counts the references of cloned handles. It comes before any call that changes a count.
     #[inline(always)]
     pub(crate) fn book_clones(&mut self) {
         if self.mailbox.has_clones() {
@@ -146,9 +145,7 @@ impl<T> Runtime<T> {
                 continue;
             }
             let counts = &mut self.slab.live(id.index()).counts;
-            for _ in 0..clones {
-                *counts = counts.retained(NonZeroU32::MAX).expect("too many handles to one object");
-            }
+            *counts = counts.retained_often(clones).expect("too many handles to one object");
             if counts.count() > self.max_count.get() {
                 self.unreported.push(Fault { kind: FaultKind::Overflow, object: Some(id) });
             }
@@ -156,10 +153,25 @@ impl<T> Runtime<T> {
     }
 
     /// Goes on until the mailbox is empty, because dying data may drop more handles.
+    #[inline]
     pub(crate) fn release_dropped_handles(&mut self) {
-        while let Some(id) = self.mailbox.take_dropped() {
-            self.carry_out(Call::Release(id));
-            self.run_tasks();
+        if self.mailbox.has_dropped() {
+            self.release_each_dropped_handle();
+        }
+    }
+
+    fn release_each_dropped_handle(&mut self) {
+        let count = |slab: &Slab<T>, id| slab.get(id).map_or(0, |live| live.counts.count());
+        while let Some((id, handles)) = self.mailbox.take_dropped(|id| count(&self.slab, id)) {
+            if !self.is_alive(id) {
+                self.faults.push(Fault { kind: FaultKind::Dead, object: Some(id) });
+                continue;
+            }
+            self.book_clones();
+            if handles > 1 {
+                self.slab.release_spare(id.index(), handles - 1);
+            }
+            self.release_fully(id.index(), Owner::Caller);
         }
     }
 }

@@ -21,7 +21,10 @@ impl<T> Runtime<T> {
 
     fn check_nothing_is_in_progress(&self) {
         assert!(self.tasks.is_empty() && self.linked_tasks == 0, "a task is left over");
-        assert!(self.dying.is_empty(), "an object is still dying");
+        assert!(
+            self.dying.is_empty() && self.unborn.is_empty(),
+            "an object is half dead or half made"
+        );
         assert!(self.faults.is_empty() && self.unwind.0.is_none(), "a fault was not reported");
         assert!(!self.losing, "autoreleases are still being lost");
         self.removals.check_idle();
@@ -53,9 +56,10 @@ impl<T> Runtime<T> {
             if self.slab.parent(index).is_some() {
                 count(index);
             }
+            self.extras.fields(slot.attachments).for_each(|(_, value)| count(value));
             if let Some(extra) = self.extras.of(slot.attachments) {
                 extra.items.iter().for_each(&mut count);
-                extra.fields.iter().chain(extra.keys.iter()).for_each(|(_, value)| count(value));
+                extra.keys.iter().for_each(|(_, value)| count(value));
             }
         }
         for ((slot, found), index) in self.slab.slots.iter().zip(holds).zip(0..) {

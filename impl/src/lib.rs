@@ -118,5 +118,5 @@ pub use iter::{Children, Items, Walk};
 pub use leaks::{Leak, LeakKind, LeakReport};
 pub use runtime::{RuleSet, Runtime};
 pub use scope::Scope;
-pub use store::{Id, Key};
+pub use store::{Field, Id, Key};
 pub use walker::Walker;

@@ -3,28 +3,33 @@
 use crate::context::{Destructor, MemberCall, MemberTask, Task};
 use crate::error::{Error, FaultKind};
 use crate::runtime::Runtime;
-use crate::store::{Extra, Id, Key, Owner, Release, Slab};
+use crate::store::{Extra, Id, InlineField, Key, Owner, Release, Slab};
+use std::borrow::Cow;
 
 impl<T> Runtime<T> {
     /// Assigns to a `RefPtr` member: retains `value`, and then releases the field's old value at once.
     /// `None` only releases. The field holds its value until it is set again or `owner` dies.
+    /// Name it by a [`Field`](crate::Field); text and numbers work too.
     ///
     /// ```
+    /// # use poolproof_runtime::Field;
     /// # let mut game = poolproof_runtime::Runtime::default();
+    /// const WEAPON: Field = Field::new("weapon");
+    ///
     /// let hero = game.alloc("hero");
     /// let sword = game.create("sword");
-    /// game.set(hero, "weapon", sword)?;
+    /// game.set(hero, WEAPON, sword)?;
     /// game.frame()?;
-    /// assert_eq!(game.field(hero, "weapon")?, Some(sword));
+    /// assert_eq!(game.field(hero, WEAPON)?, Some(sword));
     ///
-    /// game.set(hero, "weapon", None)?;
+    /// game.set(hero, WEAPON, None)?;
     /// assert_eq!(game.count(sword), 0);
     /// # Ok::<(), poolproof_runtime::Error>(())
     /// ```
     ///
     /// # Errors
     /// `object.dead`, `count.overflow`; `destroy.held`, `destroy.busy` or any other fault of the cascade.
-    #[inline]
+    #[inline(always)]
     #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn set(
         &mut self,
@@ -33,7 +38,51 @@ impl<T> Runtime<T> {
         value: impl Into<Option<Id>>,
     ) -> Result<(), Error> {
         self.slab.call_sites.enter();
-        self.begin_setting(owner, field.into(), value.into())?;
+        self.book_clones();
+        let (field, value) = (field.into(), value.into());
+        if let Key::Text(Cow::Borrowed(name)) = field
+            && self.set_quietly(owner, name, value).is_some()
+        {
+            self.unwind.resume();
+            return Ok(());
+        }
+        self.set_any(owner, field, value)
+    }
+
+    /// The usual `set`, which starts no cascade: of an object's first field, or of one that it has.
+    /// In any other case this returns `None`, and has changed nothing.
+    #[inline(always)]
+    fn set_quietly(&mut self, owner: Id, name: &'static str, value: Option<Id>) -> Option<()> {
+        self.slab.get(owner)?;
+        let retained = match value {
+            Some(value) => {
+                Some((value.index(), self.slab.get(value)?.counts.joined(self.max_count)?))
+            }
+            None => None,
+        };
+        let (owner, new) = (owner.index() as usize, value.map(Id::index));
+        let attachments = self.slab.slots[owner].attachments;
+        if let Some(row) = attachments.extra() {
+            let fields = &mut self.extras.row(row).fields;
+            let member = fields.at(fields.find(&name.into()).position?);
+            self.slab.exchange(member.value, retained, &mut self.unwind)?;
+            member.value = new;
+        } else {
+            let name = self.extras.inline_name(attachments, name)?;
+            let changed = attachments.with_inline_field(InlineField { name, value: new })?;
+            self.slab.exchange(
+                attachments.inline_field().and_then(|it| it.value),
+                retained,
+                &mut self.unwind,
+            )?;
+            self.slab.slots[owner].attachments = changed;
+        }
+        Some(())
+    }
+
+    #[inline(never)]
+    fn set_any(&mut self, owner: Id, field: Key<'static>, value: Option<Id>) -> Result<(), Error> {
+        self.begin_setting(owner, field, value)?;
         self.run_tasks();
         self.finish()
     }
@@ -46,7 +95,9 @@ impl<T> Runtime<T> {
     #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn field<'k>(&self, owner: Id, field: impl Into<Key<'k>>) -> Result<Option<Id>, Error> {
         self.slab.call_sites.enter();
-        let value = self.extra_of(owner)?.and_then(|extra| extra.fields.value(&field.into()));
+        self.slab.find(owner)?;
+        let value =
+            self.extras.field(self.slab.slots[owner.index() as usize].attachments, &field.into());
         Ok(value.map(|value| self.slab.id(value)))
     }
 
@@ -58,6 +109,7 @@ impl<T> Runtime<T> {
     #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn put<'k>(&mut self, map: Id, key: impl Into<Key<'k>>, value: Id) -> Result<(), Error> {
         self.slab.call_sites.enter();
+        self.book_clones();
         self.begin_putting(map, key.into(), value)?;
         self.run_tasks();
         self.finish()
@@ -70,6 +122,7 @@ impl<T> Runtime<T> {
     #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn erase_key<'k>(&mut self, map: Id, key: impl Into<Key<'k>>) -> Result<(), Error> {
         self.slab.call_sites.enter();
+        self.book_clones();
         self.begin_erasing_key(map, &key.into())?;
         self.run_tasks();
         self.finish()
@@ -106,6 +159,7 @@ impl<T> Runtime<T> {
     #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn purge_unused(&mut self, cache: Id) -> Result<(), Error> {
         self.slab.call_sites.enter();
+        self.book_clones();
         self.begin_purging(cache)?;
         self.run_tasks();
         self.finish()
@@ -135,13 +189,20 @@ impl<T> Runtime<T> {
     #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn purge_unused_keys(&mut self, map: Id) -> Result<(), Error> {
         self.slab.call_sites.enter();
-        let entries: Vec<_> = self.entries(map)?.map(|(key, value)| (key.clone(), value)).collect();
-        for (key, value) in entries {
-            if self.count(value) == 1 {
-                // The map is busy and locked during each cascade, so it is alive and as it was.
-                self.release_key(map.index(), &key);
+        self.book_clones();
+        let length = self.extra_of(map)?.map_or(0, |extra| extra.keys.length());
+        let map = map.index();
+        // The map is busy and locked during each cascade, so it is alive and as it was.
+        for position in 0..length {
+            let value = self.extra(map).keys.at(position).value;
+            if value.is_some_and(|value| self.count(self.slab.id(value)) == 1) {
+                let (_, old) = self.extra(map).keys.take(position);
+                self.release_old_key_value(map, old);
                 self.run_tasks();
             }
+        }
+        if length > 0 {
+            self.extra(map).keys.close_up();
         }
         self.finish()
     }
@@ -166,7 +227,9 @@ impl<T> Runtime<T> {
             MemberTask::Put(map, key, value) => match self.raise_count(value) {
                 Ok(live) => {
                     live.add_hold();
-                    self.extra(map).keys.push(key, Some(value.index()));
+                    let keys = &mut self.extra(map).keys;
+                    let found = keys.find(&key);
+                    keys.push(key, found, Some(value.index()));
                 }
                 Err(refusal) => self.faults.extend(refusal.faults()),
             },
@@ -187,7 +250,8 @@ impl<T> Runtime<T> {
         }
         let (owner, new) = (owner.index(), value.map(Id::index));
         let fields = &mut self.extra(owner).fields;
-        let position = fields.position(&field);
+        let found = fields.find(&field);
+        let position = found.position;
         if let Some(member) = position.map(|position| fields.at(position)) {
             if member.is_locked {
                 return Err(self.holder_busy(owner));
@@ -200,7 +264,7 @@ impl<T> Runtime<T> {
         }
         let fields = &mut self.extra(owner).fields;
         let Some(position) = position else {
-            fields.push(field, new);
+            fields.push(field, found, new);
             return Ok(());
         };
         if let Some(old) = std::mem::replace(&mut fields.at(position).value, new)
@@ -220,12 +284,19 @@ impl<T> Runtime<T> {
         if self.put_releases_first {
             return self.begin_putting_late(map, key, value);
         }
-        if self.extra(map).keys.value(&key) == Some(value.index()) {
+        let keys = &mut self.extra(map).keys;
+        let found = keys.find(&key);
+        if found.position.is_some_and(|at| keys.at(at).value == Some(value.index())) {
             return Ok(());
         }
         self.raise_count(value)?.add_hold();
-        self.release_key(map, &key);
-        self.extra(map).keys.push(key.into_owned(), Some(value.index()));
+        let keys = &mut self.extra(map).keys;
+        let (old_key, old) = found.position.map(|position| keys.take(position)).unzip();
+        keys.push(old_key.unwrap_or_else(|| key.into_owned()), found, Some(value.index()));
+        keys.close_up();
+        if let Some(old) = old {
+            self.release_old_key_value(map, old);
+        }
         Ok(())
     }
 
@@ -234,7 +305,7 @@ impl<T> Runtime<T> {
         if self.count(value) >= self.max_count.get() {
             return Err(self.slab.refusal(FaultKind::Overflow, value));
         }
-        let old = self.extra(map).keys.remove(&key);
+        let old = self.remove_key(map, &key);
         self.pin(map);
         self.pin(value.index());
         self.tasks.push(Task::Member(MemberTask::Put(map, key.into_owned(), value)));
@@ -247,14 +318,18 @@ impl<T> Runtime<T> {
     fn begin_erasing_key(&mut self, map: Id, key: &Key<'_>) -> Result<(), Error> {
         self.check_usable(map)?;
         self.check_keys_unlocked(map.index())?;
-        self.release_key(map.index(), key);
+        if let Some(old) = self.remove_key(map.index(), key) {
+            self.release_old_key_value(map.index(), old);
+        }
         Ok(())
     }
 
-    fn release_key(&mut self, map: u32, key: &Key<'_>) {
-        if let Some(old) = self.extra(map).keys.remove(key) {
-            self.release_old_key_value(map, old);
-        }
+    /// Gives the value that the key had.
+    fn remove_key(&mut self, map: u32, key: &Key<'_>) -> Option<u32> {
+        let keys = &mut self.extra(map).keys;
+        let (_, old) = keys.take(keys.find(key).position?);
+        keys.close_up();
+        Some(old)
     }
 
     fn release_old_key_value(&mut self, map: u32, old: u32) {

@@ -3,6 +3,7 @@
 use crate::error::Error;
 use crate::runtime::Runtime;
 use crate::store::Id;
+use std::iter::successors;
 
 impl<T> Runtime<T> {
     /// Moves `node` to just before `sibling`, in O(1), and says whether the two have the same parent.
@@ -54,14 +55,18 @@ impl<T> Runtime<T> {
         mut key: impl FnMut(&T) -> K,
     ) -> Result<(), Error> {
         self.slab.call_sites.enter();
-        if self.children(parent)?.is_sorted_by_key(|child| key(&self[child])) {
+        self.slab.find(parent)?;
+        let slab = &self.slab;
+        let children = successors(slab.first_child(parent.index()), |&it| slab.next_sibling(it));
+        let mut key = |child| key(slab.data(child));
+        if children.clone().is_sorted_by_key(&mut key) {
             return Ok(());
         }
-        let mut children: Vec<Id> = self.children(parent)?.collect();
-        children.sort_by_cached_key(|&child| key(&self[child]));
-        for child in children {
-            self.slab.move_before(parent.index(), child.index(), None);
-        }
+        let mut keyed = Vec::with_capacity(slab.child_count(parent.index()) as usize);
+        keyed.extend(children.map(|child| (key(child), child)));
+        keyed.sort_by(|(one, _), (other, _)| one.cmp(other));
+        let sorted: Vec<u32> = keyed.into_iter().map(|(_, child)| child).collect();
+        self.slab.reorder(parent.index(), &sorted);
         Ok(())
     }
 

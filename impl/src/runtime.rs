@@ -1,6 +1,6 @@
 //! The runtime's state, and how an operation ends.
 
-use crate::context::{Destructor, Dying, Task};
+use crate::context::{Destructor, Dying, Task, Unborn};
 use crate::error::{Error, Fault};
 use crate::store::{Extras, Mailbox, Removals, Slab, SlotLists, Unwind, V2_2Entries};
 use std::fmt;
@@ -50,6 +50,8 @@ pub struct Runtime<T> {
     pub(crate) linked_tasks: usize,
     /// The objects whose destructors are running, innermost last.
     pub(crate) dying: Vec<Dying<T>>,
+    /// The objects that destructors have asked for, the next to be made last.
+    pub(crate) unborn: Vec<Unborn<T>>,
     pub(crate) removals: Removals,
     /// Whether an autorelease would be lost now.
     pub(crate) losing: bool,
@@ -82,6 +84,7 @@ impl<T> Runtime<T> {
             tasks: Vec::new(),
             linked_tasks: 0,
             dying: Vec::new(),
+            unborn: Vec::new(),
             removals: Removals::default(),
             losing: false,
             faults: Vec::new(),
@@ -109,10 +112,8 @@ impl<T> Runtime<T> {
     #[cold]
     fn fail(&mut self) -> Error {
         let faults = std::mem::take(&mut self.faults);
-        match self.unwind.0.take() {
-            Some(panic) => std::panic::resume_unwind(panic),
-            None => Error::went_on(faults).explained(&self.slab.call_sites),
-        }
+        self.unwind.resume();
+        Error::went_on(faults).explained(&self.slab.call_sites)
     }
 }
 

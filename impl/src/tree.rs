@@ -5,6 +5,7 @@ use crate::error::{Error, FaultKind};
 use crate::iter::{Children, Walk};
 use crate::runtime::Runtime;
 use crate::store::{Id, Owner, Release};
+use std::num::NonZeroU32;
 
 impl<T> Runtime<T> {
     /// Makes `child` the last child of `parent`, which takes a reference to it.
@@ -18,20 +19,45 @@ impl<T> Runtime<T> {
     #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn add_child(&mut self, parent: Id, child: Id) -> Result<(), Error> {
         self.slab.call_sites.enter();
-        match self.slab.append_leaf(parent, child, self.max_count) {
-            Some(()) => Ok(()),
-            None => {
-                std::hint::cold_path();
-                self.add_any_child(parent, child)
-            }
+        if self.new_objects_have_room() && self.slab.append_leaf(parent, child).is_some() {
+            return Ok(());
         }
+        std::hint::cold_path();
+        self.add_any_child(parent, child)
+    }
+
+    /// Whether a count of 1 can rise, even with any clones that it does not have yet.
+    #[inline(always)]
+    fn new_objects_have_room(&self) -> bool {
+        if self.max_count == NonZeroU32::MAX {
+            return true;
+        }
+        std::hint::cold_path();
+        self.max_count != NonZeroU32::MIN && !self.mailbox.has_clones()
     }
 
     #[inline(never)]
     fn add_any_child(&mut self, parent: Id, child: Id) -> Result<(), Error> {
+        self.book_clones();
         self.slab.find(parent)?;
         self.slab.find(child)?;
         self.link_child(parent, child)
+    }
+
+    /// [`create`](Self::create) and [`add_child`](Self::add_child) in one call, which is quicker.
+    ///
+    /// # Errors
+    /// `object.dead`, `count.overflow`. The object is made all the same, and the pool has it.
+    #[inline(always)]
+    #[cfg_attr(feature = "call-sites", track_caller)]
+    pub fn create_child(&mut self, parent: Id, data: T) -> Result<Id, Error> {
+        let child = self.create(data);
+        self.slab.call_sites.enter();
+        if !self.new_objects_have_room() || self.slab.append_new(parent, child.index()).is_none() {
+            std::hint::cold_path();
+            self.add_any_child(parent, child)?;
+        }
+        Ok(child)
     }
 
     /// For a live `child`, and a `parent` that is alive or is running its destructors.
@@ -59,18 +85,22 @@ impl<T> Runtime<T> {
     ///
     /// # Errors
     /// `object.dead`; `destroy.held`, `destroy.busy` or any other fault of the cascade.
-    #[inline]
+    #[inline(always)]
     #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn remove_child(&mut self, parent: Id, child: Id) -> Result<(), Error> {
         self.slab.call_sites.enter();
-        if self.slab.remove_leaf(Some(parent), child, &mut self.unwind).is_some() {
-            return self.finish();
+        if !self.mailbox.has_clones()
+            && self.slab.remove_leaf(Some(parent), child, &mut self.unwind).is_some()
+        {
+            self.unwind.resume();
+            return Ok(());
         }
         self.remove_any_child(parent, child)
     }
 
     #[inline(never)]
     fn remove_any_child(&mut self, parent: Id, child: Id) -> Result<(), Error> {
+        self.book_clones();
         self.slab.find(parent)?;
         self.slab.find(child)?;
         if self.slab.parent(child.index()) != Some(parent.index()) {
@@ -83,12 +113,15 @@ impl<T> Runtime<T> {
     ///
     /// # Errors
     /// Those of [`remove_child`](Self::remove_child).
-    #[inline]
+    #[inline(always)]
     #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn remove_from_parent(&mut self, child: Id) -> Result<(), Error> {
         self.slab.call_sites.enter();
-        if self.slab.remove_leaf(None, child, &mut self.unwind).is_some() {
-            return self.finish();
+        if !self.mailbox.has_clones()
+            && self.slab.remove_leaf(None, child, &mut self.unwind).is_some()
+        {
+            self.unwind.resume();
+            return Ok(());
         }
         let Some(parent) = self.parent(child)? else { return Ok(()) };
         self.remove_any_child(parent, child)
@@ -101,6 +134,7 @@ impl<T> Runtime<T> {
     #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn remove_children(&mut self, parent: Id) -> Result<(), Error> {
         self.slab.call_sites.enter();
+        self.book_clones();
         self.slab.find(parent)?;
         self.begin_clearing(parent.index());
         self.run_tasks();
@@ -134,14 +168,16 @@ impl<T> Runtime<T> {
         Ok(Children { slab: &self.slab, ends })
     }
 
-    /// The number of the node's children. It counts them, so it takes time in proportion to it.
+    /// The number of the node's children, in O(1).
     ///
     /// # Errors
     /// `object.dead`
+    #[inline]
     #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn child_count(&self, node: Id) -> Result<usize, Error> {
         self.slab.call_sites.enter();
-        Ok(self.children(node)?.count())
+        self.slab.find(node)?;
+        Ok(self.slab.child_count(node.index()) as usize)
     }
 
     /// `root` and its descendants, each with its depth below `root`, parents before their children.
@@ -198,7 +234,7 @@ impl<T> Runtime<T> {
     ) -> Result<(), Error> {
         self.slab.call_sites.enter();
         self.slab.find(root)?;
-        self.slab.walk_mut(root.index(), visit);
+        self.slab.walk_mut(root, visit);
         Ok(())
     }
 

@@ -2,7 +2,8 @@
 
 use crate::error::Error;
 use crate::runtime::Runtime;
-use crate::store::{Descent, Id};
+use crate::store::{Id, Plan, Slab, Spread};
+use std::collections::HashMap;
 
 /// A walk of a tree, parents first, during which anything may change. See [`Runtime::walker`].
 ///
@@ -12,21 +13,25 @@ use crate::store::{Descent, Id};
 /// ends if the root dies. So every id that it gives is
 /// alive and below the root, none comes twice, and a node that is added waits for the next walk.
 ///
-/// A step takes constant time, and the depth of the tree more if a node that has had children was
-/// removed or destroyed since the last.
+/// A step takes constant time, averaged over the steps and the removals between them.
 #[derive(Clone, Debug, Default)]
 pub struct Walker {
-    /// The nodes, each with its depth.
-    plan: Vec<(usize, Id)>,
-    /// How many of them have had their turn.
+    plan: Plan,
+    /// How many of its steps have had their turn.
     done: usize,
-    /// From the root to the latest node, for as far as they are still in place.
-    path: Vec<Id>,
-    /// The slab's `cuts` when the path was last checked.
+    /// By depth, the steps from the root to the latest node.
+    path: Vec<u32>,
+    /// How many of those are still in place.
+    in_place: usize,
+    /// How many cuts there had been when the path was last checked.
     cuts: u64,
-    /// For making the plan.
-    descent: Descent,
+    /// The depths of the nodes that have been on a long path, of those among the first `indexed` steps.
+    depths: HashMap<u32, usize, Spread>,
+    indexed: u32,
 }
+
+/// Up to this length, to check a whole path is quicker than to look where the cuts were.
+const SHORT_PATH: usize = 16;
 
 impl<T> Runtime<T> {
     /// Begins a walk of `root` and its descendants, for an update loop.
@@ -68,62 +73,77 @@ impl Walker {
     /// `object.dead`, after which the walk is empty.
     #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn restart<T>(&mut self, runtime: &Runtime<T>, root: Id) -> Result<(), Error> {
-        self.plan.clear();
-        self.path.clear();
-        (self.done, self.cuts) = (0, runtime.slab.cuts);
-        let slab = &runtime.slab;
-        slab.find(root)?;
-        self.descent.begin(slab.slots[root.index() as usize].links);
-        let mut next = Some(root.index());
-        while let Some(node) = next {
-            let (id, links) = (slab.id(node), slab.slots[node as usize].links);
-            self.plan.push((self.descent.depth(), id));
-            next = self.descent.step(links);
-        }
+        (self.done, self.in_place, self.indexed) = (0, 0, 0);
+        self.depths.clear();
+        self.cuts = runtime.slab.cuts.count();
+        runtime.slab.find(root).inspect_err(|_| self.plan.clear())?;
+        self.plan.remake(&runtime.slab, root);
+        self.path.resize(self.plan.height(), 0);
         Ok(())
     }
 
     /// The next node. In any runtime but the one in which the walk began, there is none.
     #[inline]
     pub fn next<T>(&mut self, runtime: &Runtime<T>) -> Option<Id> {
-        if self.cuts != runtime.slab.cuts {
-            self.check_path(runtime);
+        let slab = &runtime.slab;
+        if self.cuts != slab.cuts.count() {
+            self.check_path(slab);
         }
-        while let Some(&(depth, node)) = self.plan.get(self.done) {
+        while let Some(step) = self.plan.steps().get(self.done) {
             self.done += 1;
-            self.path.truncate(depth);
-            if self.path.len() == depth && is_under(runtime, node, self.path.last()) {
-                self.path.push(node);
+            let depth = step.depth as usize;
+            if depth > self.in_place {
+                continue;
+            }
+            if let Some(node) = self.plan.in_place(step, slab) {
+                self.path[depth] = self.done as u32 - 1;
+                self.in_place = depth + 1;
                 return Some(node);
             }
+            self.in_place = depth;
         }
         None
     }
 
     /// How far below the root the node is that [`next`](Self::next) has just given.
+    #[inline]
     pub fn depth(&self) -> usize {
-        self.latest().map_or(0, |&(depth, _)| depth)
+        self.plan.steps()[..self.done].last().map_or(0, |step| step.depth as usize)
     }
 
     /// Leaves out the descendants of the node that [`next`](Self::next) has just given.
+    #[inline]
     pub fn skip_children(&mut self) {
-        self.path.truncate(self.depth());
+        self.in_place = self.in_place.min(self.depth());
     }
 
-    fn latest(&self) -> Option<&(usize, Id)> {
-        self.plan[..self.done].last()
+    #[inline(never)]
+    fn check_path<T>(&mut self, slab: &Slab<T>) {
+        let cuts = slab.cuts.since(std::mem::replace(&mut self.cuts, slab.cuts.count()));
+        let cuts = cuts.filter(|cuts| SHORT_PATH * cuts.len() < self.in_place);
+        if cuts.is_some() {
+            self.index_path();
+        }
+        let has_moved = |&depth: &usize| {
+            let step = || &self.plan.steps()[self.path[depth] as usize];
+            depth < self.in_place && self.plan.in_place(step(), slab).is_none()
+        };
+        let first_moved = match cuts {
+            None => (0..self.in_place).find(has_moved),
+            Some(cuts) => {
+                let below_cuts = cuts.iter().filter_map(|cut| Some(self.depths.get(cut)? + 1));
+                // The root may have died with a tree above it.
+                below_cuts.chain([0]).filter(has_moved).min()
+            }
+        };
+        self.in_place = first_moved.unwrap_or(self.in_place);
     }
 
-    fn check_path<T>(&mut self, runtime: &Runtime<T>) {
-        self.cuts = runtime.slab.cuts;
-        let is_in_place = |&at: &usize| is_under(runtime, self.path[at], self.path[..at].last());
-        self.path.truncate((0..self.path.len()).take_while(is_in_place).count());
+    fn index_path(&mut self) {
+        let path = self.path[..self.in_place].iter().enumerate();
+        for (depth, &step) in path.rev().take_while(|&(_, &step)| step >= self.indexed) {
+            self.depths.insert(self.plan.steps()[step as usize].index, depth);
+        }
+        self.indexed = self.done as u32;
     }
-}
-
-/// Whether `node` is alive and, unless it is the root, a child of `parent`, which is alive.
-#[inline]
-fn is_under<T>(runtime: &Runtime<T>, node: Id, parent: Option<&Id>) -> bool {
-    runtime.is_alive(node)
-        && parent.is_none_or(|parent| runtime.slab.parent(node.index()) == Some(parent.index()))
 }

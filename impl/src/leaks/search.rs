@@ -85,10 +85,15 @@ impl<T> Runtime<T> {
             Holder::Key(owner) => (owner, "under the key"),
             Holder::Pool(_) | Holder::ChildList(_) => return "in a pool".to_owned(),
         };
-        let extra = self.extra_of(owner).ok().flatten().expect("a holder of members has a row");
-        let members = if holder == Holder::Field(owner) { &extra.fields } else { &extra.keys };
-        let (name, _) = members.iter().find(|&(_, value)| value == held.index()).expect("it holds");
-        format!("{place} {:?}", name.to_string())
+        let name = if holder == Holder::Field(owner) {
+            let mut fields =
+                self.extras.fields(self.slab.slots[owner.index() as usize].attachments);
+            fields.find(|(_, value)| *value == held.index()).map(|(name, _)| name.to_string())
+        } else {
+            let mut entries = self.entries(owner).into_iter().flatten();
+            entries.find(|(_, value)| *value == held).map(|(key, _)| key.to_string())
+        };
+        format!("{place} {:?}", name.expect("it holds"))
     }
 
     /// The references that neither a holder nor a handle has.

@@ -58,10 +58,28 @@ impl Counts {
         if self.count() < max_count.get() { self.plus(1, 0) } else { None }
     }
 
+    /// So many more references, whatever the maximum, if the count has room.
+    pub(crate) fn retained_often(self, times: u64) -> Option<Counts> {
+        let times = u32::try_from(times).ok().filter(|&it| it <= u32::MAX - self.count())?;
+        self.plus(times, 0)
+    }
+
+    /// Without so many of the caller's references, if one is left.
+    pub(crate) fn released_often(self, times: u32) -> Option<Counts> {
+        let left = NonZeroU64::new(self.0.get().checked_sub(u64::from(times) * ONE)?)?;
+        Some(Counts(left)).filter(|left| left.count() > 0)
+    }
+
     /// One more holder, if there is room to count it.
     #[inline(always)]
     pub(crate) fn held(self) -> Option<Counts> {
         if self.holds() < u32::MAX { self.plus(0, 1) } else { None }
+    }
+
+    /// One more reference and one more holder, if there is room for both.
+    #[inline(always)]
+    pub(crate) fn joined(self, max_count: NonZeroU32) -> Option<Counts> {
+        self.retained(max_count)?.held()
     }
 
     /// One more reference and one more holder, for an object as `alloc` or `create` left it.

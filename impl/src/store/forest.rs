@@ -1,56 +1,40 @@
 //! The node tree, as links between slots.
 //!
-//! Children form a ring, so removal is O(1) and keeps their order.
+//! Children are linked both ways, so removal is O(1) and keeps their order.
 
-use super::counts::Owner;
+use super::counts::{Counts, Owner};
 use super::id::Id;
-use super::links::{Links, NONE};
+use super::links::{LAST, Links, NONE, link_to};
 use super::slab::Slab;
 use super::slot::Slot;
 use super::unwind::Unwind;
 use std::iter::successors;
-use std::num::NonZeroU32;
-
-/// Former children that are yet to be released, from `at` round the ring to `last`.
-#[derive(Clone, Copy)]
-pub(crate) struct Siblings {
-    at: u32,
-    last: u32,
-    order: Order,
-}
-
-/// The order in which children are released.
-#[derive(Clone, Copy)]
-pub(crate) enum Order {
-    FirstToLast,
-    LastToFirst,
-}
-
-#[inline]
-fn link(index: u32) -> Option<u32> {
-    (index != NONE).then_some(index)
-}
 
 impl<T> Slab<T> {
     #[inline]
-    fn links(&mut self, node: u32) -> &mut Links {
+    pub(super) fn links(&mut self, node: u32) -> &mut Links {
         &mut self.slots[node as usize].links
     }
 
     #[inline]
     pub(crate) fn parent(&self, node: u32) -> Option<u32> {
-        link(self.slots[node as usize].links.parent)
+        link_to(self.slots[node as usize].links.parent)
     }
 
     #[inline]
     pub(crate) fn first_child(&self, node: u32) -> Option<u32> {
-        link(self.slots[node as usize].links.first_child)
+        link_to(self.slots[node as usize].links.first_child)
     }
 
     #[inline]
     pub(crate) fn next_sibling(&self, node: u32) -> Option<u32> {
-        let Links { parent, next, .. } = self.slots[node as usize].links;
-        (next != self.slots[parent as usize].links.first_child).then_some(next)
+        link_to(self.slots[node as usize].links.next)
+    }
+
+    #[inline]
+    pub(crate) fn child_count(&self, node: u32) -> u32 {
+        let last = self.first_child(node).map(|first| self.previous_in_ring(first));
+        last.map_or(0, |last| self.slots[last as usize].links.next - LAST)
     }
 
     /// A reserved slot has no siblings, so a link can note where its data waits.
@@ -84,22 +68,6 @@ impl<T> Slab<T> {
         None
     }
 
-    /// Visits the nodes that [`after`](Self::after) gives, with their depths.
-    #[inline]
-    pub(crate) fn walk_mut(&mut self, root: u32, mut visit: impl FnMut(usize, Id, &mut T)) {
-        let (runtime, slots) = (self.runtime, self.slots.as_mut_slice());
-        let mut descent = std::mem::take(&mut self.descent);
-        descent.begin(slots[root as usize].links);
-        let mut next = Some(root);
-        while let Some(node) = next {
-            let Slot { generation, links, live, .. } = &mut slots[node as usize];
-            let live = live.as_mut().expect("a node in a tree is alive");
-            visit(descent.depth(), Id::new(runtime, node, *generation), &mut live.data);
-            next = descent.step(*links);
-        }
-        self.descent = descent;
-    }
-
     /// Whether `root`, which has no parent, is `node` or above it.
     #[inline]
     pub(crate) fn is_root_of(&mut self, root: u32, node: u32) -> bool {
@@ -130,46 +98,49 @@ impl<T> Slab<T> {
 
     #[inline]
     pub(crate) fn append(&mut self, parent: u32, child: u32) {
-        let (previous, next) = match self.first_child(parent) {
+        let (previous, count) = match self.first_child(parent) {
             Some(first) => {
                 let last = std::mem::replace(&mut self.links(first).previous, child);
-                self.links(last).next = child;
-                (last, first)
+                (last, std::mem::replace(&mut self.links(last).next, child))
             }
             None => {
                 self.links(parent).first_child = child;
-                (child, child)
+                (child, LAST)
             }
         };
-        self.links(child).join(parent, previous, next);
+        self.links(child).join(parent, previous, count + 1);
     }
 
     /// The usual `add_child`: a new node joins a parent that has children, so there can be no cycle
     /// and no first child. In any other case this returns `None`, and has changed nothing.
     /// It is not for destructors, since it would take a dying parent for a live one.
     #[inline(always)]
-    pub(crate) fn append_leaf(
-        &mut self,
-        parent: Id,
-        child: Id,
-        max_count: NonZeroU32,
-    ) -> Option<()> {
-        self.current(parent)?;
-        self.current(child)?;
-        let slots = self.slots.as_mut_slice();
-        let parent = parent.index();
-        let child = child.index();
-        let first = slots[parent as usize].links.first_child;
-        // A parent that is childless, or yet to be made, has `NONE`, which is no slot.
-        let last = slots.get(first as usize)?.links.previous;
-        let Slot { links, live, .. } = &mut slots[child as usize];
-        let live = live.as_mut()?;
-        let may_have_two_references = max_count != NonZeroU32::MIN;
-        if !links.is_lone() || !may_have_two_references {
+    pub(crate) fn append_leaf(&mut self, parent: Id, child: Id) -> Option<()> {
+        let slot = self.current(child)?;
+        let counts = slot.live.as_ref()?.counts.joined_while_new()?;
+        if !slot.links.is_lone() {
             return None;
         }
-        live.counts = live.counts.joined_while_new()?;
-        links.join(parent, last, first);
+        self.append_with(counts, parent, child.index())
+    }
+
+    /// The same for a node that `create` has just made.
+    #[inline(always)]
+    pub(crate) fn append_new(&mut self, parent: Id, child: u32) -> Option<()> {
+        self.append_with(Counts::single(1).joined_while_new()?, parent, child)
+    }
+
+    /// `counts` are those of `child` with its parent's reference.
+    #[inline(always)]
+    fn append_with(&mut self, counts: Counts, parent: Id, child: u32) -> Option<()> {
+        let first = self.current(parent)?.links.first_child;
+        let slots = self.slots.as_mut_slice();
+        // A parent that is childless, or yet to be made, has `NONE`, which is no slot.
+        let last = slots.get(first as usize)?.links.previous;
+        let count = slots.get(last as usize)?.links.next;
+        let Slot { links, live, .. } = slots.get_mut(child as usize)?;
+        live.as_mut()?.counts = counts;
+        links.join(parent.index(), last, count + 1);
         slots[first as usize].links.previous = child;
         slots[last as usize].links.next = child;
         Some(())
@@ -201,92 +172,51 @@ impl<T> Slab<T> {
 
     #[inline(always)]
     pub(crate) fn unlink(&mut self, child: u32) {
-        if self.slots[child as usize].attachments.had_child() {
-            self.note_cut();
+        let slot = &self.slots[child as usize];
+        if slot.attachments.had_child() {
+            self.note_cut(slot.links.parent);
         }
         leave_ring(&mut self.slots, child);
     }
 
-    /// A node that has had children loses its parent or its children.
+    /// `parent` loses all its children, or one that has had children.
     #[inline]
-    fn note_cut(&mut self) {
-        self.known_roots.clear();
-        self.cuts += 1;
+    pub(super) fn note_cut(&mut self, parent: u32) {
+        if !self.known_roots.is_empty() {
+            self.known_roots.clear();
+        }
+        self.cuts.note(parent, self.slots.len());
     }
 
     /// Moves a child to just before `sibling`, or to the end.
+    #[inline]
     pub(crate) fn move_before(&mut self, parent: u32, child: u32, sibling: Option<u32>) {
         if sibling == Some(child) {
             return;
         }
         leave_ring(&mut self.slots, child);
         let Some(next) = sibling else { return self.append(parent, child) };
-        let previous = std::mem::replace(&mut self.links(next).previous, child);
-        self.links(previous).next = child;
-        self.links(child).join(parent, previous, next);
-        if self.first_child(parent) == Some(next) {
-            self.links(parent).first_child = child;
-        }
-    }
-
-    /// Leaves `parent` childless. Each child keeps its parent link until
-    /// [`pop_child`](Self::pop_child) reaches it, which saves a pass. Call
-    /// [`unparent`](Self::unparent) before anything else looks at them.
-    #[inline]
-    pub(crate) fn take_children(&mut self, parent: u32, order: Order) -> Option<Siblings> {
-        self.note_cut();
-        let first = link(std::mem::replace(&mut self.links(parent).first_child, NONE))?;
+        let first = self.links(parent).first_child;
         let last = self.links(first).previous;
-        Some(match order {
-            Order::FirstToLast => Siblings { at: first, last, order },
-            Order::LastToFirst => Siblings { at: last, last: first, order },
-        })
-    }
-
-    /// Ends the leading `siblings` for as long as each dies alone, and returns the rest.
-    #[inline]
-    pub(crate) fn vacate_siblings(
-        &mut self,
-        siblings: Siblings,
-        unwind: &mut Unwind,
-    ) -> Option<Siblings> {
-        if !self.slots[siblings.at as usize].dies_alone(Owner::Holder) {
-            return Some(siblings);
+        self.links(last).next += 1;
+        let previous = std::mem::replace(&mut self.links(next).previous, child);
+        self.links(child).join(parent, previous, next);
+        if next == first {
+            self.links(parent).first_child = child;
+        } else {
+            self.links(previous).next = child;
         }
-        let (slots, freed) = (self.slots.as_mut_slice(), &mut [0; 128]);
-        let (dead, rest) = match siblings.order {
-            Order::FirstToLast => vacate_ring(slots, siblings, |links| links.next, freed, unwind),
-            Order::LastToFirst => {
-                vacate_ring(slots, siblings, |links| links.previous, freed, unwind)
-            }
-        };
-        self.lists.free_all(&freed[..dead]);
-        rest
     }
 
-    /// All of `siblings` in their order, now without a parent.
-    pub(crate) fn unparent(&mut self, mut siblings: Option<Siblings>) -> Vec<u32> {
-        let mut children = Vec::new();
-        while let Some(waiting) = siblings {
-            let (child, rest) = self.pop_child(waiting);
-            children.push(child);
-            siblings = rest;
+    /// Puts all the children of `parent` in this order.
+    pub(crate) fn reorder(&mut self, parent: u32, children: &[u32]) {
+        let (Some(&first), Some(&last)) = (children.first(), children.last()) else { return };
+        self.links(parent).first_child = first;
+        let nexts = children[1..].iter().copied().chain([LAST + children.len() as u32]);
+        let mut previous = last;
+        for (&child, next) in children.iter().zip(nexts) {
+            self.links(child).join(parent, std::mem::replace(&mut previous, child), next);
         }
-        children
-    }
-
-    /// The next of `siblings`, now without a parent, and the rest.
-    #[inline]
-    pub(crate) fn pop_child(&mut self, siblings: Siblings) -> (u32, Option<Siblings>) {
-        let child = siblings.at;
-        let links = self.links(child);
-        links.parent = NONE;
-        let at = match siblings.order {
-            Order::FirstToLast => links.next,
-            Order::LastToFirst => links.previous,
-        };
-        let rest = (child != siblings.last).then_some(Siblings { at, ..siblings });
-        (child, rest)
     }
 
     /// The rings are closed both ways, each child is in its parent's, and there is no cycle.
@@ -295,8 +225,11 @@ impl<T> Slab<T> {
         let mut listed = 0;
         for (slot, parent) in nodes().filter(|&(_, node)| self.first_child(node).is_some()) {
             assert!(slot.attachments.had_child(), "the parent {parent} is marked as a leaf");
-            for child in successors(self.first_child(parent), |&child| self.next_sibling(child)) {
-                let next = self.slots[child as usize].links.next;
+            let children = successors(self.first_child(parent), |&child| self.next_sibling(child));
+            let count = self.child_count(parent) as usize;
+            assert_eq!(children.clone().take(count + 1).count(), count, "the children of {parent}");
+            for child in children {
+                let next = self.next_sibling(child).unwrap_or(slot.links.first_child);
                 assert_eq!(self.parent(child), Some(parent), "the parent of {child}");
                 assert_eq!(self.previous_in_ring(next), child, "the sibling before {next}");
                 listed += 1;
@@ -327,39 +260,21 @@ impl<T> Slab<T> {
 #[inline(always)]
 fn leave_ring<T>(slots: &mut [Slot<T>], child: u32) {
     let Links { parent, previous, next, .. } = slots[child as usize].links;
+    let first = slots[parent as usize].links.first_child;
+    let last = slots[first as usize].links.previous;
     slots[child as usize].links.parent = NONE;
-    slots[previous as usize].links.next = next;
-    slots[next as usize].links.previous = previous;
-    let first = &mut slots[parent as usize].links.first_child;
-    if *first == child {
-        *first = if next == child { NONE } else { next };
-    }
-}
-
-/// Lists the slots that it vacates in `freed`, and returns their number and the siblings that are left.
-///
-/// Not inlined: as arguments, the slices are known not to alias whatever `Drop` touches.
-#[inline(never)]
-fn vacate_ring<T>(
-    slots: &mut [Slot<T>],
-    Siblings { mut at, last, order }: Siblings,
-    step: impl Fn(&Links) -> u32,
-    freed: &mut [u32],
-    unwind: &mut Unwind,
-) -> (usize, Option<Siblings>) {
-    let mut dead = 0;
-    while dead < freed.len()
-        && let Some(slot) = slots.get_mut(at as usize)
-        && slot.dies_alone(Owner::Holder)
-    {
-        slot.links.parent = NONE;
-        slot.vacate(unwind);
-        freed[dead] = at;
-        dead += 1;
-        if at == last {
-            return (dead, None);
+    if let Some(following) = slots.get_mut(next as usize) {
+        following.links.previous = previous;
+        slots[last as usize].links.next -= 1;
+        if child == first {
+            slots[parent as usize].links.first_child = next;
+        } else {
+            slots[previous as usize].links.next = next;
         }
-        at = step(&slot.links);
+    } else if child == first {
+        slots[parent as usize].links.first_child = NONE;
+    } else {
+        slots[previous as usize].links.next = next - 1;
+        slots[first as usize].links.previous = previous;
     }
-    (dead, Some(Siblings { at, last, order }))
 }

@@ -15,7 +15,54 @@ pub enum Key<'a> {
     Number(i64),
 }
 
+/// The name of a field, declared once. A misspelt constant does not compile, where misspelt text
+/// would read as null and leave the old value retained.
+///
+/// ```
+/// use poolproof_runtime::{Field, Runtime};
+///
+/// const WEAPON: Field = Field::new("weapon");
+///
+/// let mut game = Runtime::default();
+/// let [hero, sword] = ["hero", "sword"].map(|name| game.create(name));
+/// game.set(hero, WEAPON, sword)?;
+/// assert_eq!(game.field(hero, WEAPON)?, Some(sword));
+/// # Ok::<(), poolproof_runtime::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Field(&'static str);
+
+impl Field {
+    /// Two fields with the same name are one field, which that text names too.
+    #[must_use]
+    pub const fn new(name: &'static str) -> Field {
+        Field(name)
+    }
+}
+
+impl From<Field> for Key<'_> {
+    #[inline]
+    fn from(Field(name): Field) -> Self {
+        name.into()
+    }
+}
+
+/// `==`, which for one literal need not read it.
+#[inline(always)]
+pub(super) fn is_same(one: &str, other: &str) -> bool {
+    std::ptr::eq(one, other) || one == other
+}
+
 impl Key<'_> {
+    /// `==`, by [`is_same`].
+    #[inline(always)]
+    pub(super) fn is(&self, other: &Key<'_>) -> bool {
+        match (self, other) {
+            (Key::Text(one), Key::Text(other)) => is_same(one, other),
+            _ => self == other,
+        }
+    }
+
     /// The same key, with a copy of any text that it borrows.
     #[must_use]
     pub fn into_owned(self) -> Key<'static> {

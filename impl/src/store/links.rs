@@ -3,11 +3,14 @@
 /// No node. It is past the end of every slab.
 pub(super) const NONE: u32 = u32::MAX;
 
+/// Set in the `next` of a last child, whose other bits count the children. No slot has such an index.
+pub(super) const LAST: u32 = 1 << 31;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Links {
     pub(super) parent: u32,
     pub(super) first_child: u32,
-    /// The ring of siblings. Meaningless without a parent.
+    /// The siblings, which mean nothing without a parent. Before the first comes the last.
     pub(super) previous: u32,
     pub(super) next: u32,
 }
@@ -29,4 +32,10 @@ impl Links {
         self.previous = previous;
         self.next = next;
     }
+}
+
+/// The node that a link leads to.
+#[inline(always)]
+pub(super) fn link_to(link: u32) -> Option<u32> {
+    (link < LAST).then_some(link)
 }

@@ -35,6 +35,7 @@ struct Post {
 }
 
 impl Post {
+    #[inline]
     fn tally(&mut self, id: Id) -> Option<&mut Tally> {
         let (owner, tally) = self.tallies.get_mut(id.index() as usize)?.as_mut()?;
         (*owner == id).then_some(tally)
@@ -45,6 +46,11 @@ impl Mailbox {
     #[inline]
     pub(crate) fn has_clones(&self) -> bool {
         self.has_clones.get()
+    }
+
+    #[inline]
+    pub(crate) fn has_dropped(&self) -> bool {
+        !self.post.borrow().dropped.is_empty()
     }
 
     pub(crate) fn tally(&self, id: Id) -> Tally {
@@ -64,6 +70,7 @@ impl Mailbox {
     }
 
     /// A new handle to a live object.
+    #[inline]
     pub(crate) fn note_issued(&self, id: Id) {
         let mut post = self.post.borrow_mut();
         if let Some(tally) = post.tally(id) {
@@ -74,6 +81,7 @@ impl Mailbox {
         post.tallies[id.index() as usize] = Some((id, Tally { live: 1, ..Tally::default() }));
     }
 
+    #[inline]
     pub(crate) fn note_cloned(&self, id: Id) {
         let mut post = self.post.borrow_mut();
         let Some(tally) = post.tally(id) else { return };
@@ -91,6 +99,7 @@ impl Mailbox {
         }
     }
 
+    #[inline]
     pub(crate) fn note_dropped(&self, id: Id) {
         let mut post = self.post.borrow_mut();
         if let Some(tally) = post.tally(id) {
@@ -117,20 +126,29 @@ impl Mailbox {
         Some((id, post.tally(id).map_or(0, |tally| std::mem::take(&mut tally.unbooked))))
     }
 
-    /// The object of the oldest dropped handle, which the caller must now release.
+    /// The object of the oldest dropped handle, and how many of its handles the caller must now release:
+    /// that one and those dropped right after it, up to the object's `count`.
     #[inline]
-    pub(crate) fn take_dropped(&self) -> Option<Id> {
-        let mut post = self.post.borrow_mut();
+    pub(crate) fn take_dropped(&self, count: impl Fn(Id) -> u32) -> Option<(Id, u32)> {
+        let post = &mut *self.post.borrow_mut();
         loop {
             let id = post.dropped.pop_front()?;
             match post.void.get_mut(&id) {
                 Some(1) => _ = post.void.remove(&id),
                 Some(void) => *void -= 1,
                 None => {
-                    if let Some(tally) = post.tally(id) {
-                        tally.dropped -= 1;
+                    let mut taken = 1;
+                    while post
+                        .dropped
+                        .pop_front_if(|next| *next == id && taken < count(id))
+                        .is_some()
+                    {
+                        taken += 1;
                     }
-                    return Some(id);
+                    if let Some(tally) = post.tally(id) {
+                        tally.dropped -= u64::from(taken);
+                    }
+                    return Some((id, taken));
                 }
             }
         }

@@ -61,6 +61,12 @@ impl Removals {
         activity.removal.is_some() || activity.is_erasing || activity.pins != 0
     }
 
+    /// Whether a parent may die without [`note_disowning`](Self::note_disowning).
+    #[inline]
+    pub(crate) fn is_unconcerned(&self, parent: u32) -> bool {
+        self.marked == 0 && !self.is_busy(parent)
+    }
+
     pub(crate) fn check_idle(&self) {
         assert!(self.stack.is_empty() && self.marked == 0, "a removal has not ended");
         for (activity, index) in self.slots.iter().zip(0..) {

@@ -1,14 +1,17 @@
 //! Where objects live: a generational slab.
 
+use super::attachments::Attachments;
 use super::call_sites::CallSites;
 use super::counts::{Counts, Owner};
-use super::descent::Descent;
+use super::cuts::Cuts;
 use super::id::Id;
 use super::links::Links;
 use super::releases::ReleaseLog;
-use super::slot::{Attachments, Live, RETIRED, Slot};
+use super::slot::{Live, RETIRED, Slot};
 use super::slot_lists::SlotLists;
 use super::unwind::Unwind;
+use super::vacancy::{BLOCK, Vacancy};
+use super::walk::Walks;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -34,10 +37,11 @@ pub(crate) struct Slab<T> {
     /// For some nodes that have had children: the root that a check for a cycle found above them.
     /// Emptied whenever such a node loses its parent or its children.
     pub(super) known_roots: BTreeMap<u32, u32>,
-    /// How often that has happened.
-    pub(crate) cuts: u64,
-    /// Kept so that a steady frame's walk allocates nothing.
-    pub(super) descent: Descent,
+    pub(crate) cuts: Cuts,
+    pub(super) walks: Walks,
+    vacancy: Vacancy,
+    /// Empty but during `end_siblings`, and kept for its memory.
+    pub(super) outer_siblings: Vec<u32>,
     /// Whether the slab has ever grown while a slot was free.
     has_grown_needlessly: bool,
     pub(crate) releases: ReleaseLog,
@@ -54,8 +58,10 @@ impl<T> Slab<T> {
             slots: Vec::new(),
             lists,
             known_roots: BTreeMap::new(),
-            cuts: 0,
-            descent: Descent::default(),
+            cuts: Cuts::default(),
+            walks: Walks::default(),
+            vacancy: Vacancy::default(),
+            outer_siblings: Vec::new(),
             has_grown_needlessly: false,
             releases: ReleaseLog::default(),
             call_sites: CallSites::default(),
@@ -71,6 +77,7 @@ impl<T> Slab<T> {
     #[inline]
     pub(crate) fn reserve(&mut self) -> Id {
         let index = self.lists.take_free_slot().unwrap_or_else(|| self.grow());
+        self.vacancy.note_in_use(&[index]);
         self.id(index)
     }
 
@@ -84,21 +91,27 @@ impl<T> Slab<T> {
             links: Links::LONE,
             live: None,
         });
+        self.vacancy.grow_to(self.slots.len());
         self.slots.len() as u32 - 1
     }
 
-    #[inline]
-    pub(crate) fn fill(&mut self, index: u32, owner: Owner, data: T) {
-        let live = Live { counts: Counts::single(owner.holds()), data };
+    #[inline(always)]
+    pub(crate) fn fill(&mut self, index: u32, owner: Owner, data: T) -> Id {
+        // The slot is found first, so that nothing can panic between the data's two moves.
+        let slot = &mut self.slots[index as usize];
+        let id = Id::new(self.runtime, index, slot.generation);
         // The old value is `None`. Forgetting it spares the check that a drop would make.
-        std::mem::forget(self.slots[index as usize].live.replace(live));
+        std::mem::forget(slot.live.replace(Live { counts: Counts::single(owner.holds()), data }));
+        id
     }
 
     /// The slot that `id` names, whose object is alive, dying or yet to be made.
     #[inline]
     pub(crate) fn current(&self, id: Id) -> Option<&Slot<T>> {
-        let slot = self.slots.get(id.index() as usize)?;
-        (slot.generation == id.generation() && id.runtime == self.runtime).then_some(slot)
+        if id.runtime != self.runtime {
+            return None;
+        }
+        self.slots.get(id.index() as usize).filter(|slot| slot.generation == id.generation())
     }
 
     #[inline]
@@ -106,9 +119,20 @@ impl<T> Slab<T> {
         self.current(id)?.live.as_ref()
     }
 
+    #[inline]
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (Id, &T)> {
+        self.vacancy.note_in_use(self.lists.entries());
+        self.vacancy.slots_in_use(self.slots.chunks(BLOCK)).filter_map(|(slot, index)| {
+            Some((Id::new(self.runtime, index, slot.generation), &slot.live.as_ref()?.data))
+        })
+    }
+
+    #[inline]
     pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = (Id, &mut T)> {
-        self.slots.iter_mut().zip(0..).filter_map(|(slot, index)| {
-            Some((Id::new(self.runtime, index, slot.generation), &mut slot.live.as_mut()?.data))
+        self.vacancy.note_in_use(self.lists.entries());
+        let runtime = self.runtime;
+        self.vacancy.slots_in_use(self.slots.chunks_mut(BLOCK)).filter_map(move |(slot, index)| {
+            Some((Id::new(runtime, index, slot.generation), &mut slot.live.as_mut()?.data))
         })
     }
 
@@ -116,6 +140,12 @@ impl<T> Slab<T> {
     #[inline]
     pub(crate) fn live(&mut self, index: u32) -> &mut Live<T> {
         self.slots[index as usize].live.as_mut().expect("a held object is alive")
+    }
+
+    /// The same, to read its data.
+    #[inline]
+    pub(crate) fn data(&self, index: u32) -> &T {
+        &self.slots[index as usize].live.as_ref().expect("a held object is alive").data
     }
 
     /// Releases one of `owner`'s references.
@@ -135,6 +165,53 @@ impl<T> Slab<T> {
         Release::Done
     }
 
+    /// Releases one of `owner`'s references unless it is the last, and says whether it did.
+    #[inline(always)]
+    pub(crate) fn release_unless_last(&mut self, index: u32, owner: Owner) -> bool {
+        let is_released = self.slots[index as usize].release_unless_last(owner);
+        if is_released {
+            self.releases.note(&[index]);
+        }
+        is_released
+    }
+
+    /// Releases some of the caller's references, which are not all.
+    pub(crate) fn release_spare(&mut self, index: u32, times: u32) {
+        let counts = &mut self.live(index).counts;
+        *counts = counts.released_often(times).expect("a reference is left");
+        self.releases.note(&[index]);
+    }
+
+    /// A holder lets go of `old` and takes `new`, which gets these counts. If the death of `old` would
+    /// concern more than its slot, this returns `None` and has changed nothing.
+    #[inline(always)]
+    pub(crate) fn exchange(
+        &mut self,
+        old: Option<u32>,
+        new: Option<(u32, Counts)>,
+        unwind: &mut Unwind,
+    ) -> Option<()> {
+        if old == new.map(|(index, _)| index) {
+            return Some(());
+        }
+        if let Some(old) = old.filter(|&old| !self.release_unless_last(old, Owner::Holder)) {
+            self.end_alone(old, unwind)?;
+        }
+        if let Some((new, counts)) = new {
+            self.live(new).counts = counts;
+        }
+        Some(())
+    }
+
+    #[inline(never)]
+    fn end_alone(&mut self, index: u32, unwind: &mut Unwind) -> Option<()> {
+        let slot =
+            Some(&mut self.slots[index as usize]).filter(|it| it.dies_alone(Owner::Holder))?;
+        slot.vacate(unwind);
+        self.lists.free(index);
+        Some(())
+    }
+
     /// Ends the objects of the innermost pool for as long as each dies alone, and returns the position
     /// of the first entry that is left. A pool of nothing but temporaries is gone without a copy.
     #[inline]
@@ -144,6 +221,7 @@ impl<T> Slab<T> {
             self.lists.free_entries_from(start);
             return None;
         }
+        self.vacancy.note_in_use(&self.lists.entries()[done..]);
         self.lists.free_entries(start..done);
         Some(done)
     }
@@ -197,9 +275,16 @@ impl<T> Slab<T> {
         assert!(!self.has_grown_needlessly, "a slot was added while another was free");
         let mut listings = vec![0; self.slots.len()];
         self.lists.free_slots().iter().for_each(|&index| listings[index as usize] += 1);
+        let mut is_pooled = vec![false; self.slots.len()];
+        self.lists.entries().iter().for_each(|&index| is_pooled[index as usize] = true);
         for ((slot, listings), index) in self.slots.iter().zip(listings).zip(0..) {
             let is_free = slot.live.is_none() && slot.generation != RETIRED;
             assert_eq!(listings, u32::from(is_free), "the listings of slot {index} as free");
+            let is_hidden = self.vacancy.is_empty(index / BLOCK) && !is_pooled[index];
+            assert!(
+                slot.live.is_none() || !is_hidden,
+                "slot {index} is in a block that seems empty"
+            );
             let is_bare = slot.attachments == Attachments::default() && slot.links.is_lone();
             assert!(slot.live.is_some() || is_bare, "the free slot {index} has something attached");
         }

@@ -1,5 +1,6 @@
 //! One object's storage: 32 bytes of bookkeeping beside its data.
 
+use super::attachments::Attachments;
 use super::counts::{Counts, Owner};
 use super::links::Links;
 use super::unwind::Unwind;
@@ -63,32 +64,5 @@ impl<T> Live<T> {
     #[inline]
     pub(crate) fn add_hold(&mut self) {
         self.counts = self.counts.held().expect("too many holders for one object");
-    }
-}
-
-/// What an object has besides its data. All zero for a leaf, which dies on the fast path.
-///
-/// Bit 0 says that it has had a child. The other bits are its position in `Extras`, plus 1.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) struct Attachments(u32);
-
-impl Attachments {
-    #[inline]
-    pub(crate) fn had_child(self) -> bool {
-        self.0 & 1 == 1
-    }
-
-    #[inline]
-    pub(crate) fn note_child(&mut self) {
-        self.0 |= 1;
-    }
-
-    #[inline]
-    pub(crate) fn extra(self) -> Option<u32> {
-        (self.0 >> 1).checked_sub(1)
-    }
-
-    pub(crate) fn note_extra(&mut self, position: u32) {
-        self.0 += (position + 1) << 1;
     }
 }

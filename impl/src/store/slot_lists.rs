@@ -65,8 +65,8 @@ impl SlotLists {
     }
 
     #[inline]
-    pub(crate) fn free_all(&mut self, indices: &[u32]) {
-        self.indices.extend_from_slice(indices);
+    pub(crate) fn free_range(&mut self, indices: Range<u32>) {
+        self.indices.extend(indices);
     }
 
     #[inline]

@@ -1,7 +1,7 @@
 //! Panics in users' code.
 
 use std::any::Any;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 /// The first panic of the running operation, kept until the runtime is consistent again.
 #[derive(Default)]
@@ -13,5 +13,17 @@ impl Unwind {
         if let Err(panic) = catch_unwind(AssertUnwindSafe(user_code)) {
             self.0.get_or_insert(panic);
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn resume(&mut self) {
+        if self.0.is_some() {
+            self.resume_panic();
+        }
+    }
+
+    #[cold]
+    fn resume_panic(&mut self) {
+        self.0.take().into_iter().for_each(|panic| resume_unwind(panic));
     }
 }

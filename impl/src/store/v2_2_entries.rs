@@ -3,7 +3,7 @@
 //! An object's entries are chained, so dropping them costs one step each. They stay in the stack as
 //! blanks that the drain skips.
 
-use super::forest::Siblings;
+use super::cascade::Siblings;
 use super::slab::Slab;
 use std::mem::replace;
 
