@@ -39,37 +39,37 @@ fn tapes(number: usize) -> impl Iterator<Item = Vec<u8>> {
 fn every_call_agrees_under_proptest() {
     let config = Config { rng_seed: RngSeed::Fixed(support::seed()), ..Config::default() };
     let (mut runner, strategy) = (TestRunner::new(config), Program::strategy());
-    let programs = (0..1500).map(|_| strategy.new_tree(&mut runner).unwrap().current());
+    let programs = (0..2000).map(|_| strategy.new_tree(&mut runner).unwrap().current());
     assert_every_call_agrees(programs, "proptest");
 }
 
 #[test]
 fn every_call_agrees_under_quickcheck() {
     let mut random = Gen::from_size_and_seed(100, support::seed());
-    let programs = (0..1500).map(|_| quickcheck::Arbitrary::arbitrary(&mut random));
+    let programs = (0..2000).map(|_| quickcheck::Arbitrary::arbitrary(&mut random));
     assert_every_call_agrees(programs, "quickcheck");
 }
 
 #[test]
 fn every_call_agrees_in_the_fuzz_target() {
     let decode = |tape: Vec<u8>| Program::arbitrary_take_rest(Unstructured::new(&tape)).unwrap();
-    assert_every_call_agrees(tapes(1500).map(decode), "the fuzz target");
+    assert_every_call_agrees(tapes(2000).map(decode), "the fuzz target");
 }
 
 #[test]
 fn crowds_of_tens_agree() {
-    assert_large_ones_agree(&[9, 21, 33, 65], 60);
+    assert_large_ones_agree(&[9, 21, 33, 65], 90);
 }
 
 #[test]
 fn crowds_of_hundreds_agree() {
-    assert_large_ones_agree(&[129, 257, 513], 36);
+    assert_large_ones_agree(&[129, 257, 513], 51);
 }
 
 #[test]
 fn crowds_of_thousands_agree() {
-    assert_large_ones_agree(&[1025], 30);
-    assert_large_ones_agree(&[4097], 15);
+    assert_large_ones_agree(&[1025], 45);
+    assert_large_ones_agree(&[4097], 21);
 }
 
 #[test]
