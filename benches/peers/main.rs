@@ -1,9 +1,10 @@
 //! The runtime against its peers. docs/evidence/performance.md has the method.
 //!
 //! Every measurement is a fresh process, so that no side inherits another's heap. With the argument
-//! `workloads`, `threads` or `scale`, only that part runs.
+//! `workloads`, `calls`, `threads` or `scale`, only that part runs.
 
 mod arena;
+mod calls;
 #[path = "../../tests/support/cpp.rs"]
 mod cpp;
 mod game;
@@ -30,14 +31,18 @@ enum Program {
 fn main() {
     let args: Vec<String> = std::env::args().skip(1).collect();
     match args.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        ["--side", "poolproof", workload] => workloads::report(ours::measure(workload)),
+        ["--side", "poolproof", workload] => workloads::report(ours::measure::<false>(workload)),
+        ["--side", "fused", workload] => workloads::report(ours::measure::<true>(workload)),
+        ["--side", "walker", _] => workloads::report(ours::measure::<false>("game-walker")),
         ["--side", "rc", workload] => workloads::report(rc::measure(workload)),
         ["--side", "indextree", workload] => workloads::report(arena::measure(workload)),
         ["workloads", "--bench"] => compare(),
+        ["calls", "--bench"] => calls::run(),
         ["threads", "--bench"] => threads::run(),
         ["scale", "--bench"] => scale(),
         [.., "--bench"] => {
             compare();
+            calls::run();
             threads::run();
             scale();
         }
@@ -88,9 +93,12 @@ fn compare() {
         ("rc", Program::This),
         ("rc-mimalloc", Program::Bench),
         ("indextree", Program::This),
+        // These two are ours again, through other calls.
+        ("fused", Program::This),
+        ("walker", Program::This),
     ];
     for workload in WORKLOADS {
-        compare_on(workload, &sides);
+        compare_on(workload, &sides[..sides.len() - usize::from(workload != "game")]);
     }
     let sides = [
         ("poolproof", Program::This),

@@ -2,28 +2,44 @@
 
 use crate::game::{self, Event, Game, Spawner, TEXTURES, Thing};
 use crate::workloads::{self, Payload, Side};
-use poolproof_runtime::{Id, RuleSet, Runtime};
+use poolproof_runtime::{Field, Id, RuleSet, Runtime, Walker};
 
-pub fn measure(workload: &str) -> (f64, u64) {
+const TEXTURE: Field = Field::new("texture");
+
+/// With `FUSED`, `create_child` takes the place of `create` and `add_child`.
+pub fn measure<const FUSED: bool>(workload: &str) -> (f64, u64) {
     let (rules, workload) = match workload {
-        "game" => return game::measure::<Shooter>(),
+        "game" => return game::measure::<Shooter<FUSED, false>>(),
+        "game-walker" => return game::measure::<Shooter<FUSED, true>>(),
         "scene-2.2" => (RuleSet::V2_2, "scene"),
         _ => (RuleSet::V3_5, workload),
     };
-    workloads::measure(Runtime::new(rules), workload)
+    workloads::measure(Ours::<FUSED>(Runtime::new(rules)), workload)
 }
 
-impl Side for Runtime<Payload> {
+#[inline(always)]
+fn add<const FUSED: bool, T>(runtime: &mut Runtime<T>, parent: Id, data: T) -> Id {
+    if FUSED {
+        return runtime.create_child(parent, data).unwrap();
+    }
+    let child = runtime.create(data);
+    runtime.add_child(parent, child).unwrap();
+    child
+}
+
+struct Ours<const FUSED: bool>(Runtime<Payload>);
+
+impl<const FUSED: bool> Side for Ours<FUSED> {
     type Root = Id;
     type Child = Id;
 
     #[inline]
     fn create(&mut self, payload: Payload) {
-        Runtime::create(self, payload);
+        self.0.create(payload);
     }
 
     fn new_root(&mut self, payload: Payload) -> Id {
-        self.alloc(payload)
+        self.0.alloc(payload)
     }
 
     #[inline]
@@ -45,31 +61,30 @@ impl Side for Runtime<Payload> {
 
     #[inline(always)]
     fn add(&mut self, root: &Id, payload: Payload) -> Id {
-        let child = Runtime::create(self, payload);
-        self.add_child(*root, child).unwrap();
-        child
+        add::<FUSED, _>(&mut self.0, *root, payload)
     }
 
     #[inline]
     fn remove(&mut self, root: &Id, child: Id) {
-        self.remove_child(*root, child).unwrap();
+        self.0.remove_child(*root, child).unwrap();
     }
 
     #[inline]
     fn visit(&mut self, root: &Id, mut visit: impl FnMut(&Payload)) {
-        self.walk_mut(*root, |_, _, payload| visit(payload)).unwrap();
+        self.0.walk_mut(*root, |_, _, payload| visit(payload)).unwrap();
     }
 
     fn release(&mut self, root: Id) {
-        Runtime::release(self, root).unwrap();
+        self.0.release(root).unwrap();
     }
 
     fn frame(&mut self) {
-        Runtime::frame(self).unwrap();
+        self.0.frame().unwrap();
     }
 }
 
-struct Shooter {
+/// With `WALKER`, a `Walker` takes the place of `walk_mut`.
+struct Shooter<const FUSED: bool, const WALKER: bool> {
     runtime: Runtime<Thing>,
     scene: Id,
     enemy_layer: Id,
@@ -78,25 +93,36 @@ struct Shooter {
     sound: Id,
     textures: [Id; TEXTURES],
     events: Vec<(Id, Event)>,
+    walker: Walker,
 }
 
-impl Game for Shooter {
-    fn new(spawner: &mut Spawner) -> Shooter {
+impl<const FUSED: bool, const WALKER: bool> Game for Shooter<FUSED, WALKER> {
+    fn new(spawner: &mut Spawner) -> Self {
         let mut runtime = Runtime::default();
         let mut alloc = |_| runtime.alloc(spawner.plain());
         let [scene, enemy_layer, spark_layer, enemies, sound] = std::array::from_fn(&mut alloc);
         let textures = std::array::from_fn(alloc);
         runtime.add_child(scene, enemy_layer).unwrap();
         runtime.add_child(scene, spark_layer).unwrap();
-        let events = Vec::new();
-        Shooter { runtime, scene, enemy_layer, spark_layer, enemies, sound, textures, events }
+        let (events, walker) = Default::default();
+        Shooter {
+            runtime,
+            scene,
+            enemy_layer,
+            spark_layer,
+            enemies,
+            sound,
+            textures,
+            events,
+            walker,
+        }
     }
 
     #[inline]
     fn add_enemy(&mut self, enemy: Thing, sprites: [Thing; 3], texture: usize) {
         let (runtime, sound, texture) = (&mut self.runtime, self.sound, self.textures[texture]);
         let enemy = runtime.create(enemy);
-        runtime.set(enemy, "texture", texture).unwrap();
+        runtime.set(enemy, TEXTURE, texture).unwrap();
         runtime.retain(sound).unwrap();
         runtime
             .on_destroy(enemy, move |enemy, context| {
@@ -105,9 +131,8 @@ impl Game for Shooter {
             })
             .unwrap();
         for sprite in sprites {
-            let sprite = runtime.create(sprite);
-            runtime.set(sprite, "texture", texture).unwrap();
-            runtime.add_child(enemy, sprite).unwrap();
+            let sprite = add::<FUSED, _>(runtime, enemy, sprite);
+            runtime.set(sprite, TEXTURE, texture).unwrap();
         }
         runtime.add_child(self.enemy_layer, enemy).unwrap();
         runtime.insert(self.enemies, enemy).unwrap();
@@ -115,8 +140,7 @@ impl Game for Shooter {
 
     #[inline]
     fn add_spark(&mut self, spark: Thing) {
-        let spark = self.runtime.create(spark);
-        self.runtime.add_child(self.spark_layer, spark).unwrap();
+        add::<FUSED, _>(&mut self.runtime, self.spark_layer, spark);
     }
 
     #[inline]
@@ -125,14 +149,20 @@ impl Game for Shooter {
     }
 
     fn update(&mut self) {
-        let Shooter { runtime, events, .. } = self;
-        runtime
-            .walk_mut(self.scene, |_, node, thing| {
-                if let Some(event) = thing.update() {
-                    events.push((node, event));
-                }
-            })
-            .unwrap();
+        let Shooter { runtime, events, walker, .. } = self;
+        let mut update = |node, thing: &mut Thing| {
+            if let Some(event) = thing.update() {
+                events.push((node, event));
+            }
+        };
+        if WALKER {
+            walker.restart(runtime, self.scene).unwrap();
+            while let Some(node) = walker.next(runtime) {
+                update(node, &mut runtime[node]);
+            }
+        } else {
+            runtime.walk_mut(self.scene, |_, node, thing| update(node, thing)).unwrap();
+        }
         for (node, event) in events.drain(..) {
             match event {
                 Event::SparkExpired => runtime.remove_from_parent(node).unwrap(),
@@ -141,7 +171,7 @@ impl Game for Shooter {
                     runtime.remove_from_parent(node).unwrap();
                 }
                 Event::NextTexture(next) => {
-                    runtime.set(node, "texture", self.textures[next]).unwrap();
+                    runtime.set(node, TEXTURE, self.textures[next]).unwrap();
                 }
             }
         }
