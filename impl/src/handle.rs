@@ -106,6 +106,7 @@ impl fmt::Debug for Handle {
 
 impl<T> Runtime<T> {
     /// Makes an object whose one reference is the handle's.
+    #[inline(always)]
     #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn own(&mut self, data: T) -> Handle {
         let id = self.make(Deed::OWN, data);
@@ -116,6 +117,7 @@ impl<T> Runtime<T> {
     ///
     /// # Errors
     /// `object.dead`, `count.overflow`
+    #[inline(always)]
     #[cfg_attr(feature = "call-sites", track_caller)]
     pub fn hold(&mut self, id: Id) -> Result<Handle, Error> {
         self.slab.call_sites.enter();
@@ -124,6 +126,7 @@ impl<T> Runtime<T> {
         Ok(self.issue(id))
     }
 
+    #[inline(always)]
     fn issue(&self, id: Id) -> Handle {
         self.mailbox.note_issued(id);
         let call_sites = self.slab.call_sites.clone();
@@ -153,13 +156,14 @@ impl<T> Runtime<T> {
     }
 
     /// Goes on until the mailbox is empty, because dying data may drop more handles.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn release_dropped_handles(&mut self) {
         if self.mailbox.has_dropped() {
             self.release_each_dropped_handle();
         }
     }
 
+    #[inline(never)]
     fn release_each_dropped_handle(&mut self) {
         let count = |slab: &Slab<T>, id| slab.get(id).map_or(0, |live| live.counts.count());
         while let Some((id, handles)) = self.mailbox.take_dropped(|id| count(&self.slab, id)) {

@@ -99,9 +99,12 @@ impl<T> Runtime<T> {
     }
 
     /// `handle.deferred`: dropped handles are released just before a drain and just after it.
+    #[inline]
     pub(crate) fn draining(&mut self, drain: impl FnOnce(&mut Self)) -> Result<(), Error> {
         self.book_clones();
-        self.faults.append(&mut self.unreported);
+        if !self.unreported.is_empty() {
+            self.faults.append(&mut self.unreported);
+        }
         self.release_dropped_handles();
         drain(self);
         self.release_dropped_handles();

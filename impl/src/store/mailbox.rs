@@ -133,7 +133,8 @@ impl Mailbox {
         let post = &mut *self.post.borrow_mut();
         loop {
             let id = post.dropped.pop_front()?;
-            match post.void.get_mut(&id) {
+            let void = if post.void.is_empty() { None } else { post.void.get_mut(&id) };
+            match void {
                 Some(1) => _ = post.void.remove(&id),
                 Some(void) => *void -= 1,
                 None => {
