@@ -4,7 +4,10 @@
 //! `cargo run --example shooter`. With `-- leak` it makes one `retain` too many, and with
 //! `--features poolproof-runtime/call-sites` the report then names the line.
 
-use poolproof_runtime::{Error, Handle, Id, RuleSet, Runtime, Walker};
+use poolproof_runtime::{Error, Field, Handle, Id, RuleSet, Runtime, Walker};
+
+/// `RefPtr<Texture2D> _texture;`
+const TEXTURE: Field = Field::new("texture");
 
 /// What every node has, around what its class adds.
 struct Node {
@@ -74,7 +77,7 @@ impl Game {
 
     fn add_sprite(&mut self, scene: Id, file: &str, node: Node) -> Result<Id, Error> {
         let (texture, sprite) = (self.texture(file)?, self.nodes.create(node));
-        self.nodes.set(sprite, "texture", texture)?;
+        self.nodes.set(sprite, TEXTURE, texture)?;
         self.nodes.add_child(scene, sprite)?;
         Ok(sprite)
     }

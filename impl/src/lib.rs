@@ -37,15 +37,15 @@
 //! | `delete sprite` | [`delete`](Runtime::delete) |
 //! | `sprite->x` | `game[sprite].x`, or [`get`](Runtime::get) and [`get_mut`](Runtime::get_mut); for two objects, [`get_disjoint_mut`](Runtime::get_disjoint_mut) |
 //! | `getReferenceCount()`, `retainCount()` | [`count`](Runtime::count) |
-//! | a `RefPtr<Sprite>` member, `CC_SYNTHESIZE_RETAIN` | a field: [`set`](Runtime::set) and [`field`](Runtime::field). It is released at once, as in the engine. |
+//! | a `RefPtr<Sprite>` member, `CC_SYNTHESIZE_RETAIN` | a declared [`Field`], with [`set`](Runtime::set) and [`field`](Runtime::field). It is released at once, as in the engine. |
 //! | a `RefPtr<Sprite>` local or global | [`Handle`], from [`own`](Runtime::own) or [`hold`](Runtime::hold). Its release waits for the next drain. |
 //! | a raw pointer that does not retain, `WeakPtr` | an [`Id`], with [`is_alive`](Runtime::is_alive) or [`get`](Runtime::get). It never dangles. |
 //! | `Sprite`, `Label` and other subclasses, `dynamic_cast` | an enum or a `Box<dyn Trait>` as the data, and `match`. What all nodes share goes in a struct around it. |
 //! | `~Sprite()` | `Drop` for the data; [`on_destroy`](Runtime::on_destroy) to reach other objects |
-//! | `addChild`, `removeChild` | [`add_child`](Runtime::add_child), [`remove_child`](Runtime::remove_child) |
+//! | `addChild`, `removeChild` | [`add_child`](Runtime::add_child), [`remove_child`](Runtime::remove_child). [`create_child`](Runtime::create_child) creates and adds. |
 //! | `removeAllChildren`, `removeFromParent` | [`remove_children`](Runtime::remove_children), [`remove_from_parent`](Runtime::remove_from_parent) |
 //! | `getParent`, `getChildren`, `getChildrenCount` | [`parent`](Runtime::parent), [`children`](Runtime::children), [`child_count`](Runtime::child_count) |
-//! | `visit`, and `update` on every node | [`walk`](Runtime::walk) to read; [`walker`](Runtime::walker) to change data and remove nodes on the way |
+//! | `visit`, and `update` on every node | [`walk_mut`](Runtime::walk_mut) to change data, which is the quickest; [`walker`](Runtime::walker) to reach other objects or remove nodes on the way; [`walk`](Runtime::walk) to read |
 //! | `setLocalZOrder`, `sortAllChildren` | [`sort_children_by_key`](Runtime::sort_children_by_key), [`place_before`](Runtime::place_before), [`place_after`](Runtime::place_after) |
 //! | `Vector::pushBack`, `eraseObject`, iteration | [`insert`](Runtime::insert), [`erase`](Runtime::erase), [`items`](Runtime::items) |
 //! | `Map::insert`, `at`, `erase`, iteration | [`put`](Runtime::put), [`value`](Runtime::value), [`erase_key`](Runtime::erase_key), [`entries`](Runtime::entries) |
@@ -83,7 +83,8 @@
 //!
 //! If a destructor panics, the operation runs to its end and then the first panic resumes. The
 //! faults of that operation are not reported. Like `Vec`, a runtime panics when it outgrows its
-//! capacity, which is 2³¹ − 1 objects and 2³² − 1 pool entries or items.
+//! capacity, which is 2³¹ − 1 objects, 2³⁰ of them with items, keys, fields or destructors, and 2³² − 1
+//! pool entries or items.
 
 mod access;
 mod census;
