@@ -23,14 +23,18 @@ pub(super) enum Operand {
 pub(super) enum Spelling {
     Number,
     Literal,
+    /// As a `Field`.
+    Declared,
     /// From a buffer that is gone after the call. For `set`, a literal at another address.
     Borrowed,
     Owned,
 }
 
 impl Spelling {
-    pub(super) const ALL: &[Spelling] = &[Self::Number, Self::Literal, Self::Borrowed, Self::Owned];
-    const OPERAND: Operand = Operand::Choice(&["number", "literal", "borrowed", "owned"]);
+    pub(super) const ALL: &[Spelling] =
+        &[Self::Number, Self::Literal, Self::Declared, Self::Borrowed, Self::Owned];
+    const OPERAND: Operand =
+        Operand::Choice(&["number", "literal", "declared", "borrowed", "owned"]);
 }
 
 /// How the body of a `scope` or of a `create_with` ends.
@@ -98,6 +102,7 @@ verbs! {
     Autorelease "autorelease" Both [Object];
     Delete "delete" Both [Object];
     AddChild "add_child" Both [Object, Object];
+    CreateChild "create_child" Program [Object, New];
     RemoveChild "remove_child" Both [Object, Object];
     RemoveChildren "remove_children" Both [Object];
     RemoveFromParent "remove_from_parent" Both [Object];

@@ -6,7 +6,7 @@
 use crate::api::program::{NAMES, Step};
 use crate::api::verb::Spelling;
 use poolproof_model::Word;
-use poolproof_runtime::Key;
+use poolproof_runtime::{Field, Key};
 use std::sync::LazyLock;
 
 const TAIL: &str = " and a tail that is too long to be kept in place";
@@ -26,6 +26,7 @@ pub(super) fn key(step: &Step) -> Key<'static> {
     match step.name() {
         (Spelling::Number, name) => (i64::from(name / 2) - (i64::from(name % 2) << 32)).into(),
         (Spelling::Literal, name) => text(name, 0).into(),
+        (Spelling::Declared, name) => Field::new(text(name, 0)).into(),
         (Spelling::Borrowed, name) => text(name, 1).into(),
         (Spelling::Owned, name) => text(name, 0).to_owned().into(),
     }

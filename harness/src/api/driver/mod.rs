@@ -104,6 +104,7 @@ impl Driver {
             Verb::Autorelease => runtime.autorelease(one)?,
             Verb::Delete => runtime.delete(one)?,
             Verb::AddChild => runtime.add_child(one, other)?,
+            Verb::CreateChild => self.create_child(runtime, one, second)?,
             Verb::RemoveChild => runtime.remove_child(one, other)?,
             Verb::RemoveChildren => runtime.remove_children(one)?,
             Verb::RemoveFromParent => runtime.remove_from_parent(one)?,
@@ -187,6 +188,21 @@ impl Driver {
             _ => return variables.view(runtime, step),
         }
         Ok(Answer::Nothing)
+    }
+
+    fn create_child(
+        &self,
+        runtime: &mut Runtime<Data>,
+        parent: runtime::Id,
+        number: u32,
+    ) -> Result<(), runtime::Error> {
+        let Some(data) = self.variables.data(number) else { return Ok(()) };
+        let result = runtime.create_child(parent, data);
+        // After an error, only a search finds the object.
+        let search = || runtime.iter().find(|(_, data)| data.object.0 == number).map(|(id, _)| id);
+        let child = result.as_ref().ok().copied().or_else(search);
+        self.variables.bind(number, child.expect("the object is made in any case"));
+        result.map(drop)
     }
 
     fn walk_mut(

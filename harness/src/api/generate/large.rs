@@ -121,6 +121,7 @@ impl Composer {
         if shape != Pool || body[0].verb == Alloc {
             body.splice(1..1, self.attach(crowd, all));
         }
+        let body = self.sometimes_fused(body);
         self.repeat(size, body);
         for _ in 0..self.random.u32(..3) {
             self.adorn(crowd);
@@ -129,6 +130,16 @@ impl Composer {
             self.emit(Frame, []);
         }
         crowd
+    }
+
+    /// Half of the time, with `create_child` for the `create` that `body` begins with and its `add_child`.
+    fn sometimes_fused(&mut self, mut body: Vec<Call>) -> Vec<Call> {
+        let adding = body.iter().position(|call| call.verb == AddChild);
+        if let Some(adding) = adding.filter(|_| body[0].verb == Create && self.random.bool()) {
+            body[adding].verb = CreateChild;
+            body.remove(0);
+        }
+        body
     }
 
     /// The calls that give a part to its holders.
@@ -256,6 +267,7 @@ impl Composer {
         if part.turns <= MOST_COSTLY_CALLS {
             body.push(Call::new(WalkMut, [crowd.hub, 0]));
         }
+        let body = self.sometimes_fused(body);
         self.repeat(part.turns, body);
     }
 

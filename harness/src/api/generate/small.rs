@@ -12,9 +12,9 @@ use poolproof_model::{Holder, Id};
 const TOPICS: &[&[Verb]] = &[
     &[Retain, Release, Release, Autorelease, Delete, Alloc],
     &[Push, Push, Pop, Drain, Shutdown, Autorelease, NestedPools],
-    &[AddChild, AddChild, AddChild, RemoveChild, RemoveChildren, RemoveFromParent, Parent],
-    &[AddChild, AddChild, AddChild, PlaceBefore, PlaceAfter, Sort, Children, ChildCount, Walk],
-    &[AddChild, AddChild, AddChild, RemoveFromParent, Walk, WalkMut, WalkMut, PlaceAfter],
+    &[AddChild, AddChild, CreateChild, RemoveChild, RemoveChildren, RemoveFromParent, Parent],
+    &[AddChild, AddChild, CreateChild, PlaceBefore, PlaceAfter, Sort, Children, ChildCount, Walk],
+    &[AddChild, AddChild, CreateChild, RemoveFromParent, Walk, WalkMut, WalkMut, PlaceAfter],
     WALKERS,
     &[Insert, Insert, Insert, Erase, Erase, PurgeUnused, Items],
     &[Set, Set, Set, Set, Unset, Field, Release],
@@ -242,7 +242,7 @@ impl Composer<'_> {
         match (verb, first) {
             (Release | Autorelease, _) => model.account(id).balance > 0,
             (Delete, _) => self.oracle.holders(id).next().is_none(),
-            (AddChild, None) => parent.is_some() || holds(Holder::Children(id)),
+            (AddChild | CreateChild, None) => parent.is_some() || holds(Holder::Children(id)),
             (AddChild, Some(first)) => parent.is_none() && id != first,
             (RemoveChild, Some(first)) => parent == Some(first),
             (Erase, Some(first)) => self.oracle.holders(id).any(|it| it == Holder::Items(first)),

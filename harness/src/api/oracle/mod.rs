@@ -108,6 +108,12 @@ impl Oracle {
             Verb::Drain => return self.drain_by(&[Op::Drain]),
             Verb::Frame => return self.drain_by(&[Op::Frame]),
             Verb::Shutdown => return self.drain_by(&[Op::Shutdown]),
+            Verb::CreateChild => {
+                if let Some(child) = self.name(second) {
+                    self.run(Op::Call(model::Verb::Create, child));
+                    return self.apply(Op::AddChild(one, child));
+                }
+            }
             Verb::PurgeUnusedKeys => return self.purge_unused_keys(one),
             Verb::OnDestroy => self.data_mut(one)?.destructors.extend(step.destructor.clone()),
             Verb::Arm => self.data_mut(one)?.panics = true,
