@@ -2,13 +2,13 @@
 
 mod ancestry;
 pub(crate) mod facts;
+pub(crate) mod forest;
 mod identity;
 pub(crate) mod locks;
 mod operands;
 pub(crate) mod pause;
 pub(crate) mod queue;
 pub(crate) mod rule;
-pub(crate) mod sorted;
 mod unused;
 mod views;
 

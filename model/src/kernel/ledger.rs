@@ -1,6 +1,6 @@
 //! Who holds each reference: one relation of (holder, time, held), sorted both ways.
 
-use crate::aside::sorted::Sorted;
+use crate::aside::forest::{Forest, Tree};
 use crate::{Held, Holder, Id, Order, Time, Word};
 use std::ops::RangeInclusive;
 
@@ -13,8 +13,8 @@ const LAST_TIME: Time = (1 << 60) - 1;
 #[derive(Clone, Debug, Default)]
 pub struct Ledger {
     now: Time,
-    by_holder: Sorted<u128, (Holder, Time, Held)>,
-    by_held: Sorted<(u128, u128), (Holder, Time)>,
+    by_holder: Forest<u128, (Holder, Time, Held), 6>,
+    by_held: Forest<(u32, u128), (Holder, Time), 3>,
 }
 
 impl Ledger {
@@ -29,16 +29,19 @@ impl Ledger {
     }
 
     /// The objects that `holder` holds, oldest first, once for each reference.
+    #[inline]
     pub fn objects(&self, holder: Holder) -> impl DoubleEndedIterator<Item = Id> {
         self.since(holder, 0).map(|(_, id)| id)
     }
 
     /// The references to `held`, in the order of [`Holder`], each with the time of its taking.
+    #[inline]
     pub fn holders(&self, held: Held) -> impl DoubleEndedIterator<Item = (Holder, Time)> {
         self.holders_from(held, FIRST_HOLDER)
     }
 
     /// The same, from the holder `first` on.
+    #[inline]
     pub fn holders_from(
         &self,
         held: Held,
@@ -63,9 +66,11 @@ impl Ledger {
         self.held_by(Holder::Key(map, Word(0))..=Holder::Key(map, Word(u32::MAX)))
     }
 
+    /// The holders are of one kind and one owner.
+    #[inline]
     fn held_by(&self, holders: RangeInclusive<Holder>) -> impl Iterator<Item = (Holder, Time, Id)> {
         let (first, last) = holders.into_inner();
-        let rows = self.by_holder.range(place(first, 0)..=place(last, LAST_TIME));
+        let rows = self.by_holder.range(tree_of(first), place(first, 0)..=place(last, LAST_TIME));
         rows.filter_map(|(holder, time, held)| Some((holder, time, held.object()?)))
     }
 
@@ -75,8 +80,8 @@ impl Ledger {
         held: Held,
         holders: RangeInclusive<Holder>,
     ) -> impl DoubleEndedIterator<Item = (Holder, Time)> {
-        let (held, (first, last)) = (rank(held), holders.into_inner());
-        self.by_held.range((held, place(first, 0))..=(held, place(last, LAST_TIME)))
+        let ((tree, number), (first, last)) = (home_of(held), holders.into_inner());
+        self.by_held.range(tree, (number, place(first, 0))..=(number, place(last, LAST_TIME)))
     }
 
     /// The time that the next reference will have.
@@ -89,8 +94,9 @@ impl Ledger {
         self.holders(held).next().is_some()
     }
 
+    #[inline]
     pub(crate) fn holds_any(&self, holder: Holder) -> bool {
-        self.during(holder, 0..=LAST_TIME).next().is_some()
+        self.by_holder.first(tree_of(holder), places(holder, 0..=LAST_TIME)).is_some()
     }
 
     pub(crate) fn holds_twice(&self, holder: Holder, id: Id) -> bool {
@@ -120,6 +126,7 @@ impl Ledger {
     }
 
     /// The objects that `holder` took at `start` or later, oldest first.
+    #[inline]
     pub(crate) fn since(
         &self,
         holder: Holder,
@@ -131,7 +138,7 @@ impl Ledger {
 
     /// What `holder` took at `time`.
     pub(crate) fn held(&self, holder: Holder, time: Time) -> Option<Held> {
-        self.during(holder, time..=time).next().map(|(_, held)| held)
+        self.by_holder.first(tree_of(holder), places(holder, time..=time)).map(|(.., held)| held)
     }
 
     #[inline(always)]
@@ -140,8 +147,7 @@ impl Ledger {
         holder: Holder,
         times: RangeInclusive<Time>,
     ) -> impl DoubleEndedIterator<Item = (Time, Held)> {
-        let rows =
-            self.by_holder.range(place(holder, *times.start())..=place(holder, *times.end()));
+        let rows = self.by_holder.range(tree_of(holder), places(holder, times));
         rows.map(|(_, time, held)| (time, held))
     }
 
@@ -158,19 +164,49 @@ impl Ledger {
     }
 
     pub(super) fn add(&mut self, holder: Holder, held: Held) {
-        let place = place(holder, self.now);
-        self.by_holder.insert(place, (holder, self.now, held));
-        self.by_held.insert((rank(held), place), (holder, self.now));
+        let (place, (tree, number)) = (place(holder, self.now), home_of(held));
+        self.by_holder.insert(tree_of(holder), place, (holder, self.now, held));
+        self.by_held.insert(tree, (number, place), (holder, self.now));
         self.now += 1;
     }
 
     /// Strikes out the reference that `holder` took at `time`, and returns what it referred to.
     pub(super) fn remove(&mut self, holder: Holder, time: Time) -> Held {
         let place = place(holder, time);
-        let (.., held) = self.by_holder.remove(place).expect("only a held reference is let go");
-        self.by_held.remove((rank(held), place));
+        let row = self.by_holder.remove(tree_of(holder), place);
+        let (.., held) = row.expect("only a held reference is let go");
+        let (tree, number) = home_of(held);
+        self.by_held.remove(tree, (number, place));
         held
     }
+}
+
+/// Where a holder's references are kept. These sort as holders do, and the services share the last.
+#[inline]
+fn tree_of(holder: Holder) -> Tree {
+    match holder {
+        Holder::Children(Id(id)) => (0, id),
+        Holder::Items(Id(id)) => (1, id),
+        Holder::Pool(depth) => (2, depth),
+        Holder::Field(Id(id), _) => (3, id),
+        Holder::Key(Id(id), _) => (4, id),
+        _ => (5, 0),
+    }
+}
+
+/// Where the references to `held` are kept, and what tells it from others that are kept there.
+#[inline]
+fn home_of(held: Held) -> (Tree, u32) {
+    match held {
+        Held::Object(Id(id)) => ((0, id), 0),
+        Held::ChildList(Id(id)) => ((1, id), 0),
+        Held::Handler(Id(id), handler) => ((2, id), handler),
+    }
+}
+
+#[inline]
+fn places(holder: Holder, times: RangeInclusive<Time>) -> RangeInclusive<u128> {
+    place(holder, *times.start())..=place(holder, *times.end())
 }
 
 /// A number that sorts as `(holder, time)` does, and is quicker to compare.
@@ -193,16 +229,6 @@ fn place(holder: Holder, time: Time) -> u128 {
     holder << LAST_TIME.count_ones() | u128::from(time)
 }
 
-/// The same for what is held.
-#[inline]
-fn rank(held: Held) -> u128 {
-    match held {
-        Held::Object(Id(id)) => number(0, id, 0),
-        Held::ChildList(Id(id)) => number(1, id, 0),
-        Held::Handler(Id(id), handler) => number(2, id, handler),
-    }
-}
-
 fn number(variant: u8, first: u32, second: u32) -> u128 {
     u128::from(variant) << 64 | u128::from(first) << 32 | u128::from(second)
 }
@@ -219,5 +245,6 @@ fn places_sort_as_holders_do() {
     let rows: Vec<_> = holders.iter().flat_map(|&it| [(it, 0), (it, LAST_TIME)]).collect();
     for (one, other) in rows.iter().flat_map(|one| rows.iter().map(move |other| (one, other))) {
         assert_eq!(place(one.0, one.1).cmp(&place(other.0, other.1)), one.cmp(other));
+        assert!(one > other || tree_of(one.0) <= tree_of(other.0));
     }
 }
