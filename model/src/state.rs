@@ -111,9 +111,10 @@ impl Model {
 
     /// Does `steps`, in order, before anything that was already waiting.
     #[inline]
-    pub(crate) fn schedule(&mut self, steps: impl IntoIterator<Item = impl Into<Step>>) {
-        let waiting = self.agenda.len();
-        self.agenda.extend(steps.into_iter().map(Into::into));
-        self.agenda[waiting..].reverse();
+    pub(crate) fn schedule(
+        &mut self,
+        steps: impl IntoIterator<Item = impl Into<Step>, IntoIter: DoubleEndedIterator>,
+    ) {
+        self.agenda.extend(steps.into_iter().rev().map(Into::into));
     }
 }

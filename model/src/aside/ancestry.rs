@@ -11,6 +11,9 @@ impl Model {
     /// `root` has descendants, so the climb ends when they run out. And each node on the way
     /// remembers where the climb ended, for the next climb to skip to.
     pub(crate) fn is_ancestor(&mut self, root: Id, node: Id) -> bool {
+        if !self.object(root).had_child {
+            return false;
+        }
         let above = |id: &Id| self.shortcuts.ancestors.get(id).copied().or(self.object(*id).parent);
         let climb = successors(self.object(node).parent, above);
         let mut path: Vec<Id> = self.descendants(root).zip(climb).map(|(_, id)| id).collect();

@@ -2,7 +2,7 @@
 
 use crate::{Callback, Id, Line, Member, Op, Service};
 
-/// Where an operation names objects, from left to right.
+/// Where an operation names objects, from left to right and with no gap.
 type Places<'a> = [Option<&'a mut Id>; 3];
 
 impl Op {
@@ -42,8 +42,9 @@ impl Op {
     }
 
     /// The objects that it names, from left to right.
+    #[inline]
     pub fn operands(mut self) -> impl Iterator<Item = Id> + Clone {
-        self.places().map(|place| place.copied()).into_iter().flatten()
+        self.places().map(|place| place.copied()).into_iter().map_while(|id| id)
     }
 
     /// The same operation with each operand replaced, from left to right.
@@ -55,6 +56,7 @@ impl Op {
         self
     }
 
+    #[inline]
     fn places(&mut self) -> Places<'_> {
         match self {
             Op::Push | Op::Pop | Op::Drain | Op::Frame | Op::Shutdown | Op::Quit => {

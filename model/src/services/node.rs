@@ -143,7 +143,7 @@ impl Model {
     }
 }
 
-fn exit_tasks(parent: Id, child: Id, cleanup: Cleanup) -> impl Iterator<Item = Task> {
+fn exit_tasks(parent: Id, child: Id, cleanup: Cleanup) -> impl DoubleEndedIterator<Item = Task> {
     let cleanup = (cleanup == Cleanup::With).then_some(Task::Cleanup(child));
     [Task::ExitIfParentRuns(parent, child)].into_iter().chain(cleanup)
 }
