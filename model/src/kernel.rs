@@ -7,6 +7,7 @@ mod ledger;
 
 pub use ledger::Ledger;
 
+use crate::aside::copy::clone_by_field;
 use crate::{Event, Fault, Held, Holder, Id, Time};
 
 /// An object's count, and where its references came from.
@@ -43,13 +44,15 @@ pub(crate) enum Fate {
     },
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Books {
     accounts: Vec<Account>,
     ledger: Ledger,
     /// What has happened in the running operation. No rule reads it.
     pub(crate) events: Vec<Event>,
 }
+
+clone_by_field! { Books { accounts, ledger, events } }
 
 impl Books {
     pub(crate) fn account(&self, Id(id): Id) -> Account {

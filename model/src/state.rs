@@ -13,7 +13,7 @@ use crate::{
 use std::collections::BTreeMap;
 
 /// What the model knows of one object beside its [`Account`], before, during and after its life.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub struct Object {
     /// Its parent link.
     pub parent: Option<Id>,
@@ -24,7 +24,7 @@ pub struct Object {
 }
 
 /// The state of a program.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct Model {
     pub(crate) rules: Rules,
     pub(crate) books: Books,

@@ -24,6 +24,8 @@ pub(super) struct Builder<'a> {
     setup: Setup,
     pub(super) tape: Tape<'a>,
     pub(super) model: Model,
+    /// Models that have served as copies, whose buffers the next copies take over.
+    spares: Vec<Model>,
     ops: Vec<Op>,
     /// What each id was handed out as. The last few may be waiting for their operations.
     kinds: Vec<Kind>,
@@ -51,6 +53,7 @@ impl<'a> Builder<'a> {
             setup,
             tape,
             model: setup.model(),
+            spares: Vec::new(),
             ops: Vec::new(),
             kinds: Vec::new(),
             promised: Vec::new(),
@@ -190,23 +193,37 @@ impl<'a> Builder<'a> {
 
     /// Takes back all that `change` did if it gives up.
     pub(super) fn attempt<T>(&mut self, change: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
-        let (model, promised, length) = (self.model.clone(), self.promised.clone(), self.ops.len());
+        let (mut model, promised, length) = (self.copy(), self.promised.clone(), self.ops.len());
         let result = change(self);
         if result.is_none() {
-            (self.model, self.promised) = (model, promised);
+            std::mem::swap(&mut self.model, &mut model);
+            self.promised = promised;
             self.ops.truncate(length);
             self.forget_unused_ids();
             self.focus.retain(|id| (id.0 as usize) < self.kinds.len());
         }
+        self.spares.push(model);
         result
     }
 
+    fn copy(&mut self) -> Model {
+        let Some(mut model) = self.spares.pop() else { return self.model.clone() };
+        model.clone_from(&self.model);
+        model
+    }
+
     /// The events that `ops` would cause, if they may come next and the program could then end.
-    pub(super) fn rehearse(&self, ops: &[Op]) -> Option<Vec<Event>> {
-        let mut model = self.model.clone();
+    pub(super) fn rehearse(&mut self, ops: &[Op]) -> Option<Vec<Event>> {
+        let mut model = self.copy();
+        let events = self.rehearse_on(&mut model, ops);
+        self.spares.push(model);
+        events
+    }
+
+    fn rehearse_on(&self, model: &mut Model, ops: &[Op]) -> Option<Vec<Event>> {
         let mut events = Vec::new();
         for &op in ops {
-            self.try_on(&mut model, op, self.may_fault)?;
+            self.try_on(model, op, self.may_fault)?;
             events.extend(model.events());
         }
         self.closing(model, self.frames_to_settle())?;
@@ -226,7 +243,7 @@ impl<'a> Builder<'a> {
     }
 
     /// The operations that end the program from `model`, after up to this many frames.
-    fn closing(&self, mut model: Model, frames: usize) -> Option<Vec<Op>> {
+    fn closing(&self, model: &mut Model, frames: usize) -> Option<Vec<Op>> {
         let mut ops = Vec::new();
         while ops.last() != Some(&Op::Shutdown) {
             let op = if ops.len() < frames && !model.services().has_quit() {
@@ -238,7 +255,7 @@ impl<'a> Builder<'a> {
             } else {
                 break;
             };
-            self.try_on(&mut model, op, self.is_hostile())?;
+            self.try_on(model, op, self.is_hostile())?;
             ops.push(op);
         }
         Some(ops)
@@ -253,7 +270,8 @@ impl<'a> Builder<'a> {
     pub(super) fn close(mut self) -> Program {
         loop {
             let frames = [0].into_iter().chain(Some(self.frames_to_settle()).filter(|&it| it > 0));
-            let mut closings = frames.filter_map(|frames| self.closing(self.model.clone(), frames));
+            let mut closings =
+                frames.filter_map(|frames| self.closing(&mut self.model.clone(), frames));
             let length = self.ops.len();
             if let Some(closing) = closings.next().or_else(|| (length == 0).then(Vec::new)) {
                 self.ops.extend(closing);

@@ -19,12 +19,17 @@ impl Builder<'_> {
                 && (is_careless || suits(self, id))
         };
         let focus = if prefers_focus { &self.focus[..] } else { &[] };
-        let mut choices: Vec<Id> = focus.iter().copied().filter(fits).collect();
-        if choices.is_empty() {
-            let from_start = self.ids().skip(start).chain(self.ids().take(start));
-            choices.extend(from_start.filter(fits).take(SAMPLE));
+        let choices: Vec<Id> = focus.iter().copied().filter(fits).collect();
+        if !choices.is_empty() {
+            return self.tape.one_of(&choices);
         }
-        self.tape.one_of(&choices)
+        let (mut sample, mut found) = ([Id(0); SAMPLE], 0);
+        let from_start = self.ids().skip(start).chain(self.ids().take(start));
+        for id in from_start.filter(fits).take(SAMPLE) {
+            sample[found] = id;
+            found += 1;
+        }
+        self.tape.one_of(&sample[..found])
     }
 
     /// An object of any kind.

@@ -3,18 +3,24 @@
 //! Each map is a treap: a search tree by key, and a heap by a hash of where its nodes are stored,
 //! which keeps it shallow. Its nodes are also linked in the order of their keys.
 
+use super::copy::clone_by_field;
+use crate::Order;
 use std::ops::{Index, IndexMut, RangeInclusive};
 
 /// Which map: one of the forest's `KINDS`, and a number that is dense among those of its kind.
 pub(crate) type Tree = (usize, u32);
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Forest<K, V, const KINDS: usize> {
     roots: Vec<[Link; KINDS]>,
     nodes: Vec<Node<K, V>>,
     /// The first unused node. Each has the next one beside it.
     free: Link,
     len: usize,
+}
+
+clone_by_field! {
+    [K: Clone, V: Clone, const KINDS: usize] Forest<K, V, KINDS> { roots, nodes, free, len }
 }
 
 /// A place in `nodes`.
@@ -47,11 +53,26 @@ impl<K: Copy + Ord, V: Copy, const KINDS: usize> Forest<K, V, KINDS> {
         })
     }
 
-    /// The value of the least of these keys.
     #[inline]
-    pub(crate) fn first(&self, tree: Tree, keys: RangeInclusive<K>) -> Option<V> {
-        let first = self.nearest(self.root(tree), LESS, |key| key >= keys.start());
-        self.get(first).filter(|node| node.key <= *keys.end()).map(|node| node.value)
+    pub(crate) fn value(&self, tree: Tree, key: K) -> Option<V> {
+        self.find(tree, key).map(|(link, _)| self[link].value)
+    }
+
+    /// The value of the least of these keys, or of the greatest, and whether there are others.
+    #[inline]
+    pub(crate) fn end(
+        &self,
+        tree: Tree,
+        keys: RangeInclusive<K>,
+        order: Order,
+    ) -> Option<(V, bool)> {
+        let root = self.root(tree);
+        let (end, inward) = match order {
+            Order::OldestFirst => (self.nearest(root, LESS, |key| key >= keys.start()), MORE),
+            Order::NewestFirst => (self.nearest(root, MORE, |key| key <= keys.end()), LESS),
+        };
+        let in_range = |link| self.get(link).filter(|node| keys.contains(&node.key));
+        in_range(end).map(|node| (node.value, in_range(node.beside[inward]).is_some()))
     }
 
     /// The values of these keys, in order.
@@ -79,11 +100,7 @@ impl<K: Copy + Ord, V: Copy, const KINDS: usize> Forest<K, V, KINDS> {
     }
 
     pub(crate) fn remove(&mut self, tree: Tree, key: K) -> Option<V> {
-        let (mut old, mut above) = (self.root(tree), None);
-        while self.get(old)?.key != key {
-            let side = usize::from(self[old].key < key);
-            (old, above) = (self[old].below[side], Some((old, side)));
-        }
+        let (old, above) = self.find(tree, key)?;
         let Node { value, below: [less, more], beside: [before, after], .. } = self[old];
         let rest = self.join(less, more);
         match above {
@@ -94,6 +111,17 @@ impl<K: Copy + Ord, V: Copy, const KINDS: usize> Forest<K, V, KINDS> {
         self[old].beside[MORE] = std::mem::replace(&mut self.free, old);
         self.len -= 1;
         Some(value)
+    }
+
+    /// The node with this key, and the node and the side that it hangs from.
+    #[inline]
+    fn find(&self, tree: Tree, key: K) -> Option<(Link, Option<(Link, usize)>)> {
+        let (mut link, mut above) = (self.root(tree), None);
+        while self.get(link)?.key != key {
+            let side = usize::from(self[link].key < key);
+            (link, above) = (self[link].below[side], Some((link, side)));
+        }
+        Some((link, above))
     }
 
     /// The node furthest to `side` whose key fits. All keys to the other side of it must fit too.
@@ -251,7 +279,11 @@ mod tests {
             }
             let keys = key / 2..=key / 2 + draw(3, 20);
             let wanted = map.range((tree, *keys.start())..=(tree, *keys.end())).map(|(_, &it)| it);
-            assert_eq!(forest.first(tree, keys.clone()), wanted.clone().next());
+            let end = |order| forest.end(tree, keys.clone(), order);
+            let with_others = |value| (value, wanted.clone().count() > 1);
+            assert_eq!(end(Order::OldestFirst), wanted.clone().next().map(with_others));
+            assert_eq!(end(Order::NewestFirst), wanted.clone().next_back().map(with_others));
+            assert_eq!(forest.value(tree, key), map.get(&(tree, key)).copied());
             assert!(forest.range(tree, keys.clone()).eq(wanted.clone()));
             assert!(forest.range(tree, keys).rev().eq(wanted.rev()));
         }

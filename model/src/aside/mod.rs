@@ -1,6 +1,7 @@
 //! What the model has beside its rules: the rules' ids, views for its users, and ways to save time.
 
 mod ancestry;
+pub(crate) mod copy;
 pub(crate) mod facts;
 pub(crate) mod forest;
 mod identity;

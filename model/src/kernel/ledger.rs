@@ -1,5 +1,6 @@
 //! Who holds each reference: one relation of (holder, time, held), sorted both ways.
 
+use crate::aside::copy::clone_by_field;
 use crate::aside::forest::{Forest, Tree};
 use crate::{Held, Holder, Id, Order, Time, Word};
 use std::ops::RangeInclusive;
@@ -10,12 +11,14 @@ const LAST_HOLDER: Holder = Holder::Handler(u32::MAX);
 const LAST_TIME: Time = (1 << 60) - 1;
 
 /// Who holds each reference.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct Ledger {
     now: Time,
     by_holder: Forest<u128, (Holder, Time, Held), 6>,
     by_held: Forest<(u32, u128), (Holder, Time), 3>,
 }
+
+clone_by_field! { Ledger { now, by_holder, by_held } }
 
 impl Ledger {
     /// Every reference, by holder and then oldest first.
@@ -96,7 +99,7 @@ impl Ledger {
 
     #[inline]
     pub(crate) fn holds_any(&self, holder: Holder) -> bool {
-        self.by_holder.first(tree_of(holder), places(holder, 0..=LAST_TIME)).is_some()
+        self.pick(holder, Order::OldestFirst, Time::MAX).is_some()
     }
 
     pub(crate) fn holds_twice(&self, holder: Holder, id: Id) -> bool {
@@ -115,14 +118,12 @@ impl Ledger {
 
     /// The first or the last of the references that `holder` took before `horizon`, and whether
     /// there are others.
+    #[inline]
     pub(crate) fn pick(&self, holder: Holder, order: Order, horizon: Time) -> Option<(Time, bool)> {
         let latest = horizon.checked_sub(1)?.min(LAST_TIME);
-        let mut times = self.during(holder, 0..=latest).map(|(time, _)| time);
-        let picked = match order {
-            Order::OldestFirst => times.next(),
-            Order::NewestFirst => times.next_back(),
-        };
-        Some((picked?, times.next().is_some()))
+        let (tree, places) = (tree_of(holder), places(holder, 0..=latest));
+        let ((_, time, _), has_others) = self.by_holder.end(tree, places, order)?;
+        Some((time, has_others))
     }
 
     /// The objects that `holder` took at `start` or later, oldest first.
@@ -138,7 +139,7 @@ impl Ledger {
 
     /// What `holder` took at `time`.
     pub(crate) fn held(&self, holder: Holder, time: Time) -> Option<Held> {
-        self.by_holder.first(tree_of(holder), places(holder, time..=time)).map(|(.., held)| held)
+        self.by_holder.value(tree_of(holder), place(holder, time)).map(|(.., held)| held)
     }
 
     #[inline(always)]
