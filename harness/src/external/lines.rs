@@ -39,7 +39,7 @@ impl Lines {
         loop {
             let unread = &self.buffer[self.start..];
             let unread = &unread[..unread.len().min(longest)];
-            if let Some(offset) = unread[searched..].iter().position(|&byte| byte == b'\n') {
+            if let Some(offset) = memchr::memchr(b'\n', &unread[searched..]) {
                 let line = self.start..self.start + searched + offset;
                 self.start = line.end + 1;
                 return Ok(&self.buffer[line]);

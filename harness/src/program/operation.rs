@@ -12,6 +12,13 @@ macro_rules! operations {
             $(#[doc = concat!("`", $spelling, " ", $operands, "`")] $name,)*
         }
 
+        fn spelt_canonically(word: &str) -> Option<Keyword> {
+            match word {
+                $($spelling => Some(Keyword::$name),)*
+                _ => None,
+            }
+        }
+
         const TABLE: &[Description] = &[$(Description {
             keyword: Keyword::$name,
             spelling: $spelling,
@@ -207,7 +214,8 @@ impl Keyword {
 
     /// Reads a keyword, ignoring case, `-` and `_`.
     pub fn parse(word: &str) -> Option<Keyword> {
-        Keyword::all().find(|keyword| same_keyword(word, keyword.spelling()))
+        spelt_canonically(word)
+            .or_else(|| Keyword::all().find(|it| same_keyword(word, it.spelling())))
     }
 
     /// The canonical spelling, such as `"add-child"`.

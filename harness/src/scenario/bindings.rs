@@ -3,7 +3,7 @@
 use super::problem::{Problem, quoted};
 use super::words::Word;
 use crate::program::{self, Id, near};
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 /// The names of one scenario.
 #[derive(Default)]

@@ -4,7 +4,7 @@ use super::syntax::{Expectation, Scenario, Statement};
 use crate::program::{
     Edition, Id, Op, Program, Word, introduced, rename_introducing, spell_with_words,
 };
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 /// Which object each name stands for, and what each object is called.
 pub struct Names<'a> {
@@ -37,7 +37,7 @@ impl<'a> Names<'a> {
     /// The objects that a list of names stands for. A name that is listed k times stands for the
     /// latest k objects that had it, oldest first, and for `None` if there were fewer.
     pub fn listed(&self, names: impl DoubleEndedIterator<Item = Id>) -> Vec<Option<Id>> {
-        let mut next: HashMap<Id, Option<Id>> = HashMap::new();
+        let mut next: HashMap<Id, Option<Id>> = HashMap::default();
         let take = |name| {
             let next = next.entry(name).or_insert(Some(self.object(name)));
             let has_earlier = |object: &Id| self.objects[object.0 as usize].1 > 1;
@@ -103,6 +103,7 @@ struct Position<'a> {
 
 impl<'a> Position<'a> {
     /// Moves to the next operation or expectation, and returns it without passing it.
+    #[inline]
     fn peek(&mut self) -> Option<(u32, &'a Statement)> {
         loop {
             match self.scenario.statements.get(self.next)? {
@@ -126,6 +127,7 @@ impl<'a> Position<'a> {
         }
     }
 
+    #[inline]
     fn next_expectation(&mut self) -> Option<(u32, &'a Expectation)> {
         let (line, Statement::Expect(expectation)) = self.peek()? else { return None };
         self.next += 1;
@@ -167,6 +169,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// The next expectation and its line, unless an operation comes first.
+    #[inline]
     pub fn next_expectation(&mut self) -> Option<(u32, &'a Expectation)> {
         self.position.next_expectation()
     }

@@ -23,9 +23,9 @@ impl<'a, W: Iterator<Item = Word<'a>>> Reader<'_, W> {
             return self.set();
         }
         let mut op = template;
-        let mut names = Vec::new();
-        for position in 0..template.operands().count() {
-            names.push(self.operand(template)?);
+        let mut names = [Id(0); 2];
+        for (position, name) in names[..template.operands().count()].iter_mut().enumerate() {
+            *name = self.operand(template)?;
             if position == 0 && word_in(op).is_some() {
                 let key = self.plain_word("a key")?;
                 op = reword(op, |_| key);

@@ -126,7 +126,9 @@ impl Parser {
     }
 
     fn line(&mut self, number: u32, code: &str, source: &Source) -> Result<(), Problem> {
-        readable(code)?;
+        if !source.is_plain() {
+            readable(code)?;
+        }
         let mut words = words::split(code).peekable();
         let Some(first) = words.next() else { return Ok(()) };
         let span = first.span.start..code.trim_end_matches(words::is_space).len();

@@ -58,6 +58,7 @@ impl<'a, W: Iterator<Item = Word<'a>>> Reader<'_, W> {
         self
     }
 
+    #[inline]
     pub(super) fn word(&mut self, wanted: &str) -> Result<Word<'a>, Problem> {
         self.words.next().ok_or_else(|| Problem::new(&self.span, format!("{wanted} is missing")))
     }
@@ -67,12 +68,19 @@ impl<'a, W: Iterator<Item = Word<'a>>> Reader<'_, W> {
     }
 }
 
+#[inline]
 pub(super) fn valid_name(word: Word) -> Result<Word, Problem> {
-    let Some(odd) = word.text.chars().find(|&c| !is_name_char(c)) else { return Ok(word) };
+    match word.text.chars().find(|&c| !is_name_char(c)) {
+        Some(odd) => Err(invalid_name(&word, odd)),
+        None => Ok(word),
+    }
+}
+
+fn invalid_name(word: &Word, odd: char) -> Problem {
     let message = format!("a name cannot contain `{odd}` (U+{:04X})", u32::from(odd));
     let help = match odd {
         ';' => "write one statement a line, with no `;`",
         _ => "a name is made of letters, digits and `_`",
     };
-    Err(Problem::new(&word.span, message).help(help))
+    Problem::new(&word.span, message).help(help)
 }

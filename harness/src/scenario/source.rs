@@ -11,6 +11,7 @@ pub struct Source {
     starts: Vec<usize>,
     /// Whether some bytes could not be decoded, as in a comment in a legacy encoding.
     is_lossy: bool,
+    is_plain: bool,
 }
 
 impl Source {
@@ -18,12 +19,18 @@ impl Source {
     /// parser accepts in comments only.
     pub fn decode(bytes: &[u8]) -> Source {
         let (text, _, is_lossy) = encoding_rs::UTF_8.decode(bytes);
-        let mut text = text.replace("\r\n", "\n").replace('\r', "\n");
+        let mut text = text.into_owned();
+        if text.contains('\r') {
+            text = text.replace("\r\n", "\n").replace('\r', "\n");
+        }
         if !text.ends_with('\n') {
             text.push('\n');
         }
-        let ends = text.match_indices('\n').map(|(at, _)| at + 1);
-        Source { starts: std::iter::once(0).chain(ends).collect(), text, is_lossy }
+        let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1);
+        // Without an early exit, this is done many bytes at a time.
+        let is_plain =
+            text.bytes().fold(true, |all, it| all & matches!(it, b'\n' | b'\t' | b' '..=b'~'));
+        Source { starts: std::iter::once(0).chain(ends).collect(), text, is_lossy, is_plain }
     }
 
     /// The whole text, with a line feed after each line.
@@ -51,7 +58,12 @@ impl Source {
         code.len() - code.trim_start_matches(words::is_space).len()..code.len()
     }
 
+    /// Whether it is all printable ASCII, tabs and line feeds.
+    pub(super) fn is_plain(&self) -> bool {
+        self.is_plain
+    }
+
     pub(super) fn lines(&self) -> impl Iterator<Item = (u32, &str)> {
-        (1..).zip(self.text.lines())
+        (1..).zip(self.starts.windows(2).map(|ends| &self.text[ends[0]..ends[1] - 1]))
     }
 }

@@ -36,7 +36,7 @@ impl<'a, W: Iterator<Item = Word<'a>>> Reader<'_, W> {
     }
 
     fn read(&mut self, first: &Word, keyword: Option<Keyword>) -> Result<Line, Problem> {
-        let line = match (keyword, directive(first)) {
+        let line = match (keyword, keyword.map_or_else(|| directive(first), |_| None)) {
             (Some(keyword), _) => Line::Op(self.operation(keyword)?),
             (_, Some("expect")) => Line::Expect(self.expectation()?),
             (_, Some("scenario")) => return Ok(Line::Scenario),

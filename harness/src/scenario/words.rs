@@ -36,6 +36,9 @@ pub fn is_space(c: char) -> bool {
 
 /// The part of a line before its comment. In a title, `#` directly before a digit is text.
 pub(super) fn code(line: &str) -> &str {
+    if line.is_ascii() && memchr::memchr2(b'/', b'#', line.as_bytes()).is_none() {
+        return line;
+    }
     let is_title = LazyCell::new(|| {
         split(line).next().is_some_and(|first| same_keyword(&first.text, "scenario"))
     });
@@ -53,21 +56,41 @@ fn is_digit(c: char) -> bool {
 
 /// Spaces and commas separate words, and `=` is a word of its own.
 pub fn split(code: &str) -> impl Iterator<Item = Word<'_>> {
-    let separates = |c| is_space(c) || matches!(c, ',' | '，');
-    let is_equals = |c| matches!(c, '=' | '＝');
     let mut end = 0;
     std::iter::from_fn(move || {
-        let start = end + code[end..].find(|c| !separates(c))?;
-        let rest = &code[start..];
-        let length = match rest.find(|c| separates(c) || is_equals(c)) {
-            Some(0) => rest.chars().next()?.len_utf8(),
-            found => found.unwrap_or(rest.len()),
-        };
-        end = start + length;
-        let raw = &code[start..end];
-        let text = if raw.is_ascii() { Cow::Borrowed(raw) } else { raw.nfkc().collect() };
-        Some(Word { text, span: start..end })
+        if end == code.len() {
+            return None;
+        }
+        let word = plain_word_at(code, end).or_else(|| any_word_from(code, end))?;
+        end = word.span.end;
+        Some(word)
     })
+}
+
+/// Nearly every word is ASCII between single spaces, which needs no decoding.
+#[inline]
+fn plain_word_at(code: &str, at: usize) -> Option<Word<'_>> {
+    let start = at + usize::from(code.as_bytes()[at] == b' ');
+    let rest = &code.as_bytes()[start..];
+    let length = rest.iter().position(|&byte| !matches!(byte, b'-'..=b'9' | b'A'..=b'z'));
+    let span = start..start + length.unwrap_or(rest.len());
+    let is_whole = !span.is_empty() && length.is_none_or(|length| rest[length] == b' ');
+    is_whole.then(|| Word { text: Cow::Borrowed(&code[span.clone()]), span })
+}
+
+#[cold]
+fn any_word_from(code: &str, from: usize) -> Option<Word<'_>> {
+    let separates = |c| is_space(c) || matches!(c, ',' | '，');
+    let is_equals = |c| matches!(c, '=' | '＝');
+    let start = from + code[from..].find(|c| !separates(c))?;
+    let rest = &code[start..];
+    let length = match rest.find(|c| separates(c) || is_equals(c)) {
+        Some(0) => rest.chars().next()?.len_utf8(),
+        found => found.unwrap_or(rest.len()),
+    };
+    let raw = &rest[..length];
+    let text = if raw.is_ascii() { Cow::Borrowed(raw) } else { raw.nfkc().collect() };
+    Some(Word { text, span: start..start + length })
 }
 
 /// The first character that keeps `text` from being a field or a key, or a space if it is empty.
