@@ -58,6 +58,13 @@ impl<S: Subject> Subject for Guarded<'_, S> {
         self.subject.as_ref().map_or(0, |subject| subject.count(id))
     }
 
+    fn counts(&self, counts: &mut [u32]) {
+        match &self.subject {
+            Some(subject) => subject.counts(counts),
+            None => counts.fill(0),
+        }
+    }
+
     fn abilities(&self) -> Abilities {
         self.subject.as_ref().map_or_else(|| self.abilities.clone(), S::abilities)
     }

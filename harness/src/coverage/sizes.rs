@@ -6,10 +6,9 @@
 
 use crate::generate::Dimension;
 use crate::program::{
-    Activity, Callback, Event, Held, Holder, Id, Keyword, Model, Nesting, Op, Verb, destroyed,
-    involved,
+    Activity, Callback, Event, Held, Holder, Id, Keyword, Model, Nesting, Op, Verb, involved,
 };
-use std::collections::BTreeMap;
+use foldhash::HashMap;
 
 /// A size in each dimension.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -74,9 +73,10 @@ pub(super) struct Gauge {
     /// The entries in each pool.
     pools: Vec<u32>,
     /// How often each container lists each item.
-    listed: BTreeMap<(Id, Id), u32>,
+    listed: HashMap<(Id, Id), u32>,
     /// The sizes of the program as a whole.
     totals: Sizes,
+    nesting: Nesting<Depths>,
 }
 
 impl Gauge {
@@ -89,21 +89,12 @@ impl Gauge {
         let sizes = &mut largest.0[Keyword::of(op) as usize];
         sizes.merge(&self.totals);
         self.measure_structures(op, model, sizes);
-        measure_nesting(model.events(), sizes);
-        self.update(op, model);
-        for Id(id) in destroyed(model.events()) {
-            sizes.reach(Dimension::Generations, self.objects[id as usize].generation);
-        }
+        measure_nesting(&mut self.nesting, model.events(), sizes);
+        self.update(op, model, sizes);
     }
 
     fn measure_structures(&self, op: Op, model: &Model, sizes: &mut Sizes) {
-        for id in op.operands().chain(involved(model.events())) {
-            let shape = &self.objects[id.0 as usize];
-            sizes.reach(Dimension::Count, shape.count);
-            sizes.reach(Dimension::Holders, shape.holders);
-            sizes.reach(Dimension::RepeatedEntries, shape.entries);
-            sizes.reach(Dimension::Uses, shape.uses);
-        }
+        op.operands().for_each(|id| self.measure_object(id, sizes));
         if let Some((Callback::Destroy, owner, _)) = op.callback()
             && let Some(owner) = model.objects().get(owner.0 as usize)
         {
@@ -113,6 +104,7 @@ impl Gauge {
             self.measure_holder(Holder::Pool(model.current_pool() - 1), sizes);
         }
         for &event in model.events() {
+            involved(&[event]).for_each(|id| self.measure_object(id, sizes));
             if let Event::Took(holder, held) | Event::LetGo(holder, held) = event {
                 self.measure_holder(holder, sizes);
                 if let (Holder::Items(container), Held::Object(item)) = (holder, held) {
@@ -123,6 +115,14 @@ impl Gauge {
                 sizes.reach(Dimension::DestructorLines, line as u32 + 1);
             }
         }
+    }
+
+    fn measure_object(&self, id: Id, sizes: &mut Sizes) {
+        let shape = &self.objects[id.0 as usize];
+        sizes.reach(Dimension::Count, shape.count);
+        sizes.reach(Dimension::Holders, shape.holders);
+        sizes.reach(Dimension::RepeatedEntries, shape.entries);
+        sizes.reach(Dimension::Uses, shape.uses);
     }
 
     fn measure_holder(&self, holder: Holder, sizes: &mut Sizes) {
@@ -143,7 +143,7 @@ impl Gauge {
         }
     }
 
-    fn update(&mut self, op: Op, model: &Model) {
+    fn update(&mut self, op: Op, model: &Model, sizes: &mut Sizes) {
         let mut maker: Option<Id> = None;
         for &event in model.events() {
             match event {
@@ -158,25 +158,22 @@ impl Gauge {
                         maker.map_or(0, |by| self.objects[by.0 as usize].generation + 1);
                     self.objects[id as usize].generation = generation;
                 }
-                Event::Destroyed(_) => *self.totals.of(Dimension::LiveObjects) -= 1,
+                Event::Destroyed(Id(id)) => {
+                    *self.totals.of(Dimension::LiveObjects) -= 1;
+                    sizes.reach(Dimension::Generations, self.objects[id as usize].generation);
+                }
                 _ => {}
             }
-        }
-        for id in involved(model.events()) {
-            self.objects[id.0 as usize].count = model.count(id);
+            involved(&[event]).for_each(|id| self.objects[id.0 as usize].count = model.count(id));
         }
         *self.totals.of(Dimension::NestedPools) = model.current_pool();
-        let counted = [
-            (Op::Frame, Dimension::Frames),
-            (Op::Drain, Dimension::Drains),
-            (Op::Pop, Dimension::Pops),
-            (Op::Shutdown, Dimension::Shutdowns),
-        ];
-        for (kind, dimension) in counted {
-            *self.totals.of(dimension) += u32::from(op == kind);
-        }
-        if let Op::Call(Verb::Use, Id(id)) = op {
-            self.objects[id as usize].uses += 1;
+        match op {
+            Op::Frame => *self.totals.of(Dimension::Frames) += 1,
+            Op::Drain => *self.totals.of(Dimension::Drains) += 1,
+            Op::Pop => *self.totals.of(Dimension::Pops) += 1,
+            Op::Shutdown => *self.totals.of(Dimension::Shutdowns) += 1,
+            Op::Call(Verb::Use, Id(id)) => self.objects[id as usize].uses += 1,
+            _ => {}
         }
         if op == Op::Frame {
             let is_empty = involved(model.events()).next().is_none();
@@ -213,8 +210,8 @@ impl Gauge {
 }
 
 /// The sizes that exist only while an operation runs.
-fn measure_nesting(events: &[Event], sizes: &mut Sizes) {
-    let mut nesting = Nesting::new(Depths::default());
+fn measure_nesting(nesting: &mut Nesting<Depths>, events: &[Event], sizes: &mut Sizes) {
+    // Each activity that an earlier operation began has ended, so `nesting` is as good as new.
     // What made the latest release, and so leads to the destruction that follows it.
     let mut link = None;
     let mut drain_autoreleases = 0;

@@ -19,6 +19,9 @@ pub(super) struct Inspector {
     /// How many operations have been inspected.
     round: usize,
     next_sweep: usize,
+    /// The objects that the latest operation touched, and room for the subject's counts.
+    touched: Vec<Id>,
+    counts: Vec<u32>,
 }
 
 /// What is kept for one object. The two sums spare a scan of the ledger.
@@ -58,8 +61,11 @@ impl Inspector {
         }
     }
 
-    fn follow(&mut self, model: &Model) {
+    /// Keeps the sums up, and lists what the operation touched.
+    fn follow(&mut self, op: Op, model: &Model, changed: &[Id]) {
         self.notes.resize(model.objects().len(), Notes::default());
+        self.touched.clear();
+        op.operands().for_each(|id| self.touch(id));
         for &event in model.events() {
             match event {
                 Event::Took(holder, held) => self.add(holder, held, 1),
@@ -67,6 +73,15 @@ impl Inspector {
                 Event::Dropped(id) => self.notes[id.0 as usize].holders -= 1,
                 _ => {}
             }
+            involved(&[event]).for_each(|id| self.touch(id));
+        }
+        changed.iter().for_each(|&id| self.touch(id));
+    }
+
+    fn touch(&mut self, id: Id) {
+        // Most repeats follow each other.
+        if self.touched.last() != Some(&id) {
+            self.touched.push(id);
         }
     }
 
@@ -78,21 +93,24 @@ impl Inspector {
         mut sides: Sides<'_>,
     ) -> Result<(), Mismatch> {
         let model = sides.model;
-        self.follow(model);
+        self.follow(op, model, changed);
         self.round += 1;
         let is_early = self.round <= SHORT_PROGRAM;
         let is_due = self.round >= self.next_sweep;
-        let touched =
-            || op.operands().chain(involved(model.events())).chain(changed.iter().copied());
 
         // Counts come first, so that a subject that gives more is told the same about them.
+        let mut compared = 0;
         if is_early || is_due {
-            model.ids().try_for_each(|id| sides.count(id))?;
+            sides.every_count(&mut self.counts)?;
+            compared = self.counts.len();
         }
-        touched().try_for_each(|id| sides.count(id))?;
+        let mut others = self.touched.iter().filter(|id| id.0 as usize >= compared);
+        others.try_for_each(|&id| sides.count(id))?;
         sides.pool_depth()?;
 
-        touched().try_for_each(|id| self.visit(id, &mut sides))?;
+        for position in 0..self.touched.len() {
+            self.visit(self.touched[position], &mut sides)?;
+        }
         for &event in model.events() {
             if let Event::LetGo(Holder::Children(parent), _) = event {
                 self.visit(parent, &mut sides)?;
@@ -117,10 +135,11 @@ impl Inspector {
         self.recount(sides.model);
         self.round += 1;
         self.notes.iter_mut().for_each(|notes| notes.credit = notes.children);
-        sides.model.ids().try_for_each(|id| sides.count(id))?;
+        sides.every_count(&mut self.counts)?;
         sides.model.ids().try_for_each(|id| self.visit(id, &mut sides))
     }
 
+    #[inline(always)]
     fn visit(&mut self, id: Id, sides: &mut Sides<'_>) -> Result<(), Mismatch> {
         let unvisited = |notes: &&mut Notes| notes.visited != self.round;
         let Some(notes) = self.notes.get_mut(id.0 as usize).filter(unvisited) else {
@@ -146,6 +165,15 @@ impl Sides<'_> {
         if model == subject { Ok(()) } else { Err(Mismatch::Count(id, model, subject)) }
     }
 
+    fn every_count(&self, counts: &mut Vec<u32>) -> Result<(), Mismatch> {
+        counts.resize(self.model.objects().len(), 0);
+        self.subject.counts(counts);
+        match self.model.ids().zip(&*counts).find(|&(id, &count)| self.model.count(id) != count) {
+            Some((id, &subject)) => Err(Mismatch::Count(id, self.model.count(id), subject)),
+            None => Ok(()),
+        }
+    }
+
     fn pool_depth(&mut self) -> Result<(), Mismatch> {
         let Some(subject) = self.subject.pool_depth() else { return Ok(()) };
         let model = self.model.current_pool();
@@ -167,11 +195,13 @@ impl Sides<'_> {
     }
 
     /// Returns whether the subject gave them. The model has `length` of them.
+    #[inline]
     fn children(&mut self, id: Id, length: u32) -> Result<bool, Mismatch> {
         let Some(subject) = self.subject.children_of(id) else { return Ok(false) };
         let model = || self.model.ledger().objects(Holder::Children(id));
         self.compared.note_if(length > 1, Aspect::ChildOrder);
-        if (length == 0 && subject.is_empty()) || model().eq(subject.iter().copied()) {
+        let is_alike = || model().zip(&subject).all(|(model, &subject)| model == subject);
+        if subject.len() == length as usize && (length == 0 || is_alike()) {
             return Ok(true);
         }
         Err(Mismatch::Children(id, model().collect(), subject))

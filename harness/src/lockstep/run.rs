@@ -168,10 +168,10 @@ impl<'a> Lockstep<'a> {
         }
         self.sent += 1;
         self.compared.operations += 1;
-        self.compared.destructions += destroyed(self.model.events()).count();
         self.consult(Some(op), |this| {
             this.send(op)?;
             this.compare_outcome()?;
+            this.compared.destructions += this.seen.destroyed.len();
             let sides =
                 Sides { model: &this.model, subject: &*this.subject, compared: &mut this.compared };
             this.inspector.after(op, &this.seen.changed, sides)

@@ -46,7 +46,8 @@ impl Abilities {
 
     /// Whether the subject can be sent `op`, in which `events` happen.
     pub(crate) fn admits(&self, op: Op, events: &[Event]) -> bool {
-        self.missing(op).is_none() && events.iter().all(|event| self.bears(event))
+        let bears_anything = self.reports_faults && !self.needs_discipline;
+        self.missing(op).is_none() && (bears_anything || events.iter().all(|it| self.bears(it)))
     }
 
     /// The same abilities less these operations.
@@ -104,6 +105,9 @@ impl Abilities {
     pub fn missing(&self, op: Op) -> Option<Keyword> {
         if Extension::of(op).is_some_and(|extension| !self.has(extension)) {
             return Some(Keyword::of(op));
+        }
+        if self.lacks.is_empty() {
+            return None;
         }
         let needed = [Keyword::of(op), Keyword::of(deed(op))];
         // A purge erases.

@@ -7,13 +7,26 @@ use poolproof_model::Event;
 #[derive(Clone, Debug)]
 pub struct Nesting<T>(Vec<T>);
 
+impl<T: Default> Default for Nesting<T> {
+    fn default() -> Nesting<T> {
+        Nesting(vec![T::default()])
+    }
+}
+
 impl<T: Clone> Nesting<T> {
     /// Before an operation's first event.
     pub fn new(outermost: T) -> Nesting<T> {
         Nesting(vec![outermost])
     }
 
+    /// The same for the next operation, in the room that the last one left.
+    pub fn restart(&mut self, outermost: T) {
+        self.0.clear();
+        self.0.push(outermost);
+    }
+
     /// Takes in the next event, and returns the value of the activity that is then innermost.
+    #[inline]
     pub fn read(&mut self, event: Event) -> &mut T {
         match event {
             Event::Began(_) => self.0.push(self.innermost().clone()),

@@ -53,7 +53,15 @@ impl Unspecified {
     }
 
     /// What `op`, the model's latest operation, depended on.
+    #[inline]
     pub(crate) fn met_by(op: Op, model: &Model, edition: Edition) -> Option<Unspecified> {
+        let has_an_order =
+            |event: &Event| matches!(event, Event::Began(Activity::Keys(_) | Activity::Turn(_)));
+        let may_be_met = model.services().has_quit() || model.events().iter().any(has_an_order);
+        if may_be_met { Unspecified::first_met_by(op, model, edition) } else { None }
+    }
+
+    fn first_met_by(op: Op, model: &Model, edition: Edition) -> Option<Unspecified> {
         let events = model.events();
         let is_met = |what: &Unspecified| match what {
             Unspecified::KeyOrder => shows_key_order(events),

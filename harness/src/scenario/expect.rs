@@ -1,9 +1,10 @@
 //! Evaluating `expect` lines against the model.
 
 use super::holders::holder_name;
-use crate::program::{Event, Held, Id, LONG_LIST, Model, Rule, Verb, destroyed, faults, list};
+use crate::program::{Event, Held, Id, LONG_LIST, Model, Rule, Verb, list};
 use crate::scenario::{Cursor, Expectation, Names};
-use std::collections::{HashSet, VecDeque};
+use foldhash::HashSet;
+use std::collections::VecDeque;
 
 /// What `expect` lines ask about, kept so that each costs its own length and not that of the scene.
 #[derive(Default)]
@@ -19,16 +20,20 @@ pub struct Census {
 impl Census {
     /// Call this after each operation.
     pub fn observe(&mut self, events: &[Event]) {
+        self.destroyed.clear();
+        self.first_fault = None;
         for event in events {
-            if let Event::Call(Verb::New | Verb::Create, id, _) = *event {
-                self.alive += 1;
-                self.born.push_back(id);
+            match *event {
+                Event::Call(Verb::New | Verb::Create, id, _) => {
+                    self.alive += 1;
+                    self.born.push_back(id);
+                }
+                Event::Destroyed(id) => self.destroyed.push(id),
+                Event::Fault(fault) => _ = self.first_fault.get_or_insert(Rule::of_fault(fault.0)),
+                _ => {}
             }
         }
-        self.destroyed.clear();
-        self.destroyed.extend(destroyed(events));
         self.alive -= self.destroyed.len();
-        self.first_fault = faults(events).next().map(|fault| Rule::of_fault(fault.0));
     }
 
     /// Whether the latest operation had no fault, or one that the lines below it expect.

@@ -115,10 +115,11 @@ impl<'a> Replay<'a> {
             latest = Some(op);
             let sent = self.operations;
             self.operations += 1;
-            let missing = abilities.missing(op).filter(|_| lockstep.following);
+            let was_following = lockstep.following;
             observer.before(op, line, &lockstep.model, self.names());
             lockstep.step(op)?;
             if !lockstep.following {
+                let missing = abilities.missing(op).filter(|_| was_following);
                 let unspecified = lockstep.unspecified;
                 let first = Unsent { line, sent, operations: 0, missing, unspecified };
                 self.unsent.get_or_insert(first).operations += 1;

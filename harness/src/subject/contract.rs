@@ -25,6 +25,14 @@ pub trait Subject {
     /// The object's count: 0 if it is destroyed or yet to be made.
     fn count(&self, id: Id) -> u32;
 
+    /// Fills `counts` with the [`count`](Self::count) of each object from the first on. A short
+    /// program asks this after every operation, so a subject may have a quicker way than the default.
+    fn counts(&self, counts: &mut [u32]) {
+        for (id, count) in (0..).map(Id).zip(counts) {
+            *count = self.count(id);
+        }
+    }
+
     /// What the subject can be sent. By default, fault-free programs with no [`Extension`](crate::Extension).
     fn abilities(&self) -> Abilities {
         Abilities::default()

@@ -4,10 +4,11 @@ use super::contract::{Failure, Observation, Subject};
 use crate::program::{
     Abilities, Callback, Fault, FaultKind, Id, Line, Member, Op, Rule, RuleSet, Setup, Verb, Word,
 };
+use foldhash::HashMap;
 use poolproof_runtime as runtime;
 use runtime::{Context, Runtime};
 use std::cell::RefCell;
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 /// The optimized runtime, as a [`Subject`]. It can be sent everything but the services.
@@ -230,6 +231,7 @@ impl RuntimeSubject {
         self.book.borrow().known(id).expect("only a live object is asked about")
     }
 
+    #[inline(always)]
     fn number(&self, node: runtime::Id) -> Id {
         self.runtime.get(node).expect("a link leads to a live node").id
     }
@@ -290,6 +292,15 @@ impl Subject for RuntimeSubject {
         self.book.borrow().known(id).map_or(0, |id| self.runtime.count(id))
     }
 
+    fn counts(&self, counts: &mut [u32]) {
+        let ids = &self.book.borrow().ids;
+        let (known, unmade) = counts.split_at_mut(ids.len().min(counts.len()));
+        for (count, id) in known.iter_mut().zip(ids) {
+            *count = id.map_or(0, |id| self.runtime.count(id));
+        }
+        unmade.fill(0);
+    }
+
     fn abilities(&self) -> Abilities {
         Abilities::of_runtime()
     }
@@ -305,7 +316,9 @@ impl Subject for RuntimeSubject {
 
     fn children_of(&self, id: Id) -> Option<Vec<Id>> {
         let children = self.runtime.children(self.live(id)).expect("a live node has a child list");
-        Some(children.map(|child| self.number(child)).collect())
+        let mut numbers = Vec::with_capacity(children.size_hint().0);
+        children.for_each(|child| numbers.push(self.number(child)));
+        Some(numbers)
     }
 
     fn pool_depth(&self) -> Option<u32> {
