@@ -19,6 +19,7 @@
 //! ```
 
 mod assumed;
+mod by_id;
 mod cause;
 mod cpp;
 mod designs;

@@ -109,11 +109,11 @@ impl Observer for Run {
     }
 
     fn after(&mut self, op: Op, line: u32, model: &Model, names: &Names, expected: bool) {
-        self.unrun.observe(op, line, model);
         self.watcher.observe(op, line, model, |incident| {
             let is_fault = incident.is_fault();
             self.log.add(incident, expected && is_fault, names);
         });
+        self.unrun.observe(op, line, self.watcher.lines_run());
     }
 
     fn unmet(&mut self, line: u32, why: impl FnOnce() -> Unmet) {

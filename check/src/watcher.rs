@@ -9,16 +9,17 @@ use crate::warnings::graph::Graph;
 use crate::warnings::leak::Leaks;
 use crate::warnings::leak_service::{self, Stranded};
 use crate::warnings::{owner, pool};
+use foldhash::HashSet;
 use poolproof_harness::program::{
     Activity, Event, Fault, Id, Model, Op, RuleSet, Verb, was_refused,
 };
-use std::collections::HashSet;
 
 pub(crate) struct Watcher {
     /// The latest operation.
     at: At,
     has_start_up_pool: bool,
     callback_lines: CallbackLines,
+    stack: CallStack,
     suspects: Suspects,
     registry: Registry,
     leaks: Leaks,
@@ -36,10 +37,11 @@ impl Watcher {
             at: At { step: 0, line: 1 },
             has_start_up_pool: rule_set == RuleSet::V2_2,
             callback_lines: CallbackLines::default(),
+            stack: CallStack::new(Op::Frame, 1),
             suspects: Suspects::default(),
             registry: Registry::default(),
             leaks: Leaks::default(),
-            stranded: HashSet::new(),
+            stranded: HashSet::default(),
             overdrafts: Vec::new(),
             lines_run: Vec::new(),
         }
@@ -79,29 +81,32 @@ impl Watcher {
             self.registry.accept(op, line);
             self.leaks.accept(op);
         }
-        let mut stack = CallStack::new(op, line);
+        self.stack.restart(op, line);
         for (position, &event) in model.events().iter().enumerate() {
-            stack.read(event, model, &self.callback_lines);
-            self.registry.read(event, &stack);
-            self.suspects.read(event, &stack);
-            self.leaks.read(event, &stack, model);
-            let statement = stack.statement();
+            self.stack.read(event, model, &self.callback_lines);
+            let stack = &self.stack;
+            self.registry.read(event, stack);
+            self.suspects.read(event, stack);
+            self.leaks.read(event, stack, model);
             match event {
                 Event::Call(Verb::Release | Verb::Autorelease, id, 0) => {
-                    self.overdrafts.push((id, statement.line))
+                    self.overdrafts.push((id, stack.statement().line))
                 }
                 Event::Line(..) => {
+                    let statement = stack.statement();
                     self.lines_run.push(statement.line);
                     if !matches!(model.events().get(position + 1), Some(Event::Fault(_))) {
                         self.registry.accept(statement.op, statement.line);
                     }
                 }
-                Event::Fault(fault) => raise(self.fault(fault, &stack)),
+                Event::Fault(fault) => raise(self.fault(fault, stack)),
+                Event::Began(Activity::Drain(depth))
+                    if pool::is_left_open(op, depth, self.has_start_up_pool) =>
+                {
+                    raise(Incident::warning(Warning::PoolOpen, self.at, None))
+                }
+                Event::Lost(id) => raise(pool::lost(id, stack, self.at)),
                 _ => {}
-            }
-            let warning = pool::open(op, event, self.has_start_up_pool, self.at);
-            if let Some(warning) = warning.or_else(|| pool::lost(event, &stack, self.at)) {
-                raise(warning);
             }
         }
         self.has_start_up_pool &= op != Op::Frame;

@@ -25,6 +25,7 @@ pub(crate) struct Suspects(Vec<Lines>);
 
 impl Suspects {
     /// Call this for each event, once `stack` has read it.
+    #[inline(always)]
     pub(crate) fn read(&mut self, event: Event, stack: &CallStack) {
         let line = NonZeroU32::new(stack.statement().line);
         self.note_exposure(event, stack);
@@ -50,6 +51,7 @@ impl Suspects {
     }
 
     /// A frame is no call of the user's, so a death in one is blamed on the call that led to it.
+    #[inline(always)]
     fn note_exposure(&mut self, event: Event, stack: &CallStack) {
         let statement = stack.statement();
         let own = |blame| {

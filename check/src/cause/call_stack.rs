@@ -29,6 +29,11 @@ pub(crate) struct Scope {
 }
 
 impl Scope {
+    fn outermost(op: Op, line: u32) -> Scope {
+        let statement = Statement { op, line, callback: None, owner: None };
+        Scope { activity: None, statement, culprit: None, by_callback: false, in_drain: false }
+    }
+
     /// The statement, if what happens at this scope is its own doing.
     pub(crate) fn own_op(&self) -> Option<Op> {
         matches!(self.activity, None | Some(Activity::Callback(_))).then_some(self.statement.op)
@@ -41,28 +46,29 @@ pub(crate) struct CallStack(Nesting<Scope>);
 impl CallStack {
     /// Before the first event of `op`.
     pub(crate) fn new(op: Op, line: u32) -> CallStack {
-        let statement = Statement { op, line, callback: None, owner: None };
-        CallStack(Nesting::new(Scope {
-            activity: None,
-            statement,
-            culprit: None,
-            by_callback: false,
-            in_drain: false,
-        }))
+        CallStack(Nesting::new(Scope::outermost(op, line)))
+    }
+
+    /// The same, without allocating.
+    pub(crate) fn restart(&mut self, op: Op, line: u32) {
+        self.0.restart(Scope::outermost(op, line));
     }
 
     /// Takes in the next event.
+    #[inline(always)]
     pub(crate) fn read(&mut self, event: Event, model: &Model, lines: &CallbackLines) {
-        let outer_culprit = self.scopes().iter().nth_back(1).and_then(|outer| outer.culprit);
-        let scope = self.0.read(event);
         match event {
             Event::Began(activity) => {
+                let scope = self.0.read(event);
                 scope.activity = Some(activity);
                 scope.in_drain |= matches!(activity, Activity::Drain(_));
                 scope.by_callback &=
                     !matches!(activity, Activity::Drain(_) | Activity::Destruction(_));
             }
+            Event::Ended(_) => _ = self.0.read(event),
             Event::Line(owner, index) => {
+                let outer_culprit = self.scopes().iter().nth_back(1).and_then(|it| it.culprit);
+                let scope = self.0.read(event);
                 let (callback, statement) = model.object(owner).lines[index];
                 let line = lines.line(owner, index);
                 let only_counts =

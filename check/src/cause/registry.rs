@@ -1,11 +1,11 @@
 //! The user's calls behind what the services hold and know, so that a finding can blame one.
 
+use crate::by_id::ById;
 use crate::cause::call_stack::CallStack;
 use crate::incident::{Blame, Cause};
 use poolproof_harness::program::{
     Activity, Event, Held, Holder, Id, Keyword, Model, Op, Service, skips_cleanup,
 };
-use std::collections::HashMap;
 
 /// How far above a leaked node the removal that skipped cleanup is looked for.
 const ANCESTORS: usize = 256;
@@ -36,7 +36,8 @@ struct Record {
 #[derive(Default)]
 pub(crate) struct Registry {
     time: u64,
-    records: HashMap<Id, Record>,
+    /// Most objects never have one.
+    records: ById<Option<Box<Record>>>,
     /// The latest call that chose the next scene, and whether its switch skips cleanup.
     chosen: Option<(u32, bool)>,
     /// The call that chose the running scene.
@@ -73,16 +74,15 @@ impl Registry {
     }
 
     /// Call this for each event, once `stack` has read it.
+    #[inline(always)]
     pub(crate) fn read(&mut self, event: Event, stack: &CallStack) {
         let line = stack.statement().line;
         match event {
             Event::LetGo(Holder::Children(parent), Held::Object(child)) => {
                 self.leave(parent, child, stack)
             }
-            Event::Took(Holder::Children(_), Held::Object(child)) => {
-                if let Some(record) = self.records.get_mut(&child) {
-                    record.abandoned = None;
-                }
+            Event::Took(Holder::Children(_), Held::Object(child)) if self.find(child).is_some() => {
+                self.record(child).abandoned = None;
             }
             Event::Began(Activity::Enter(node)) => {
                 let chosen = self.chosen.filter(|_| stack.statement().op == Op::Frame);
@@ -118,7 +118,7 @@ impl Registry {
         let Some(removal) = stack.innermost().own_op().filter(is_removal) else {
             // `~Node` releases its children, which left the scene when and as the node did.
             let Record { abandoned, removed, .. } = self.get(parent);
-            if abandoned.is_some() || removed.is_some() || self.records.contains_key(&child) {
+            if abandoned.is_some() || removed.is_some() || self.find(child).is_some() {
                 self.record(child).abandoned = abandoned;
                 self.record(child).removed = removed;
             }
@@ -136,11 +136,15 @@ impl Registry {
     }
 
     fn record(&mut self, id: Id) -> &mut Record {
-        self.records.entry(id).or_default()
+        self.records.entry(id).get_or_insert_default()
     }
 
     fn get(&self, id: Id) -> Record {
-        self.records.get(&id).copied().unwrap_or_default()
+        self.find(id).copied().unwrap_or_default()
+    }
+
+    fn find(&self, id: Id) -> Option<&Record> {
+        self.records.get(id)?.as_deref()
     }
 
     /// `destroy.running`

@@ -2,8 +2,9 @@
 
 use crate::warnings::groups::{Edge, cyclic_groups, membership};
 use crate::warnings::members::Members;
+use foldhash::HashSet;
 use poolproof_harness::program::{Held, Holder, Id, Model};
-use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 /// A strongly connected group.
 pub(crate) struct Cycle {

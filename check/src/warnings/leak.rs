@@ -7,8 +7,8 @@ use crate::incident::{At, Incident, Warning};
 use crate::warnings::graph::{self, Cycle, Graph};
 use crate::warnings::groups::Edge;
 use crate::warnings::members::{Members, promise_in};
+use foldhash::HashSet;
 use poolproof_harness::program::{Activity, Event, Held, Id, Model, Op, Verb, has_scene};
-use std::collections::HashSet;
 use std::mem::take;
 
 /// How many of a scenario's shutdowns ask what `quit` would free. Each copies the whole model.
@@ -45,6 +45,7 @@ impl Leaks {
     }
 
     /// Call this for each event, once `stack` has read it.
+    #[inline(always)]
     pub(crate) fn read(&mut self, event: Event, stack: &CallStack, model: &Model) {
         let Unchecked { objects, links } = &mut self.unchecked;
         match event {

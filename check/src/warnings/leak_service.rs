@@ -1,8 +1,8 @@
 //! `leak.service`: the nodes that only the action manager, the scheduler or the dispatcher keeps.
 
 use crate::warnings::graph::{Graph, held_by};
+use foldhash::{HashMap, HashSet};
 use poolproof_harness::program::{Event, Held, Holder, Id, Model, Op, Service};
-use std::collections::{HashMap, HashSet};
 
 /// The root of a leak.
 pub(crate) struct Stranded {
@@ -36,7 +36,7 @@ pub(crate) fn find(graph: Graph, quitting: bool, settled: &mut HashSet<Id>) -> V
         let covered = model.ledger().objects(Holder::Stack).filter(|&it| Some(it) != running);
         spread(graph, covered, |id| settled.insert(id));
     }
-    let mut sound = HashSet::new();
+    let mut sound = HashSet::default();
     spread(graph, model.ids().filter(|&id| has_anchor(graph, id)), |id| sound.insert(id));
     spread(graph, held_by_cycles(graph, &sound), |id| sound.insert(id));
     let services = model.services();
@@ -59,7 +59,7 @@ pub(crate) fn find(graph: Graph, quitting: bool, settled: &mut HashSet<Id>) -> V
     // If a leaked layer has a leaked child with a `runAction` of its own, only the layer is reported.
     // First drop each suspect that an earlier one holds. Those left can be held only by later ones,
     // so going backwards meets each holder before what it holds.
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     suspects.retain(|&id| spread(graph, [id], |id| !sound.contains(&id) && seen.insert(id)) > 0);
     let mut leaks = Vec::new();
     for &node in suspects.iter().rev() {
@@ -77,7 +77,7 @@ pub(crate) fn find(graph: Graph, quitting: bool, settled: &mut HashSet<Id>) -> V
 /// `unscheduleAll()` does not, nor does the leaked node's destructor: neither runs during play.
 fn unregistered_on_quitting(model: &Model, suspects: &[Id], sound: &HashSet<Id>) -> Vec<Id> {
     let mut ended = model.clone();
-    let mut calls = HashSet::new();
+    let mut calls = HashSet::default();
     for op in [Op::Quit, Op::Shutdown] {
         ended.apply(op);
         for &event in ended.events() {
@@ -145,7 +145,7 @@ fn spread(
 /// The objects outside `sound` that would live on if the services let go. That is `leak.cycle`.
 fn held_by_cycles(graph: Graph, sound: &HashSet<Id>) -> Vec<Id> {
     let rest = graph.model.ids().filter(|id| graph.model.count(*id) > 0 && !sound.contains(id));
-    let mut links: HashMap<Id, usize> = HashMap::new();
+    let mut links: HashMap<Id, usize> = HashMap::default();
     for held in rest.clone().flat_map(|id| held_by(graph, id)) {
         *links.entry(held).or_default() += 1;
     }
@@ -172,7 +172,7 @@ fn dropped(graph: Graph, registered: &[Id]) -> HashSet<Id> {
     let mut dying: Vec<Id> = registered.to_vec();
     dying.retain(|&id| is_doomed(id, count(id)));
     let mut gone: HashSet<Id> = dying.iter().copied().collect();
-    let mut counts = HashMap::new();
+    let mut counts = HashMap::default();
     while let Some(id) = dying.pop() {
         // A destructor that releases a member several times is one link.
         let repeats =

@@ -1,8 +1,9 @@
 //! The references that destructors will give back. With `~Owner() { _member->release(); }`, the
 //! reference that the caller took to the member counts as the owner's for as long as the owner lives.
 
+use crate::by_id::ById;
 use poolproof_harness::program::{Callback, Id, Line, Model, Op, Verb};
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Default)]
 pub(crate) struct Members {
@@ -11,7 +12,7 @@ pub(crate) struct Members {
     /// The same pairs, by member.
     owners: BTreeSet<(Id, Id)>,
     /// By member, over all owners that have not died.
-    promised: HashMap<Id, i64>,
+    promised: ById<i64>,
 }
 
 fn pairs_of(id: Id) -> std::ops::RangeInclusive<(Id, Id)> {
@@ -37,22 +38,21 @@ pub(crate) fn promise_in(op: Op) -> Option<(Id, Id, i64)> {
 impl Members {
     pub(crate) fn add_line(&mut self, owner: Id, member: Id, change: i64) {
         let releases = self.releases.entry((owner, member)).or_default();
-        *self.promised.entry(member).or_default() +=
-            (*releases + change).max(0) - (*releases).max(0);
+        *self.promised.entry(member) += (*releases + change).max(0) - (*releases).max(0);
         *releases += change;
         self.owners.insert((member, owner));
     }
 
     pub(crate) fn forget(&mut self, owner: Id) {
         for ((_, member), releases) in self.releases.extract_if(pairs_of(owner), |_, _| true) {
-            *self.promised.entry(member).or_default() -= releases.max(0);
+            *self.promised.entry(member) -= releases.max(0);
             self.owners.remove(&(member, owner));
         }
     }
 
     /// How many of the caller's references to `member` no destructor will give back.
     pub(crate) fn unpromised(&self, member: Id, model: &Model) -> i64 {
-        model.account(member).balance - self.promised.get(&member).unwrap_or(&0)
+        model.account(member).balance - self.promised.get(member).unwrap_or(&0)
     }
 
     /// How many references to `member` the destructor of `owner` gives back, if it has such lines.
