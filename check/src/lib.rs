@@ -46,5 +46,5 @@ pub use play::{Extent, Limits, Search, check_design, plain_form, written_order};
 pub use play::{Orders, RandomOrder, Reached};
 pub use repair::edit::{Edit, Repair};
 pub use run::{check, check_without_repairs, diagnose};
-pub use warnings::earned::warnings_earned;
+pub use warnings::earned::warner;
 pub use wording::coverage::{coverage_notes, never_ran};

@@ -266,7 +266,7 @@ impl Run<'_> {
 
 fn plan(args: &Conform, space: Space) -> Campaign {
     let mut campaign = Campaign::new(space, 10_000);
-    campaign.warnings = poolproof_check::warnings_earned;
+    campaign.warnings = Some(poolproof_check::warner);
     if !args.subject.command.is_empty() {
         campaign.programs = 1_000;
         campaign.jobs = NonZeroUsize::MIN;

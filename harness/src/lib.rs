@@ -27,7 +27,7 @@ mod subject;
 #[cfg(feature = "loom")]
 pub mod threads;
 
-pub use coverage::Coverage;
+pub use coverage::{Coverage, Warner, Warnings};
 pub use lockstep::{Aspect, Compared, Divergence, Mismatch, compare, compare_counted};
 pub use program::{Abilities, Engine, Keyword, Program, Rule, Setup, UnknownEngine};
 pub use program::{Activity, Event, Fault, FaultKind, Held, Holder, Id, Model, Op};

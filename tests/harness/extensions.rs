@@ -53,7 +53,7 @@ fn like_an_engine() -> Abilities {
 
 fn campaign(edition: Edition, abilities: Abilities, only: Extension, programs: u64) -> Campaign {
     let mut campaign = Campaign::new(Space::new(edition, abilities), programs);
-    campaign.warnings = poolproof_check::warnings_earned;
+    campaign.warnings = Some(poolproof_check::warner);
     campaign.seed = support::seed();
     campaign.space.only = Some(only);
     campaign

@@ -46,7 +46,7 @@ fn the_campaign_exercises_every_reachable_rule_and_no_other() {
     for &rule_set in RuleSet::ALL {
         let abilities = RuntimeSubject::default().abilities();
         let mut campaign = Campaign::new(Space::new(rule_set, abilities), 2000);
-        campaign.warnings = poolproof_check::warnings_earned;
+        campaign.warnings = Some(poolproof_check::warner);
         campaign.seed = support::seed();
         campaign.space.max_size = MODEST;
         let outcome = campaign.run(&RuntimeSubject::default, |_| {});

@@ -38,6 +38,10 @@ pub fn findings(text: &str) -> Vec<Finding> {
 pub fn exercised(program: &Program) -> std::collections::BTreeSet<poolproof_harness::Rule> {
     let coverage = poolproof_harness::Coverage::of(program);
     let rules = poolproof_harness::Rule::ALL.iter().copied();
-    let warnings = poolproof_check::warnings_earned(program, program.ops.len());
-    rules.filter(|&rule| coverage.times(rule) > 0).chain(warnings).collect()
+    let (mut warner, mut model) = (poolproof_check::warner(program), program.setup.model());
+    for &op in &program.ops {
+        model.apply(op);
+        warner.observe(op, &model);
+    }
+    rules.filter(|&rule| coverage.times(rule) > 0).chain(warner.finish()).collect()
 }

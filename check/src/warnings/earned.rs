@@ -1,21 +1,34 @@
 //! Which warnings a program earns, for coverage.
 
 use crate::watcher::Watcher;
-use poolproof_harness::{Program, Rule, RuleKind};
+use poolproof_harness::{Model, Op, Program, Rule, RuleKind, Warner};
 
-/// The rule of each warning that the first `operations` of `program` earn.
-pub fn warnings_earned(program: &Program, operations: usize) -> Vec<Rule> {
-    let (mut watcher, mut model) = (Watcher::new(program.setup.rule_set), program.setup.model());
-    let mut rules = Vec::new();
-    for &op in program.ops.iter().take(operations) {
-        model.apply(op);
-        watcher.observe(op, 1, &model, |incident| rules.push(incident.rule()));
+/// What finds the warnings of `program`, for a campaign.
+pub fn warner(program: &Program) -> Box<dyn Warner> {
+    let watcher = Watcher::new(program.setup.rule_set);
+    Box::new(Earned { watcher, operations_left: program.ops.len(), rules: Vec::new() })
+}
+
+struct Earned {
+    watcher: Watcher,
+    operations_left: usize,
+    rules: Vec<Rule>,
+}
+
+impl Warner for Earned {
+    fn observe(&mut self, op: Op, model: &Model) {
+        self.watcher.observe(op, 1, model, |incident| self.rules.push(incident.rule()));
+        self.operations_left -= 1;
+        if self.operations_left == 0 {
+            self.watcher.finish(model, |incident| self.rules.push(incident.rule()));
+        }
     }
-    if operations < program.ops.len() {
-        watcher.find_overdrawn(|incident| rules.push(incident.rule()));
-    } else if operations > 0 {
-        watcher.finish(&model, |incident| rules.push(incident.rule()));
+
+    fn finish(mut self: Box<Self>) -> Vec<Rule> {
+        if self.operations_left > 0 {
+            self.watcher.find_overdrawn(|incident| self.rules.push(incident.rule()));
+        }
+        self.rules.retain(|rule| rule.kind() == RuleKind::Warning);
+        self.rules
     }
-    rules.retain(|rule| rule.kind() == RuleKind::Warning);
-    rules
 }

@@ -63,7 +63,7 @@ pub struct Campaign {
     /// How many subjects run at once. The default is one for each core.
     pub jobs: NonZeroUsize,
     /// Adds the warnings to the coverage. By default there are none, as they are the checker's.
-    pub warnings: Warnings,
+    pub warnings: Option<Warnings>,
 }
 
 /// The work done, up to and including the first divergence.
@@ -162,14 +162,7 @@ impl Campaign {
     /// `programs` programs from `space`.
     pub fn new(space: Space, programs: u64) -> Campaign {
         let jobs = thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
-        Campaign {
-            warnings: |_, _| Vec::new(),
-            space,
-            programs,
-            seed: 1,
-            shard: Shard::default(),
-            jobs,
-        }
+        Campaign { warnings: None, space, programs, seed: 1, shard: Shard::default(), jobs }
     }
 
     /// How many programs fall to this shard.
@@ -242,7 +235,7 @@ impl Campaign {
         let mut tally = Tally::default();
         for position in positions {
             let program = self.program(position);
-            let mut meter = Meter::default();
+            let mut meter = Meter::new(&program, self.warnings);
             let mut has_fault = false;
             let result = compare_watched(&program, subject, |op, model| {
                 meter.observe(op, model);
@@ -256,7 +249,7 @@ impl Campaign {
                 }
             }
             tally.programs_with_faults += u64::from(has_fault);
-            tally.coverage.add(&meter.finish(&program, self.warnings));
+            tally.coverage.add(&meter.finish());
         }
         Block { tally, failure: None }
     }

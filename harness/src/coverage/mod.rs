@@ -53,28 +53,45 @@ impl Coverage {
     }
 }
 
-/// Lists the warnings that a program earns within so many operations, once for each time.
-pub type Warnings = fn(&Program, usize) -> Vec<Rule>;
+/// Follows one program as it runs, to find the warnings that it earns.
+pub trait Warner {
+    /// Sees the model after each operation, up to the last that is compared.
+    fn observe(&mut self, op: Op, model: &Model);
+
+    /// The rule of each warning so far, once for each time.
+    fn finish(self: Box<Self>) -> Vec<Rule>;
+}
+
+/// Makes the [`Warner`] for a program.
+pub type Warnings = fn(&Program) -> Box<dyn Warner>;
 
 /// Measures the coverage of one program as it runs.
 #[derive(Default)]
 pub(crate) struct Meter {
     gauge: Gauge,
-    observed: usize,
+    warner: Option<Box<dyn Warner>>,
     coverage: Coverage,
 }
 
 impl Meter {
+    pub(crate) fn new(program: &Program, warnings: Option<Warnings>) -> Meter {
+        Meter { warner: warnings.map(|warnings| warnings(program)), ..Meter::default() }
+    }
+
     /// Call this after each operation.
     pub(crate) fn observe(&mut self, op: Op, model: &Model) {
         self.coverage.count(model.cited());
         self.gauge.observe(op, model, &mut self.coverage.largest);
-        self.observed += 1;
+        if let Some(warner) = &mut self.warner {
+            warner.observe(op, model);
+        }
     }
 
-    /// The coverage, with the `warnings` that `program` earned as far as it was observed.
-    pub(crate) fn finish(mut self, program: &Program, warnings: Warnings) -> Coverage {
-        self.coverage.count(&warnings(program, self.observed));
+    /// The coverage, with the warnings that the program earned as far as it was observed.
+    pub(crate) fn finish(mut self) -> Coverage {
+        if let Some(warner) = self.warner {
+            self.coverage.count(&warner.finish());
+        }
         self.coverage
     }
 }
