@@ -47,7 +47,7 @@ fn run_until_one_frees<S: Subject>(trial: &mut Trial, make: &impl Fn() -> S) -> 
 /// # Panics
 /// On a divergence, with a minimal scenario.
 pub fn differential(AnyProgram(program): &AnyProgram) {
-    let found = quietly(|| Counterexample::search(program, RuntimeSubject::default));
+    let found = quietly(|| Counterexample::search(program, RuntimeSubject::audited));
     if let Some(counterexample) = found {
         panic!("the runtime diverges from the model:\n\n{counterexample}");
     }

@@ -25,7 +25,7 @@ fn the_theorems_hold_and_the_runtime_agrees() {
         for alphabet in
             [Alphabet::Pools, Alphabet::Tree, Alphabet::Containers, Alphabet::Destructors]
         {
-            let found = explore(rule_set, small(alphabet), Theorem::ALL, RuntimeSubject::default);
+            let found = explore(rule_set, small(alphabet), Theorem::ALL, RuntimeSubject::audited);
             assert_eq!(found.refutation, None);
             assert!(found.states > 50 && found.transitions > 10 * found.states, "{found:?}");
             states += found.states;
@@ -39,7 +39,7 @@ fn the_theorems_hold_and_the_runtime_agrees() {
 #[track_caller]
 fn assert_row(alphabet: Alphabet, states: &[u64], transitions: u64) {
     let search =
-        |&edition| explore(edition, alphabet.bounds(), Theorem::ALL, RuntimeSubject::default);
+        |&edition| explore(edition, alphabet.bounds(), Theorem::ALL, RuntimeSubject::audited);
     let found: Vec<Exploration> = Edition::RUN[..states.len()].iter().map(search).collect();
     found.iter().for_each(|found| assert_eq!(found.refutation, None));
     assert_eq!(found.iter().map(|found| found.states).collect::<Vec<_>>(), states);
@@ -90,7 +90,7 @@ fn the_smallest_search_has_the_states_that_one_can_count() {
     let mut bounds = Alphabet::Pools.bounds();
     (bounds.objects, bounds.pools, bounds.entries, bounds.strays) = (1, 0, 0, 0);
     bounds.count = 1.try_into().unwrap();
-    let found = explore(RuleSet::V3_5, bounds, Theorem::ALL, RuntimeSubject::default);
+    let found = explore(RuleSet::V3_5, bounds, Theorem::ALL, RuntimeSubject::audited);
     // Five operations on pools, and two ways to make the object or five things to do with it.
     assert_eq!((found.states, found.transitions), (3, 7 + 10 + 10));
 }
@@ -100,7 +100,7 @@ fn refute(alphabet: Alphabet, holds: fn(&Snapshot) -> bool) -> Program {
         RuleSet::V3_5,
         small(alphabet),
         &[Theorem::new("false", holds)],
-        RuntimeSubject::default,
+        RuntimeSubject::audited,
     );
     let (program, broken) = found.refutation.unwrap();
     assert_eq!(broken, Broken::Theorem("false"));
@@ -142,7 +142,7 @@ fn the_theorems_reject_forged_snapshots() {
             forged.pending = &[];
             holds("theorem.pending", &forged)
         })],
-        RuntimeSubject::default,
+        RuntimeSubject::audited,
     );
     assert_eq!(found.refutation.unwrap().0.ops.len(), 1);
 
@@ -229,7 +229,7 @@ fn small_reentry() -> Bounds {
 #[test]
 fn the_theorems_hold_and_the_runtime_agrees_when_destructors_change_lists() {
     for &rule_set in RuleSet::ALL {
-        let found = explore(rule_set, small_reentry(), Theorem::ALL, RuntimeSubject::default);
+        let found = explore(rule_set, small_reentry(), Theorem::ALL, RuntimeSubject::audited);
         assert_eq!((found.refutation, found.withheld), (None, 0));
         assert!(found.states > 500, "{}", found.states);
     }
@@ -241,7 +241,7 @@ fn the_theorems_hold_and_the_runtime_agrees_on_members() {
         let mut no_lines = Alphabet::Members.bounds();
         no_lines.items = 2;
         for bounds in [one_object(Alphabet::Members), no_lines] {
-            let found = explore(rule_set, bounds, Theorem::ALL, RuntimeSubject::default);
+            let found = explore(rule_set, bounds, Theorem::ALL, RuntimeSubject::audited);
             assert_eq!((found.refutation, found.withheld), (None, 0));
             assert!(found.states > 20, "{}", found.states);
         }
@@ -286,7 +286,7 @@ fn the_theorems_hold_for_the_services() {
             let mut no_lines = alphabet.bounds();
             (no_lines.items, no_lines.count) = (2, 2.try_into().unwrap());
             for bounds in [one_object(alphabet), no_lines] {
-                let found = explore(edition, bounds, Theorem::ALL, RuntimeSubject::default);
+                let found = explore(edition, bounds, Theorem::ALL, RuntimeSubject::audited);
                 assert_eq!(found.refutation, None);
                 assert!(found.states > 20, "{bounds:?}: {found:?}");
             }
@@ -311,7 +311,7 @@ fn each_alphabet_of_the_services_refutes_a_theorem_that_ignores_them() {
     });
     for &alphabet in Alphabet::SERVICES {
         let found =
-            explore(Edition::V2_2, alphabet.bounds(), &[forgetful], RuntimeSubject::default);
+            explore(Edition::V2_2, alphabet.bounds(), &[forgetful], RuntimeSubject::audited);
         assert_eq!(found.refutation.unwrap().1, Broken::Theorem("false"));
     }
 }
@@ -324,7 +324,7 @@ fn a_refutation_among_actions_is_a_scenario_that_refutes_again() {
             || Keyword::of(now.op) != Keyword::RunAction
     })];
     let found =
-        explore(Edition::V3_17, Alphabet::Actions.bounds(), &theorem, RuntimeSubject::default);
+        explore(Edition::V3_17, Alphabet::Actions.bounds(), &theorem, RuntimeSubject::audited);
     let printed = found.refutation.unwrap().0.to_string();
     let (_, broken) = walk(&support::program(RuleSet::V3_5, &printed), &theorem).unwrap_err();
     assert_eq!(broken, Broken::Theorem("false"));
@@ -339,7 +339,7 @@ fn a_field_of_a_dead_object_dangles_once_the_operation_is_over() {
             || holds("theorem.dangling", &early)
     });
     let found =
-        explore(Edition::V3_17, Alphabet::Members.bounds(), &[early], RuntimeSubject::default);
+        explore(Edition::V3_17, Alphabet::Members.bounds(), &[early], RuntimeSubject::audited);
     assert_eq!(found.refutation.unwrap().1, Broken::Theorem("false"));
 }
 

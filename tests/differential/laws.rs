@@ -19,7 +19,7 @@ const OBJECTS: u32 = 400;
 
 fn subject<const SUBJECT: usize>() -> Box<dyn Subject> {
     match SUBJECT {
-        RUNTIME => Box::new(RuntimeSubject::default()),
+        RUNTIME => Box::new(RuntimeSubject::audited()),
         NAIVE => Box::new(Naive::default()),
         _ => Box::new(Naive::with(DEFECTS[SUBJECT].0)),
     }

@@ -43,7 +43,7 @@ fn config(cases: u32) -> Config {
 #[track_caller]
 fn assert_agrees(programs: impl Strategy<Value = Program>, what: &str) -> Vec<Program> {
     let programs =
-        search(programs, RuntimeSubject::default).unwrap_or_else(|scenario| panic!("\n{scenario}"));
+        search(programs, RuntimeSubject::audited).unwrap_or_else(|scenario| panic!("\n{scenario}"));
     report(&programs, what);
     programs
 }
@@ -56,7 +56,7 @@ fn report(programs: &[Program], what: &str) {
 
 #[track_caller]
 fn assert_agrees_on_every_rule(rule_set: RuleSet) {
-    let space = Space::new(rule_set, RuntimeSubject::default().abilities());
+    let space = Space::new(rule_set, RuntimeSubject::audited().abilities());
     let programs = assert_agrees(space.strategy(), &format!("proptest, {rule_set:?}"));
     assert_whole_runtime(&[rule_set], programs);
 }
@@ -84,13 +84,13 @@ fn the_runtime_agrees_on_blind_programs() {
 /// Compares programs until `operations` have been sent, and sees to it that they were no idle ones.
 fn compare_reentrant_programs(operations: usize, words: &[u32]) {
     let mut random = fastrand::Rng::with_seed(support::seed());
-    let mut subject = RuntimeSubject::default();
+    let mut subject = RuntimeSubject::audited();
     let (mut sent, mut lines, mut busy) = (0, 0, 0);
     while sent < operations {
         let words = words[random.usize(..words.len())];
         let program = blind::reentrant_program(&mut random, words);
         let compared = compare_counted(&program, &mut subject).unwrap_or_else(|divergence| {
-            match Counterexample::search(&program, RuntimeSubject::default) {
+            match Counterexample::search(&program, RuntimeSubject::audited) {
                 Some(scenario) => panic!("\n{scenario}"),
                 None => panic!("a fresh subject does not diverge {divergence}\n{program:?}"),
             }
@@ -147,7 +147,7 @@ fn the_runtime_agrees_on_purges_of_long_caches() {
         }
         ops.extend([Op::Member(Member::PurgeUnused(cache)), Op::Call(Verb::Release, cache)]);
         let program = Program::new(Setup::new(rule_set), ops);
-        let compared = compare_counted(&program, &mut RuntimeSubject::default());
+        let compared = compare_counted(&program, &mut RuntimeSubject::audited());
         assert_eq!(compared.unwrap_or_else(|it| panic!("{it}\n{program}")).withheld, 0);
     }
 }
@@ -190,7 +190,7 @@ fn the_runtime_agrees_on_repeated_purges_of_a_long_cache() {
             }
         }
         let program = Program::new(Setup::new(rule_set), ops);
-        let compared = compare_counted(&program, &mut RuntimeSubject::default());
+        let compared = compare_counted(&program, &mut RuntimeSubject::audited());
         assert!(compared.unwrap_or_else(|it| panic!("{it}")).destructions > 2500);
     }
 }
@@ -220,7 +220,7 @@ fn quickcheck_drives_the_same_generator() {
     };
     let passed = run(|AnyProgram(program)| {
         SEEN.lock().unwrap().push(program.clone());
-        compare_counted(&program, &mut RuntimeSubject::default()).is_ok_and(|it| it.withheld == 0)
+        compare_counted(&program, &mut RuntimeSubject::audited()).is_ok_and(|it| it.withheld == 0)
     });
     assert_eq!(passed.unwrap(), 500);
     report(&SEEN.lock().unwrap(), "quickcheck");
@@ -305,7 +305,7 @@ fn sent_by(drive: impl Fn(RuleSet, MakeWitness)) -> Vec<Program> {
     for &rule_set in RuleSet::ALL {
         let all = Arc::clone(&all);
         let make = move || Witness {
-            inner: RuntimeSubject::default(),
+            inner: RuntimeSubject::audited(),
             programs: Arc::clone(&all),
             latest: None,
         };

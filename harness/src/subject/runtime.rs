@@ -18,6 +18,30 @@ pub struct RuntimeSubject {
     book: Rc<RefCell<Book>>,
     /// The model's ids by the runtime's. Only faults need it, so it is filled on demand.
     numbers: HashMap<runtime::Id, Id>,
+    audit: Option<Audit>,
+}
+
+/// When to check the store's invariants. A check costs as much as the store is large, which the
+/// operations so far bound, so a long program is checked at ever longer strides.
+#[derive(Debug, Default)]
+struct Audit {
+    operations: usize,
+    next: usize,
+}
+
+impl Audit {
+    /// Each of this many operations is checked, then every second of as many, and so on.
+    const STRETCH: usize = 320;
+
+    /// Call this once for each operation.
+    fn is_due(&mut self) -> bool {
+        let is_due = self.operations == self.next;
+        if is_due {
+            self.next += 1 + self.operations / Audit::STRETCH;
+        }
+        self.operations += 1;
+        is_due
+    }
 }
 
 /// What the subject and its destructors share.
@@ -157,6 +181,12 @@ fn ask_call(
 }
 
 impl RuntimeSubject {
+    /// For the project's own tests: a subject that also checks the invariants of the runtime's store.
+    #[doc(hidden)]
+    pub fn audited() -> RuntimeSubject {
+        RuntimeSubject { audit: Some(Audit::default()), ..RuntimeSubject::default() }
+    }
+
     fn call(&mut self, verb: Verb, id: Id) -> Result<(), runtime::Error> {
         let (runtime, book) = (&mut self.runtime, &self.book);
         let real = |id| book.borrow_mut().resolve(id);
@@ -270,6 +300,9 @@ impl Subject for RuntimeSubject {
             self.runtime.release_first_in_put();
         }
         self.numbers.clear();
+        if let Some(audit) = &mut self.audit {
+            *audit = Audit::default();
+        }
         let mut book = self.book.borrow_mut();
         book.ids.clear();
         book.unnumbered.clear();
@@ -285,6 +318,9 @@ impl Subject for RuntimeSubject {
             seen.faults.extend(error.faults().iter().map(|fault| self.translate(fault)));
         }
         seen.destroyed.append(&mut self.book.borrow_mut().destroyed);
+        if self.audit.as_mut().is_some_and(Audit::is_due) {
+            self.runtime.check_invariants();
+        }
         Ok(())
     }
 
@@ -323,5 +359,12 @@ impl Subject for RuntimeSubject {
 
     fn pool_depth(&self) -> Option<u32> {
         Some(self.runtime.nested_pools() as u32)
+    }
+
+    fn finish(&mut self) -> Result<(), Failure> {
+        if self.audit.is_some() {
+            self.runtime.check_invariants();
+        }
+        Ok(())
     }
 }
