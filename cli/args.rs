@@ -176,9 +176,10 @@ pub struct Conform {
     #[arg(long, value_name = "S", default_value_t = 1)]
     pub seed: u64,
     /// The size to which the largest programs grow a count, a child list, a pool and so on
-    #[arg(long, value_name = "N", default_value_t = Space::DEFAULT_MAX_SIZE)]
+    /// [default: 2100, or 300 for a COMMAND that lists every count]
+    #[arg(long, value_name = "N")]
     #[arg(value_parser = value_parser!(u32).range(1..=i64::from(Space::LARGEST_SIZE)))]
-    pub max_size: u32,
+    pub max_size: Option<u32>,
     /// Also print how often each rule was exercised
     #[arg(long)]
     pub rules: bool,

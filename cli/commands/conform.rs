@@ -15,6 +15,9 @@ use poolproof_harness::scenario::{Scenario, Source, parse};
 use poolproof_harness::{Abilities, Edition, Extension, RuleSet, RuntimeSubject, Subject};
 use std::num::NonZeroUsize;
 
+/// The default size for a subject that lists every count, whose time grows with the square of it.
+const MAX_SIZE_WITHOUT_CHANGES: u32 = 300;
+
 pub fn run(args: &Conform, console: &mut Console) -> Result<Status, Unusable> {
     if let Some(path) = &args.save {
         Output::Scenario.check(path)?;
@@ -22,7 +25,9 @@ pub fn run(args: &Conform, console: &mut Console) -> Result<Status, Unusable> {
     if let Some(path) = &args.record {
         Output::Transcript.check(path)?;
     }
-    let mut run = Run { args, console, wording: Wording::default(), left_out: Vec::new() };
+    let max_size = args.max_size.unwrap_or(Space::DEFAULT_MAX_SIZE);
+    let mut run =
+        Run { args, max_size, console, wording: Wording::default(), left_out: Vec::new() };
     match super::greet(&args.subject)? {
         None => run.runtime(),
         Some((mut command, None)) => {
@@ -31,6 +36,9 @@ pub fn run(args: &Conform, console: &mut Console) -> Result<Status, Unusable> {
             command.lacks.clone_from(&run.abilities().lacks);
             command.offers.retain(|offer| !matches!(offer, Offer::Extension(_)));
             command.offers.extend(run.abilities().extensions.iter().copied().map(Offer::Extension));
+            if args.max_size.is_none() && !command.offers.contains(&Offer::Changes) {
+                run.max_size = MAX_SIZE_WITHOUT_CHANGES;
+            }
             run.external(&command)
         }
         Some((_, Some(failure))) => {
@@ -43,6 +51,7 @@ pub fn run(args: &Conform, console: &mut Console) -> Result<Status, Unusable> {
 
 struct Run<'a> {
     args: &'a Conform,
+    max_size: u32,
     console: &'a mut Console,
     wording: Wording,
     /// The lines that go with the verdict, and say what it does not cover.
@@ -57,7 +66,7 @@ impl Run<'_> {
         let rule_sets =
             args.engine.as_ref().map_or(RuleSet::ALL.to_vec(), |engine| vec![engine.rule_set()]);
         for rule_set in rule_sets {
-            let campaign = plan(args, Space::new(rule_set, self.abilities().clone()));
+            let campaign = self.plan(Space::new(rule_set, self.abilities().clone()));
             let bar = progress_bar(&campaign)?;
             let outcome = campaign.run(&RuntimeSubject::default, |done| bar.inc(done));
             bar.finish_and_clear();
@@ -83,7 +92,7 @@ impl Run<'_> {
         inquiry.include_known_failures =
             args.include_known_failures || self.abilities().reports_faults;
         inquiry.only = args.only;
-        inquiry.max_size = Some(args.max_size);
+        inquiry.max_size = Some(self.max_size);
         for section in spec::sections() {
             for example in section.examples() {
                 inquiry
@@ -92,11 +101,11 @@ impl Run<'_> {
                 self.wording.example_ids.resize(inquiry.examples.len(), section.id);
             }
         }
-        let bar = progress_bar(&plan(args, Space::new(RuleSet::V3_5, make().abilities())))?;
+        let bar = progress_bar(&self.plan(Space::new(RuleSet::V3_5, make().abilities())))?;
         if self.tries_all_rules() {
             bar.set_length(bar.length().unwrap_or(0).saturating_mul(RuleSet::ALL.len() as u64));
         }
-        let detection = inquiry.run(&make, |space| plan(args, space), |done| bar.inc(done));
+        let detection = inquiry.run(&make, |space| self.plan(space), |done| bar.inc(done));
         bar.finish_and_clear();
         super::note_bad_exit(command, self.console);
 
@@ -157,7 +166,7 @@ impl Run<'_> {
         let (Some(path), Some(probing)) = (&self.args.record, followed.first()) else {
             return Ok(());
         };
-        let campaign = plan(self.args, probing.space().clone());
+        let campaign = self.plan(probing.space().clone());
         let programs = (0..campaign.programs_here()).map(|at| (at, campaign.program(at)));
         let short = programs.filter(|(_, program)| program.ops.len() <= MOST_OPERATIONS);
         let print = |(at, program)| {
@@ -221,7 +230,12 @@ impl Run<'_> {
 
     fn pass(&mut self, passed: &[(Edition, Tally)], verdict: &str) -> Result<Status, Unusable> {
         match self.args.only {
-            None => self.console.say(format!("\n{}\n", coverage::sizes(passed))),
+            None => {
+                self.console.say(format!("\n{}\n", coverage::sizes(passed)));
+                if self.args.max_size.is_none() && self.max_size < Space::DEFAULT_MAX_SIZE {
+                    self.left_out.push(words::kept_small(self.max_size));
+                }
+            }
             Some(only) => {
                 self.console.say("");
                 self.left_out.push(words::only_over(only));
@@ -262,22 +276,23 @@ impl Run<'_> {
         self.console.say(words::saved(path, first.reproducible, has_command));
         Ok(())
     }
-}
 
-fn plan(args: &Conform, space: Space) -> Campaign {
-    let mut campaign = Campaign::new(space, 10_000);
-    campaign.warnings = Some(poolproof_check::warner);
-    if !args.subject.command.is_empty() {
-        campaign.programs = 1_000;
-        campaign.jobs = NonZeroUsize::MIN;
+    fn plan(&self, space: Space) -> Campaign {
+        let args = self.args;
+        let mut campaign = Campaign::new(space, 10_000);
+        campaign.warnings = Some(poolproof_check::warner);
+        if !args.subject.command.is_empty() {
+            campaign.programs = 1_000;
+            campaign.jobs = NonZeroUsize::MIN;
+        }
+        campaign.programs = args.programs.unwrap_or(campaign.programs);
+        campaign.jobs = args.jobs.unwrap_or(campaign.jobs);
+        campaign.space.max_size = self.max_size;
+        campaign.space.only = args.only;
+        campaign.seed = args.seed;
+        campaign.shard = args.shard.unwrap_or_default();
+        campaign
     }
-    campaign.programs = args.programs.unwrap_or(campaign.programs);
-    campaign.jobs = args.jobs.unwrap_or(campaign.jobs);
-    campaign.space.max_size = args.max_size;
-    campaign.space.only = args.only;
-    campaign.seed = args.seed;
-    campaign.shard = args.shard.unwrap_or_default();
-    campaign
 }
 
 /// It is drawn on standard error, and only if that is a terminal.

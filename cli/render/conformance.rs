@@ -4,6 +4,7 @@ use super::shared::titles;
 use crate::console::{counted, printable};
 use poolproof_harness::conform::{Shortfall, Tally};
 use poolproof_harness::external::{Detection, Probing};
+use poolproof_harness::generate::Space;
 use poolproof_harness::{
     Abilities, Aspect, Edition, Engine, Extension, RuleSet, versions_from, versions_of,
 };
@@ -163,6 +164,13 @@ pub fn not_compared(probings: &[&Probing]) -> Option<String> {
     let unseen: Vec<_> = Aspect::ALL.iter().filter(is_unseen).map(Aspect::to_string).collect();
     (!unseen.is_empty())
         .then(|| format!("not compared, as the subject gave none: {}", unseen.join(", ")))
+}
+
+pub fn kept_small(max_size: u32) -> String {
+    let usual = Space::DEFAULT_MAX_SIZE;
+    format!(
+        "sizes were kept to {max_size}, as the subject lists every count; offer `changes`, or wait for --max-size {usual}"
+    )
 }
 
 pub fn only_over(extension: Extension) -> String {

@@ -28,6 +28,11 @@ fn a_subject_without_offers_is_sent_only_the_basic_requests() {
         let arguments: Vec<_> = arguments.split(' ').chain(logged).collect();
         poolproof(&arguments).shows(0, &[]);
     }
+    let conform = |flags: &[&str]| {
+        poolproof(&[&["conform", "--engine", "3.17", "--programs", "5"], flags, &logged].concat())
+    };
+    conform(&[]).shows(0, &["sizes were kept to 300"]);
+    assert!(!conform(&["--max-size", "40"]).out.contains("sizes were kept"));
     poolproof(&["conform", "--engine", "3.2", "--programs", "1", "--", "false"]).shows(1, &[]);
 
     let log = std::fs::read_to_string(log).unwrap();
