@@ -17,6 +17,9 @@ fn main() {
     if !std::env::args().any(|arg| arg == "--bench") {
         return;
     }
+    if std::env::args().any(|arg| arg == "scenes") {
+        return write_scenes();
+    }
     time_protocol();
     if std::env::args().any(|arg| arg == "protocol") {
         return;
@@ -92,6 +95,28 @@ fn scene(shape: &str, objects: u32) -> String {
         writeln!(text, "retain n{n}\nautorelease n{n}\nuse n{n}\ninsert n0 n{n}\nretain n{n}\nerase n0 n{n}\nrelease n{n}\nframe").unwrap();
     }
     text + "release n0\nshutdown\nexpect live\n"
+}
+
+/// Ten operations for each enemy, which has a child, a field and a destructor.
+fn members(enemies: u32) -> String {
+    let frame = "create enemy;set enemy texture tex;create gun;add-child enemy gun;\
+        add-child layer enemy;new sound;on-destroy enemy release sound;frame;\
+        expect count enemy 1;remove-from-parent enemy;frame";
+    let start = "new layer;new cache;create tex;put cache hero.png tex";
+    format!("{start};repeat {enemies};{frame};end;release layer;release cache;shutdown;")
+        .replace(';', "\n")
+}
+
+/// Files on which to time the command, which another build of it can read too.
+fn write_scenes() {
+    for objects in [5_000, 50_000] {
+        let scenes = ["wide", "deep", "scattered"].map(|shape| (shape, scene(shape, objects)));
+        for (name, text) in scenes.into_iter().chain([("members", members(objects))]) {
+            let path = format!("{}/{name}-{}.pool", env!("CARGO_TARGET_TMPDIR"), 10 * objects);
+            std::fs::write(&path, format!("engine 3.17\n{text}")).unwrap();
+            println!("{path}");
+        }
+    }
 }
 
 /// Seconds to decode, parse and check it.
