@@ -351,8 +351,9 @@ impl Subject for RuntimeSubject {
     }
 
     fn children_of(&self, id: Id) -> Option<Vec<Id>> {
-        let children = self.runtime.children(self.live(id)).expect("a live node has a child list");
-        let mut numbers = Vec::with_capacity(children.size_hint().0);
+        let node = self.live(id);
+        let children = self.runtime.children(node).expect("a live node has a child list");
+        let mut numbers = Vec::with_capacity(self.runtime.child_count(node).unwrap_or(0));
         children.for_each(|child| numbers.push(self.number(child)));
         Some(numbers)
     }
