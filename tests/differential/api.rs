@@ -16,7 +16,6 @@ fn assert_all_agree(programs: impl Iterator<Item = Program>, what: &str) -> Tall
     }
     let figures = [(number, "programs"), (tally.calls, "calls"), (tally.inspections, "states")];
     checked(&figures, &format!("the runtime's API against the model: {what}"));
-    assert!(tally.cut_short <= number / 50, "{} programs were cut short", tally.cut_short);
     tally
 }
 

@@ -1,7 +1,7 @@
 //! Makes each call on the runtime and on the oracle, and compares the outcomes and the states.
 
 use super::driver::{Data, Driver, new_runtime};
-use super::oracle::{Gap, Oracle};
+use super::oracle::Oracle;
 use super::outcome::{Answer, Failure, Note, Outcome, Panic};
 use super::program::{Program, Step};
 use super::tally::Tally;
@@ -88,7 +88,7 @@ impl Lockstep<'_> {
     }
 
     fn has_stopped(&self) -> bool {
-        self.difference.is_some() || self.tally.cut_short > 0
+        self.difference.is_some()
     }
 
     /// Runs steps up to the next `end` that is not of a block inside, and leaves that to the caller.
@@ -102,7 +102,7 @@ impl Lockstep<'_> {
             match step.verb {
                 Verb::End => return step.ending(),
                 Verb::Scope | Verb::CreateWith => self.nest(runtime, &step),
-                _ => self.call(runtime, &step),
+                verb => self.judge(verb, &step, self.driver.call(runtime, &step)),
             }
             let model = self.oracle.model();
             let size = self.oracle.objects().len() + model.ledger().references();
@@ -127,29 +127,20 @@ impl Lockstep<'_> {
             })
         };
         if !self.has_stopped() {
-            self.judge(runtime, opening.verb, &Step::new(Verb::End, &[ending as u32]), &actual);
+            self.judge(opening.verb, &Step::new(Verb::End, &[ending as u32]), actual);
         }
     }
 
-    fn call(&mut self, runtime: &mut Runtime<Data>, step: &Step) {
-        let actual = self.driver.call(runtime, step);
-        self.judge(runtime, step.verb, step, &actual);
-    }
-
-    fn judge(&mut self, runtime: &mut Runtime<Data>, verb: Verb, step: &Step, actual: &Outcome) {
-        let expected = self.oracle.call(step);
-        let gap = self.oracle.take_gap();
-        if gap == Some(Gap::ForGood) {
-            return self.tally.cut_short = 1;
-        }
+    /// `verb` is the call that `step` ends.
+    fn judge(&mut self, verb: Verb, step: &Step, mut actual: Outcome) {
+        let mut expected = self.oracle.call(step);
+        self.oracle.merge_overflows(&mut expected);
+        self.oracle.merge_overflows(&mut actual);
         self.tally.calls += 1;
-        self.tally
-            .succeeded
-            .extend(actual.result.is_ok().then_some([verb, step.verb]).into_iter().flatten());
-        self.expect(step, &expected, actual);
-        if gap == Some(Gap::UntilDrain) && !self.has_stopped() {
-            self.call(runtime, &Step::new(Verb::Drain, &[]));
+        if actual.result.is_ok() {
+            self.tally.succeeded.extend([verb, step.verb]);
         }
+        self.expect(step, &expected, &actual);
     }
 
     fn expect(&mut self, step: &Step, expected: &Outcome, actual: &Outcome) {

@@ -10,8 +10,6 @@ pub struct Tally {
     pub calls: u64,
     /// The inspections of the whole state.
     pub inspections: u64,
-    /// The programs that ended early, where the runtime is known to differ from its documentation.
-    pub cut_short: u64,
     /// The calls that have succeeded on a `Runtime`.
     pub(super) succeeded: BTreeSet<Verb>,
     /// The calls that a destructor has made.
@@ -34,7 +32,7 @@ impl std::ops::AddAssign for Tally {
     fn add_assign(&mut self, other: Tally) {
         self.calls += other.calls;
         self.inspections += other.inspections;
-        self.cut_short += other.cut_short;
+
         self.succeeded.extend(other.succeeded);
         self.asked.extend(other.asked);
     }

@@ -1,6 +1,6 @@
 //! The calls that have the program's own in the middle: `scope` and `create_with`.
 
-use super::{Gap, Oracle, Reply};
+use super::{Oracle, Reply};
 use crate::api::outcome::{Answer, Failure, Panic};
 use crate::api::verb::Ending;
 use poolproof_model::{Id, Op, Verb};
@@ -34,14 +34,7 @@ impl Oracle {
             (Some(Block::Init(Some(id))), Ending::Ok) => {
                 self.apply(Op::Call(Verb::Autorelease, id)).and(Ok(Answer::Object(Some(id))))
             }
-            (Some(Block::Init(Some(id))), _) => {
-                let reply = self.abandon(id);
-                // A destructor's panic cuts `create_with` short, and replaces that of `init`.
-                if self.panic.is_some() {
-                    self.gap = Some(Gap::ForGood);
-                }
-                reply
-            }
+            (Some(Block::Init(Some(id))), _) => self.abandon(id),
         };
         if ending == Ending::Panic {
             self.panic = Some(Panic::Caller);
@@ -62,7 +55,7 @@ impl Oracle {
         if let (Err(Failure::WentOn(faults)), None) = (self.close_scope(outside), self.panic) {
             unreported.extend(faults);
         }
-        self.unreported = unreported;
+        self.unreported.splice(..0, unreported);
         Ok(Answer::Nothing)
     }
 

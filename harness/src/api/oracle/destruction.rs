@@ -1,6 +1,6 @@
 //! Running an operation of the model, and the program's destructors wherever it pauses for them.
 
-use super::{Gap, Oracle, Reply, dead};
+use super::{Oracle, Reply, dead};
 use crate::api::outcome::{Answer, Note, Panic};
 use crate::api::program::{Destructor, Step};
 use crate::api::verb::Verb;
@@ -88,7 +88,7 @@ impl Oracle {
                     self.panic.get_or_insert(Panic::Destructor(dying));
                     break;
                 }
-                Verb::Clone => self.clone_handle(first, second, Gap::ForGood),
+                Verb::Clone => self.clone_handle(first, second),
                 Verb::Drop => self.assign(first, None),
                 Verb::OnDestroy => {
                     asked.push(Work::AddDestructor(self.id(first), step.destructor.clone()));

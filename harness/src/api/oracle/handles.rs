@@ -1,7 +1,7 @@
 //! `handle.deferred`: a handle is one of the caller's references, released around the next drain.
 
-use super::{Gap, Oracle, Reply};
-use crate::api::outcome::Failure;
+use super::{Oracle, Reply};
+use crate::api::outcome::{Failure, Outcome};
 use poolproof_model::{Fault, FaultKind, Id, Op, Verb};
 
 impl Oracle {
@@ -19,21 +19,28 @@ impl Oracle {
     }
 
     /// A retain that the maximum count does not refuse.
-    pub(super) fn clone_handle(&mut self, from: u32, to: u32, gap: Gap) {
+    pub(super) fn clone_handle(&mut self, from: u32, to: u32) {
         let handle = self.handles.get(&from).copied();
         if let Some(id) = handle.filter(|&id| self.is_alive(id)) {
-            let (count, max_count) = (self.model.count(id), self.model.rules().max_count);
-            // Holders do not see a new clone. That shows at the maximum count, and where the
-            // handle's own reference has been given away.
-            if max_count < u32::MAX || count as usize <= self.holders(id).count() {
-                self.gap = Some(gap);
-            }
-            if count >= max_count {
+            if self.model.count(id) >= self.model.rules().max_count {
+                self.overflowed.insert(id);
                 self.unreported.push(Fault(FaultKind::Overflow, Some(id)));
             }
             self.without_maximum([Op::Call(Verb::Retain, id)]);
         }
         self.assign(to, handle);
+    }
+
+    /// The runtime does not say how often, or where among its faults, a drain reports the overflow of
+    /// an object by clones. So each such fault is put last, once.
+    pub(in crate::api) fn merge_overflows(&self, outcome: &mut Outcome) {
+        let Err(Failure::WentOn(faults)) = &mut outcome.result else { return };
+        for overflow in self.overflowed.iter().map(|&id| Fault(FaultKind::Overflow, Some(id))) {
+            if faults.contains(&overflow) {
+                faults.retain(|&fault| fault != overflow);
+                faults.push(overflow);
+            }
+        }
     }
 
     pub(super) fn give(&mut self, owner: Id, variable: u32) -> Result<(), Failure> {

@@ -44,21 +44,14 @@ pub(super) struct Oracle {
     dropped: VecDeque<Id>,
     /// The faults that the next drain reports.
     unreported: Vec<Fault>,
-    gap: Option<Gap>,
+    /// The objects that clones have taken past the maximum count.
+    overflowed: BTreeSet<Id>,
     /// The calls that destructors have made.
     asked: BTreeSet<Verb>,
     // The rest lasts for one call.
     faults: Vec<Fault>,
     panic: Option<Panic>,
     log: Vec<Note>,
-}
-
-/// A corner in which the runtime is known to differ from its documentation.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Gap {
-    /// The two agree again if a drain comes next.
-    UntilDrain,
-    ForGood,
 }
 
 impl Oracle {
@@ -81,11 +74,6 @@ impl Oracle {
 
     pub(super) fn asked(&self) -> &BTreeSet<Verb> {
         &self.asked
-    }
-
-    /// The gap that the latest call fell into.
-    pub(super) fn take_gap(&mut self) -> Option<Gap> {
-        self.gap.take()
     }
 
     pub(super) fn call(&mut self, step: &Step) -> Outcome {
@@ -124,7 +112,7 @@ impl Oracle {
 
             Verb::Own => self.own(first, second),
             Verb::Hold => self.hold(one, second)?,
-            Verb::Clone => self.clone_handle(first, second, Gap::UntilDrain),
+            Verb::Clone => self.clone_handle(first, second),
             Verb::Drop => self.assign(first, None),
             Verb::IntoId => return Ok(Answer::Object(self.handles.remove(&first))),
             Verb::Give => self.give(one, second)?,
