@@ -193,7 +193,8 @@ impl Composer {
         let part = self.part(crowd);
         let (each, neighbour) = (part.from(crowd.hub + 1), part.from(crowd.hub + 2));
         let new = Part::first(part.turns).from(self.new_objects(part.turns));
-        let (spelling, name) = (self.spelling(crowd), self.random.u32(..3).into());
+        let (spelling, names) = (self.spelling(crowd), self.one_of(&[1, 3, 20, 80]));
+        let name = Term { step: 1, modulus: NonZeroU32::new(names), ..0.into() };
         let on_destroy = |body| vec![call(OnDestroy, [each]).around(body)];
         let body = match self.random.u32(..10) {
             0 => on_destroy(vec![]),
@@ -305,13 +306,32 @@ impl Composer {
         self.emit(verb, [0, crowd.hub]);
         let before = self.random.u32(..=crowd.size / 2);
         self.repeat(before, vec![call(Next, [walker])]);
-        let change =
-            if self.once_in(4) { call(SkipChildren, [walker]) } else { self.detach(crowd, part) };
-        self.repeat(part.turns, vec![call(Next, [walker]), change]);
+        let (each, mut body) = (part.from(crowd.hub + 1), vec![call(Next, [walker])]);
+        match self.random.u32(..6) {
+            0 => body.push(call(SkipChildren, [walker])),
+            1 | 2 => {
+                // Away and back, perhaps with a step in between.
+                body.extend([call(Retain, [each]), self.detach(crowd, part)]);
+                body.extend(self.random.bool().then(|| call(Next, [walker])));
+                body.extend(self.attach(crowd, part));
+                body.push(call(Release, [each]));
+            }
+            // All the removals come between two steps.
+            3 => body = vec![self.detach(crowd, part)],
+            _ => body.push(self.detach(crowd, part)),
+        }
+        self.repeat(part.turns, body);
         self.repeat(crowd.size - before, vec![call(Next, [walker])]);
     }
 
     fn walk(&mut self, crowd: Crowd) {
+        if crowd.size < 1000 && self.once_in(6) {
+            // Many roots in turn, twice round.
+            let roots = self.random.u32(2..12);
+            let root = Term { step: 1, modulus: NonZeroU32::new(roots), ..crowd.hub.into() };
+            let verb = self.one_of(&[Walk, WalkMut]);
+            return self.repeat(2 * roots, vec![call(verb, [root, 0.into()])]);
+        }
         let root =
             crowd.hub + if self.once_in(4) { self.random.u32(..=crowd.size.min(4)) } else { 0 };
         let number = if self.once_in(6) { self.random.u32(..=crowd.size) } else { 0 };
