@@ -168,6 +168,7 @@ impl<T> Runtime<T> {
         let (tasks, unborn) = (&mut self.tasks, &mut self.unborn);
         let mut context = Context { id: *id, slab, extras, tasks, unborn, first_unborn };
         self.unwind.guard(|| destructor(data, &mut context));
+        self.book_clones();
         self.tasks[first_call..].reverse();
         self.unborn[first_unborn..].reverse();
     }

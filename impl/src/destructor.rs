@@ -41,7 +41,6 @@ impl<T> Runtime<T> {
 
     /// Makes the call, and leaves any cascade on the task stack.
     pub(crate) fn carry_out(&mut self, call: Call<T>) {
-        self.book_clones();
         if let Err(refusal) = self.attempt(call) {
             self.faults.extend(refusal.faults());
         }

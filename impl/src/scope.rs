@@ -60,6 +60,7 @@ impl<T> Scope<'_, T> {
 
 impl<T> Drop for Scope<'_, T> {
     fn drop(&mut self) {
+        self.runtime.book_clones();
         // The faults of earlier scopes stay where they are, or each drop would copy them all.
         let mut unreported = std::mem::take(&mut self.runtime.unreported);
         let closed = catch_unwind(AssertUnwindSafe(|| self.close_pools()));

@@ -24,6 +24,8 @@ impl Unwind {
 
     #[cold]
     fn resume_panic(&mut self) {
-        self.0.take().into_iter().for_each(|panic| resume_unwind(panic));
+        if let Some(panic) = self.0.take() {
+            resume_unwind(panic);
+        }
     }
 }
