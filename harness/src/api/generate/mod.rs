@@ -28,8 +28,8 @@ impl Program {
         let mut tape = Tape::new(tape);
         let mut program = Program::empty(tape.one_of(RuleSet::ALL));
         program.release_first_in_put = tape.once_in(4);
-        if tape.once_in(8) {
-            program.max_count = NonZeroU32::MIN.saturating_add(tape.below(4));
+        if tape.once_in(6) {
+            program.max_count = NonZeroU32::MIN.saturating_add(tape.one_of(&[0, 1, 1, 2, 3]));
         }
         small::compose(program, tape)
     }

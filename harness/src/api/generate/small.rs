@@ -105,6 +105,11 @@ impl Composer<'_> {
                 self.update_loop(first);
             }
             Next => self.update_loop(first),
+            RemoveChildren => {
+                self.grow_family(first);
+                self.emit([call]);
+            }
+            Clone => self.clone_in_destructor(call),
             _ => self.emit([call]),
         }
     }
@@ -116,6 +121,33 @@ impl Composer<'_> {
             self.with_new_object(Call::new(AddChild, [parent, 0]));
             nodes.push(self.objects - 1);
         }
+    }
+
+    /// Children in another order than that of their making, some of whose destructors remove a sibling.
+    fn grow_family(&mut self, parent: u32) {
+        let eldest = self.objects;
+        for _ in 0..self.tape.below(8) {
+            self.with_new_object(Call::new(AddChild, [parent, 0]));
+            let child = self.objects - 1;
+            let [place, victim] = [(); 2].map(|()| eldest + self.tape.below(self.objects - eldest));
+            self.emit([Call::new(PlaceBefore, [child, place])]);
+            if self.tape.once_in(2) {
+                let removal = Call::new(RemoveChild, [parent, victim]);
+                self.emit([Call::new(OnDestroy, [child]).around(vec![removal])]);
+            }
+        }
+        if self.tape.once_in(2) {
+            self.emit([Call::new(Frame, [0; 0])]);
+        }
+    }
+
+    /// A destructor clones a handle, and then does something with its object.
+    fn clone_in_destructor(&mut self, clone: Call) {
+        let [held, dying] = [(); 2].map(|()| self.new_object());
+        let verb = self.tape.one_of(&[Release, Retain, Autorelease, Delete]);
+        let own = Call::new(Own, [held.into(), clone.terms[0]]);
+        let destructor = Call::new(OnDestroy, [dying]).around(vec![clone, Call::new(verb, [held])]);
+        self.emit([own, Call::new(Create, [dying]), destructor]);
     }
 
     /// Steps of a walker, between which the nodes on its path and the nodes below those move or die.
@@ -154,7 +186,10 @@ impl Composer<'_> {
         let new = self.new_object();
         call.terms.pop();
         call.terms.push(new.into());
-        if self.tape.once_in(2) {
+        if self.verbs.contains(&Own) && self.tape.once_in(3) {
+            let handles = [(); 2].map(|()| self.tape.below(HANDLES));
+            self.emit([Call::new(Own, [new, handles[0]]), Call::new(Clone, handles), call]);
+        } else if self.tape.once_in(2) {
             self.emit([Call::new(Create, [new]), call]);
         } else {
             self.emit([Call::new(Alloc, [new]), call, Call::new(Release, [new])]);

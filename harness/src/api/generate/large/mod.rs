@@ -3,6 +3,8 @@
 //! Each round makes a crowd, gives it to a hub, changes and reads it, and mostly destroys it. So the
 //! next round finds slots, rows and tables that have been large, and uses the same names again.
 
+mod routines;
+
 use crate::api::program::{Call, Term};
 use crate::api::verb::Verb::{self, *};
 use crate::api::verb::{Ending, Spelling};
@@ -91,6 +93,11 @@ pub(super) fn compose(size: u32, random: fastrand::Rng) -> Vec<Call> {
             let ending = composer.one_of(Ending::ALL);
             composer.emit(End, [ending as u32]);
         }
+    }
+    match composer.random.u32(..if size > 2000 { 16 } else { 4 }) {
+        0 => composer.purge_in_turn(size),
+        1 => composer.play_frames(size),
+        _ => {}
     }
     composer.emit(Shutdown, []);
     composer.emit(LeakReport, []);
