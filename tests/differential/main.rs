@@ -12,6 +12,7 @@ mod targets;
 mod allocation;
 mod api;
 mod explore;
+mod facts;
 mod large;
 mod laws;
 mod runtime;
