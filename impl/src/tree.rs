@@ -38,6 +38,10 @@ impl<T> Runtime<T> {
 
     #[inline(never)]
     fn add_any_child(&mut self, parent: Id, child: Id) -> Result<(), Error> {
+        let is_usual = !self.is_v2_2() && self.new_objects_have_room();
+        if is_usual && self.slab.append_first_leaf(parent, child).is_some() {
+            return Ok(());
+        }
         self.book_clones();
         self.slab.find(parent)?;
         self.slab.find(child)?;

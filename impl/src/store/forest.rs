@@ -124,7 +124,25 @@ impl<T> Slab<T> {
         self.append_with(counts, parent, child.index())
     }
 
-    /// The same for a node that `create` has just made.
+    /// The same for a parent without children. It is not for 2.2, in which that makes a child list.
+    #[inline(always)]
+    pub(crate) fn append_first_leaf(&mut self, parent: Id, child: Id) -> Option<()> {
+        self.current(parent)?;
+        self.current(child)?;
+        let places = [parent, child].map(|id| id.index() as usize);
+        let [above, below] = self.slots.get_disjoint_mut(places).ok()?;
+        let live = below.live.as_mut()?;
+        if above.live.is_none() || above.links.first_child != NONE || !below.links.is_lone() {
+            return None;
+        }
+        live.counts = live.counts.joined_while_new()?;
+        below.links.join(parent.index(), child.index(), LAST + 1);
+        above.links.first_child = child.index();
+        above.attachments.note_child();
+        Some(())
+    }
+
+    /// The same as `append_leaf` for a node that `create` has just made.
     #[inline(always)]
     pub(crate) fn append_new(&mut self, parent: Id, child: u32) -> Option<()> {
         self.append_with(Counts::single(1).joined_while_new()?, parent, child)
