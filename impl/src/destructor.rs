@@ -41,6 +41,8 @@ impl<T> Runtime<T> {
 
     /// Makes the call, and leaves any cascade on the task stack.
     pub(crate) fn carry_out(&mut self, call: Call<T>) {
+        // Data that an earlier call dropped may have cloned a handle.
+        self.book_clones();
         if let Err(refusal) = self.attempt(call) {
             self.faults.extend(refusal.faults());
         }

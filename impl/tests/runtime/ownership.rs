@@ -196,3 +196,31 @@ fn a_handle_in_the_data_of_a_deleted_object_is_dropped_too_late() {
         assert_eq!(game.frame().unwrap_err().rule(), "object.dead");
     }
 }
+
+#[test]
+fn a_destructors_call_sees_a_clone_that_data_made_as_it_died() {
+    struct Clones(Option<Rc<RefCell<Vec<Handle>>>>);
+
+    impl Drop for Clones {
+        fn drop(&mut self) {
+            if let Some(handles) = &self.0 {
+                let clone = handles.borrow()[0].clone();
+                handles.borrow_mut().push(clone);
+            }
+        }
+    }
+
+    let mut game = Runtime::default();
+    let handle = game.own(Clones(None));
+    let kept = handle.id();
+    let handles = Rc::new(RefCell::new(vec![handle]));
+    let cloner = game.alloc(Clones(Some(Rc::clone(&handles))));
+    let owner = game.alloc(Clones(None));
+    game.on_destroy(owner, move |_, context| {
+        context.release(cloner);
+        context.release(kept);
+    })
+    .unwrap();
+    game.release(owner).unwrap();
+    assert_eq!(game.count(kept), 1);
+}
