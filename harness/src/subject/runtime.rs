@@ -267,25 +267,30 @@ impl RuntimeSubject {
     }
 
     fn translate(&mut self, fault: &runtime::Fault) -> Fault {
-        let kind = match fault.kind {
-            runtime::FaultKind::Dead => FaultKind::Dead,
-            runtime::FaultKind::Held => FaultKind::Held,
-            runtime::FaultKind::Busy => FaultKind::Busy,
-            runtime::FaultKind::Reparent => FaultKind::Reparent,
-            runtime::FaultKind::Cycle => FaultKind::Cycle,
-            runtime::FaultKind::Underflow => FaultKind::Underflow,
-            runtime::FaultKind::Overflow => FaultKind::Overflow,
-            runtime::FaultKind::HolderBusy => FaultKind::HolderBusy,
-            _ => unreachable!("the runtime has a fault that the model lacks: {fault}"),
-        };
-        assert_eq!(fault.kind.rule(), Rule::of_fault(kind).id());
         self.numbers.extend(self.book.borrow_mut().unnumbered.drain(..));
-        Fault(kind, fault.object.map(|id| self.numbers[&id]))
+        Fault(model_kind(fault), fault.object.map(|id| self.numbers[&id]))
     }
 }
 
+/// The model's name for the kind of a fault of the runtime.
+pub(crate) fn model_kind(fault: &runtime::Fault) -> FaultKind {
+    let kind = match fault.kind {
+        runtime::FaultKind::Dead => FaultKind::Dead,
+        runtime::FaultKind::Held => FaultKind::Held,
+        runtime::FaultKind::Busy => FaultKind::Busy,
+        runtime::FaultKind::Reparent => FaultKind::Reparent,
+        runtime::FaultKind::Cycle => FaultKind::Cycle,
+        runtime::FaultKind::Underflow => FaultKind::Underflow,
+        runtime::FaultKind::Overflow => FaultKind::Overflow,
+        runtime::FaultKind::HolderBusy => FaultKind::HolderBusy,
+        _ => unreachable!("the runtime has a fault that the model lacks: {fault}"),
+    };
+    assert_eq!(fault.kind.rule(), Rule::of_fault(kind).id());
+    kind
+}
+
 /// The runtime's name for a rule set of the model.
-fn runtime_rules(rule_set: RuleSet) -> runtime::RuleSet {
+pub(crate) fn runtime_rules(rule_set: RuleSet) -> runtime::RuleSet {
     match rule_set {
         RuleSet::V2_2 => runtime::RuleSet::V2_2,
         RuleSet::V3_0 => runtime::RuleSet::V3_0,

@@ -10,9 +10,9 @@ pub(super) use variables::Data;
 use super::outcome::{Answer, Note, Outcome, Panic};
 use super::program::{Program, Step};
 use super::verb::{Ending, Verb, sort_key};
+use crate::subject::runtime_rules;
 use destructor::destructor;
 use keys::{key, lent_key};
-use poolproof_model::RuleSet;
 use poolproof_runtime::{self as runtime, Runtime, Scope, Walker};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -26,11 +26,7 @@ pub(super) struct Driver {
 }
 
 pub(super) fn new_runtime(program: &Program) -> Runtime<Data> {
-    let rules = match program.rule_set {
-        RuleSet::V2_2 => runtime::RuleSet::V2_2,
-        RuleSet::V3_0 => runtime::RuleSet::V3_0,
-        RuleSet::V3_5 => runtime::RuleSet::V3_5,
-    };
+    let rules = runtime_rules(program.rule_set);
     let mut runtime = match program.max_count {
         NonZeroU32::MAX => Runtime::new(rules),
         max_count => Runtime::with_max_count(rules, max_count),

@@ -1,7 +1,8 @@
 //! What the program and its destructors share, and the data of its objects.
 
 use crate::api::outcome::{Answer, FOREIGN, Failure, Note, Outcome, Panic};
-use poolproof_model::{Fault, FaultKind, Id};
+use crate::subject::model_kind;
+use poolproof_model::{Fault, Id};
 use poolproof_runtime::{self as runtime, Handle, Runtime};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -137,17 +138,6 @@ impl Variables {
     }
 
     fn fault(&self, fault: &runtime::Fault) -> Fault {
-        let kind = match fault.kind {
-            runtime::FaultKind::Dead => FaultKind::Dead,
-            runtime::FaultKind::Held => FaultKind::Held,
-            runtime::FaultKind::Busy => FaultKind::Busy,
-            runtime::FaultKind::Reparent => FaultKind::Reparent,
-            runtime::FaultKind::Cycle => FaultKind::Cycle,
-            runtime::FaultKind::Underflow => FaultKind::Underflow,
-            runtime::FaultKind::Overflow => FaultKind::Overflow,
-            runtime::FaultKind::HolderBusy => FaultKind::HolderBusy,
-            _ => unreachable!("the runtime has a fault that the model lacks: {fault}"),
-        };
-        Fault(kind, fault.object.map(|id| self.object(id)))
+        Fault(model_kind(fault), fault.object.map(|id| self.object(id)))
     }
 }
